@@ -1,0 +1,5 @@
+//! A hook for coding agents: it enforces what a script can decide, and says what to do next.
+
+mod model;
+
+fn main() {}

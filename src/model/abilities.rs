@@ -1,0 +1,38 @@
+//! What a host can do. Rules and the engine ask this, never the host's name.
+
+#[derive(Debug)]
+pub struct Abilities {
+    /// As `--host` takes it. For state and logs only.
+    pub name: &'static str,
+    /// It can put a question to the user.
+    pub ask: bool,
+    /// It runs a call with the input that we hand back.
+    pub rewrite_input: bool,
+    /// A note given before a call reaches the model.
+    pub note_before: bool,
+    /// A note given after a successful call reaches the model.
+    pub note_after: bool,
+    /// A note given after a failed call reaches the model.
+    pub note_after_failure: bool,
+    /// A note given on a user's prompt reaches the model.
+    pub note_on_prompt: bool,
+    pub refuse_stop: bool,
+    /// A denial can also end the turn.
+    pub end_turn: bool,
+    /// How a command is run in the background, as the model would write it: `run_in_background: true`.
+    pub background: Option<&'static str>,
+    /// Its read tool shows PDFs to the model.
+    pub reads_pdf: bool,
+    /// Its read tool shows images to the model.
+    pub reads_images: bool,
+    /// Its read tool cuts a long file into pages by itself.
+    pub pages_reads: bool,
+    /// A `cd` outlives its call although payloads do not show it, so the engine tracks the directory.
+    pub hidden_cd: bool,
+    /// That directory is also the base of relative paths in file tools.
+    pub cd_moves_file_tools: bool,
+    /// Subagents' calls look like their parent's.
+    pub anonymous_subagents: bool,
+    /// Where it keeps plans: folders relative to the project, or starting with `~/`.
+    pub plan_folders: &'static [&'static str],
+}

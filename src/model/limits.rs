@@ -1,0 +1,11 @@
+//! The sizes past which a call is refused unread.
+
+const MIB: usize = 1 << 20;
+
+pub const PAYLOAD_BYTES: usize = 64 * MIB;
+pub const COMMAND_BYTES: usize = MIB;
+pub const POLICY_BYTES: usize = MIB;
+/// Levels of subshells, substitutions, compound commands and wrappers.
+pub const NESTING: usize = 64;
+/// Characters in one message to the model; Hermes cuts there.
+pub const MESSAGE_CHARS: usize = 400;

@@ -1,0 +1,25 @@
+//! The vocabulary that every other module shares. No I/O.
+
+mod abilities;
+mod effect;
+mod event;
+mod git;
+pub mod limits;
+pub mod paths;
+mod target;
+pub mod text;
+mod time;
+mod verdict;
+
+pub use abilities::Abilities;
+pub use effect::{
+    Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, View, Word, Write, WriteKind,
+};
+pub use event::{
+    Action, Agent, Call, Change, Event, EventKind, FileChange, Hook, Input, Outcome, Session, Shell, Status,
+    Timeout,
+};
+pub use git::{Git, GitAction, Ignored, Refspec};
+pub use target::{Comparison, FileKind, Find, FindTest, Target};
+pub use time::Time;
+pub use verdict::{Decision, Message, Verdict};

@@ -1,0 +1,118 @@
+//! The files that an effect is aimed at.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Duration;
+
+/// Paths are absolute, with links resolved in every component but the last.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Path(PathBuf),
+    /// A shell pattern, and what it matches now.
+    Glob {
+        pattern: PathBuf,
+        matches: Vec<PathBuf>,
+    },
+    /// What a search would find. It is carried out only on demand.
+    Found(Rc<Find>),
+    /// The names that git would print, asked only on demand: `ls-files` or `diff --name-only`.
+    GitListed {
+        dir: PathBuf,
+        args: Vec<String>,
+    },
+    /// `if_unset` is what the path turns into if its variables are empty, where that is another path.
+    Unknown {
+        written: String,
+        if_unset: Option<String>,
+    },
+}
+
+impl Target {
+    /// The paths that are known without a search.
+    pub fn paths(&self) -> &[PathBuf] {
+        match self {
+            Target::Path(path) => std::slice::from_ref(path),
+            Target::Glob { matches, .. } => matches,
+            _ => &[],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Find {
+    /// Each starting point as it was written, which `-path` sees, and as it resolves.
+    pub roots: Vec<(String, PathBuf)>,
+    pub min_depth: usize,
+    pub max_depth: usize,
+    pub follow_links: bool,
+    /// A file is found when evaluating this reaches [`FindTest::Act`].
+    pub test: FindTest,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FindTest {
+    All(Vec<FindTest>),
+    Any(Vec<FindTest>),
+    Not(Box<FindTest>),
+    Name {
+        pattern: String,
+        ignore_case: bool,
+    },
+    Path {
+        pattern: String,
+        ignore_case: bool,
+    },
+    Regex {
+        pattern: String,
+        ignore_case: bool,
+        extended: bool,
+    },
+    Kind(Vec<FileKind>),
+    /// Whole units since the last modification.
+    Age {
+        unit: Duration,
+        is: Comparison,
+    },
+    /// Units, rounded up.
+    Size {
+        unit: u64,
+        is: Comparison,
+    },
+    NewerThan(PathBuf),
+    Empty,
+    /// The file holds this text, as `grep -l` asks.
+    Contains(String),
+    Prune,
+    /// The action whose files we want.
+    Act,
+    True,
+    /// A test that we do not evaluate, so it may go either way.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Below(u64),
+    Exactly(u64),
+    Above(u64),
+}
+
+impl Comparison {
+    pub fn holds_for(self, value: u64) -> bool {
+        match self {
+            Comparison::Below(bound) => value < bound,
+            Comparison::Exactly(bound) => value == bound,
+            Comparison::Above(bound) => value > bound,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    File,
+    Directory,
+    Link,
+    BlockDevice,
+    /// A FIFO, a socket or a character device.
+    Special,
+}
