@@ -1,5 +1,6 @@
 //! A hook for coding agents: it enforces what a script can decide, and says what to do next.
 
+mod hosts;
 mod model;
 
 fn main() {}

@@ -1,0 +1,235 @@
+//! Claude Code, whose dialect is also the one for payloads typed by hand.
+
+use serde_json::{Value, json};
+
+use super::answer::{self, Answer};
+use super::arguments::{Arguments, MILLISECONDS, Timer};
+use super::json::Object;
+use super::payload::{self, Env, Payload};
+use super::{Host, results};
+use crate::model::{Abilities, Action, Call, Decision, Event, EventKind, Lines, Outcome, Status, Verdict};
+
+pub struct ClaudeCode;
+
+static ABILITIES: Abilities = Abilities {
+    name: "claude-code",
+    ask: true,
+    rewrite_input: true,
+    note_before: true,
+    note_after: true,
+    note_after_failure: true,
+    note_on_prompt: true,
+    refuse_stop: true,
+    end_turn: true,
+    background: Some("run_in_background: true"),
+    reads_pdf: true,
+    reads_images: true,
+    pages_reads: true,
+    hidden_cd: false,
+    cd_moves_file_tools: false,
+    anonymous_subagents: false,
+    plan_folders: &["~/.claude/plans"],
+};
+
+const TIMER: Timer = Timer { key: "timeout", unit: MILLISECONDS, default: Some(120_000) };
+const PAGE_LINES: usize = 2000;
+/// A command's output is cut here, counted in UTF-16 units.
+const OUTPUT_UNITS: usize = 30_000;
+
+impl Host for ClaudeCode {
+    fn abilities(&self) -> &'static Abilities {
+        &ABILITIES
+    }
+
+    fn recognises(&self, json: &Object) -> bool {
+        json.has("prompt_id")
+    }
+
+    fn action(&self, tool: &str, arguments: Arguments) -> Option<Action> {
+        match tool {
+            "Bash" => arguments.shell(Some(TIMER)),
+            "Monitor" => match arguments.shell(None)? {
+                Action::Shell(shell) => {
+                    Some(Action::Shell(crate::model::Shell { background: true, ..shell }))
+                }
+                _ => None,
+            },
+            "Read" => arguments.read(Some(PAGE_LINES)),
+            "NotebookRead" => arguments.read(None),
+            "Edit" | "MultiEdit" | "NotebookEdit" => arguments.edit(),
+            "Write" => arguments.write(),
+            "Grep" => arguments.search(arguments.text(&["output_mode"]) == Some("content")),
+            "Glob" | "LS" => arguments.search(false),
+            "WebFetch" => arguments.fetch(),
+            "WebSearch" => Some(Action::WebSearch),
+            "Agent" | "Task" => Some(Action::Delegate),
+            "TaskOutput" | "BashOutput" | "AgentOutputTool" | "Sleep" | "ScheduleWakeup" => {
+                Some(Action::Wait)
+            }
+            "StructuredOutput" => Some(Action::Finish),
+            "TodoWrite"
+            | "TodoRead"
+            | "TaskCreate"
+            | "TaskGet"
+            | "TaskList"
+            | "TaskUpdate"
+            | "EnterPlanMode"
+            | "ExitPlanMode"
+            | "AskUserQuestion"
+            | "ToolSearch"
+            | "Skill"
+            | "LSP"
+            | "CronList"
+            | "ListMcpResourcesTool" => Some(Action::Inert),
+            _ => None,
+        }
+    }
+
+    fn decode(&self, payload: &Payload, env: Env) -> Event {
+        let kind = match payload.name().as_str() {
+            "PostToolBatch" => {
+                EventKind::BatchEnd(payload.json.objects("tool_calls").iter().map(batched).collect())
+            }
+            "PostToolUseFailure" => {
+                payload.kind(self, "PostToolUse", |_| failure(payload.json.content("error")))
+            }
+            name => payload.kind(self, name, |call| success(call, &payload.json)),
+        };
+        Event { start_dir: payload::directory(env, "CLAUDE_PROJECT_DIR"), ..payload.event(&ABILITIES, kind) }
+    }
+
+    fn encode(&self, payload: &Payload, event: &Event, verdict: &Verdict) -> Answer {
+        let name = payload.name();
+        let mut body = match (&event.kind, verdict.decision) {
+            (EventKind::Before(_), Decision::Ask | Decision::Deny) => {
+                let fields = json!({
+                    "permissionDecision": verdict.decision,
+                    "permissionDecisionReason": verdict.text(),
+                    "updatedInput": verdict.input,
+                });
+                json!({"hookSpecificOutput": answer::specific(&name, fields)})
+            }
+            (_, Decision::Deny) => answer::block(verdict),
+            // Context given at a stop would send the agent back to work.
+            (EventKind::Stop { .. } | EventKind::AgentStop, _) => json!({}),
+            _ => {
+                let output = verdict.output.as_ref().zip(event.call());
+                let fields = json!({
+                    "additionalContext": answer::note(verdict),
+                    "updatedInput": verdict.input,
+                    "updatedToolOutput": output.map(|(text, call)| reshaped(text, call, &payload.json)),
+                });
+                json!({"hookSpecificOutput": answer::specific(&name, fields)})
+            }
+        };
+        body["systemMessage"] = json!(answer::warnings(verdict));
+        if verdict.end_turn {
+            body["continue"] = json!(false);
+            body["stopReason"] = json!(verdict.text());
+        }
+        Answer::new(verdict, body)
+    }
+}
+
+/// The field of a tool's response that holds its text, where that text can be replaced.
+fn text_field(action: &Action) -> Option<&'static str> {
+    match action {
+        Action::Shell(_) => Some("stdout"),
+        Action::Search { shows_lines: true, .. } => Some("content"),
+        Action::Fetch { .. } => Some("result"),
+        _ => None,
+    }
+}
+
+fn success(call: &Call, json: &Object) -> Outcome {
+    let response = json.object("tool_response");
+    if matches!(call.action, Action::Read { .. }) && response.has("file") {
+        return read(&response);
+    }
+    let field = text_field(&call.action).filter(|&field| response.has(field));
+    let text = match (field, &call.action) {
+        (Some(field), _) => {
+            let mut text = response.content(field);
+            text.extend(response.text("stderr").iter().flat_map(|stderr| ["\n", stderr]));
+            text
+        }
+        // The response repeats the whole file, of which the model sees nothing.
+        (None, Action::Edit(_)) => String::new(),
+        (None, _) if response.has("content") => response.content("content"),
+        (None, _) => json.content("tool_response"),
+    };
+    let exit_code = response.get("exit_code").or_else(|| response.get("exitCode"));
+    let failed = ["interrupted", "isError", "is_error"].iter().any(|key| response.flag(key));
+    let mut outcome = results::outcome(text, exit_code, failed);
+    outcome.rewritable = !failed && (field.is_some() || matches!(call.action, Action::Mcp { .. }));
+    match call.action {
+        Action::Shell(_) if response.has("backgroundTaskId") => outcome.status = Status::Running,
+        Action::Shell(_) => {
+            let is_long = outcome.text.encode_utf16().nth(OUTPUT_UNITS - 1).is_some();
+            outcome.truncated |= is_long || response.has("persistedOutputPath");
+        }
+        Action::Delegate
+            if response.flag("isAsync") || response.raw("status") == Some("\"async_launched\"") =>
+        {
+            outcome.status = Status::Running;
+        }
+        // An HTTP error is reported as a page like any other.
+        Action::Fetch { .. } => {
+            if let Some(code) = response.get::<u16>("code").filter(|&code| code >= 400) {
+                outcome.text = format!("HTTP {code} {}\n{}", response.content("codeText"), outcome.text);
+                (outcome.status, outcome.rewritable) = (Status::Failed, false);
+            }
+        }
+        _ => {}
+    }
+    outcome
+}
+
+fn read(response: &Object) -> Outcome {
+    let file = response.object("file");
+    let lines = match (file.get::<usize>("startLine"), file.get::<usize>("numLines")) {
+        (_, Some(0)) => Some(Lines::Some),
+        (first, Some(count)) => {
+            let first = first.unwrap_or(1).max(1);
+            Some(results::page(first, first.saturating_add(count - 1), file.get("totalLines")))
+        }
+        _ => None,
+    };
+    Outcome { text: file.content("content"), lines, ..Outcome::default() }
+}
+
+fn failure(error: String) -> Outcome {
+    let exit_code = error.strip_prefix("Exit code ").and_then(results::leading_number);
+    let text = match exit_code {
+        Some(_) => error.split_once('\n').map(|(_, output)| output.to_owned()).unwrap_or_default(),
+        None => error,
+    };
+    results::outcome(text, exit_code, true)
+}
+
+/// A batch shows each result as the model saw it, with no status.
+fn batched(entry: &Object) -> (Call, Outcome) {
+    let text = entry.content("tool_response");
+    let rejection =
+        text.strip_prefix("<tool_use_error>").map(|rest| rest.trim_end_matches("</tool_use_error>"));
+    let outcome = match rejection {
+        Some(error) => failure(error.to_owned()),
+        None if text.starts_with("PreToolUse:") => {
+            Outcome { status: Status::Blocked, text, ..Outcome::default() }
+        }
+        None => Outcome { status: Status::Unknown, text, ..Outcome::default() },
+    };
+    (payload::call(&ClaudeCode, entry), outcome)
+}
+
+/// A new output is ignored unless it has the shape of the old one.
+fn reshaped(text: &str, call: &Call, json: &Object) -> Value {
+    let Some(field) = text_field(&call.action) else { return text.into() };
+    let mut response = json.input("tool_response");
+    response.insert(field.into(), text.into());
+    response.retain(|key, _| !key.starts_with("persistedOutput"));
+    if let Some(stderr) = response.get_mut("stderr") {
+        *stderr = "".into();
+    }
+    response.into()
+}

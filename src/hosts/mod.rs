@@ -1,0 +1,93 @@
+//! A file per host: how to read its payloads, how to answer it, and where its hooks are configured.
+
+mod answer;
+mod arguments;
+mod claude_code;
+mod json;
+mod patch;
+mod payload;
+mod results;
+
+use anyhow::{Result, anyhow, bail};
+
+pub use self::answer::Answer;
+use self::arguments::Arguments;
+use self::json::Object;
+use self::payload::{Env, Payload};
+use crate::model::{Abilities, Action, Event, Hook, Message, Verdict};
+
+pub static ALL: &[&dyn Host] = &[&claude_code::ClaudeCode];
+
+pub trait Host: Sync {
+    fn abilities(&self) -> &'static Abilities;
+
+    /// Whether a payload has a mark that only this host leaves.
+    fn recognises(&self, json: &Object) -> bool;
+
+    /// What one of the host's own tools is asked to do.
+    fn action(&self, tool: &str, arguments: Arguments) -> Option<Action>;
+
+    fn decode(&self, payload: &Payload, env: Env) -> Event;
+
+    fn encode(&self, payload: &Payload, event: &Event, verdict: &Verdict) -> Answer;
+}
+
+pub fn by_name(name: &str) -> Option<&'static dyn Host> {
+    ALL.iter().copied().find(|host| host.abilities().name == name)
+}
+
+pub struct Decoded<'a> {
+    pub host: &'static dyn Host,
+    pub event: Event,
+    payload: Payload<'a>,
+}
+
+impl Decoded<'_> {
+    pub fn answer(&self, verdict: &Verdict) -> Answer {
+        self.host.encode(&self.payload, &self.event, verdict)
+    }
+}
+
+/// Reads one payload. Without a `host` its shape decides, and without a `hook` its fields do.
+pub fn decode<'a>(
+    payload: &'a str,
+    hook: Option<Hook>,
+    host: Option<&'static dyn Host>,
+    env: &dyn Fn(&str) -> Option<String>,
+) -> Result<Decoded<'a>> {
+    let text = payload.trim_start_matches('\u{FEFF}').trim();
+    if text.is_empty() {
+        bail!("the payload is empty");
+    }
+    if !text.starts_with('{') {
+        bail!("the payload is not a JSON object");
+    }
+    let json = Object::parse(text).map_err(|error| anyhow!("the payload is not valid JSON: {error}"))?;
+    let host = host.or_else(|| ALL.iter().copied().find(|host| host.recognises(&json))).unwrap_or(ALL[0]);
+    let payload = Payload { hook: hook.unwrap_or_else(|| implied_hook(&json)), json };
+    let event = host.decode(&payload, env);
+    if event.call().is_some_and(|call| call.tool.is_empty()) {
+        bail!("the payload has no tool_name");
+    }
+    Ok(Decoded { host, event, payload })
+}
+
+fn implied_hook(json: &Object) -> Hook {
+    let has_any = |keys: &[&str]| keys.iter().any(|key| json.has(key));
+    if has_any(&["tool_response", "error", "tool_calls", "toolResult"]) {
+        Hook::Post
+    } else if has_any(&["tool_name", "tool_input", "toolName"]) {
+        Hook::Pre
+    } else if has_any(&["prompt", "source"]) {
+        Hook::Session
+    } else {
+        Hook::Stop
+    }
+}
+
+/// Denies a call whose payload could not be read. One answer blocks in every host, so the host need
+/// not be known.
+pub fn deny_unread(_host: Option<&'static dyn Host>, message: &Message) -> Answer {
+    let verdict = Verdict::deny(message.clone());
+    Answer::new(&verdict, answer::block(&verdict))
+}
