@@ -2,5 +2,6 @@
 
 mod hosts;
 mod model;
+mod policy;
 
 fn main() {}

@@ -1,0 +1,146 @@
+//! What is wrong with a policy, where, and what was probably meant.
+
+use std::fmt;
+
+use toml::de::{DeTable, DeValue};
+
+use super::Policy;
+use crate::model::{limits, text};
+
+const MOST_CHARS: usize = 240;
+
+#[derive(Debug)]
+pub struct PolicyError {
+    /// What the valid layers say, so that their locked rules and `on_error` still hold.
+    pub fallback: Box<Policy>,
+    pub(super) fault: Fault,
+}
+
+#[derive(Debug)]
+pub(super) enum Fault {
+    TooLarge { file: String },
+    Invalid { place: String, problem: String },
+}
+
+impl PolicyError {
+    pub fn is_too_large(&self) -> bool {
+        matches!(self.fault, Fault::TooLarge { .. })
+    }
+}
+
+impl fmt::Display for PolicyError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = match &self.fault {
+            Fault::TooLarge { file } => {
+                format!("{file} is over the limit of {} MiB for a policy", limits::POLICY_BYTES >> 20)
+            }
+            Fault::Invalid { place, problem } => format!("{place}: {problem}"),
+        };
+        f.write_str(&text::excerpt(&line, MOST_CHARS))
+    }
+}
+
+impl std::error::Error for PolicyError {}
+
+/// A policy file's name as it is shown, and its text.
+pub(super) struct File {
+    pub name: String,
+    pub text: String,
+}
+
+impl File {
+    pub fn fault_at(&self, offset: usize, problem: String) -> Fault {
+        let line = 1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        Fault::Invalid { place: format!("{}:{line}", self.name), problem }
+    }
+
+    /// Text that is not TOML.
+    pub fn syntax_fault(&self, error: &toml::de::Error) -> Fault {
+        let offset = error.span().map_or(0, |span| span.start);
+        let start = self.text[..self.text.floor_char_boundary(offset)].rfind('\n').map_or(0, |end| end + 1);
+        let line = self.text[start..].lines().next().unwrap_or_default();
+        let problem = match error.message() {
+            _ if line.contains(['“', '”', '‘', '’']) => "curly quotes; use straight ones",
+            message if line.contains('\\') && (message.contains("escape") || message.contains("unicode")) => {
+                "a backslash in double quotes; use / or single quotes"
+            }
+            message => message,
+        };
+        self.fault_at(offset, format!("in `{}`: {problem}", text::excerpt(line, 50)))
+    }
+
+    /// TOML that is not a policy.
+    pub fn schema_fault(&self, error: &toml::de::Error, table: &DeTable) -> Fault {
+        let offset = error.span().map_or(0, |span| span.start);
+        let keys = keys_at(table, offset).unwrap_or_default();
+        let key = text::excerpt(&keys.join("."), 70);
+        // Serde quotes the unknown key, then each valid one.
+        let problem = if let Some(rest) = error.message().strip_prefix("unknown field ") {
+            let valid: Vec<&str> = rest.split('`').skip(3).step_by(2).collect();
+            let noun = if keys.contains(&"schema") { "unsupported keyword" } else { "unknown key" };
+            format!("{noun} `{key}`; {}", suggest(keys.last().unwrap_or(&""), &valid))
+        } else {
+            format!("`{key}`: {}", in_plain_words(error.message()))
+        };
+        self.fault_at(offset, problem)
+    }
+}
+
+fn in_plain_words(message: &str) -> String {
+    let plain = [
+        ("invalid type: ", "found "),
+        ("invalid value: ", "found "),
+        ("found sequence", "found a list"),
+        ("found map", "found a table"),
+        ("a sequence", "a list"),
+        ("a map", "a table"),
+        ("missing field", "missing key"),
+        ("expected u64", "expected a whole number, 0 or more"),
+        ("expected usize", "expected a whole number, 0 or more"),
+        ("expected f64", "expected a number"),
+        ("a boolean", "true or false"),
+    ];
+    plain.iter().fold(message.to_owned(), |message, (serde, ours)| message.replace(serde, ours))
+}
+
+/// The keys that lead to the innermost thing written at `offset`.
+fn keys_at<'a>(table: &'a DeTable, offset: usize) -> Option<Vec<&'a str>> {
+    fn within<'a>(value: &'a toml::Spanned<DeValue>, offset: usize) -> Option<Vec<&'a str>> {
+        let deeper = match value.get_ref() {
+            DeValue::Table(table) => keys_at(table, offset),
+            DeValue::Array(items) => items.iter().find_map(|item| within(item, offset)),
+            _ => None,
+        };
+        deeper.or_else(|| value.span().contains(&offset).then(Vec::new))
+    }
+    table.iter().find_map(|(key, value)| {
+        let mut keys = if key.span().contains(&offset) { Vec::new() } else { within(value, offset)? };
+        keys.insert(0, key.get_ref().as_ref());
+        Some(keys)
+    })
+}
+
+/// ``unknown rule `x`; did you mean `y`?``
+pub(super) fn unknown(noun: &str, word: &str, valid: &[&str]) -> String {
+    format!("unknown {noun} `{}`; {}", text::excerpt(word, 40), suggest(word, valid))
+}
+
+fn suggest(word: &str, valid: &[&str]) -> String {
+    match closest(word, valid) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("the choices are {}", text::list(valid, 110)),
+    }
+}
+
+pub(super) fn closest<'a>(word: &str, valid: &[&'a str]) -> Option<&'a str> {
+    let word = text::excerpt(word, 60).to_lowercase();
+    let likeness = |other: &str| {
+        let other = other.to_lowercase();
+        let spelling = strsim::normalized_damerau_levenshtein(&word, &other);
+        let shares_a_word =
+            word.len().min(other.len()) > 3 && (word.contains(&other) || other.contains(&word));
+        if shares_a_word { spelling.max(0.6) } else { spelling }
+    };
+    let scored = valid.iter().map(|&other| (likeness(other), other));
+    scored.filter(|&(score, _)| score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| other)
+}

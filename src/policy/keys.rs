@@ -1,0 +1,266 @@
+//! Every setting, with its default. The comments become the JSON Schema's descriptions.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use super::tables::Arguments;
+use super::values::{duration, minutes, positive, some_positive};
+use super::{
+    CommandPattern, HostPattern, Level, Limit, List, Mode, Names, OnError, PathGlobs, Require, Route,
+    TeamRule,
+};
+
+const VERSION: u64 = 1;
+
+/// What coding agents may do in a project.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[schemars(title = "toolrail policy")]
+pub struct Policy {
+    /// The version of this format.
+    #[serde(deserialize_with = "supported_version")]
+    version: u64,
+    /// "observe" refuses nothing, and logs what it would have done.
+    pub mode: Mode,
+    /// What happens to a call when the hook itself fails.
+    pub on_error: OnError,
+    /// Nobody is there to answer, so every ask becomes a denial.
+    pub unattended: bool,
+    /// Only plans may be written, as in a host's plan mode.
+    pub plan_only: bool,
+    /// The level of any rule but catastrophe, by its id.
+    pub rules: BTreeMap<String, Level>,
+    pub repeat: Repeat,
+    pub budget: Budget,
+    pub files: Files,
+    pub shell: Shell,
+    pub git: Git,
+    pub network: Network,
+    pub tools: Tools,
+    pub sql: Sql,
+    pub output: Output,
+    pub retry: Retry,
+    #[serde(rename = "rule")]
+    pub team_rules: List<TeamRule>,
+    #[serde(rename = "require")]
+    pub requires: List<Require>,
+    #[serde(rename = "limit")]
+    pub limits: List<Limit>,
+    #[serde(rename = "route")]
+    pub routes: List<Route>,
+    pub arguments: List<Arguments>,
+    /// Settings laid over the rest when TOOLRAIL_PROFILE, or a subagent's type, has this name.
+    #[serde(rename = "profile", skip_serializing_if = "BTreeMap::is_empty")]
+    pub profiles: BTreeMap<String, Policy>,
+}
+
+impl Default for Policy {
+    fn default() -> Policy {
+        Policy {
+            version: VERSION,
+            mode: Mode::Enforce,
+            on_error: OnError::Pass,
+            unattended: false,
+            plan_only: false,
+            rules: BTreeMap::new(),
+            repeat: Repeat::default(),
+            budget: Budget::default(),
+            files: Files::default(),
+            shell: Shell::default(),
+            git: Git::default(),
+            network: Network::default(),
+            tools: Tools::default(),
+            sql: Sql::default(),
+            output: Output::default(),
+            retry: Retry::default(),
+            team_rules: List::default(),
+            requires: List::default(),
+            limits: List::default(),
+            routes: List::default(),
+            arguments: List::default(),
+            profiles: BTreeMap::new(),
+        }
+    }
+}
+
+impl Policy {
+    /// The level that `[rules]` gives a rule. It cannot move a locked one.
+    pub fn level(&self, id: &str) -> Option<Level> {
+        let level = *self.rules.get(id)?;
+        (!self.team_rules.iter().any(|rule| rule.locked && rule.id == id)).then_some(level)
+    }
+}
+
+fn supported_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    match u64::deserialize(deserializer)? {
+        VERSION => Ok(VERSION),
+        other => Err(de::Error::custom(format_args!(
+            "this toolrail reads version {VERSION}, not {other}; upgrade it or change the number"
+        ))),
+    }
+}
+
+/// When the same call with the same result counts as a loop.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Repeat {
+    /// The repetition that gets a note.
+    #[serde(deserialize_with = "positive")]
+    pub note_at: usize,
+    /// The repetition that is denied.
+    #[serde(deserialize_with = "positive")]
+    pub deny_at: usize,
+    /// The repetition from which the agent is told to stop and report.
+    #[serde(deserialize_with = "positive")]
+    pub halt_at: usize,
+    /// Commands that are meant to be run until their answer changes.
+    pub polling: List<CommandPattern>,
+}
+
+impl Default for Repeat {
+    fn default() -> Repeat {
+        Repeat { note_at: 3, deny_at: 5, halt_at: 8, polling: List::default() }
+    }
+}
+
+/// What one agent may spend on one prompt.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Budget {
+    /// Tool calls.
+    pub calls: u64,
+    /// Subagents started.
+    pub subagents: u64,
+    /// Levels of subagents; 0 allows none.
+    pub depth: u64,
+    /// Time since the prompt.
+    #[serde(with = "minutes")]
+    #[schemars(with = "Option<f64>")]
+    pub minutes: Option<Duration>,
+    /// Estimated tokens of tool output.
+    pub output_tokens: Option<u64>,
+}
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget { calls: 2000, subagents: 100, depth: 2, minutes: None, output_tokens: None }
+    }
+}
+
+/// Globs relative to the project; "dir/" means all below it.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Files {
+    /// Only these may be read.
+    pub read: Option<PathGlobs>,
+    /// Only these may be written, moved or deleted.
+    pub write: Option<PathGlobs>,
+    /// These may never be read.
+    pub deny_read: PathGlobs,
+    /// These may never be written, moved or deleted.
+    pub deny_write: PathGlobs,
+    /// Secrets besides the built-in ones.
+    pub secret: PathGlobs,
+    /// Files that only look like secrets.
+    pub not_secret: PathGlobs,
+    /// What may be written in plan mode.
+    pub plan: PathGlobs,
+}
+
+/// A command pattern is a program, its leading operands and any options that must be present.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Shell {
+    /// Only these commands may run.
+    pub allow: Option<List<CommandPattern>>,
+    /// These commands may never run.
+    pub deny: List<CommandPattern>,
+    /// Only commands that are known to read may run, besides those in `allow`.
+    pub read_only: bool,
+    /// Only these variables may be expanded or printed.
+    pub env: Option<Names>,
+    /// Commands run only under the project.
+    pub inside_project: bool,
+    /// The longest that a command may take, such as "10m".
+    #[serde(with = "duration")]
+    #[schemars(with = "Option<String>")]
+    pub max_timeout: Option<Duration>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Git {
+    /// Branches that may not be force-pushed or deleted.
+    pub protected: List<String>,
+}
+
+impl Default for Git {
+    fn default() -> Git {
+        Git { protected: List(vec!["main".into(), "master".into()]) }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Network {
+    /// Only these hosts, and loopback, may be reached: "github.com", "*.rust-lang.org".
+    pub allow: Option<List<HostPattern>>,
+    /// These hosts may never be reached.
+    pub deny: List<HostPattern>,
+}
+
+/// Tools by the host's name for them; an MCP tool is mcp__server__tool.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Tools {
+    /// Only these tools may be called.
+    pub allow: Option<Names>,
+    /// These tools may never be called.
+    pub deny: Names,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Sql {
+    /// Only statements that read may be sent to a database.
+    pub read_only: bool,
+    /// Tools whose arguments hold SQL. Database clients in the shell need no entry.
+    pub tools: Names,
+    /// The LIMIT that every query gets.
+    #[serde(deserialize_with = "some_positive")]
+    pub max_rows: Option<usize>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Output {
+    /// The most that one call may pour into the context.
+    pub max_bytes: u64,
+}
+
+impl Default for Output {
+    fn default() -> Output {
+        Output { max_bytes: 200_000 }
+    }
+}
+
+/// What follows a passing fault, such as a timeout or a 503.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Retry {
+    /// The time before a retry, such as "5s".
+    #[serde(with = "duration")]
+    #[schemars(with = "String")]
+    pub wait: Duration,
+    /// Retries before the call is denied.
+    pub times: usize,
+}
+
+impl Default for Retry {
+    fn default() -> Retry {
+        Retry { wait: Duration::from_secs(5), times: 1 }
+    }
+}

@@ -1,0 +1,30 @@
+//! A team's policy: the TOML schema, its layers and its profiles.
+
+mod arguments;
+mod command;
+mod error;
+mod glob;
+mod keys;
+mod layers;
+mod names;
+mod tables;
+mod values;
+
+use std::path::PathBuf;
+
+pub use command::CommandPattern;
+pub use error::PolicyError;
+pub use glob::{PathGlobs, Place};
+pub use keys::Policy;
+pub use layers::{Sources, load};
+pub use names::{HostPattern, NamePattern, Names, UrlPattern};
+pub use tables::{Before, Limit, Require, Route, TeamRule};
+pub use values::{Level, List, Mode, OnError};
+
+/// The project's policy, then the personal one.
+pub const FILE_NAMES: [&str; 2] = [".toolrail.toml", ".toolrail.local.toml"];
+
+/// Where the policy for all of a user's projects would be.
+pub fn user_file() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("toolrail").join("config.toml"))
+}

@@ -1,0 +1,153 @@
+//! The `[[tables]]`, which add up across layers.
+
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use super::arguments::Schema;
+use super::values::{positive, written_as_text};
+use super::{CommandPattern, Level, List, Names, PathGlobs, UrlPattern};
+
+/// A rule of the team's own. It fires when any of command, tool, read, write and url matches.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct TeamRule {
+    /// Its name in messages and in the log.
+    #[serde(deserialize_with = "rule_id")]
+    pub id: String,
+    /// Commands that it covers, however they are wrapped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub command: List<CommandPattern>,
+    /// Tools that it covers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tool: Names,
+    /// Files whose reading it covers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub read: PathGlobs,
+    /// Files whose writing, moving or deletion it covers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub write: PathGlobs,
+    /// Addresses that it covers: "example.com/admin".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub url: List<UrlPattern>,
+    /// What happens to a call that it covers.
+    #[serde(default = "deny")]
+    pub action: Level,
+    /// No later layer, skip, pause or allowance lifts it.
+    #[serde(default)]
+    pub locked: bool,
+    /// The reason, as the model will read it.
+    pub why: Option<String>,
+    /// What the model should do instead.
+    pub next: Option<String>,
+    /// Whom to ask about it.
+    pub owner: Option<String>,
+    /// Commands, tool names, paths or URLs on which `toolrail test` expects it to fire.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub matches: List<String>,
+    /// Those on which it must not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub passes: List<String>,
+    /// Its own layer only observes, so its lock is not yet in force.
+    #[serde(skip)]
+    pub(super) on_trial: bool,
+}
+
+impl TeamRule {
+    /// Whether it holds in spite of every override, a later layer's `mode = "observe"` included.
+    pub fn is_binding(&self) -> bool {
+        self.locked && !self.on_trial
+    }
+}
+
+fn deny() -> Level {
+    Level::Deny
+}
+
+fn rule_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let id = String::deserialize(deserializer)?;
+    if id.is_empty() || !id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
+        return Err(de::Error::custom("an id is made of letters, digits and dashes, like `pnpm-only`"));
+    }
+    Ok(id)
+}
+
+/// A check that must have passed since the agent last changed a file.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Require {
+    /// "stop", or a command such as "git commit".
+    #[serde(default)]
+    pub before: Before,
+    /// The check. The agent runs it; toolrail only watches.
+    pub run: CommandPattern,
+    /// The files whose change calls for it. Absent: any project file. Empty: once, changes or not.
+    pub changed: Option<PathGlobs>,
+    /// How often a stop is refused in one prompt.
+    #[serde(default = "three")]
+    pub rounds: usize,
+}
+
+fn three() -> usize {
+    3
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Before {
+    #[default]
+    Stop,
+    Command(CommandPattern),
+}
+
+impl FromStr for Before {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Before, String> {
+        if text.eq_ignore_ascii_case("stop") { Ok(Before::Stop) } else { text.parse().map(Before::Command) }
+    }
+}
+
+impl fmt::Display for Before {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Before::Stop => f.write_str("stop"),
+            Before::Command(command) => command.fmt(f),
+        }
+    }
+}
+
+written_as_text!(Before, r#""stop" or a command"#);
+
+/// How many calls may run at once, across agents and sessions.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Limit {
+    /// The tools that share the limit.
+    pub tool: Names,
+    /// Calls at once.
+    #[serde(deserialize_with = "positive")]
+    pub concurrent: usize,
+}
+
+/// The order in which tools are tried for an address.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Route {
+    /// The addresses: "github.com/*/*/issues/*".
+    pub url: List<UrlPattern>,
+    /// Tool globs or programs, best first.
+    pub tools: Names,
+    /// The reason, as the model will read it.
+    pub why: Option<String>,
+}
+
+/// What a tool's input must look like.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Arguments {
+    /// The tools whose input is checked.
+    pub tool: Names,
+    pub schema: Schema,
+}
