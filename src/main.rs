@@ -3,5 +3,6 @@
 mod hosts;
 mod model;
 mod policy;
+mod sql;
 
 fn main() {}
