@@ -40,6 +40,15 @@ pub fn warnings(verdict: &Verdict) -> Option<String> {
     (!verdict.warnings.is_empty()).then(|| verdict.warnings.join("\n"))
 }
 
+/// Adds the warnings, and the end of the turn with its reason.
+pub fn add_user_fields(body: &mut Value, verdict: &Verdict) {
+    body["systemMessage"] = json!(warnings(verdict));
+    if verdict.end_turn {
+        body["continue"] = json!(false);
+        body["stopReason"] = json!(verdict.text());
+    }
+}
+
 /// A `hookSpecificOutput` of the fields that are not null, or null if all are.
 pub fn specific(event_name: &str, fields: Value) -> Value {
     let Value::Object(mut fields) = fields else { return Value::Null };

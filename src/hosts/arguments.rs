@@ -86,6 +86,12 @@ impl<'a> Arguments<'a> {
         Some(Action::Read { path: self.path()?, lines })
     }
 
+    /// A read by `view_range`, whose end may be -1.
+    pub fn view(self) -> Option<Action> {
+        let bound = |index: usize| self.list("view_range").get(index)?.as_u64()?.try_into().ok();
+        self.read_lines(bound(0).unwrap_or(1).max(1), bound(1))
+    }
+
     /// One replacement, or a list of them under `edits`.
     pub fn edit(self) -> Option<Action> {
         let several = self.list("edits").iter().filter_map(Value::as_object).map(Arguments);
@@ -119,10 +125,7 @@ impl<'a> Arguments<'a> {
     /// The one tool for all file work that several frameworks share, with `command` choosing the job.
     pub fn editor(self) -> Option<Action> {
         match self.text(&["command"])? {
-            "view" => {
-                let bound = |index: usize| self.list("view_range").get(index)?.as_u64()?.try_into().ok();
-                self.read_lines(bound(0).unwrap_or(1).max(1), bound(1))
-            }
+            "view" => self.view(),
             "find_line" => self.search(true),
             "create" => self.write(),
             _ => self.edit(),

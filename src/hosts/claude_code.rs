@@ -1,13 +1,19 @@
 //! Claude Code, whose dialect is also the one for payloads typed by hand.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::answer::{self, Answer};
 use super::arguments::{Arguments, MILLISECONDS, Timer};
 use super::json::Object;
 use super::payload::{self, Env, Payload};
+use super::settings::{self, Entry};
+use super::wiring::{Format, Groups, Site, Wiring};
 use super::{Host, results};
-use crate::model::{Abilities, Action, Call, Decision, Event, EventKind, Lines, Outcome, Status, Verdict};
+use crate::model::{
+    Abilities, Action, Call, Decision, Event, EventKind, Hook, Lines, Outcome, Shell, Status, Verdict,
+};
 
 pub struct ClaudeCode;
 
@@ -31,6 +37,26 @@ static ABILITIES: Abilities = Abilities {
     plan_folders: &["~/.claude/plans"],
 };
 
+const EVENTS: &[(&str, Hook)] = &[
+    ("PreToolUse", Hook::Pre),
+    ("PostToolUse", Hook::Post),
+    ("PostToolUseFailure", Hook::Post),
+    ("PostToolBatch", Hook::Post),
+    ("Stop", Hook::Stop),
+    ("SessionStart", Hook::Session),
+    ("UserPromptSubmit", Hook::Session),
+    ("SubagentStart", Hook::Session),
+    ("SubagentStop", Hook::Session),
+    ("SessionEnd", Hook::Session),
+];
+
+static WIRING: Wiring = Wiring {
+    other_files: &[".claude/settings.json", "~/.claude/settings.json"],
+    home_variable: Some("CLAUDE_CONFIG_DIR"),
+    program: Some("claude"),
+    ..Wiring::new("Claude Code", ".claude/settings.local.json", Format::Groups(Groups::of(EVENTS)))
+};
+
 const TIMER: Timer = Timer { key: "timeout", unit: MILLISECONDS, default: Some(120_000) };
 const PAGE_LINES: usize = 2000;
 /// A command's output is cut here, counted in UTF-16 units.
@@ -41,6 +67,10 @@ impl Host for ClaudeCode {
         &ABILITIES
     }
 
+    fn wiring(&self) -> &'static Wiring {
+        &WIRING
+    }
+
     fn recognises(&self, json: &Object) -> bool {
         json.has("prompt_id")
     }
@@ -49,9 +79,7 @@ impl Host for ClaudeCode {
         match tool {
             "Bash" => arguments.shell(Some(TIMER)),
             "Monitor" => match arguments.shell(None)? {
-                Action::Shell(shell) => {
-                    Some(Action::Shell(crate::model::Shell { background: true, ..shell }))
-                }
+                Action::Shell(shell) => Some(Action::Shell(Shell { background: true, ..shell })),
                 _ => None,
             },
             "Read" => arguments.read(Some(PAGE_LINES)),
@@ -122,12 +150,18 @@ impl Host for ClaudeCode {
                 json!({"hookSpecificOutput": answer::specific(&name, fields)})
             }
         };
-        body["systemMessage"] = json!(answer::warnings(verdict));
-        if verdict.end_turn {
-            body["continue"] = json!(false);
-            body["stopReason"] = json!(verdict.text());
-        }
+        answer::add_user_fields(&mut body, verdict);
         Answer::new(verdict, body)
+    }
+
+    fn obstacles(&self, site: &Site, _: &Path, _: &[Entry]) -> Vec<String> {
+        let setting =
+            |file| Some((file, settings::parse(&site.read(&WIRING, file))["disableAllHooks"].as_bool()?));
+        let disabling = WIRING.files().find_map(setting).filter(|&(_, disabled)| disabled);
+        disabling
+            .map(|(file, _)| format!("disableAllHooks is true in {file}; remove it"))
+            .into_iter()
+            .collect()
     }
 }
 

@@ -1,12 +1,26 @@
 //! A file per host: how to read its payloads, how to answer it, and where its hooks are configured.
 
+mod adapter;
 mod answer;
 mod arguments;
 mod claude_code;
+mod codex;
+mod copilot;
+mod cursor;
+mod deepseek;
+mod gemini;
+mod hermes;
 mod json;
+mod opencode;
+mod openhands;
 mod patch;
 mod payload;
 mod results;
+pub mod settings;
+mod strands;
+pub mod wiring;
+
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 
@@ -14,12 +28,30 @@ pub use self::answer::Answer;
 use self::arguments::Arguments;
 use self::json::Object;
 use self::payload::{Env, Payload};
+use self::settings::Entry;
+pub use self::settings::entries;
+use self::wiring::{Site, Wiring};
 use crate::model::{Abilities, Action, Event, Hook, Message, Verdict};
 
-pub static ALL: &[&dyn Host] = &[&claude_code::ClaudeCode];
+/// The first is the default.
+pub static ALL: &[&dyn Host] = &[
+    &claude_code::ClaudeCode,
+    &openhands::OpenHands,
+    &codex::Codex,
+    &gemini::Gemini,
+    &opencode::OpenCode,
+    &hermes::Hermes,
+    &deepseek::DeepSeek,
+    &strands::Strands,
+];
+
+/// Programs that run the hooks in the default host's settings, with payloads of their own.
+static GUESTS: &[&dyn Host] = &[&cursor::Cursor, &copilot::Copilot];
 
 pub trait Host: Sync {
     fn abilities(&self) -> &'static Abilities;
+
+    fn wiring(&self) -> &'static Wiring;
 
     /// Whether a payload has a mark that only this host leaves.
     fn recognises(&self, json: &Object) -> bool;
@@ -30,10 +62,22 @@ pub trait Host: Sync {
     fn decode(&self, payload: &Payload, env: Env) -> Event;
 
     fn encode(&self, payload: &Payload, event: &Event, verdict: &Verdict) -> Answer;
+
+    /// Why the host would skip our `entries` in `file`, each with the remedy.
+    fn obstacles(&self, _site: &Site, _file: &Path, _entries: &[Entry]) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 pub fn by_name(name: &str) -> Option<&'static dyn Host> {
     ALL.iter().copied().find(|host| host.abilities().name == name)
+}
+
+/// Every file that may hold our entries. [`entries`] tells which ones a text holds.
+pub fn settings_files(project: &Path, home: Option<&Path>) -> Vec<PathBuf> {
+    let site = Site { project, home };
+    let wirings = ALL.iter().map(|host| host.wiring());
+    wirings.flat_map(|wiring| wiring.files().filter_map(move |file| site.locate(wiring, file))).collect()
 }
 
 pub struct Decoded<'a> {
@@ -63,7 +107,12 @@ pub fn decode<'a>(
         bail!("the payload is not a JSON object");
     }
     let json = Object::parse(text).map_err(|error| anyhow!("the payload is not valid JSON: {error}"))?;
-    let host = host.or_else(|| ALL.iter().copied().find(|host| host.recognises(&json))).unwrap_or(ALL[0]);
+    let recognised = |hosts: &[&'static dyn Host]| hosts.iter().copied().find(|host| host.recognises(&json));
+    let host = match host {
+        Some(host) if host.abilities().name != ALL[0].abilities().name => host,
+        Some(default) => recognised(GUESTS).unwrap_or(default),
+        None => recognised(ALL).or_else(|| recognised(GUESTS)).unwrap_or(ALL[0]),
+    };
     let payload = Payload { hook: hook.unwrap_or_else(|| implied_hook(&json)), json };
     let event = host.decode(&payload, env);
     if event.call().is_some_and(|call| call.tool.is_empty()) {

@@ -54,7 +54,7 @@ impl Payload<'_> {
                 source => EventKind::SessionStart { fresh: source != Some("resume") },
             },
             "UserPromptSubmit" => prompt(json.text("prompt").or_else(|| json.text("message"))),
-            "PreCompact" | "PostCompact" => EventKind::Compaction,
+            "PostCompact" => EventKind::Compaction,
             "SubagentStart" => EventKind::AgentStart,
             "SubagentStop" => EventKind::AgentStop,
             "SessionEnd" => EventKind::SessionEnd,
@@ -104,4 +104,9 @@ pub fn named_call(host: &dyn Host, tool: String, input: Input) -> Call {
 
 pub fn directory(env: Env, variable: &str) -> Option<PathBuf> {
     env(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+pub fn capitalised(name: &str) -> String {
+    let mut chars = name.chars();
+    chars.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(chars).collect()
 }

@@ -20,8 +20,8 @@ fn is_cut(text: &str) -> bool {
         "<persisted-output>",
         "[output truncated",
     ];
-    // No host cuts a short text, so a mark in one is content. A text of megabytes was not cut either.
-    (1_000..200_000).contains(&text.len()) && MARKS.iter().any(|mark| text.contains(mark))
+    // No host lets more through, so a longer text is whole and need not be searched.
+    text.len() < 200_000 && MARKS.iter().any(|mark| text.contains(mark))
 }
 
 /// The number with which `text` starts.
@@ -37,4 +37,12 @@ pub fn page(first: usize, last: usize, total: Option<usize>) -> Lines {
         Some(total) if last >= total => Lines::Range { first, last: None },
         _ => Lines::Range { first, last: Some(last) },
     }
+}
+
+/// The lines named in a notice such as `Showing lines 2-4 of 10`.
+pub fn shown_lines(notice: &str) -> Option<Lines> {
+    let (_, rest) = notice.split_once("howing ")?;
+    let (first, rest) = rest.trim_start_matches("lines ").split_once('-')?;
+    let total = rest.split_once(" of ").and_then(|(_, total)| leading_number(total));
+    Some(page(first.parse().ok()?, leading_number(rest)?, total))
 }

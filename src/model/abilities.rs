@@ -36,3 +36,28 @@ pub struct Abilities {
     /// Where it keeps plans: folders relative to the project, or starting with `~/`.
     pub plan_folders: &'static [&'static str],
 }
+
+impl Abilities {
+    /// A host that can only deny a call.
+    pub const fn none(name: &'static str) -> Abilities {
+        Abilities {
+            name,
+            ask: false,
+            rewrite_input: false,
+            note_before: false,
+            note_after: false,
+            note_after_failure: false,
+            note_on_prompt: false,
+            refuse_stop: false,
+            end_turn: false,
+            background: None,
+            reads_pdf: false,
+            reads_images: false,
+            pages_reads: false,
+            hidden_cd: false,
+            cd_moves_file_tools: false,
+            anonymous_subagents: false,
+            plan_folders: &[],
+        }
+    }
+}

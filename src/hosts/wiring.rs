@@ -1,0 +1,141 @@
+//! Where and how a host's hooks are configured.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::model::{Hook, text};
+
+/// A host gives up on a hook after this long.
+pub const TIMEOUT_SECONDS: u32 = 30;
+
+/// Paths are relative to the project, or start with `~/`.
+pub struct Wiring {
+    pub title: &'static str,
+    /// The file that `install` writes.
+    pub file: &'static str,
+    /// Other files in which the host would find our entries. `--shared` writes the first that is in
+    /// the project, and `file` if none is.
+    pub other_files: &'static [&'static str],
+    pub format: Format,
+    /// A variable that moves the host's folder in the home directory.
+    pub home_variable: Option<&'static str>,
+    /// The host's executable, if it has one.
+    pub program: Option<&'static str>,
+    /// The Python package, if the host is a library.
+    pub package: Option<&'static str>,
+    /// What is left for the user to do after `install`.
+    pub last_step: Option<&'static str>,
+}
+
+pub type Events = &'static [(&'static str, Hook)];
+
+pub enum Format {
+    /// JSON laid out as in Claude Code.
+    Groups(Groups),
+    /// The same, in a file that the host reads only if the YAML list in `loader` holds our `plugin`.
+    Bridged { groups: Groups, loader: &'static str, plugin: &'static str },
+    /// YAML with a list of commands under each event. No shell runs them.
+    Commands(Events),
+    /// Source code that we write whole.
+    Adapter(&'static str),
+}
+
+pub struct Groups {
+    pub events: Events,
+    /// In the host's own unit.
+    pub timeout: u32,
+    pub allows_comments: bool,
+    /// Events may also stand at the top level, in either case style. A `hooks` key would hide those.
+    pub allows_bare_events: bool,
+    /// The host takes the shell's "not found" for a denial.
+    pub fails_closed: bool,
+}
+
+impl Groups {
+    pub const fn of(events: Events) -> Groups {
+        let timeout = TIMEOUT_SECONDS;
+        Groups { events, timeout, allows_comments: false, allows_bare_events: false, fails_closed: false }
+    }
+}
+
+impl Wiring {
+    pub const fn new(title: &'static str, file: &'static str, format: Format) -> Wiring {
+        Wiring {
+            title,
+            file,
+            other_files: &[],
+            format,
+            home_variable: None,
+            program: None,
+            package: None,
+            last_step: None,
+        }
+    }
+
+    /// Every file that can hold our entries.
+    pub fn files(&self) -> impl Iterator<Item = &'static str> {
+        let loader = if let Format::Bridged { loader, .. } = self.format { Some(loader) } else { None };
+        std::iter::once(self.file).chain(self.other_files.iter().copied()).chain(loader)
+    }
+
+    pub fn shared_file(&self) -> &'static str {
+        self.other_files.iter().copied().find(|file| !is_per_user(file)).unwrap_or(self.file)
+    }
+
+    /// Whether the host has no project file, so that its hooks apply wherever the user runs it.
+    pub fn is_per_user(&self) -> bool {
+        is_per_user(self.file)
+    }
+}
+
+pub fn is_per_user(file: &str) -> bool {
+    file.starts_with("~/")
+}
+
+/// A project, and the home directory of the user who works in it.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub project: &'a Path,
+    pub home: Option<&'a Path>,
+}
+
+impl Site<'_> {
+    /// `None` for a file in the home directory when there is none.
+    pub fn locate(&self, wiring: &Wiring, file: &str) -> Option<PathBuf> {
+        let Some(in_home) = file.strip_prefix("~/") else { return Some(self.project.join(file)) };
+        let moved = wiring.home_variable.and_then(env::var_os).filter(|folder| !folder.is_empty());
+        match (moved, in_home.split_once('/')) {
+            (Some(folder), Some((_, rest))) => Some(Path::new(&folder).join(rest)),
+            _ => Some(self.home?.join(in_home)),
+        }
+    }
+
+    /// Empty if the file cannot be read.
+    pub fn read(&self, wiring: &Wiring, file: &str) -> String {
+        let bytes = self.locate(wiring, file).and_then(|path| fs::read(path).ok()).unwrap_or_default();
+        text::decode(&bytes).into_owned()
+    }
+
+    /// Whether the host is installed, or has left its folder here or at home.
+    pub fn uses(&self, wiring: &Wiring) -> bool {
+        const MANIFESTS: [&str; 3] = ["pyproject.toml", "requirements.txt", "setup.py"];
+        let folder_exists = |file: &str| {
+            let top = if is_per_user(file) {
+                Path::new(file).parent()
+            } else {
+                Path::new(file).iter().next().map(Path::new)
+            };
+            top.and_then(|top| self.locate(wiring, &format!("{}/", top.display())))
+                .is_some_and(|top| top.is_dir())
+        };
+        let depends_on = |package| MANIFESTS.iter().any(|file| self.read(wiring, file).contains(package));
+        wiring.files().any(folder_exists)
+            || wiring.program.and_then(on_path).is_some()
+            || wiring.package.is_some_and(depends_on)
+    }
+}
+
+pub fn on_path(program: &str) -> Option<PathBuf> {
+    let name = format!("{program}{}", env::consts::EXE_SUFFIX);
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(&name)).find(|path| path.is_file())
+}
