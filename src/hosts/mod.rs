@@ -140,3 +140,6 @@ pub fn deny_unread(_host: Option<&'static dyn Host>, message: &Message) -> Answe
     let verdict = Verdict::deny(message.clone());
     Answer::new(&verdict, answer::block(&verdict))
 }
+
+#[cfg(test)]
+mod tests;

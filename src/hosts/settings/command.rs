@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::model::{Hook, text};
 
 const NAME: &str = "toolrail";
+const ON_PATH_GUARD: &str = "command -v toolrail >/dev/null || exit 0";
 /// Ends a guard that checks for the executable.
 const THEN_RUN: &str = "; exec ";
 
@@ -35,21 +36,23 @@ impl Executable {
 
     /// In a host that `fails_closed`, the shell's exit 127 for a missing program would block every call.
     pub(super) fn shell_command(&self, hook: Hook, host: &str, fails_closed: bool) -> String {
-        let guard = match self {
-            Executable::OnPath => format!("command -v {NAME} >/dev/null || exit 0{THEN_RUN}"),
-            Executable::At(path) if fails_closed => {
-                format!("test -x {} || exit 1{THEN_RUN}", text::shell_word(path))
-            }
-            Executable::At(_) => String::new(),
-        };
-        guard + &self.command(hook, host)
+        let command = self.command(hook, host);
+        match self {
+            Executable::OnPath => format!("{ON_PATH_GUARD}{THEN_RUN}{command}"),
+            Executable::At(path) if fails_closed => format!("{}{THEN_RUN}{command}", exists_guard(path)),
+            Executable::At(_) => command,
+        }
     }
+}
+
+fn exists_guard(path: &str) -> String {
+    format!("test -x {} || exit 1", text::shell_word(path))
 }
 
 /// The program and subcommand of a line that runs one of our hooks and does nothing else.
 pub(super) fn read(line: &str) -> Option<(PathBuf, Hook)> {
-    let is_guarded = line.starts_with("command -v toolrail ") || line.starts_with("test -x ");
-    let words = shlex::split(if is_guarded { line.split_once(THEN_RUN)?.1 } else { line })?;
+    let (guard, command) = line.rsplit_once(THEN_RUN).unwrap_or(("", line));
+    let words = shlex::split(command)?;
     let [program, subcommand, options @ ..] = words.as_slice() else { return None };
     let hook = Hook::ALL.into_iter().find(|hook| hook.subcommand() == subcommand)?;
     let name = Path::new(program).file_name()?.to_str()?;
@@ -58,5 +61,6 @@ pub(super) fn read(line: &str) -> Option<(PathBuf, Hook)> {
         [flag, _] => flag == "--host" && name.starts_with(NAME),
         _ => false,
     };
-    is_ours.then(|| (program.into(), hook))
+    let is_plain = ["", ON_PATH_GUARD, &exists_guard(program)].contains(&guard);
+    (is_ours && is_plain).then(|| (program.into(), hook))
 }

@@ -1,6 +1,7 @@
 //! Our entries in a host's settings: finding, adding and removing them. Text in, text out.
 
 mod command;
+mod file;
 mod json;
 mod yaml;
 
@@ -10,6 +11,7 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 pub use self::command::Executable;
+pub use self::file::Edit;
 use super::Host;
 use super::wiring::{Format, Groups, TIMEOUT_SECONDS};
 use crate::model::Hook;
@@ -63,6 +65,37 @@ impl Syntax {
         } else {
             Syntax::Yaml
         }
+    }
+}
+
+impl Groups {
+    fn parse(&self, text: &str) -> Result<Value> {
+        if self.allows_comments { json::parse(text) } else { json::parse_strictly(text) }
+    }
+}
+
+impl Format {
+    /// Why the host could not read this text.
+    pub fn fault_in(&self, text: &str) -> Option<anyhow::Error> {
+        match self {
+            Format::Groups(groups) | Format::Bridged { groups, .. } => groups.parse(text).err(),
+            Format::Commands(_) => yaml::parse(text).err(),
+            Format::Adapter(_) => None,
+        }
+    }
+
+    /// False for a pre hook under an event that does not come before a call.
+    pub fn fires(&self, entry: &Entry) -> bool {
+        let (events, any_case) = match self {
+            Format::Groups(groups) | Format::Bridged { groups, .. } => {
+                (groups.events, groups.allows_bare_events)
+            }
+            Format::Commands(events) => (*events, false),
+            Format::Adapter(_) => return true,
+        };
+        let is_named = |name: &str| entry.event == name || (any_case && entry.event == snake_case(name));
+        entry.hook() != Some(Hook::Pre)
+            || events.iter().any(|&(name, hook)| hook == Hook::Pre && is_named(name))
     }
 }
 
@@ -132,8 +165,7 @@ pub fn wired(host: &dyn Host, text: &str, executable: &Executable) -> Result<Str
     let name = host.abilities().name;
     match &host.wiring().format {
         Format::Groups(groups) | Format::Bridged { groups, .. } => {
-            let document =
-                if groups.allows_comments { json::parse(text) } else { json::parse_strictly(text) }?;
+            let document = groups.parse(text)?;
             let addition = |&(event, hook): &(&str, Hook)| {
                 let command = executable.shell_command(hook, name, groups.fails_closed);
                 let item =

@@ -49,7 +49,7 @@ fn entries_are_found_after_the_host_has_folded_their_lines() {
 
 #[test]
 fn a_plugin_joins_the_list() {
-    for text in ["", "# Mine.\n- id: llm\n  config: {key: !!js process.env.KEY}\n"] {
+    for text in ["[]\n", "# None yet.\n[]\n", "# Mine.\n- id: llm\n  config: {key: !!js process.env.KEY}\n"] {
         let wired = with_plugin(text, "bridge", Path::new("/a b/hooks.json")).unwrap();
         assert_eq!(entries(&wired)[0].command, "/a b/hooks.json");
         assert_eq!(unwired(&wired).unwrap(), text);

@@ -34,11 +34,16 @@ fn value(yaml: &Yaml) -> Value {
 /// The caller checks the result: a layout that this does not know comes out wrong.
 pub fn edit(text: &str, additions: &[Addition]) -> String {
     let mut document = Document(text.lines().map(str::to_owned).collect());
+    let is_list = document.first_data().is_some_and(|index| document.is_item(index));
     while let Some(item) = document.find_ours() {
         document.remove(item);
     }
     for addition in additions {
         document.add(addition);
+    }
+    // Comments alone would be null, where the host insists on a list.
+    if is_list && document.first_data().is_none() {
+        document.0.push("[]".into());
     }
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     document.0.iter().flat_map(|line| [line, newline]).collect()
@@ -52,6 +57,10 @@ impl Document {
         let line = &self.0[index];
         let data = line.trim_start();
         (!data.is_empty() && !data.starts_with('#') && data != "---").then(|| line.len() - data.len())
+    }
+
+    fn first_data(&self) -> Option<usize> {
+        (0..self.0.len()).find(|&index| self.indent(index).is_some())
     }
 
     fn is_item(&self, index: usize) -> bool {
