@@ -3,6 +3,7 @@
 mod hosts;
 mod model;
 mod policy;
+mod shell;
 mod sql;
 
 fn main() {}

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Git, Target};
+use super::{Git, Target, paths};
 
 /// A call's effects, in the order in which they would happen.
 #[derive(Debug, Default)]
@@ -138,8 +138,26 @@ pub struct Read {
     pub target: Target,
     pub lines: Lines,
     pub view: View,
-    /// For a search of a directory: patterns on file names that narrow it, `!` first to leave some out.
+    pub search: Option<Search>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Search {
+    /// What is looked for, as extended regular expressions. Empty if unknown.
+    pub patterns: Vec<String>,
+    /// Patterns on file names that narrow the search of a directory, `!` first to leave some out.
     pub filters: Vec<String>,
+    /// It also enters hidden and ignored files.
+    pub everywhere: bool,
+}
+
+impl Search {
+    pub fn admits(&self, name: &str) -> bool {
+        let fits = |pattern: &str| paths::wildcard(pattern.trim_start_matches("**/"), name);
+        let mut wanted = self.filters.iter().filter(|filter| !filter.starts_with('!')).peekable();
+        (wanted.peek().is_none() || wanted.any(|filter| fits(filter)))
+            && !self.filters.iter().any(|filter| filter.strip_prefix('!').is_some_and(fits))
+    }
 }
 
 /// Where the content of a file ends up.
@@ -171,6 +189,7 @@ pub enum Lines {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Write {
+    /// A link that would be written through is already followed.
     pub target: Target,
     pub kind: WriteKind,
 }

@@ -12,10 +12,12 @@ pub struct Git {
 #[derive(Clone, Debug, PartialEq)]
 pub enum GitAction {
     /// Overwrites the work tree's files from `source`, or from the index if there is none.
+    /// `spares_added` leaves files that are newly added.
     Discard {
         pathspecs: Vec<String>,
         source: Option<String>,
         staged_too: bool,
+        spares_added: bool,
     },
     /// `checkout NAME`, where only git can tell a revision from a path.
     CheckoutEither {
@@ -28,9 +30,10 @@ pub enum GitAction {
         pathspecs: Vec<String>,
         ignored: Ignored,
     },
-    /// `rm --force` of tracked files.
+    /// Removes tracked files; unless forced, only those that are committed.
     Remove {
         pathspecs: Vec<String>,
+        force: bool,
     },
     Stash {
         pathspecs: Vec<String>,
@@ -63,11 +66,25 @@ pub enum GitAction {
     DeleteBranches(Vec<String>),
     /// Removes a work tree whatever it holds.
     RemoveWorktree(PathBuf),
-    /// No refspec means the current branch.
     Push {
-        remote: Option<String>,
         refspecs: Vec<Refspec>,
     },
+}
+
+impl GitAction {
+    pub fn may_destroy(&self) -> bool {
+        use GitAction::{Add, Commit, Push, Remove, Stash, Switch, Unstash};
+        !matches!(
+            self,
+            Add { .. }
+                | Commit { .. }
+                | Push { .. }
+                | Remove { force: false, .. }
+                | Stash { .. }
+                | Switch { .. }
+                | Unstash { .. }
+        )
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,22 +3,26 @@
 mod abilities;
 mod effect;
 mod event;
+mod fingerprint;
 mod git;
 pub mod limits;
 pub mod paths;
+pub mod secrets;
 mod target;
 pub mod text;
 mod time;
+pub mod url;
 mod verdict;
 
 pub use abilities::Abilities;
 pub use effect::{
-    Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, View, Word, Write, WriteKind,
+    Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, Search, View, Word, Write, WriteKind,
 };
 pub use event::{
     Action, Agent, Call, Change, Event, EventKind, FileChange, Hook, Input, Outcome, Session, Shell, Status,
     Timeout,
 };
+pub use fingerprint::layout_hash;
 pub use git::{Git, GitAction, Ignored, Refspec};
 pub use target::{Comparison, FileKind, Find, FindTest, Target};
 pub use time::Time;

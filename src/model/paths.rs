@@ -26,6 +26,14 @@ pub fn rebase(path: &Path, from: &Path, to: &Path) -> Option<PathBuf> {
     Some(if rest.as_os_str().is_empty() { to.to_owned() } else { to.join(rest) })
 }
 
+/// The root, or a tree without which the machine does not work.
+pub fn is_system_tree(path: &Path) -> bool {
+    const TREES: &str = "/ /Applications /Library /System /Users /bin /boot /dev /etc /home /lib /lib32 /lib64 \
+        /opt /private /private/etc /private/var /proc /root /run /sbin /srv /sys /usr /usr/bin /usr/include \
+        /usr/lib /usr/lib64 /usr/local /usr/sbin /usr/share /var /var/lib";
+    path.to_str().is_some_and(|path| super::text::among(path, TREES))
+}
+
 /// Whether `text` fits a shell pattern (`*`, `?`, `[a-z]`, `\`), in which `/` is an ordinary character.
 ///
 /// Unlike a compiled glob, this costs nothing to set up.

@@ -62,10 +62,10 @@ pub enum FindTest {
         pattern: String,
         ignore_case: bool,
     },
+    /// An extended regular expression, on the `whole` path or any part of it.
     Regex {
         pattern: String,
-        ignore_case: bool,
-        extended: bool,
+        whole: bool,
     },
     Kind(Vec<FileKind>),
     /// Whole units since the last modification.
@@ -80,7 +80,7 @@ pub enum FindTest {
     },
     NewerThan(PathBuf),
     Empty,
-    /// The file holds this text, as `grep -l` asks.
+    /// The file has a match for this regular expression, as `grep -l` asks.
     Contains(String),
     Prune,
     /// The action whose files we want.
@@ -88,6 +88,35 @@ pub enum FindTest {
     True,
     /// A test that we do not evaluate, so it may go either way.
     Unknown,
+}
+
+impl FindTest {
+    /// The same search, acting only on files that also pass `extra`.
+    pub fn only_if(&self, extra: &FindTest) -> FindTest {
+        let each = |tests: &[FindTest]| tests.iter().map(|test| test.only_if(extra)).collect();
+        match self {
+            FindTest::Act => FindTest::All(vec![extra.clone(), FindTest::Act]),
+            FindTest::All(tests) => FindTest::All(each(tests)),
+            FindTest::Any(tests) => FindTest::Any(each(tests)),
+            other => other.clone(),
+        }
+    }
+
+    /// Whether it chooses among files by more than their kind.
+    pub fn is_selective(&self) -> bool {
+        match self {
+            FindTest::All(tests) | FindTest::Any(tests) => tests.iter().any(FindTest::is_selective),
+            FindTest::Name { pattern, .. } => pattern != "*",
+            FindTest::Not(inner) => {
+                !matches!(&**inner, FindTest::Name { pattern, .. } if pattern.starts_with('.'))
+            }
+            FindTest::Kind(kinds) => {
+                !kinds.iter().any(|kind| matches!(kind, FileKind::File | FileKind::Directory))
+            }
+            FindTest::Act | FindTest::True => false,
+            _ => true,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -48,6 +48,11 @@ pub fn list<T: AsRef<str>>(items: &[T], max: usize) -> String {
     }
 }
 
+/// Whether `word` is one of the space-separated `words`. Such tables need no set-up.
+pub fn among(word: &str, words: &str) -> bool {
+    words.as_bytes().split(|&byte| byte == b' ').any(|candidate| candidate == word.as_bytes())
+}
+
 /// `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -10,6 +10,10 @@ use serde::{Deserialize, Serialize};
 pub struct Time(pub i64);
 
 impl Time {
+    pub fn now() -> Time {
+        SystemTime::now().into()
+    }
+
     /// Zero if `earlier` is in fact later: clocks get set back.
     pub fn since(self, earlier: Time) -> Duration {
         Duration::from_micros(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))

@@ -64,6 +64,13 @@ impl Message {
     pub fn new(rule: impl Into<String>, what: impl Into<String>, next: impl Into<String>) -> Message {
         Message { rule: rule.into(), what: what.into(), next: next.into() }
     }
+
+    /// Reads back a message as it is displayed.
+    pub fn parse(shown: &str) -> Option<Message> {
+        let (rule, rest) = shown.strip_prefix("toolrail[")?.split_once("]: ")?;
+        let (what, next) = rest.split_once(" Next: ")?;
+        Some(Message::new(rule, what, next))
+    }
 }
 
 impl fmt::Display for Message {

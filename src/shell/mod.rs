@@ -1,0 +1,18 @@
+//! Turns a call into effects. Commands are read, never run, and the disk is only looked at.
+
+mod args;
+mod braces;
+mod disk;
+mod expand;
+mod parser;
+mod programs;
+mod reader;
+mod scope;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod value;
+
+pub use disk::Disk;
+pub use tools::effects;

@@ -1,0 +1,483 @@
+//! The one file that knows the shell parser: it lowers that tree to ours, and covers its faults.
+
+use std::rc::Rc;
+
+use shuck_ast as ast;
+use shuck_parser::parser::{ParseResult, Parser};
+
+use super::syntax::{
+    Assignment, Block, Link, Node, Operation, Part, Redirect, RedirectKind, Statement, Word, quoted,
+};
+use crate::model::limits;
+
+/// Parses as much of `source` as can be parsed. `depth` is the nesting at which it was found.
+pub fn parse(source: &str, depth: usize) -> Block {
+    let mut lower = Lower { source, depth };
+    if depth > limits::NESTING {
+        return vec![Node::TooDeep.into()];
+    }
+    let whole = attempt(source);
+    if whole.is_ok() {
+        return lower.statements(whole.file.body.stmts);
+    }
+    let problems = || whole.diagnostics.iter().map(|found| found.message.clone());
+    if problems()
+        .chain(whole.terminal_error.iter().map(ToString::to_string))
+        .any(|text| is_about_depth(&text))
+    {
+        return vec![Node::TooDeep.into()];
+    }
+    // A shell runs what precedes a syntax error, and may accept what follows ours.
+    let (length, mut statements) = longest_prefix(source).unwrap_or_default();
+    statements.extend(whole.file.body.stmts.into_iter().filter(|later| later.span.start.offset() >= length));
+    let mut block = lower.statements(statements);
+    block.push(Node::Unparsed.into());
+    block
+}
+
+fn attempt(source: &str) -> ParseResult {
+    Parser::with_fuel(source, 100_000 + 8 * source.len()).parse()
+}
+
+fn is_about_depth(problem: &str) -> bool {
+    problem.contains("too deep") || problem.contains("depth")
+}
+
+/// Cuts at separators, ever further back, so that the number of attempts stays small.
+fn longest_prefix(source: &str) -> Option<(usize, Vec<ast::Stmt>)> {
+    let cuts: Vec<usize> = source.rmatch_indices(['\n', ';', '&', '|']).map(|(at, _)| at).collect();
+    let single_steps = (100_000 / source.len().max(1)).clamp(2, 64);
+    let further = |&back: &usize| Some(if back < single_steps { back + 1 } else { back * 4 });
+    let ends = std::iter::successors(Some(0), further).map_while(|back| cuts.get(back)).chain(cuts.last());
+    ends.map(|&end| (end, attempt(&source[..end])))
+        .find(|(_, result)| result.is_ok())
+        .map(|(end, result)| (end, result.file.body.stmts))
+}
+
+struct Lower<'a> {
+    source: &'a str,
+    depth: usize,
+}
+
+impl Lower<'_> {
+    fn text(&self, span: ast::Span) -> &str {
+        self.source.get(span.start.offset()..span.end.offset()).unwrap_or_default()
+    }
+
+    fn statements(&mut self, statements: Vec<ast::Stmt>) -> Block {
+        statements.into_iter().map(|statement| self.statement(statement)).collect()
+    }
+
+    fn block(&mut self, sequence: ast::StmtSeq) -> Block {
+        self.nested(|lower| lower.statements(sequence.stmts)).unwrap_or_else(|| vec![Node::TooDeep.into()])
+    }
+
+    fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.depth += 1;
+        let lowered = (self.depth <= limits::NESTING).then(|| lower(self));
+        self.depth -= 1;
+        lowered
+    }
+
+    fn statement(&mut self, statement: ast::Stmt) -> Statement {
+        Statement {
+            node: self.command(statement.command),
+            redirects: statement
+                .redirects
+                .into_iter()
+                .filter_map(|redirect| self.redirect(redirect))
+                .collect(),
+            negated: statement.negated,
+            background: matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))),
+        }
+    }
+
+    fn command(&mut self, command: ast::Command) -> Node {
+        match command {
+            ast::Command::Simple(simple) => {
+                let name = Some(simple.name).filter(|name| !self.text(name.span).is_empty());
+                let words = self.words(name.into_iter().chain(simple.args));
+                let assignments =
+                    simple.assignments.into_iter().map(|given| self.assignment(given)).collect();
+                Node::Simple { assignments, words }
+            }
+            ast::Command::Builtin(builtin) => {
+                let (name, code) = match builtin {
+                    ast::BuiltinCommand::Break(_) => ("break", None),
+                    ast::BuiltinCommand::Continue(_) => ("continue", None),
+                    ast::BuiltinCommand::Return(command) => ("return", command.code),
+                    ast::BuiltinCommand::Exit(command) => ("exit", command.code),
+                };
+                simple(&[name], self.words(code))
+            }
+            ast::Command::Decl(clause) => self.declaration(clause),
+            ast::Command::Binary(binary) => self.binary(binary),
+            ast::Command::Compound(compound) => self.compound(compound),
+            ast::Command::Function(function) => {
+                let name = function.header.entries.first().map(|entry| self.text(entry.word.span).to_owned());
+                Node::Function {
+                    name: name.unwrap_or_default(),
+                    body: Rc::new(self.statement(*function.body)),
+                }
+            }
+            ast::Command::AnonymousFunction(function) => Node::Group(vec![self.statement(*function.body)]),
+        }
+    }
+
+    fn declaration(&mut self, clause: ast::DeclClause) -> Node {
+        let (mut words, mut assignments) = (vec![vec![quoted(clause.variant.as_str())]], Vec::new());
+        for operand in clause.operands {
+            match operand {
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => words.push(self.word(word)),
+                ast::DeclOperand::Name(variable) => words.push(vec![quoted(variable.name.as_str())]),
+                ast::DeclOperand::Assignment(assignment) => {
+                    words.push(vec![quoted(assignment.target.name.as_str())]);
+                    assignments.push(self.assignment(assignment));
+                }
+            }
+        }
+        Node::Declare { words, assignments }
+    }
+
+    /// Flattens the left spine without recursion: a line may chain thousands of commands.
+    fn binary(&mut self, mut binary: ast::BinaryCommand) -> Node {
+        let pipes = |op| matches!(op, ast::BinaryOp::Pipe | ast::BinaryOp::PipeAll);
+        let is_pipeline = pipes(binary.op);
+        let mut reversed = Vec::new();
+        let first = loop {
+            let link = if binary.op == ast::BinaryOp::Or { Link::Or } else { Link::And };
+            reversed.push((link, self.statement(*binary.right)));
+            let left = *binary.left;
+            match left.command {
+                ast::Command::Binary(inner) if pipes(inner.op) == is_pipeline && !left.negated => {
+                    binary = inner
+                }
+                command => break ast::Stmt { command, ..left },
+            }
+        };
+        reversed.push((Link::And, self.statement(first)));
+        let links = reversed.into_iter().rev();
+        if is_pipeline {
+            Node::Pipeline(links.map(|(_, stage)| stage).collect())
+        } else {
+            Node::Chain(links.collect())
+        }
+    }
+
+    fn compound(&mut self, compound: ast::CompoundCommand) -> Node {
+        use ast::CompoundCommand as C;
+        match compound {
+            C::If(command) => {
+                let branches =
+                    std::iter::once((command.condition, command.then_branch)).chain(command.elif_branches);
+                Node::If {
+                    branches: branches.map(|(test, body)| (self.block(test), self.block(body))).collect(),
+                    otherwise: command.else_branch.map(|body| self.block(body)).unwrap_or_default(),
+                }
+            }
+            C::For(command) => Node::For {
+                name: command
+                    .targets
+                    .iter()
+                    .flat_map(|target| &target.name)
+                    .map(ToString::to_string)
+                    .collect(),
+                words: match command.words {
+                    Some(words) => self.words(words),
+                    None => vec![vec![variable("@", Operation::Plain, true)]],
+                },
+                body: self.block(command.body),
+            },
+            C::While(it) => Node::While { condition: self.block(it.condition), body: self.block(it.body) },
+            C::Until(it) => Node::While { condition: self.block(it.condition), body: self.block(it.body) },
+            C::ArithmeticFor(it) => {
+                let start = it.init_span.map(|span| self.text(span)).and_then(|start| start.split_once('='));
+                let name = start.map(|(name, _)| name.trim().to_owned()).unwrap_or_default();
+                Node::For { name, words: vec![vec![Part::Computed(Vec::new())]], body: self.block(it.body) }
+            }
+            C::Select(it) => Node::For {
+                name: it.variable.to_string(),
+                words: self.words(it.words),
+                body: self.block(it.body),
+            },
+            C::Case(it) => Node::Case {
+                word: self.word(it.word),
+                bodies: it.cases.into_iter().map(|case| self.block(case.body)).collect(),
+            },
+            C::Subshell(body) => Node::Subshell(self.block(body)),
+            C::BraceGroup(body) => Node::Group(self.block(body)),
+            C::Arithmetic(it) => {
+                let end = it.span.end.offset().min(self.source.len());
+                let whole = self.source.get(it.span.start.offset() + 1..end);
+                let inside = whole.and_then(|text| Some(text.rsplit_once(')')?.0));
+                match inside {
+                    // The parser takes `((a); (b))` for arithmetic, though its parentheses do not pair.
+                    Some(text) if closes_early(text) => Node::Subshell(parse(text, self.depth + 1)),
+                    _ => Node::Expand(self.arithmetic(it.expr_ast)),
+                }
+            }
+            C::Time(it) => Node::Group(it.command.map(|timed| self.statement(*timed)).into_iter().collect()),
+            C::Conditional(it) => self.condition(it.expression).node,
+            C::Coproc(it) => Node::Subshell(vec![Statement { background: true, ..self.statement(*it.body) }]),
+            C::Repeat(_) | C::Foreach(_) | C::Always(_) => Node::Unparsed,
+        }
+    }
+
+    /// `[[ … ]]` as the `test` commands that it stands for.
+    fn condition(&mut self, expression: ast::ConditionalExpr) -> Statement {
+        use ast::ConditionalExpr as E;
+        let lowered = self.nested(|lower| match expression {
+            E::Parenthesized(it) => Node::Group(vec![lower.condition(*it.expr)]),
+            E::Unary(it) => match *it.expr {
+                E::Word(word) if it.op != ast::ConditionalUnaryOp::Not => {
+                    let operand = lower.word(word);
+                    simple(&["test", lower.text(it.op_span)], vec![operand])
+                }
+                inner => Node::Group(vec![Statement { negated: true, ..lower.condition(inner) }]),
+            },
+            E::Binary(it) => {
+                let link = if it.op == ast::ConditionalBinaryOp::Or { Link::Or } else { Link::And };
+                Node::Chain(vec![(Link::And, lower.condition(*it.left)), (link, lower.condition(*it.right))])
+            }
+            E::Word(word) | E::Regex(word) => Node::Expand(vec![lower.word(word)]),
+            E::Pattern(pattern) => Node::Expand(lower.words(pattern.parts.into_iter().filter_map(|part| {
+                if let ast::PatternPart::Word(word) = part.kind { Some(word) } else { None }
+            }))),
+            E::VarRef(_) => Node::Expand(Vec::new()),
+        });
+        lowered.unwrap_or(Node::TooDeep).into()
+    }
+
+    /// The shell words inside arithmetic, which may hold commands.
+    fn arithmetic(&mut self, root: Option<ast::ArithmeticExprNode>) -> Vec<Word> {
+        use ast::ArithmeticExpr as A;
+        let (mut waiting, mut words) = (Vec::from_iter(root), Vec::new());
+        while let Some(node) = waiting.pop() {
+            match node.kind {
+                A::ShellWord(word) => words.push(self.word(word)),
+                A::Parenthesized { expression: inner }
+                | A::Unary { expr: inner, .. }
+                | A::Assignment { value: inner, .. } => waiting.push(*inner),
+                A::Binary { left, right, .. } => waiting.extend([*right, *left]),
+                A::Conditional { condition, then_expr, else_expr } => {
+                    waiting.extend([*else_expr, *then_expr, *condition])
+                }
+                _ => {}
+            }
+        }
+        words
+    }
+
+    fn assignment(&mut self, assignment: ast::Assignment) -> Assignment {
+        let (array, words) = match assignment.value {
+            ast::AssignmentValue::Scalar(word) => (false, vec![word]),
+            ast::AssignmentValue::Compound(array) => {
+                let values = array.elements.into_iter().map(|element| match element {
+                    ast::ArrayElem::Sequential(value)
+                    | ast::ArrayElem::Keyed { value, .. }
+                    | ast::ArrayElem::KeyedAppend { value, .. } => value.word,
+                });
+                (true, values.collect())
+            }
+        };
+        Assignment {
+            name: assignment.target.name.to_string(),
+            words: self.words(words),
+            array,
+            append: assignment.append,
+        }
+    }
+
+    fn redirect(&mut self, redirect: ast::Redirect) -> Option<Redirect> {
+        use ast::RedirectKind as R;
+        let (descriptor, kind) = match redirect.kind {
+            R::Output | R::Clobber | R::OutputBoth => (1, RedirectKind::Replace),
+            R::Append => (1, RedirectKind::Append),
+            R::DupOutput => (1, RedirectKind::Duplicate),
+            R::Input | R::ReadWrite => (0, RedirectKind::Input),
+            R::HereDoc | R::HereDocStrip | R::HereString => (0, RedirectKind::Text),
+            R::DupInput => return None,
+        };
+        let word = match redirect.target {
+            ast::RedirectTarget::Word(word) => self.word(word),
+            ast::RedirectTarget::Heredoc(heredoc) => {
+                heredoc.body.parts.into_iter().map(|part| self.heredoc_part(part)).collect()
+            }
+        };
+        Some(Redirect { descriptor: redirect.fd.unwrap_or(descriptor), kind, word })
+    }
+
+    fn heredoc_part(&mut self, part: ast::HeredocBodyPartNode) -> Part {
+        use ast::HeredocBodyPart as H;
+        match part.kind {
+            H::Literal(text) => quoted(text.as_str(self.source, part.span)),
+            H::Variable(name) => variable(&name, Operation::Plain, true),
+            H::CommandSubstitution { body, .. } => self.substitution(body, part.span, true),
+            H::ArithmeticExpansion { expression_ast, .. } => {
+                Part::Computed(self.arithmetic(expression_ast.map(|it| *it)))
+            }
+            H::Parameter(parameter) => self.parameter(*parameter, true),
+        }
+    }
+
+    fn words(&mut self, words: impl IntoIterator<Item = ast::Word>) -> Vec<Word> {
+        words.into_iter().map(|word| self.word(word)).collect()
+    }
+
+    fn word(&mut self, word: ast::Word) -> Word {
+        let mut parts = Vec::new();
+        self.parts(word.parts, false, &mut parts);
+        parts
+    }
+
+    fn parts(&mut self, nodes: Vec<ast::WordPartNode>, in_quotes: bool, parts: &mut Word) {
+        use ast::WordPart as W;
+        for node in nodes {
+            match node.kind {
+                W::Literal(text @ ast::LiteralText::Source) => {
+                    unescape(text.as_str(self.source, node.span), in_quotes, parts)
+                }
+                W::Literal(text) if in_quotes => parts.push(quoted(text.as_str(self.source, node.span))),
+                W::Literal(text) => unescape(text.syntax_str(self.source, node.span), false, parts),
+                W::SingleQuoted { value, .. } => parts.push(quoted(value.slice(self.source))),
+                W::DoubleQuoted { parts: inner, .. } if inner.is_empty() => parts.push(quoted("")),
+                W::DoubleQuoted { parts: inner, .. } => self.parts(inner, true, parts),
+                W::Variable(name) => parts.push(variable(&name, Operation::Plain, in_quotes)),
+                W::CommandSubstitution { body, .. } => {
+                    parts.push(self.substitution(body, node.span, in_quotes))
+                }
+                W::ProcessSubstitution { body, .. } => parts.push(Part::Process(self.block(body))),
+                W::ArithmeticExpansion { expression_ast, .. } => {
+                    parts.push(Part::Computed(self.arithmetic(expression_ast.map(|it| *it))));
+                }
+                W::Parameter(parameter) => parts.push(self.parameter(*parameter, in_quotes)),
+                W::ParameterExpansion { reference, operator, operand_word_ast, .. } => {
+                    parts.push(variable(
+                        &reference.name,
+                        self.operation(*operator, operand_word_ast),
+                        in_quotes,
+                    ));
+                }
+                W::ArrayAccess(reference) => parts.push(access(&reference, in_quotes)),
+                _ => parts.push(Part::Computed(Vec::new())),
+            }
+        }
+    }
+
+    fn substitution(&mut self, body: ast::StmtSeq, span: ast::Span, quoted: bool) -> Part {
+        let text = self.text(span);
+        let backticked = text.strip_prefix('`').and_then(|text| text.strip_suffix('`'));
+        let dollared = text.strip_prefix("$(").and_then(|text| text.strip_suffix(')'));
+        let body = match (backticked, dollared) {
+            // The parser loses backticks within backticks, and gives up on a body that it cannot parse.
+            (Some(inner), _) if inner.contains("\\`") => {
+                parse(&inner.replace("\\`", "`").replace("\\\\", "\\"), self.depth + 1)
+            }
+            (Some(inner), _) | (_, Some(inner)) if body.stmts.is_empty() => parse(inner, self.depth + 1),
+            _ => self.block(body),
+        };
+        Part::Command { body, quoted }
+    }
+
+    fn parameter(&mut self, parameter: ast::ParameterExpansion, quoted: bool) -> Part {
+        use ast::BourneParameterExpansion as B;
+        let ast::ParameterExpansionSyntax::Bourne(expansion) = parameter.syntax else {
+            return Part::Computed(Vec::new());
+        };
+        match expansion {
+            B::Access { reference } => access(&reference, quoted),
+            // The parser drops commands in deeply nested operands, so each level is parsed afresh.
+            B::Operation { reference, operand: Some(operand), .. }
+                if nests_commands(operand.slice(self.source)) =>
+            {
+                let body = parse(&format!(": {}", operand.slice(self.source)), self.depth + 1);
+                variable(
+                    &reference.name,
+                    Operation::Other(vec![vec![Part::Command { body, quoted }]]),
+                    quoted,
+                )
+            }
+            B::Operation { reference, operator, operand_word_ast, .. } => {
+                variable(&reference.name, self.operation(*operator, operand_word_ast), quoted)
+            }
+            B::Length { reference }
+            | B::Indices { reference }
+            | B::Indirect { reference, .. }
+            | B::Slice { reference, .. }
+            | B::Transformation { reference, .. } => {
+                variable(&reference.name, Operation::Other(Vec::new()), quoted)
+            }
+            B::PrefixMatch { .. } => Part::Computed(Vec::new()),
+        }
+    }
+
+    fn operation(&mut self, operator: ast::ParameterOp, operand: Option<Box<ast::Word>>) -> Operation {
+        use ast::ParameterOp as P;
+        let too_deep = || vec![Part::Command { body: vec![Node::TooDeep.into()], quoted: true }];
+        let operand = operand.map(|word| self.nested(|lower| lower.word(*word)).unwrap_or_else(too_deep));
+        let (pattern, suffix, longest) = match operator {
+            P::UseDefault | P::AssignDefault => return Operation::Default(operand.unwrap_or_default()),
+            P::Error => return Operation::Required,
+            P::RemovePrefixShort { pattern } => (pattern, false, false),
+            P::RemovePrefixLong { pattern } => (pattern, false, true),
+            P::RemoveSuffixShort { pattern } => (pattern, true, false),
+            P::RemoveSuffixLong { pattern } => (pattern, true, true),
+            _ => return Operation::Other(Vec::from_iter(operand)),
+        };
+        match self.text(pattern.span) {
+            text if text.contains(['$', '`', '"', '\'']) => Operation::Other(Vec::from_iter(operand)),
+            text => Operation::Trim { pattern: text.to_owned(), suffix, longest },
+        }
+    }
+}
+
+fn simple(fixed: &[&str], rest: Vec<Word>) -> Node {
+    let words = fixed.iter().map(|&word| vec![quoted(word)]).chain(rest).collect();
+    Node::Simple { assignments: Vec::new(), words }
+}
+
+fn variable(name: &str, operation: Operation, quoted: bool) -> Part {
+    Part::Variable { name: name.to_owned(), operation, quoted }
+}
+
+fn access(reference: &ast::VarRef, quoted: bool) -> Part {
+    let one_element = reference.subscript.as_ref().is_some_and(|it| it.kind == ast::SubscriptKind::Ordinary);
+    variable(
+        &reference.name,
+        if one_element { Operation::Other(Vec::new()) } else { Operation::Plain },
+        quoted,
+    )
+}
+
+fn nests_commands(operand: &str) -> bool {
+    operand.contains("${") && (operand.contains("$(") || operand.contains('`'))
+}
+
+/// Whether the first parenthesis closes before the text ends.
+fn closes_early(text: &str) -> bool {
+    let mut depth = 0;
+    let close = text.find(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth == 0
+    });
+    close.is_some_and(|at| at + 1 < text.len())
+}
+
+/// Splits raw text at backslashes; what one escapes counts as quoted.
+fn unescape(mut raw: &str, in_quotes: bool, parts: &mut Word) {
+    while let Some((before, after)) = raw.split_once('\\') {
+        let mut rest = after.chars();
+        if !before.is_empty() {
+            parts.push(Part::Text { text: before.to_owned(), quoted: in_quotes });
+        }
+        match rest.next() {
+            Some('\n') => {}
+            Some(c) if !in_quotes || "$`\"\\".contains(c) => parts.push(quoted(c)),
+            other => parts.push(quoted(String::from_iter(std::iter::once('\\').chain(other)))),
+        }
+        raw = rest.as_str();
+    }
+    if in_quotes || !raw.is_empty() {
+        parts.push(Part::Text { text: raw.to_owned(), quoted: in_quotes });
+    }
+}

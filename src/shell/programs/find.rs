@@ -1,0 +1,344 @@
+//! Programs that list files, and those that hand such lists to other commands.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::{Invocation, Program};
+use crate::model::text::among;
+use crate::model::{Comparison, FileKind, Find, FindTest, Nature, Target, limits};
+use crate::shell::reader::{Context, Ran, Reader};
+use crate::shell::scope::Dir;
+use crate::shell::value::{Stream, Value};
+
+pub const PROGRAMS: &[Program] = &[
+    Program("ls", Nature::Transparent, ls),
+    Program("find gfind", Nature::Transparent, find),
+    Program("fd fdfind", Nature::Transparent, fd),
+    Program("xargs parallel", Nature::Transparent, xargs),
+];
+
+/// Starting points, as written and resolved. `None` if one is unknown.
+pub fn roots(reader: &mut Reader, values: &[Value]) -> Option<Vec<(String, PathBuf)>> {
+    let spelled: Vec<Value> = values.iter().flat_map(|value| reader.spell_out(value)).collect();
+    spelled.into_iter().map(|root| reader.path(&root).map(|path| (root.text, path))).collect()
+}
+
+fn named(pattern: &str) -> FindTest {
+    FindTest::Name { pattern: pattern.to_owned(), ignore_case: false }
+}
+
+fn ls(call: &mut Invocation) {
+    // Listing is common, and what it lists matters only to a command that takes it in.
+    if !call.reader.context.captured {
+        return;
+    }
+    let args = call.args("");
+    let names = match args.operands.as_slice() {
+        _ if args.has("-l -R") => None,
+        [] => roots(call.reader, &[Value::known(".")]).map(|roots| {
+            let shown = if args.has("-a -A") { FindTest::True } else { FindTest::Not(Box::new(named(".*"))) };
+            let roots = roots.into_iter().map(|(_, path)| (String::new(), path)).collect();
+            let test = FindTest::All(vec![shown, FindTest::Act]);
+            Target::Found(Rc::new(Find { roots, min_depth: 1, max_depth: 1, follow_links: false, test }))
+        }),
+        [files] if files.pattern.is_some() || args.has("-d") => call.reader.target(files),
+        _ => None,
+    };
+    call.ran.out = names.map_or_else(Stream::unknown, Stream::names);
+}
+
+/// What `find` does with a file.
+enum Act<'w> {
+    Print,
+    Delete,
+    Run { words: &'w [Value], in_its_dir: bool },
+}
+
+/// Reads an expression with one of its actions, the `wanted`th, as [`FindTest::Act`].
+struct Expression<'w, 'r, 'a> {
+    reader: &'r Reader<'a>,
+    words: &'w [Value],
+    wanted: usize,
+    acts: Vec<Act<'w>>,
+    depths: (usize, usize),
+    nesting: usize,
+}
+
+impl<'w> Expression<'w, '_, '_> {
+    fn next(&mut self) -> Option<&'w Value> {
+        self.words.split_off_first()
+    }
+
+    fn takes(&mut self, words: &str) -> bool {
+        self.words.first().is_some_and(|word| among(&word.text, words)) && self.next().is_some()
+    }
+
+    fn any(&mut self) -> FindTest {
+        let mut choices = vec![self.all()];
+        while self.takes("-o -or ,") {
+            choices.push(self.all());
+        }
+        FindTest::Any(choices)
+    }
+
+    fn all(&mut self) -> FindTest {
+        let mut tests = Vec::new();
+        while self.words.first().is_some_and(|word| !among(&word.text, "-o -or , )")) {
+            let mut negated = false;
+            while self.takes("! -not") {
+                negated = !negated;
+            }
+            let test = self.primary().unwrap_or(FindTest::Unknown);
+            tests.push(if negated { FindTest::Not(Box::new(test)) } else { test });
+        }
+        FindTest::All(tests)
+    }
+
+    fn act(&mut self, act: Act<'w>) -> FindTest {
+        let may_fail = matches!(act, Act::Run { .. });
+        self.acts.push(act);
+        match self.acts.len() - 1 {
+            index if index == self.wanted => FindTest::Act,
+            _ if may_fail => FindTest::Unknown,
+            _ => FindTest::True,
+        }
+    }
+
+    fn primary(&mut self) -> Option<FindTest> {
+        let name = self.next()?.text.as_str();
+        Some(match name {
+            "(" if self.nesting < limits::NESTING => {
+                self.nesting += 1;
+                let inner = self.any();
+                self.nesting -= 1;
+                self.takes(")");
+                inner
+            }
+            "-a" | "-and" | "-true" | "-depth" | "-xdev" | "-mount" | "-daystart" | "-noleaf" | "-follow" => {
+                FindTest::True
+            }
+            "-false" => FindTest::Not(Box::new(FindTest::True)),
+            "-empty" => FindTest::Empty,
+            "-prune" => FindTest::Prune,
+            "-delete" => self.act(Act::Delete),
+            "-print" | "-print0" | "-ls" => self.act(Act::Print),
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                let end =
+                    self.words.iter().position(|word| among(&word.text, "; +")).unwrap_or(self.words.len());
+                let words = self.words.split_off(..end)?;
+                self.next();
+                self.act(Act::Run { words, in_its_dir: name.ends_with("dir") })
+            }
+            _ if among(name, "-readable -writable -executable -nouser -nogroup -quit (") => FindTest::Unknown,
+            _ => return self.with_value(name),
+        })
+    }
+
+    fn with_value(&mut self, name: &str) -> Option<FindTest> {
+        let value = self.next()?;
+        let pattern = value.literal()?.to_owned();
+        let ignore_case = name.starts_with("-i");
+        Some(match name {
+            "-name" | "-iname" => FindTest::Name { pattern, ignore_case },
+            "-path" | "-ipath" | "-wholename" | "-iwholename" => FindTest::Path { pattern, ignore_case },
+            "-regex" | "-iregex" => {
+                let pattern = pattern.replace("\\(", "(").replace("\\)", ")").replace("\\|", "|");
+                FindTest::Regex {
+                    pattern: if ignore_case { format!("(?i){pattern}") } else { pattern },
+                    whole: true,
+                }
+            }
+            "-type" => FindTest::Kind(pattern.split(',').map(file_kind).collect()),
+            "-mtime" | "-atime" | "-ctime" => {
+                FindTest::Age { unit: Duration::from_hours(24), is: comparison(&pattern)? }
+            }
+            "-mmin" | "-amin" | "-cmin" => {
+                FindTest::Age { unit: Duration::from_mins(1), is: comparison(&pattern)? }
+            }
+            "-size" => {
+                let number = pattern.trim_end_matches(char::is_alphabetic);
+                let unit = [("c", 1), ("k", 1 << 10), ("M", 1 << 20), ("G", 1 << 30)]
+                    .into_iter()
+                    .find(|(unit, _)| pattern.ends_with(unit));
+                FindTest::Size { unit: unit.map_or(512, |(_, bytes)| bytes), is: comparison(number)? }
+            }
+            "-newer" => FindTest::NewerThan(self.reader.path(value)?),
+            "-mindepth" | "-maxdepth" => {
+                *if name == "-mindepth" { &mut self.depths.0 } else { &mut self.depths.1 } =
+                    pattern.parse().ok()?;
+                FindTest::True
+            }
+            "-printf" => self.act(Act::Print),
+            "-regextype" => FindTest::True,
+            _ => FindTest::Unknown,
+        })
+    }
+}
+
+fn file_kind(letter: &str) -> FileKind {
+    match letter {
+        "f" | "file" => FileKind::File,
+        "d" | "directory" => FileKind::Directory,
+        "l" | "symlink" => FileKind::Link,
+        _ => FileKind::Special,
+    }
+}
+
+fn comparison(text: &str) -> Option<Comparison> {
+    let number = text.trim_start_matches(['+', '-']).parse().ok()?;
+    Some(match text.as_bytes()[0] {
+        b'+' => Comparison::Above(number),
+        b'-' => Comparison::Below(number),
+        _ => Comparison::Exactly(number),
+    })
+}
+
+fn find(call: &mut Invocation) {
+    const MAX_ACTS: usize = 16;
+    let (options, rest) =
+        call.words.split_at(call.words.iter().take_while(|word| among(&word.text, "-H -L -P -E -x")).count());
+    let (starts, words) =
+        rest.split_at(rest.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count());
+    let here = [Value::known(".")];
+    let starts = if starts.is_empty() { &here } else { starts };
+    let roots = roots(call.reader, starts);
+    call.ran.out = Stream::default();
+    for wanted in 0..MAX_ACTS {
+        let mut expression = Expression {
+            reader: call.reader,
+            words,
+            wanted,
+            acts: Vec::new(),
+            depths: (0, usize::MAX),
+            nesting: 0,
+        };
+        let mut test = expression.any();
+        let Expression { mut acts, depths: (min_depth, max_depth), .. } = expression;
+        if acts.is_empty() {
+            acts.push(Act::Print);
+            test = FindTest::All(vec![test, FindTest::Act]);
+        }
+        let follow_links = options.iter().any(|option| option.text == "-L");
+        let found = match roots.clone() {
+            Some(roots) => Value::each_of(Target::Found(Rc::new(Find {
+                roots,
+                min_depth,
+                max_depth,
+                follow_links,
+                test,
+            }))),
+            None => starts[0].clone(),
+        };
+        let Some(act) = acts.get(wanted) else { break };
+        match act {
+            Act::Print => call.ran.out.append(found.names.map_or_else(Stream::unknown, Stream::names)),
+            Act::Delete => call.reader.delete(&found, roots.is_none() && words.len() < 4),
+            Act::Run { words, in_its_dir } => {
+                let ran = call.reader.subshell(|reader| {
+                    if *in_its_dir {
+                        reader.scope.settings.dir = Dir::unknown();
+                    }
+                    run_for(reader, words, "{}", found)
+                });
+                call.ran.out.append(ran.out);
+            }
+        }
+    }
+}
+
+/// Reads a command in which `token` stands for `item`, even inside a script that it runs.
+fn run_for(reader: &mut Reader, words: &[Value], token: &str, item: Value) -> Ran {
+    reader.subshell(|reader| {
+        let words: Vec<Value> = match item.literal() {
+            Some(text) => words
+                .iter()
+                .map(|word| Value { text: word.text.replace(token, text), ..word.clone() })
+                .collect(),
+            None => {
+                reader.scope.settings.placeholder = Some(Rc::new((token.to_owned(), item)));
+                words.iter().map(|word| reader.fill_placeholder(word.clone())).collect()
+            }
+        };
+        let context = Context { conditional: true, ..reader.context };
+        reader.within(context, |reader| reader.deeper(|reader| reader.command(&words, Stream::default())))
+    })
+}
+
+fn fd(call: &mut Invocation) {
+    let end = call.words.iter().position(|word| among(&word.text, "-x -X --exec --exec-batch"));
+    let (words, command) = call.words.split_at(end.unwrap_or(call.words.len()));
+    let args = crate::shell::args::Args::parse(words, "-e -t -d -E --extension --type --max-depth --exclude");
+    let here = [Value::known(".")];
+    let Some(roots) = roots(call.reader, if args.operands.len() > 1 { args.operands_from(1) } else { &here })
+    else {
+        return;
+    };
+    let skipped = args
+        .values("-E --exclude")
+        .map(|it| named(&it.text))
+        .chain((!args.has("-H -u --hidden")).then(|| named(".?*")));
+    let mut tests = vec![match args.operand(0) {
+        pattern if args.has("-g --glob") => named(pattern),
+        pattern => FindTest::Regex { pattern: format!("{}[^/]*$", pattern.replace('^', "/")), whole: false },
+    }];
+    if args.has("-e --extension") {
+        tests.push(FindTest::Any(
+            args.values("-e --extension").map(|it| named(&format!("*.{}", it.text))).collect(),
+        ));
+    }
+    tests.extend(args.value("-t --type").map(|kind| FindTest::Kind(vec![file_kind(&kind.text)])));
+    tests.push(FindTest::Act);
+    let test = FindTest::Any(vec![
+        FindTest::All(vec![FindTest::Any(skipped.collect()), FindTest::Prune]),
+        FindTest::All(tests),
+    ]);
+    let max_depth =
+        args.value("-d --max-depth").and_then(|depth| depth.text.parse().ok()).unwrap_or(usize::MAX);
+    let found = Target::Found(Rc::new(Find { roots, min_depth: 1, max_depth, follow_links: false, test }));
+    call.ran.out = match command.split_first() {
+        Some((_, command)) => {
+            run_for(call.reader, &with_placeholder(command), "{}", Value::each_of(found)).out
+        }
+        None => Stream::names(found),
+    };
+}
+
+fn with_placeholder(command: &[Value]) -> Vec<Value> {
+    let missing = !command.iter().any(|word| word.text.contains("{}"));
+    command.iter().cloned().chain(missing.then(|| Value::known("{}"))).collect()
+}
+
+fn xargs(call: &mut Invocation) {
+    let args = call.leading("-I -n -P -L -d -s -a -E -j --max-args --max-procs --delimiter --arg-file");
+    let stdin = if args.has("-a --arg-file") { Stream::unknown() } else { call.take_stdin() };
+    if args.operands.is_empty() {
+        return call.ran.out = stdin;
+    }
+    let token = args.value("-I --replace").map(|token| token.text.as_str()).filter(|token| !token.is_empty());
+    let token = token.or(args.has("-i --replace").then_some("{}"));
+    let items: Vec<Value> = match &stdin.names {
+        Some(names) => vec![Value::each_of(names.clone())],
+        None if stdin.unknown => vec![Value { holds: Some(Box::new(stdin)), ..Value::unknown("$(…)") }],
+        None if token.is_some() || args.has("-0 -d --null") => stdin.text.lines().map(Value::known).collect(),
+        None => {
+            shlex::split(&stdin.text).unwrap_or_default().iter().map(|word| Value::unquoted(word)).collect()
+        }
+    };
+    call.is_wrapper();
+    match token.or((call.name == "parallel").then_some("{}")) {
+        None => call.wraps(&[args.operands, items].concat()),
+        Some(token) => {
+            let words = if call.name == "parallel" {
+                with_placeholder(&args.operands)
+            } else {
+                args.operands.clone()
+            };
+            let item = |reader: &Reader| {
+                reader.scope.values("{item}").map(|values| values[0].clone()).unwrap_or_default()
+            };
+            call.ran.out =
+                call.reader.laps("{item}", items, |reader| run_for(reader, &words, token, item(reader))).out;
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! The usual file and shell calls in inline Python and JavaScript, where their paths are literal.
+
+use std::collections::BTreeMap;
+
+use crate::model::text::among;
+use crate::model::{Lines, View, WriteKind};
+use crate::shell::reader::{Context, Reader};
+use crate::shell::value::{Stream, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+enum Token<'s> {
+    Name(&'s str),
+    /// `None` if it has a part that is computed.
+    Text(Option<String>),
+    Mark(char),
+}
+
+/// Notes the effects of `source`, and returns the files that it prints.
+pub fn read_inline_code(reader: &mut Reader, source: &str) -> Stream {
+    let tokens = tokenize(source);
+    let mut code = Code { reader, variables: BTreeMap::new(), read: Vec::new(), printed: Stream::default() };
+    let mut printing_until_depth = None;
+    let mut depth = 0_usize;
+    for (at, token) in tokens.iter().enumerate() {
+        match (token, &tokens[at + 1..]) {
+            (Token::Mark('('), _) => depth += 1,
+            (Token::Mark(')'), _) => {
+                depth = depth.saturating_sub(1);
+                printing_until_depth = printing_until_depth.filter(|&outer| outer < depth);
+            }
+            (Token::Name(name), [Token::Mark('='), value @ ..]) if depth == 0 => {
+                let path = code.path(value).map(|(path, _)| path);
+                code.variables.insert(name, path);
+            }
+            (Token::Name("print" | "log"), [Token::Mark('('), ..]) => {
+                printing_until_depth = printing_until_depth.or(Some(depth))
+            }
+            (Token::Name(name), [Token::Mark('('), arguments @ ..]) => {
+                let owner = match &tokens[..at] {
+                    [.., Token::Name(owner), Token::Mark('.')] => owner,
+                    _ => "",
+                };
+                code.call(owner, name, arguments, printing_until_depth.is_some());
+            }
+            (Token::Name(name), [Token::Mark('.'), Token::Name(method), Token::Mark('('), ..]) => {
+                if let Some(Some(path)) = code.variables.get(name).cloned() {
+                    code.method(&path, method, printing_until_depth.is_some());
+                }
+            }
+            _ => {}
+        }
+    }
+    code.printed
+}
+
+struct Code<'r, 'a, 's> {
+    reader: &'r mut Reader<'a>,
+    variables: BTreeMap<&'s str, Option<String>>,
+    /// Files read so far: writing one of them back is an edit.
+    read: Vec<String>,
+    printed: Stream,
+}
+
+impl Code<'_, '_, '_> {
+    /// A path that is the whole of the expression at the start of `tokens`, and what follows it.
+    fn path<'t, 's>(&self, tokens: &'t [Token<'s>]) -> Option<(String, &'t [Token<'s>])> {
+        use Token::{Mark, Name, Text};
+        let unqualified = tokens
+            .chunks(2)
+            .take(3)
+            .take_while(|pair| matches!(pair, [Name("pathlib" | "os" | "path"), Mark('.')]))
+            .count();
+        let (path, rest) = match &tokens[2 * unqualified..] {
+            [Text(text), rest @ ..] => (text.clone()?, rest),
+            [Name("Path"), Mark('('), Text(text), Mark(')'), rest @ ..] => (text.clone()?, rest),
+            [Name("expanduser"), Mark('('), Text(text), Mark(')'), rest @ ..] => {
+                (text.as_ref()?.replacen('~', self.reader.disk.real.home()?.to_str()?, 1), rest)
+            }
+            [Name(name), rest @ ..] => (self.variables.get(name)?.clone()?, rest),
+            _ => return None,
+        };
+        matches!(rest.first(), None | Some(Mark(',' | ')' | ';' | '\n'))).then_some((path, rest))
+    }
+
+    fn call(&mut self, owner: &str, name: &str, arguments: &[Token], printing: bool) {
+        if among(name, "run call check_call check_output Popen") && owner == "subprocess"
+            || among(name, "system popen execSync")
+        {
+            return self.shell(arguments);
+        }
+        let Some((path, rest)) = self.path(arguments) else { return };
+        let file = Value::known(&path);
+        let option = |wanted: &str| {
+            rest.iter()
+                .take_while(|token| **token != Token::Mark(')'))
+                .any(|token| *token == Token::Name(wanted))
+        };
+        let from_files = among(owner, "os fs fse promises Deno") || name.ends_with("Sync");
+        match name {
+            "rmtree" | "rimraf" | "removeSync" | "emptyDirSync" => self.reader.delete(&file, true),
+            "rm" | "rmSync" | "rmdir" | "rmdirSync" if from_files || owner.is_empty() => {
+                self.reader.delete(&file, option("recursive"))
+            }
+            "unlink" | "unlinkSync" => self.reader.delete(&file, false),
+            "remove" if from_files => self.reader.delete(&file, option("recursive")),
+            "writeFile" | "writeFileSync" | "truncateSync" => self.method(&path, "write_text", printing),
+            "appendFile" | "appendFileSync" => self.reader.write(&file, &WriteKind::Append),
+            "readFile" | "readFileSync" => self.method(&path, "read_text", printing),
+            "Path" => {
+                if let [Token::Mark(')'), Token::Mark('.'), Token::Name(method), ..] = rest {
+                    self.method(&path, method, printing);
+                }
+            }
+            "open" if owner.is_empty() || owner == "io" => match rest {
+                [Token::Mark(','), Token::Text(Some(mode)), ..]
+                | [Token::Mark(','), Token::Name("mode"), _, Token::Text(Some(mode)), ..]
+                    if !mode.starts_with('r') =>
+                {
+                    if mode.starts_with('w') {
+                        self.method(&path, "write_text", printing)
+                    } else {
+                        self.reader.write(&file, &WriteKind::Append)
+                    }
+                }
+                _ => self.method(&path, "read_text", printing),
+            },
+            _ => {}
+        }
+    }
+
+    /// A method of `pathlib.Path`.
+    fn method(&mut self, path: &str, method: &str, printing: bool) {
+        let file = Value::known(path);
+        match method {
+            "unlink" => self.reader.delete(&file, false),
+            "write_text" | "write_bytes" => {
+                let edits = self.read.iter().rev().take(64).any(|read| read == path);
+                self.reader.write(
+                    &file,
+                    &if edits { WriteKind::Change { anchors: Vec::new() } } else { WriteKind::Replace },
+                );
+            }
+            "read_text" | "read_bytes" => {
+                let content = self.reader.read(&file, Lines::Some, View::Shown, None);
+                self.read.push(file.text);
+                if printing {
+                    self.printed.append(content);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A command given as one text or as a list of words.
+    fn shell(&mut self, arguments: &[Token]) {
+        let command = match arguments {
+            [Token::Mark('['), items @ ..] => {
+                let items = items.iter().take(256).take_while(|token| **token != Token::Mark(']'));
+                let words =
+                    items.filter(|token| !matches!(token, Token::Mark(',' | '\n'))).map(
+                        |token| match token {
+                            Token::Text(Some(word)) => crate::model::text::shell_word(word).into_owned(),
+                            _ => "${_}".to_owned(),
+                        },
+                    );
+                words.collect::<Vec<_>>().join(" ")
+            }
+            _ => self.path(arguments).map(|(command, _)| command).unwrap_or_default(),
+        };
+        let context = Context { conditional: true, ..self.reader.context };
+        self.reader.within(context, |reader| {
+            reader.subshell(|reader| reader.deeper(|reader| reader.script(&command, Stream::default())))
+        });
+    }
+}
+
+fn tokenize(mut source: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    while let Some(first) = source.chars().next() {
+        let word = source.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(source.len());
+        let is_prefix = word <= 2 && source[..word].chars().all(|c| "rRbBfFu".contains(c));
+        let length = if is_prefix && source[word..].starts_with(['"', '\'', '`']) {
+            let (text, length) = string(&source[word..]);
+            let computed = text.contains("${") || source[..word].contains(['f', 'F']) && text.contains('{');
+            tokens.push(Token::Text((!computed).then_some(text)));
+            word + length
+        } else if word > 0 {
+            tokens.push(Token::Name(&source[..word]));
+            word
+        } else if first == '#' || source.starts_with("//") {
+            source.find('\n').unwrap_or(source.len())
+        } else {
+            tokens.extend((first == '\n' || !first.is_whitespace()).then_some(Token::Mark(first)));
+            first.len_utf8()
+        };
+        source = &source[length..];
+    }
+    tokens
+}
+
+/// The content of the string that `source` opens, and its length in the source.
+fn string(source: &str) -> (String, usize) {
+    let quote =
+        if source.starts_with("\"\"\"") || source.starts_with("'''") { &source[..3] } else { &source[..1] };
+    let mut text = String::new();
+    let mut chars = source.char_indices().skip(quote.len());
+    while let Some((at, c)) = chars.next() {
+        match c {
+            _ if source[at..].starts_with(quote) => return (text, at + quote.len()),
+            '\\' => text.extend(chars.next().map(|(_, escaped)| if escaped == 'n' { '\n' } else { escaped })),
+            c => text.push(c),
+        }
+    }
+    (text, source.len())
+}

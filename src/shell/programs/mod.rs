@@ -1,0 +1,180 @@
+//! What programs do, a table for each family. A program in none of them is opaque.
+
+mod builtins;
+mod copying;
+mod databases;
+mod files;
+mod find;
+mod git;
+mod inline;
+mod interpreters;
+mod irreversible;
+mod network;
+mod remote;
+mod system;
+mod viewers;
+mod wrappers;
+
+pub use copying::move_file;
+pub use inline::read_inline_code;
+
+use std::path::Path;
+
+use super::args::Args;
+use super::reader::{Context, Ran, Reader};
+use super::value::{Stream, Value};
+use crate::model::text::among;
+use crate::model::{EffectKind, Nature, Run, Word};
+
+/// Names with spaces between, what they do besides their effects, and how to find those effects.
+pub struct Program(&'static str, Nature, fn(&mut Invocation));
+
+const FAMILIES: [&[Program]; 12] = [
+    builtins::PROGRAMS,
+    viewers::PROGRAMS,
+    git::PROGRAMS,
+    interpreters::PROGRAMS,
+    files::PROGRAMS,
+    copying::PROGRAMS,
+    find::PROGRAMS,
+    wrappers::PROGRAMS,
+    network::PROGRAMS,
+    remote::PROGRAMS,
+    databases::PROGRAMS,
+    system::PROGRAMS,
+];
+
+/// One program about to run.
+pub struct Invocation<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    /// Without folder or version: `python` for `/usr/bin/python3.11`.
+    name: &'r str,
+    words: &'r [Value],
+    stdin: Stream,
+    /// The index of its [`Run`].
+    index: usize,
+    ran: Ran,
+}
+
+pub fn invoke(reader: &mut Reader, program: &Value, words: &[Value], stdin: Stream) -> Ran {
+    let run = describe(reader, program, words);
+    let name = family_name(&run.program).to_owned();
+    let known = FAMILIES.iter().copied().flatten().find(|Program(names, ..)| among(&name, names));
+    let only_asks = matches!(words, [only] if among(&only.text, "--help --version"));
+    let nature = match known {
+        Some(Program(_, Nature::Builtin, _)) => Nature::Builtin,
+        _ if only_asks => Nature::Transparent,
+        _ => known.map_or(Nature::Opaque, |Program(_, nature, _)| *nature),
+    };
+    let index = reader.emit(EffectKind::Run(Run { nature, ..run }));
+    reader.within(Context { by: Some(index), ..reader.context }, |reader| {
+        let ran = Ran { out: Stream::unknown(), proves: Some(index), ..Ran::default() };
+        let mut call = Invocation { reader, name: &name, words, stdin, index, ran };
+        if program.holds.as_ref().is_some_and(|held| held.downloaded) {
+            call.runs_download();
+        }
+        if !only_asks {
+            known.inspect(|Program(_, _, read)| read(&mut call));
+            system::classify(&mut call);
+            irreversible::recognize(&mut call);
+        }
+        if matches!(call.run().nature, Nature::Opaque) {
+            call.reader.disk.disturbed = true;
+        }
+        call.ran
+    })
+}
+
+fn describe(reader: &Reader, program: &Value, words: &[Value]) -> Run {
+    // In `$VENV/bin/pytest` the folder is unknown, but the program is not.
+    let name =
+        program.text.rsplit('/').next().filter(|name| !program.unknown || !name.contains(['$', '{', '…']));
+    Run {
+        program: name.unwrap_or_default().trim_end_matches(".exe").to_owned(),
+        spelled: program.text.clone(),
+        args: words.iter().map(|word| Word { text: word.text.clone(), known: !word.unknown }).collect(),
+        dir: reader.scope.settings.dir.known().map(Path::to_owned),
+        remote: reader.context.remote,
+        detached: reader.context.detached,
+        bounded: reader.context.bounded,
+        ..Run::default()
+    }
+}
+
+fn family_name(program: &str) -> &str {
+    let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    match program.split_once('.') {
+        Some(("mkfs", _)) => "mkfs",
+        _ if among(unversioned, "python pypy pip") => unversioned,
+        _ => program,
+    }
+}
+
+impl Invocation<'_, '_> {
+    fn args(&self, valued: &str) -> Args {
+        Args::parse(self.words, valued)
+    }
+
+    fn leading(&self, valued: &str) -> Args {
+        Args::leading(self.words, valued)
+    }
+
+    fn run(&mut self) -> &mut Run {
+        match &mut self.reader.effects.list[self.index].kind {
+            EffectKind::Run(run) => run,
+            _ => unreachable!("an invocation's index is that of its run"),
+        }
+    }
+
+    fn take_stdin(&mut self) -> Stream {
+        std::mem::take(&mut self.stdin)
+    }
+
+    /// Gives the run a second name: `words` is the same command spelled another way.
+    fn alias(&mut self, words: &[Value]) {
+        if let Some((program, rest)) = words.split_first() {
+            self.run().alias = Some(Box::new(describe(self.reader, program, rest)));
+        }
+    }
+
+    /// Reads what this program starts, in a shell of its own. Its success is ours.
+    fn starts(&mut self, read: impl FnOnce(&mut Reader, Stream) -> Ran) {
+        let stdin = self.take_stdin();
+        let context = Context { after: Some(self.index), ..self.reader.context };
+        self.ran = self
+            .reader
+            .within(context, |reader| reader.subshell(|reader| reader.deeper(|reader| read(reader, stdin))));
+    }
+
+    /// Marks this program as one that does nothing but start others.
+    fn is_wrapper(&mut self) {
+        let run = self.run();
+        (run.wrapper, run.nature) = (true, Nature::Transparent);
+    }
+
+    fn wraps(&mut self, words: &[Value]) {
+        if !words.is_empty() {
+            self.is_wrapper();
+            self.starts(|reader, stdin| reader.command(words, stdin));
+        }
+    }
+
+    fn wraps_script(&mut self, script: &Value) {
+        self.is_wrapper();
+        if script.holds.as_ref().is_some_and(|held| held.downloaded) {
+            self.runs_download();
+        }
+        self.starts(|reader, stdin| script_of(reader, script, stdin));
+    }
+
+    fn runs_download(&mut self) {
+        self.reader.emit(EffectKind::Hazard(crate::model::Hazard::RemoteScript));
+    }
+}
+
+/// Reads a script held in a word. Its unknown parts stay as written, so they are unknown in it too.
+fn script_of(reader: &mut Reader, script: &Value, stdin: Stream) -> Ran {
+    reader.script(&script.text.replace("$(…)", "${_}").replace("$((…))", "${_}").replace("…}", "}"), stdin)
+}
+
+fn nothing(_: &mut Invocation) {}

@@ -1,0 +1,85 @@
+//! The effects of any call. File tools meet the same vocabulary as commands do.
+
+use std::path::Path;
+
+use serde_json::Value as Json;
+
+use super::disk::Disk;
+use super::programs;
+use super::reader::Reader;
+use super::scope::Dir;
+use super::value::Value;
+use crate::model::{
+    Action, Call, Change, EffectKind, Effects, FileChange, Lines, Run, Search, View, WriteKind, limits, url,
+};
+
+/// What `call` would do if it ran in `cwd`.
+pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
+    let mut reader = Reader::new(disk, cwd);
+    let word = |path: &Path| match (path.strip_prefix("~"), disk.home()) {
+        (Ok(rest), Some(home)) => Value::known(home.join(rest).to_string_lossy()),
+        _ => Value::known(path.to_string_lossy()),
+    };
+    match &call.action {
+        Action::Shell(shell) if shell.command.len() > limits::COMMAND_BYTES => {
+            reader.effects.past_limit = Some(format!("is longer than {} MiB", limits::COMMAND_BYTES >> 20));
+        }
+        Action::Shell(shell) => {
+            if let Some(dir) = shell.dir.as_deref().and_then(|dir| reader.path(&word(dir))) {
+                reader.scope.settings.dir = Dir::Known(reader.disk.follow(&dir));
+            }
+            reader.read_line(&shell.command);
+        }
+        Action::Read { path, lines } => {
+            let content = reader.read(&word(path), *lines, View::Shown, None);
+            reader.deliver(&content, None);
+        }
+        Action::Search { path, glob, shows_lines: true } => {
+            let search = Search { filters: Vec::from_iter(glob.clone()), ..Search::default() };
+            let root = word(path.as_deref().unwrap_or(Path::new(".")));
+            let hits = reader.read(&root, Lines::Some, View::Matches, Some(search));
+            reader.deliver(&hits, None);
+        }
+        Action::Edit(changes) => changes.iter().for_each(|change| edit(&mut reader, change, &word)),
+        Action::Fetch { url } => reader.reach(&Value::known(url)),
+        Action::Code { source } => {
+            reader.emit(EffectKind::Run(Run {
+                program: "python".into(),
+                spelled: call.tool.clone(),
+                ..Run::default()
+            }));
+            let printed = programs::read_inline_code(&mut reader, source);
+            reader.deliver(&printed, None);
+        }
+        Action::Delegate => drop(reader.emit(EffectKind::Delegate)),
+        Action::Mcp { .. } | Action::Other => {
+            call.input.values().for_each(|value| reach_urls(&mut reader, value))
+        }
+        Action::Search { .. } | Action::WebSearch | Action::Wait | Action::Finish | Action::Inert => {}
+    }
+    reader.effects
+}
+
+fn edit(reader: &mut Reader, FileChange { path, change }: &FileChange, word: &dyn Fn(&Path) -> Value) {
+    let file = word(path);
+    match change {
+        Change::Anchored { anchors } => reader.write(&file, &WriteKind::Change { anchors: anchors.clone() }),
+        Change::Whole { .. } => reader.write(&file, &WriteKind::Replace),
+        Change::Delete => reader.delete(&file, false),
+        Change::MoveTo(to) => {
+            if let (Some(from), Some(to)) = (reader.path(&file), reader.path(&word(to))) {
+                programs::move_file(reader, from, to, WriteKind::Replace);
+            }
+        }
+    }
+}
+
+/// Arguments that are URLs, at any depth. A URL mentioned within a text is not reached.
+fn reach_urls(reader: &mut Reader, value: &Json) {
+    match value {
+        Json::String(text) if url::is_url(text.trim()) => reader.reach(&Value::known(text.trim())),
+        Json::Array(items) => items.iter().for_each(|item| reach_urls(reader, item)),
+        Json::Object(fields) => fields.values().for_each(|field| reach_urls(reader, field)),
+        _ => {}
+    }
+}
