@@ -5,5 +5,7 @@ mod model;
 mod policy;
 mod shell;
 mod sql;
+mod state;
+mod workspace;
 
 fn main() {}

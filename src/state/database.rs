@@ -1,0 +1,193 @@
+//! Opening, migrating and locking the database, and what happens when that fails.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+use super::Location;
+use super::location::FILE_NAME;
+use crate::model::Time;
+use crate::workspace::files;
+
+/// The n-th takes a database from version n to the next. A released one is never edited.
+const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+
+const BUSY_PAUSE: Duration = Duration::from_micros(250);
+/// About three seconds.
+const BUSY_ATTEMPTS: i32 = 10_000;
+/// Below this size the log is left for the next hook, which spares this one four `fsync`s.
+const WAL_BYTES: u64 = 128 << 10;
+/// Its time says when state last failed to record something.
+const GAP_FILE: &str = "gap";
+
+pub struct State {
+    pub(super) connection: Connection,
+    /// `None` for scratch state.
+    dir: Option<PathBuf>,
+    /// The first query that failed. Reads answer "nothing" instead, so the engine checks this.
+    fault: RefCell<Option<Fault>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Fault {
+    Corrupt,
+    Newer,
+    Unavailable(String),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Fault::Corrupt => write!(f, "the state is corrupt"),
+            Fault::Newer => write!(f, "the state was written by a newer toolrail; upgrade this one"),
+            Fault::Unavailable(cause) => write!(f, "the state is unavailable ({cause})"),
+        }
+    }
+}
+
+impl std::error::Error for Fault {}
+
+impl From<rusqlite::Error> for Fault {
+    fn from(error: rusqlite::Error) -> Fault {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Fault::Corrupt,
+            _ => Fault::Unavailable(error.to_string()),
+        }
+    }
+}
+
+fn wait_for_lock(attempts: i32) -> bool {
+    std::thread::sleep(BUSY_PAUSE);
+    attempts < BUSY_ATTEMPTS
+}
+
+impl State {
+    /// Creates the state if there is none. `location` may move to its fallback.
+    pub fn open(location: &mut Location) -> Result<State, Fault> {
+        location
+            .prepare()
+            .map_err(|error| Fault::Unavailable(format!("{}: {error}", location.dir.display())))?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let mut connection = Connection::open_with_flags(location.file(), flags)?;
+        connection.busy_handler(Some(wait_for_lock))?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        connection.execute_batch("PRAGMA synchronous=NORMAL")?;
+        State::migrated(connection, Some(location.dir.clone()))
+    }
+
+    /// `None` if no hook has run in the project yet.
+    pub fn open_existing(location: &Location) -> Result<Option<State>, Fault> {
+        location.file().exists().then(|| State::open(&mut location.clone())).transpose()
+    }
+
+    /// An empty state that vanishes when it is dropped. It spills to disk rather than grow in memory.
+    pub fn scratch() -> Result<State, Fault> {
+        State::migrated(Connection::open("")?, None)
+    }
+
+    /// A scratch copy of a project's state.
+    pub fn copy_of(location: &Location) -> Result<State, Fault> {
+        let mut copy = Connection::open("")?;
+        if location.file().exists() {
+            let original = Connection::open_with_flags(location.file(), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            rusqlite::backup::Backup::new(&original, &mut copy)?.step(-1)?;
+        }
+        State::migrated(copy, None)
+    }
+
+    fn migrated(connection: Connection, dir: Option<PathBuf>) -> Result<State, Fault> {
+        let state = State { connection, dir, fault: RefCell::default() };
+        let version =
+            || match state.connection.query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))?
+                as usize
+            {
+                version if version > MIGRATIONS.len() => Err(Fault::Newer),
+                version => Ok(version),
+            };
+        if version()? < MIGRATIONS.len() {
+            state.switch_to_wal()?;
+            state.transaction(|| -> Result<(), Fault> {
+                MIGRATIONS[version()?..].iter().try_for_each(|step| state.connection.execute_batch(step))?;
+                Ok(state.connection.execute_batch(&format!("PRAGMA user_version={}", MIGRATIONS.len()))?)
+            })??;
+        }
+        Ok(state)
+    }
+
+    /// The switch bypasses the busy handler, so hooks that race to create the file must retry it.
+    fn switch_to_wal(&self) -> rusqlite::Result<()> {
+        let mut attempts = 0;
+        loop {
+            attempts += 1;
+            match self.connection.query_row("PRAGMA journal_mode=WAL", [], |_| Ok(())) {
+                Err(error)
+                    if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                        && wait_for_lock(attempts) => {}
+                done => return done,
+            }
+        }
+    }
+
+    /// Runs `work` with the write lock held, and keeps its writes only if every one succeeded.
+    pub fn transaction<T>(&self, work: impl FnOnce() -> T) -> Result<T, Fault> {
+        self.check()?;
+        self.note(self.connection.execute_batch("BEGIN IMMEDIATE"));
+        self.check()?;
+        let result = work();
+        let is_sound = self.check().is_ok();
+        self.note(self.connection.execute_batch(if is_sound { "COMMIT" } else { "ROLLBACK" }));
+        self.check().map(|()| result)
+    }
+
+    pub(super) fn note<T>(&self, result: rusqlite::Result<T>) -> Option<T> {
+        result.map_err(|error| drop(self.fault.borrow_mut().get_or_insert(error.into()))).ok()
+    }
+
+    /// Whether every query so far has succeeded.
+    pub fn check(&self) -> Result<(), Fault> {
+        self.fault.borrow().clone().map_or(Ok(()), Err)
+    }
+
+    /// When state last failed to record something, so that its silence proves nothing.
+    pub fn last_gap(&self) -> Option<Time> {
+        Some(files::modified(&fs::metadata(self.dir.as_ref()?.join(GAP_FILE)).ok()?))
+    }
+
+    /// Notes the gap, and moves a corrupt file aside. Returns its new name.
+    pub fn recover(location: &Location, fault: &Fault, now: Time) -> Option<PathBuf> {
+        let gap = files::open_private(&location.dir.join(GAP_FILE)).ok()?;
+        gap.set_modified(now.into()).ok()?;
+        // Of several hooks that find the damage, only the first may move the file.
+        gap.lock().ok()?;
+        if !matches!(fault, Fault::Corrupt) || is_sound(location) {
+            return None;
+        }
+        let aside = |ending: &str| location.dir.join(format!("corrupt-{}.db{ending}", now.0));
+        for ending in ["-wal", "-shm"] {
+            fs::rename(location.dir.join(format!("{FILE_NAME}{ending}")), aside(ending)).ok();
+        }
+        fs::rename(location.file(), aside("")).ok().map(|()| aside(""))
+    }
+}
+
+fn is_sound(location: &Location) -> bool {
+    let connection = Connection::open_with_flags(location.file(), OpenFlags::SQLITE_OPEN_READ_ONLY);
+    match connection.and_then(|it| it.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))) {
+        Ok(verdict) => verdict == "ok",
+        Err(error) => !matches!(error.into(), Fault::Corrupt),
+    }
+}
+
+impl Drop for State {
+    fn drop(&mut self) {
+        let log = self.dir.as_ref().and_then(|dir| fs::metadata(dir.join(format!("{FILE_NAME}-wal"))).ok());
+        if log.is_some_and(|log| log.len() >= WAL_BYTES) {
+            self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false).ok();
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! How far a session and each of its agents have come.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Record, Scope};
+use crate::model::{Lines, Message, Time};
+
+/// By the session's id.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionProgress {
+    pub host: String,
+    pub started: Time,
+    /// The last journal line before it started.
+    pub after_line: i64,
+    /// We saw it begin, so it has no reads from before.
+    pub seen_from_start: bool,
+    /// To within a minute.
+    pub last_call: Time,
+    /// Counts the user's prompts.
+    pub turn: u64,
+    pub turn_started: Time,
+    pub prompt_id: Option<String>,
+    /// The host tells us of prompts, so a stop need not stand for one.
+    pub announces_prompts: bool,
+    /// Started in this turn, by any agent.
+    pub subagents: u64,
+    pub delegations: Vec<Delegation>,
+}
+
+impl Record for SessionProgress {
+    const KIND: &'static str = "session";
+    const SCOPE: Scope = Scope::Project;
+}
+
+/// A call that starts a subagent, while that subagent may still show up.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Delegation {
+    pub line: i64,
+    pub at: Time,
+    /// The depth of the subagent.
+    pub depth: u64,
+    pub claimed: bool,
+}
+
+/// Under the empty key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AgentProgress {
+    /// 0 for the main agent.
+    pub depth: u64,
+    pub compactions: u64,
+    /// Where its shell is, if the host hides that.
+    pub shell_dir: Option<PathBuf>,
+    /// The session's turn to which the counts below belong.
+    pub turn: u64,
+    pub turn_started: Time,
+    pub calls: u64,
+    pub output_bytes: u64,
+    /// Its latest calls, oldest first.
+    pub history: Vec<Past>,
+    /// Calls that passed, and whose results have not come.
+    pub open: Vec<OpenCall>,
+    /// Notes that the host could not deliver yet.
+    pub notes: Vec<Message>,
+}
+
+impl Record for AgentProgress {
+    const KIND: &'static str = "agent";
+    const SCOPE: Scope = Scope::Agent;
+}
+
+/// A call, or a stop, in an agent's history. Stored as a bare list, since every hook reads dozens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredPast", into = "StoredPast")]
+pub struct Past {
+    /// Its line in the journal.
+    pub line: i64,
+    /// Equal for the same call in the same directory.
+    pub call: u32,
+    /// The hash of the host's id for it, or 0.
+    pub id: u32,
+    /// Equal for the same result, or 0 if none came.
+    pub result: u32,
+    pub traits: Traits,
+    pub ending: Ending,
+}
+
+impl Past {
+    /// Half of a hash is plenty among a few dozen calls. It is never 0, which means none.
+    pub fn key(hash: u64) -> u32 {
+        u32::try_from(hash >> 32).unwrap_or_default().max(1)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits(u8);
+
+impl Traits {
+    pub const ONLY_READS: Traits = Traits(1);
+    pub const SLEEPS: Traits = Traits(2);
+    pub const STOP: Traits = Traits(4);
+    pub const EDITS: Traits = Traits(16);
+    /// It reached us twice, and was counted once.
+    pub const ECHOED: Traits = Traits(8);
+
+    pub fn has(self, wanted: Traits) -> bool {
+        self.0 & wanted.0 != 0
+    }
+
+    #[must_use]
+    pub fn with(self, added: Traits, if_so: bool) -> Traits {
+        Traits(self.0 | if if_so { added.0 } else { 0 })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    #[default]
+    #[serde(rename = "?")]
+    Unreported,
+    #[serde(rename = "+")]
+    Succeeded,
+    #[serde(rename = "-")]
+    Failed,
+    /// By any rule but `repeat`, or by the user.
+    #[serde(rename = "x")]
+    Refused,
+    #[serde(rename = "r")]
+    RefusedAsRepeat,
+}
+
+impl Ending {
+    pub fn is_refusal(self) -> bool {
+        matches!(self, Ending::Refused | Ending::RefusedAsRepeat)
+    }
+}
+
+type StoredPast = (i64, u32, u32, u32, u8, Ending);
+
+impl From<StoredPast> for Past {
+    fn from((line, call, id, result, traits, ending): StoredPast) -> Past {
+        Past { line, call, id, result, traits: Traits(traits), ending }
+    }
+}
+
+impl From<Past> for StoredPast {
+    fn from(past: Past) -> StoredPast {
+        (past.line, past.call, past.id, past.result, past.traits.0, past.ending)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OpenCall {
+    pub line: i64,
+    /// The hash of the host's id for it, or 0.
+    pub id: u32,
+    /// The call's fingerprint as it will come back, after any rewrite.
+    pub content: u64,
+    pub at: Time,
+    pub cwd: PathBuf,
+    pub receipt: Receipt,
+    /// The user was asked, so it may never run.
+    pub asked: bool,
+    /// With no post hook in sight it was taken to have succeeded.
+    pub assumed: bool,
+}
+
+/// What a call does to our knowledge, worked out before it runs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Receipt {
+    pub through_shell: bool,
+    /// It may write files that are not listed here.
+    pub may_write: bool,
+    pub commits: bool,
+    pub sightings: Vec<Sighting>,
+    /// Folders whose files count as seen if the output names them.
+    pub searched: Vec<PathBuf>,
+    pub writes: Vec<Writing>,
+    pub moves: Vec<(PathBuf, PathBuf)>,
+    /// Required checks: the pattern, the position of the run, and whether success proves that it passed.
+    pub checks: Vec<(String, usize, bool)>,
+    pub end_dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sighting {
+    pub path: PathBuf,
+    pub lines: Lines,
+    /// It is a search, or a condition decides whether it runs, so nothing may be shown.
+    pub maybe: bool,
+    /// The file's hash beforehand, taken only while no post hook is in sight.
+    pub hash: Option<u64>,
+}
+
+/// A write or a deletion.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Writing {
+    pub path: PathBuf,
+    /// Among the call's effects.
+    pub position: usize,
+    /// Nothing is left of what the file held before.
+    pub whole: bool,
+    /// An edit tool changes a file that is as the agent last saw it, so the agent knows the result.
+    pub was_current: bool,
+    pub copied: bool,
+}

@@ -1,0 +1,130 @@
+//! Records that the engine or the user's commands write. A rule's own records live with the rule.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Record, Scope};
+use crate::model::Time;
+
+/// What an agent has seen of a file, by its real path.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Seen {
+    /// The layout hash of the content that it saw.
+    pub hash: u64,
+    /// Sorted, separate ranges of lines.
+    pub ranges: Vec<(usize, usize)>,
+    pub whole: bool,
+    /// The agent's count of compactions at the time. After another, only the fact of having seen it is left.
+    pub compactions: u64,
+    /// Its own command has changed the file since, in ways that it has not seen.
+    pub outdated: bool,
+}
+
+impl Seen {
+    /// Adds lines of a file that has `total` of them.
+    pub fn add(&mut self, first: usize, last: usize, total: usize) {
+        self.ranges.push((first, last));
+        self.ranges.sort_unstable();
+        self.ranges.dedup_by(|next, range| {
+            let touches = next.0 <= range.1.saturating_add(1);
+            range.1 = if touches { range.1.max(next.1) } else { range.1 };
+            touches
+        });
+        self.whole |= self.first_unseen() > total;
+    }
+
+    pub fn first_unseen(&self) -> usize {
+        self.ranges.first().filter(|range| range.0 <= 1).map_or(1, |range| range.1.saturating_add(1))
+    }
+}
+
+impl Record for Seen {
+    const KIND: &'static str = "seen";
+    const SCOPE: Scope = Scope::Agent;
+}
+
+/// The session's last known write, move or deletion of a path.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Wrote {
+    /// The file's time afterwards.
+    pub modified: Time,
+    pub at: Time,
+    /// All of its content came from an agent, not from another file.
+    pub composed: bool,
+}
+
+impl Record for Wrote {
+    const KIND: &'static str = "wrote";
+    const SCOPE: Scope = Scope::Session;
+}
+
+/// A required check, by its pattern.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Check {
+    /// When it last passed, unless it has failed since.
+    pub passed: Option<Time>,
+    pub last: Option<CheckRun>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CheckRun {
+    Passed,
+    Failed,
+    /// A pipe, `|| true` or a later command hid its status.
+    Hidden,
+    /// The host did not say, or it ran in the background.
+    Unknown,
+}
+
+impl Record for Check {
+    const KIND: &'static str = "check";
+    const SCOPE: Scope = Scope::Session;
+}
+
+/// By the host's name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HostActivity {
+    /// To within a minute.
+    pub last_call: Time,
+    pub reports_results: bool,
+}
+
+impl Record for HostActivity {
+    const KIND: &'static str = "host";
+    const SCOPE: Scope = Scope::Project;
+}
+
+/// The session that a subagent joined, by the subagent's id.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Child {
+    pub session: String,
+}
+
+impl Record for Child {
+    const KIND: &'static str = "child";
+    const SCOPE: Scope = Scope::Project;
+}
+
+/// Under the empty key.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pause {
+    pub until: Time,
+}
+
+impl Record for Pause {
+    const KIND: &'static str = "pause";
+    const SCOPE: Scope = Scope::Project;
+}
+
+/// Lets one call through, by its fingerprint.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Allowance {
+    pub until: Time,
+}
+
+impl Record for Allowance {
+    const KIND: &'static str = "allowance";
+    const SCOPE: Scope = Scope::Project;
+}

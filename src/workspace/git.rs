@@ -1,0 +1,322 @@
+//! Questions for git itself. They take no lock, start no monitor and end in time.
+
+use std::ffi::{OsStr, OsString};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use super::{Workspace, files, refs};
+use crate::model::{Ignored, Time, layout_hash};
+
+const TIMEOUT: Duration = Duration::from_secs(10);
+/// With more paths than this, git is asked about the whole tree.
+const MAX_PATHSPECS: usize = 200;
+
+#[derive(Clone)]
+pub struct Repository<'w> {
+    pub top: PathBuf,
+    workspace: &'w Workspace,
+}
+
+/// A line of `git status`.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub path: PathBuf,
+    pub index: u8,
+    pub tree: u8,
+}
+
+impl Entry {
+    pub fn is_tracked(&self) -> bool {
+        !matches!(self.index, b'?' | b'!')
+    }
+
+    pub fn is_staged(&self) -> bool {
+        matches!(self.index, b'M' | b'A' | b'T')
+    }
+
+    /// The work tree's content is in no commit and not in the index.
+    pub fn is_modified(&self) -> bool {
+        matches!(self.tree, b'M' | b'A' | b'T' | b'U')
+    }
+}
+
+/// Commits that only one name holds: a stash entry or a branch.
+#[derive(Clone, Debug)]
+pub struct Commits {
+    pub tip: String,
+    pub times: Vec<Time>,
+    pub files: Vec<PathBuf>,
+}
+
+impl<'w> Repository<'w> {
+    pub(super) fn new(top: PathBuf, workspace: &'w Workspace) -> Repository<'w> {
+        Repository { top, workspace }
+    }
+
+    /// The output, if git succeeds.
+    fn run_in<S: AsRef<OsStr>>(&self, dir: &Path, args: impl IntoIterator<Item = S>) -> Option<Vec<u8>> {
+        let mut command = Command::new("git");
+        command
+            .args([
+                "-c",
+                "core.fsmonitor=false",
+                "-c",
+                "core.quotePath=false",
+                "-c",
+                "log.showSignature=false",
+                "-C",
+            ])
+            .arg(dir)
+            .args(args);
+        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            command.env_remove(name);
+        }
+        command.envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("LC_ALL", "C")]);
+        command.env("GIT_CEILING_DIRECTORIES", self.top.parent().unwrap_or(&self.top));
+        let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut child = spawned.map_err(|error| self.report(&format!("could not be run ({error})"))).ok()?;
+        let (sender, receiver) = mpsc::channel();
+        let mut stdout = child.stdout.take()?;
+        std::thread::spawn(move || {
+            let mut output = Vec::new();
+            sender.send(stdout.read_to_end(&mut output).map(|_| output))
+        });
+        let output = receiver.recv_timeout(TIMEOUT);
+        if output.is_err() {
+            self.report(&format!("did not answer in {} seconds", TIMEOUT.as_secs()));
+            child.kill().ok()?;
+        }
+        child.wait().ok()?.success().then_some(output.ok()?.ok()?)
+    }
+
+    fn report(&self, problem: &str) {
+        self.workspace.report(format!("git {problem}, so unsaved work may have gone unseen"));
+    }
+
+    fn text(&self, args: &[&str]) -> Option<String> {
+        Some(String::from_utf8_lossy(self.run_in(&self.top, args)?.trim_ascii()).into_owned())
+    }
+
+    fn names(&self, base: &Path, output: Option<Vec<u8>>) -> Vec<PathBuf> {
+        let output = output.unwrap_or_default();
+        let names =
+            output.split(|&byte| byte == 0).map(<[u8]>::trim_ascii_start).filter(|name| !name.is_empty());
+        names.map(|name| crate::model::paths::normalize(&base.join(files::path_from_bytes(name)))).collect()
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        refs::branch(&self.top).or_else(|| self.text(&["symbolic-ref", "--quiet", "--short", "HEAD"]))
+    }
+
+    /// Starts no process.
+    pub fn head_commit(&self) -> Option<String> {
+        refs::head_commit(&self.top)
+    }
+
+    /// The branch that a bare `git push` would update, where that is not the one of the same name.
+    pub fn push_branch(&self) -> Option<String> {
+        let tracking = self.text(&["rev-parse", "--abbrev-ref", "@{push}"])?;
+        Some(tracking.split_once('/')?.1.to_owned())
+    }
+
+    pub fn commit(&self, name: &str) -> Option<String> {
+        self.text(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])
+    }
+
+    fn status<S: AsRef<OsStr>>(&self, dir: &Path, options: &[&str], pathspecs: &[S]) -> Option<Vec<Entry>> {
+        let fixed = ["status", "--porcelain", "-z", "--no-renames"]
+            .iter()
+            .chain(options)
+            .chain(&["--"])
+            .map(OsStr::new);
+        let output = self.run_in(dir, fixed.chain(pathspecs.iter().map(AsRef::as_ref)))?;
+        let entry = |line: &[u8]| match line {
+            [index, tree, b' ', name @ ..] => {
+                let path = self.top.join(files::path_from_bytes(name.strip_suffix(b"/").unwrap_or(name)));
+                Some(Entry { path, index: *index, tree: *tree })
+            }
+            _ => None,
+        };
+        Some(output.split(|&byte| byte == 0).filter_map(entry).collect())
+    }
+
+    /// Tracked files that differ from the last commit.
+    pub fn changes(&self, dir: &Path, pathspecs: &[String]) -> Vec<Entry> {
+        let entries = self.status(dir, &["-uno", "--ignore-submodules"], pathspecs);
+        // git refuses a pathspec outside the repository here just as it will in the call.
+        if entries.is_none() && pathspecs.is_empty() && dir.is_dir() {
+            self.report("status failed");
+        }
+        entries.unwrap_or_default()
+    }
+
+    /// Everything at or below `paths` that no commit holds. An ignored folder is one entry.
+    pub fn unsaved_below(&self, paths: &[PathBuf]) -> Option<Vec<Entry>> {
+        let literal = |path: &PathBuf| OsString::from_iter([OsStr::new(":(literal)"), path.as_os_str()]);
+        let pathspecs: Vec<OsString> =
+            if paths.len() > MAX_PATHSPECS { Vec::new() } else { paths.iter().map(literal).collect() };
+        self.status(&self.top, &["-uall", "--ignored=matching"], &pathspecs)
+    }
+
+    /// Changed and untracked files, ignored ones aside.
+    pub fn unsaved(&self) -> Vec<Entry> {
+        self.status::<&str>(&self.top, &["-uall", "--ignore-submodules"], &[]).unwrap_or_default()
+    }
+
+    /// Files that `source` has and the index lacks.
+    pub fn only_in(&self, dir: &Path, source: &str, pathspecs: &[String]) -> Vec<PathBuf> {
+        let fixed = [
+            "diff-index",
+            "--cached",
+            "--name-only",
+            "-z",
+            "--diff-filter=D",
+            "--end-of-options",
+            source,
+            "--",
+        ];
+        self.names(&self.top, self.run_in(dir, fixed.into_iter().chain(pathspecs.iter().map(String::as_str))))
+    }
+
+    /// What `git clean` would remove.
+    pub fn cleaned(
+        &self,
+        dir: &Path,
+        options: &[String],
+        pathspecs: &[String],
+        ignored: Ignored,
+    ) -> Vec<PathBuf> {
+        let which = match ignored {
+            Ignored::Kept => None,
+            Ignored::Too => Some("-x"),
+            Ignored::Only => Some("-X"),
+        };
+        let chosen = options
+            .iter()
+            .map(String::as_str)
+            .chain(which)
+            .chain(["--"])
+            .chain(pathspecs.iter().map(String::as_str));
+        let output = self.run_in(dir, ["clean", "--dry-run"].into_iter().chain(chosen)).unwrap_or_default();
+        let names =
+            output.split(|&byte| byte == b'\n').filter_map(|line| line.strip_prefix(b"Would remove "));
+        self.names(dir, Some(names.map(unquote).collect::<Vec<_>>().join(&0)))
+    }
+
+    /// What `ls-files` or `diff --name-only` would print, as a command in `dir` would take it.
+    pub fn listed(&self, dir: &Path, args: &[String]) -> Vec<PathBuf> {
+        let (subcommand, rest) = args.split_at(1);
+        self.names(
+            dir,
+            self.run_in(
+                dir,
+                subcommand.iter().map(String::as_str).chain(["-z"]).chain(rest.iter().map(String::as_str)),
+            ),
+        )
+    }
+
+    /// The layout hash of a file as a commit holds it.
+    pub fn committed_hash(&self, commit: &str, path: &Path) -> Option<u64> {
+        let name = OsString::from_iter([
+            OsStr::new(commit),
+            OsStr::new(":"),
+            path.strip_prefix(&self.top).ok()?.as_os_str(),
+        ]);
+        Some(layout_hash(&self.run_in(&self.top, [OsStr::new("cat-file"), OsStr::new("blob"), &name])?))
+    }
+
+    /// Files that commits on the current branch have changed since `commit`.
+    pub fn committed_since(&self, commit: &str) -> Vec<PathBuf> {
+        self.names(
+            &self.top,
+            self.run_in(&self.top, ["log", "--format=", "--name-only", "-z", &format!("{commit}..HEAD")]),
+        )
+    }
+
+    pub fn stash_names(&self) -> Vec<String> {
+        self.text(&["stash", "list", "--format=%gd"]).unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    pub fn stash(&self, name: &str) -> Option<Commits> {
+        let line = self.text(&["log", "-1", "--format=%H %ct", "--end-of-options", name, "--"])?;
+        let (tip, time) = line.split_once(' ')?;
+        let tracked =
+            self.run_in(&self.top, ["diff-tree", "-r", "--name-only", "-z", &format!("{tip}^"), tip]);
+        let untracked = self.run_in(&self.top, ["ls-tree", "-r", "--name-only", "-z", &format!("{tip}^3")]);
+        let files = [self.names(&self.top, tracked), self.names(&self.top, untracked)].concat();
+        Some(Commits { tip: tip.to_owned(), times: vec![seconds(time)?], files })
+    }
+
+    /// Whether the work tree already holds all that a stash does.
+    pub fn has_applied(&self, stash: &Commits) -> bool {
+        let same = |path: &PathBuf| {
+            let stashed = self
+                .committed_hash(&stash.tip, path)
+                .or_else(|| self.committed_hash(&format!("{}^3", stash.tip), path));
+            stashed == self.workspace.content(path).map(|content| content.hash())
+        };
+        stash.files.len() <= 50 && stash.files.iter().all(same)
+    }
+
+    /// The commits that would go with `branch` once all of `doomed` are deleted. `None` if nothing would.
+    pub fn only_on(&self, branch: &str, doomed: &[String]) -> Option<Commits> {
+        let tip = self.commit(&format!("refs/heads/{branch}"))?;
+        let excluded: Vec<String> = doomed.iter().map(|name| format!("--exclude={name}")).collect();
+        let log = |format: &[&str]| {
+            let others = excluded.iter().map(String::as_str).chain(["--branches", "--remotes", "--tags"]);
+            self.run_in(&self.top, ["log", &tip].iter().chain(format).copied().chain(["--not"]).chain(others))
+        };
+        let times: Vec<Time> =
+            String::from_utf8_lossy(&log(&["--format=%ct"])?).lines().filter_map(seconds).collect();
+        let files = self.names(&self.top, log(&["--format=", "--name-only", "-z"]));
+        // After a squash merge the commits are unique, but their content is not.
+        let differing = self
+            .names(&self.top, self.run_in(&self.top, ["diff-tree", "-r", "--name-only", "-z", "HEAD", &tip]));
+        let squashed = !files.is_empty()
+            && self.branch().as_deref() != Some(branch)
+            && !differing.iter().any(|path| files.contains(path));
+        (!times.is_empty() && !squashed).then_some(Commits { tip, times, files })
+    }
+
+    /// Whether every commit is also on a remote, and nothing is stashed.
+    pub fn is_all_pushed(&self) -> bool {
+        self.text(&["log", "-1", "--format=%H", "--all", "--not", "--remotes", "--tags"])
+            .is_some_and(|unpushed| unpushed.is_empty())
+            && self.text(&["remote"]).is_some_and(|remotes| !remotes.is_empty())
+    }
+
+    pub(super) fn restore_commit(&self, name: &str, commit: &str) -> bool {
+        let args: &[&str] = if name.starts_with("stash") {
+            &["stash", "store", "--message=restored by toolrail undo", "--", commit]
+        } else {
+            &["branch", "--", name, commit]
+        };
+        self.commit(name).as_deref() == Some(commit) || self.text(args).is_some()
+    }
+}
+
+fn seconds(text: &str) -> Option<Time> {
+    Some(Time(0) + Duration::from_secs(text.parse().ok()?))
+}
+
+/// Undoes git's quoting of unusual names.
+fn unquote(name: &[u8]) -> Vec<u8> {
+    let [b'"', quoted @ .., b'"'] = name else { return name.to_vec() };
+    let mut bytes = quoted.iter().copied();
+    let next = || match bytes.next()? {
+        b'\\' => Some(match bytes.next()? {
+            b'n' => b'\n',
+            b't' => b'\t',
+            b'r' => b'\r',
+            digit @ b'0'..=b'3' => {
+                bytes.by_ref().take(2).fold(digit & 7, |byte, digit| byte << 3 | digit & 7)
+            }
+            other => other,
+        }),
+        plain => Some(plain),
+    };
+    std::iter::from_fn(next).collect()
+}

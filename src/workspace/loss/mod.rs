@@ -1,0 +1,256 @@
+//! What a call would destroy that is saved nowhere else. Whose it is, the rules decide.
+
+mod earlier;
+mod survey;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use self::earlier::Earlier;
+use super::{Commits, Repository, Workspace};
+use crate::model::{Effect, EffectKind, Effects, FileKind, Git, GitAction, WriteKind};
+
+#[derive(Debug, Default)]
+pub struct Losses {
+    pub files: Vec<Loss>,
+    pub commits: Vec<Kept>,
+    /// Every path that is removed or replaced, whether it matters or not. A folder stands for all in it.
+    pub doomed: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Loss {
+    pub path: PathBuf,
+    pub standing: Standing,
+    /// It is overwritten rather than deleted.
+    pub replaced: bool,
+    /// An earlier step on the line has copied it.
+    pub copied: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// Tracked, and modified or staged.
+    Modified,
+    Untracked,
+    Ignored,
+    /// Not ignored, but named like build output or a log.
+    Generated,
+    /// In a project without git.
+    Unversioned,
+    /// A `.git` folder, or a part of one that holds commits.
+    History,
+    Outside,
+}
+
+/// Commits that only a stash entry or a branch keeps.
+#[derive(Clone, Debug)]
+pub struct Kept {
+    pub repository: PathBuf,
+    /// `stash@{0}`, or the branch.
+    pub name: String,
+    pub commits: Commits,
+}
+
+impl Workspace {
+    pub fn losses(&self, effects: &Effects) -> Losses {
+        let mut tally = Tally {
+            workspace: self,
+            earlier: Earlier::new(effects),
+            waiting: Vec::new(),
+            losses: Losses::default(),
+        };
+        if self.is_present() {
+            effects.list.iter().enumerate().for_each(|(index, effect)| tally.add(index, effect));
+        }
+        tally.finish()
+    }
+}
+
+/// A path that an effect removes or replaces.
+struct Doomed {
+    path: PathBuf,
+    effect: usize,
+    replaced: bool,
+    /// It is lost under a name that an earlier step gave it, so that step does not save it.
+    renamed: bool,
+}
+
+struct Tally<'a> {
+    workspace: &'a Workspace,
+    earlier: Earlier<'a>,
+    /// Gathered first, so that git is asked once about all of them.
+    waiting: Vec<Doomed>,
+    losses: Losses,
+}
+
+impl Tally<'_> {
+    fn add(&mut self, index: usize, effect: &Effect) {
+        match &effect.kind {
+            EffectKind::Delete { target, recursive } => {
+                self.doom(self.workspace.members(target), index, *recursive, false)
+            }
+            EffectKind::Write(write) if write.kind == WriteKind::Replace => {
+                let mut paths = self.workspace.members(&write.target);
+                paths.retain(|path| !self.is_rewritten_as_it_is(index, path));
+                self.doom(paths, index, false, true);
+            }
+            EffectKind::Git(git) => {
+                if let Some(repository) = self.workspace.repository(&git.dir).filter(|_| git.dir.is_dir()) {
+                    self.add_git(index, git, &repository);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn doom(&mut self, paths: Vec<PathBuf>, effect: usize, recursive: bool, replaced: bool) {
+        for path in paths {
+            let former = self.earlier.former_names(effect, &path).into_iter().map(|path| (path, true));
+            for (path, renamed) in former.chain([(path, false)]) {
+                let kind = self.workspace.kind(&path);
+                if kind.is_some_and(|kind| {
+                    matches!(kind, FileKind::File | FileKind::Link)
+                        || recursive && kind == FileKind::Directory
+                }) {
+                    self.waiting.push(Doomed { path, effect, replaced, renamed });
+                }
+            }
+        }
+    }
+
+    /// Whether a copy or a move puts the very same bytes at `path`.
+    fn is_rewritten_as_it_is(&self, index: usize, path: &Path) -> bool {
+        let Some(source) = self.earlier.source_of_write(index, path) else { return false };
+        let both = self.workspace.content(path).and_then(|old| Some((old, self.workspace.content(source)?)));
+        both.is_some_and(|(old, new)| old.is_complete() && old.bytes == new.bytes)
+    }
+
+    fn add_git(&mut self, index: usize, git: &Git, repository: &Repository) {
+        match &git.action {
+            GitAction::Discard { pathspecs, source, staged_too, spares_added } => {
+                let mut entries = repository.changes(&git.dir, pathspecs);
+                entries.retain(|entry| entry.is_modified() || *staged_too && entry.is_staged());
+                let is_head = source.as_deref().is_none_or(|source| source == "HEAD");
+                entries
+                    .retain(|entry| !(*spares_added && source.is_some() && is_head && entry.index == b'A'));
+                self.discard(index, entries.into_iter().map(|entry| entry.path));
+                if let Some(source) = source.as_deref().filter(|_| !is_head) {
+                    self.doom(repository.only_in(&git.dir, source, pathspecs), index, false, false);
+                }
+            }
+            GitAction::CheckoutEither { name, pathspecs } => {
+                let source = repository.commit(name).map(|_| name.clone());
+                let pathspecs: Vec<String> =
+                    source.is_none().then_some(name).into_iter().chain(pathspecs).cloned().collect();
+                if !pathspecs.is_empty() {
+                    let action = GitAction::Discard {
+                        pathspecs,
+                        staged_too: source.is_some(),
+                        source,
+                        spares_added: true,
+                    };
+                    self.add_git(index, &Git { dir: git.dir.clone(), action }, repository);
+                }
+            }
+            GitAction::Remove { pathspecs, force: true } => {
+                let entries = repository.changes(&git.dir, pathspecs).into_iter();
+                self.discard(
+                    index,
+                    entries.filter(|entry| entry.is_modified() || entry.is_staged()).map(|entry| entry.path),
+                );
+            }
+            GitAction::Clean { options, pathspecs, ignored } => {
+                self.doom(repository.cleaned(&git.dir, options, pathspecs, *ignored), index, true, false);
+            }
+            GitAction::RemoveWorktree(path) => self.doom(vec![path.clone()], index, true, false),
+            GitAction::DropStash { entry } => self.drop_stash(index, entry.as_deref(), repository),
+            GitAction::DeleteBranches(names) => {
+                for name in
+                    names.iter().filter(|name| !self.earlier.saves_branch(index, name)).collect::<Vec<_>>()
+                {
+                    self.keep(repository, name, repository.only_on(name, names));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn discard(&mut self, effect: usize, paths: impl Iterator<Item = PathBuf>) {
+        for path in paths {
+            self.losses.doomed.push(path.clone());
+            self.lose(
+                &Doomed { path: path.clone(), effect, replaced: false, renamed: false },
+                path,
+                Standing::Modified,
+            );
+        }
+    }
+
+    fn drop_stash(&mut self, index: usize, entry: Option<&str>, repository: &Repository) {
+        let is_newest = entry.is_none_or(|entry| entry == "stash@{0}");
+        let mut line_made_it = false;
+        // A stash made on this very line holds what the work tree does now.
+        if is_newest && self.earlier.has_stashed(index) {
+            for entry in repository.unsaved() {
+                let standing = if entry.is_tracked() { Standing::Modified } else { Standing::Untracked };
+                if self.earlier.is_stashed(index, &entry.path, standing) {
+                    self.losses.files.push(Loss {
+                        path: entry.path,
+                        standing,
+                        replaced: false,
+                        copied: false,
+                    });
+                    line_made_it = true;
+                }
+            }
+        }
+        let names = match entry {
+            Some(_) if line_made_it => Vec::new(),
+            Some(entry) => vec![entry.to_owned()],
+            None => repository.stash_names(),
+        };
+        for name in names.iter().filter(|name| !self.earlier.applies_stash(index, name)).collect::<Vec<_>>() {
+            self.keep(
+                repository,
+                name,
+                repository.stash(name).filter(|stash| !repository.has_applied(stash)),
+            );
+        }
+    }
+
+    fn keep(&mut self, repository: &Repository, name: &str, commits: Option<Commits>) {
+        self.losses.commits.extend(commits.map(|commits| Kept {
+            repository: repository.top.clone(),
+            name: name.to_owned(),
+            commits,
+        }));
+    }
+
+    fn lose(&mut self, doomed: &Doomed, path: PathBuf, standing: Standing) {
+        if doomed.renamed || !self.earlier.saves(doomed.effect, &path, standing) {
+            let copied = self.earlier.copies(doomed.effect, &path);
+            self.losses.files.push(Loss { path, standing, replaced: doomed.replaced, copied });
+        }
+    }
+
+    fn finish(mut self) -> Losses {
+        let mut waiting = std::mem::take(&mut self.waiting);
+        waiting.sort_by(|a, b| a.path.cmp(&b.path));
+        let roots: BTreeSet<PathBuf> = waiting.iter().map(|doomed| doomed.path.clone()).collect();
+        for (path, standing) in survey::unsaved(self.workspace, &roots) {
+            for top in path.clone().ancestors() {
+                let start = waiting.partition_point(|doomed| doomed.path.as_path() < top);
+                for doomed in waiting[start..].iter().take(8).take_while(|doomed| doomed.path == top) {
+                    self.lose(doomed, path.clone(), standing);
+                }
+            }
+        }
+        self.losses.doomed.extend(roots);
+        self.losses
+            .files
+            .sort_by(|a, b| (&a.path, a.copied, a.replaced).cmp(&(&b.path, b.copied, b.replaced)));
+        self.losses.files.dedup_by(|a, b| a.path == b.path);
+        self.losses
+    }
+}
