@@ -1,11 +1,16 @@
 //! A hook for coding agents: it enforces what a script can decide, and says what to do next.
 
+mod cli;
+mod engine;
 mod hosts;
 mod model;
 mod policy;
+mod rules;
 mod shell;
 mod sql;
 mod state;
 mod workspace;
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

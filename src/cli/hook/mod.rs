@@ -1,0 +1,166 @@
+//! The four hooks: one payload in, one answer out.
+
+mod input;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+use self::input::Payload;
+use super::check;
+use super::setup::{Setup, variable};
+use crate::engine::{Engine, Judgement};
+use crate::hosts::{self, Answer, Host};
+use crate::model::{Event, EventKind, Hook, Message, Time, limits, text};
+use crate::policy::{self, OnError};
+use crate::state::{Fault, Location, State};
+use crate::workspace::Snapshots;
+
+#[derive(clap::Args, Default)]
+#[command(
+    after_help = "Example:\n  echo '{\"tool_name\":\"Bash\",\"tool_input\":{\"command\":\"ls\"}}' | toolrail pre-tool-use"
+)]
+pub struct Args {
+    /// A file that holds the payload [default: standard input]
+    file: Option<PathBuf>,
+    /// Whose dialect to speak [default: the payload's shape decides]
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.abilities().name)))]
+    host: Option<String>,
+    /// Judge against a copy of the state, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Args {
+    /// The forms that `install` writes.
+    pub fn plain(words: &[OsString]) -> Option<Args> {
+        match words {
+            [] => Some(Args::default()),
+            [flag, name] if flag == "--host" => {
+                let name = hosts::by_name(name.to_str()?)?.abilities().name;
+                Some(Args { host: Some(name.to_owned()), ..Args::default() })
+            }
+            _ => None,
+        }
+    }
+}
+
+pub fn run(hook: Hook, args: &Args) -> Result<ExitCode> {
+    let host = args.host.as_deref().and_then(hosts::by_name);
+    let payload = Payload::read(args.file.as_deref(), hook)?;
+    let began = Instant::now();
+    let text = match payload.text() {
+        Some(text) => text,
+        None => return Ok(too_large(hook, host).into()),
+    };
+    let mut decoded = hosts::decode(&text, Some(hook), host, &variable).context("not a hook payload")?;
+    if let EventKind::After(_, outcome) = &mut decoded.event.kind {
+        outcome.truncated |= payload.is_cut();
+    }
+    let event = &mut decoded.event;
+    event.cwd = event.cwd.take().or_else(|| std::env::current_dir().ok());
+    let start =
+        event.start_dir.clone().or_else(|| event.cwd.clone()).or_else(|| variable("PWD").map(PathBuf::from));
+    let setup = Setup::at(start.as_deref().unwrap_or(Path::new("/")));
+
+    let mut judgement = judge(&setup, event, args.dry_run, began);
+    if let Some(file) = variable("TOOLRAIL_RECORD").filter(|_| !args.dry_run)
+        && let Err(error) = input::record(Path::new(&file), &text, hook, event)
+    {
+        judgement.verdict.warnings.push(format!("toolrail: cannot record to {file}: {error}"));
+    }
+    let answer = decoded.answer(&judgement.verdict);
+    if answer.code == 0 && io::stderr().is_terminal() {
+        writeln!(io::stderr(), "{}", check::account(&setup.workspace, &decoded.event, &judgement)).ok();
+    }
+    Ok(deliver(&answer).into())
+}
+
+fn judge(setup: &Setup, event: &Event, dry_run: bool, began: Instant) -> Judgement {
+    if matches!(event.kind, EventKind::Unknown) {
+        return Judgement::default();
+    }
+    let now = Time::now();
+    let policy =
+        setup.with_sources(None, event.agent.as_ref().and_then(|agent| agent.kind.clone()), policy::load);
+    let mut location = setup.location.clone();
+    let mut warnings = Vec::new();
+    let state = if dry_run { State::copy_of(&location) } else { open(&mut location, now, &mut warnings) };
+    let snapshots = Snapshots::beside(&location.dir);
+    let skip = variable("TOOLRAIL_SKIP").is_some_and(|value| text::among(&value, "1 true yes"));
+    let engine = Engine {
+        snapshots: (!dry_run).then_some(&snapshots),
+        skip,
+        began,
+        ..setup.engine(&policy, state.as_ref().ok(), now)
+    };
+    let mut judgement = engine.judge(event);
+    if let Some(fault) = judgement.fault.take().or(state.map(drop).err()) {
+        warnings.push(format!("toolrail: {fault}, so the rules that need it stand down"));
+        warnings.extend((!dry_run).then(|| recover(&location, &fault, now)).flatten());
+    }
+    judgement.verdict.warnings.extend(warnings);
+    // The process is about to end, which frees these faster than dropping them would.
+    std::mem::forget(policy);
+    judgement
+}
+
+fn open(location: &mut Location, now: Time, warnings: &mut Vec<String>) -> Result<State, Fault> {
+    match State::open(location) {
+        Err(Fault::Corrupt) => {
+            warnings.extend(recover(location, &Fault::Corrupt, now));
+            State::open(location)
+        }
+        opened => opened,
+    }
+}
+
+fn recover(location: &Location, fault: &Fault, now: Time) -> Option<String> {
+    State::recover(location, fault, now)
+        .map(|aside| format!("toolrail: the state was corrupt, and is moved aside to {}", aside.display()))
+}
+
+/// A closed pipe must not change the exit code, which is the verdict.
+fn deliver(answer: &Answer) -> u8 {
+    if !answer.stdout.is_empty() {
+        io::stdout().write_all(answer.stdout.as_bytes()).ok();
+    }
+    io::stderr().write_all(answer.stderr.as_bytes()).ok();
+    answer.code
+}
+
+fn too_large(hook: Hook, host: Option<&'static dyn Host>) -> u8 {
+    let what = format!("This payload is over the limit of {} MiB.", limits::PAYLOAD_BYTES >> 20);
+    match hook {
+        Hook::Pre => {
+            deliver(&hosts::deny_unread(host, &Message::new("too-large", what, "send less in one call.")))
+        }
+        _ => deliver(&Answer { code: 0, stdout: String::new(), stderr: format!("toolrail: {what}\n") }),
+    }
+}
+
+/// Reports a failure of our own, and returns the exit code.
+pub fn fail(hook: Option<Hook>, cause: &str) -> u8 {
+    let cause = text::excerpt(cause, 600);
+    if hook == Some(Hook::Pre) && denies_on_error() {
+        let message = Message::new(
+            "error",
+            format!("This call could not be judged: {cause}."),
+            "tell the user, whose policy sets on_error = \"deny\".",
+        );
+        return deliver(&hosts::deny_unread(None, &message));
+    }
+    writeln!(io::stderr(), "toolrail: {cause}").ok();
+    1
+}
+
+fn denies_on_error() -> bool {
+    let start = variable("CLAUDE_PROJECT_DIR").map(PathBuf::from).or_else(|| std::env::current_dir().ok());
+    start.is_some_and(|start| {
+        Setup::at(&start).policy().unwrap_or_else(|error| *error.fallback).on_error == OnError::Deny
+    })
+}

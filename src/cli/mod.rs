@@ -1,0 +1,131 @@
+//! The command line: a file per subcommand.
+
+mod allow;
+mod check;
+mod completions;
+mod explain;
+mod hook;
+mod log;
+mod output;
+mod pause;
+mod reset;
+mod resume;
+mod setup;
+mod undo;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::model::Hook;
+
+const EXAMPLES: &str = "\
+Examples:
+  toolrail install                    Wire the hooks into this project
+  toolrail check 'git reset --hard'   See what a command would do, and the verdict
+  toolrail log --refused              List what was refused
+  toolrail allow                      Let the latest refused call through, once
+  toolrail undo                       Restore the latest snapshot
+
+Environment:
+  TOOLRAIL_STATE_DIR   Where state and snapshots are kept
+  TOOLRAIL_PROFILE     The policy profile to apply
+  TOOLRAIL_SKIP=1      Pass everything but catastrophes and locked rules
+  TOOLRAIL_RECORD      A file to which each payload is appended";
+
+/// Enforces rules on a coding agent's tool calls, and tells the model what to do next.
+#[derive(Parser)]
+#[command(name = "toolrail", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Hook: judge a call before it runs
+    PreToolUse(hook::Args),
+    /// Hook: take in a call's result
+    PostToolUse(hook::Args),
+    /// Hook: judge the agent's wish to finish
+    Stop(hook::Args),
+    /// Hook: follow starts, prompts, compactions and subagents
+    Session(hook::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Show a command's effects and verdict, without running it
+    Check(check::Args),
+    /// List the rules, or explain one
+    Explain(explain::Args),
+    /// Let a refused call through, once
+    Allow(allow::Args),
+    /// Lift the rules for a while
+    Pause(pause::Args),
+    /// End a pause
+    Resume,
+    /// Restore a snapshot
+    Undo(undo::Args),
+    /// Forget a session's reads and counts
+    Reset(reset::Args),
+    /// List recent decisions
+    Log(log::Args),
+}
+
+/// Hosts take exit 2 and exit 101 as denials, so every failure of ours exits 1.
+pub fn main() -> ExitCode {
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let hook = words.first().and_then(|word| Hook::ALL.into_iter().find(|hook| word == hook.subcommand()));
+    std::panic::set_hook(Box::new(move |panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        let cause = format!("internal error at {place}: {}", panic.payload_as_str().unwrap_or_default());
+        std::process::exit(hook::fail(hook, &cause).into());
+    }));
+    // Building the full parser would cost a hook a tenth of its time.
+    let result = match hook.zip(hook::Args::plain(words.get(1..).unwrap_or_default())) {
+        Some((hook, args)) => hook::run(hook, &args),
+        None => match Cli::try_parse() {
+            Ok(cli) => run(cli.command),
+            Err(error) => return usage(&error, hook),
+        },
+    };
+    result.unwrap_or_else(|error| {
+        if output::is_closed_pipe(&error) {
+            ExitCode::SUCCESS
+        } else {
+            hook::fail(hook, &format!("{error:#}")).into()
+        }
+    })
+}
+
+fn usage(error: &clap::Error, hook: Option<Hook>) -> ExitCode {
+    let asks_for_help = error.kind() == clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
+    if !error.use_stderr() || asks_for_help {
+        error.print().ok();
+        return if asks_for_help { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+    }
+    let text = error.to_string();
+    let lines = text
+        .lines()
+        .map(str::trim)
+        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let cause = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    hook::fail(hook, &format!("{} (see `toolrail --help`)", cause.trim_start_matches("error: "))).into()
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::PreToolUse(args) => hook::run(Hook::Pre, &args),
+        Command::PostToolUse(args) => hook::run(Hook::Post, &args),
+        Command::Stop(args) => hook::run(Hook::Stop, &args),
+        Command::Session(args) => hook::run(Hook::Session, &args),
+        Command::Completions(args) => completions::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Allow(args) => allow::run(&args),
+        Command::Pause(args) => pause::run(&args),
+        Command::Resume => resume::run(),
+        Command::Undo(args) => undo::run(&args),
+        Command::Reset(args) => reset::run(&args),
+        Command::Log(args) => log::run(&args),
+    }
+}

@@ -1,0 +1,119 @@
+//! What every subcommand needs first: the project, its policy and its state.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+use crate::engine::Engine;
+use crate::hosts;
+use crate::model::Time;
+use crate::policy::{self, Policy, PolicyError, Sources};
+use crate::rules::{self, Guarded};
+use crate::state::{Kind, Line, Location, Memory, State};
+use crate::workspace::Workspace;
+
+pub struct Setup {
+    pub workspace: Workspace,
+    pub location: Location,
+    guarded: Guarded,
+}
+
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+impl Setup {
+    /// For the project that holds the current directory.
+    pub fn here() -> Result<Setup> {
+        Ok(Setup::at(&std::env::current_dir().context("the current directory is gone; cd into the project")?))
+    }
+
+    pub fn at(start: &Path) -> Setup {
+        Setup::of(Workspace::at(start))
+    }
+
+    pub fn of(workspace: Workspace) -> Setup {
+        let location = Location::of(&workspace.project.main);
+        let entries = |text: &str| {
+            hosts::entries(text)
+                .iter()
+                .map(|it| format!("{} {:?} {}", it.event, it.matcher, it.command))
+                .collect()
+        };
+        let guarded =
+            Guarded { state_dir: Some(location.dir.clone()), settings_files: hosts::settings_files, entries };
+        Setup { workspace, location, guarded }
+    }
+
+    /// Calls `read` with where the policy's layers are. `instead` replaces the project's own files.
+    pub fn with_sources<T>(
+        &self,
+        instead: Option<PathBuf>,
+        agent_type: Option<String>,
+        read: impl FnOnce(&Sources) -> T,
+    ) -> T {
+        let project = self.workspace.project.root.clone();
+        let profile = variable("TOOLRAIL_PROFILE");
+        read(&Sources {
+            user_file: policy::user_file(),
+            project,
+            instead,
+            profile,
+            agent_type,
+            rule_ids: &rules::ids(),
+        })
+    }
+
+    pub fn policy(&self) -> Result<Policy, PolicyError> {
+        self.with_sources(None, None, policy::load)
+    }
+
+    /// An engine that rehearses: it takes no snapshot and never waits.
+    pub fn engine<'a>(
+        &'a self,
+        policy: &'a Result<Policy, PolicyError>,
+        state: Option<&'a State>,
+        now: Time,
+    ) -> Engine<'a> {
+        Engine {
+            workspace: &self.workspace,
+            policy,
+            state,
+            guarded: &self.guarded,
+            snapshots: None,
+            skip: false,
+            now,
+            began: Instant::now(),
+        }
+    }
+
+    /// `None` if no hook has run in this project yet.
+    pub fn existing_state(&self) -> Result<Option<State>> {
+        State::open_existing(&self.location)
+            .with_context(|| format!("cannot open {}", self.location.file().display()))
+    }
+
+    /// Makes one of the user's own changes to the state, and logs it.
+    pub fn override_with(
+        &self,
+        command: &str,
+        summary: &str,
+        change: impl FnOnce(&Memory, Time),
+    ) -> Result<()> {
+        let state = State::open(&mut self.location.clone())?;
+        let at = Time::now();
+        let line = Line {
+            at,
+            kind: Kind::Override,
+            tool: "toolrail".into(),
+            summary: format!("{command} {summary}").trim().to_owned(),
+            verdict: "pass".into(),
+            ..Line::default()
+        };
+        Ok(state.transaction(|| {
+            change(&Memory::of_project(&state), at);
+            state.log(&line);
+        })?)
+    }
+}

@@ -1,0 +1,196 @@
+//! One event in, one verdict out.
+//!
+//! State is read unlocked, the rules run, and slow acts are carried out. Only then is the lock taken,
+//! for one short transaction in which the rules that count run and everything is recorded.
+
+mod acts;
+mod answer;
+mod findings;
+mod ledger;
+mod receipt;
+mod record;
+mod settle;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use self::findings::Findings;
+pub use self::findings::Lift;
+use self::ledger::Ledger;
+use crate::model::{Action, Call, Effects, Event, EventKind, Message, Status, Time, Verdict, paths, text};
+use crate::policy::{Policy, PolicyError};
+use crate::rules::{Context, Facts, Guarded};
+use crate::shell;
+use crate::state::{Fault, State};
+use crate::workspace::{Snapshots, Workspace};
+
+pub struct Engine<'a> {
+    pub workspace: &'a Workspace,
+    pub policy: &'a Result<Policy, PolicyError>,
+    /// `None` when it is unavailable.
+    pub state: Option<&'a State>,
+    pub guarded: &'a Guarded,
+    /// `None` in a rehearsal, which takes no snapshot, converts nothing and never waits.
+    pub snapshots: Option<&'a Snapshots>,
+    /// `TOOLRAIL_SKIP`.
+    pub skip: bool,
+    pub now: Time,
+    /// When the hook began, for the log.
+    pub began: Instant,
+}
+
+#[derive(Debug, Default)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub effects: Effects,
+    /// What would have been said, had it not been lifted.
+    pub lifted: Option<(Lift, Verdict)>,
+    /// Rules that would have needed a disk that is not there.
+    pub not_judged: Vec<&'static str>,
+    /// A snapshot was called for.
+    pub snapshot: bool,
+    /// State failed, so the rules that need it stood down.
+    pub fault: Option<Fault>,
+}
+
+/// An event, with all that is worked out about it once.
+struct Case<'e> {
+    event: &'e Event,
+    effects: Effects,
+    cwd: PathBuf,
+    /// Of the call's tool and arguments; and of those with its directory.
+    content: u64,
+    fingerprint: u64,
+    facts: Facts,
+}
+
+impl Engine<'_> {
+    pub fn judge(&self, event: &Event) -> Judgement {
+        match &event.kind {
+            EventKind::Unknown => Judgement::default(),
+            EventKind::BatchEnd(calls) => self.judge_batch(event, calls),
+            _ => self.judge_one(event),
+        }
+    }
+
+    /// A batch is the only word of the calls that the host itself rejected.
+    fn judge_batch(&self, event: &Event, calls: &[(Call, crate::model::Outcome)]) -> Judgement {
+        let ledger = Ledger::load(self, event);
+        let unheard = calls.iter().filter(|(call, outcome)| {
+            call.id.is_some() && outcome.status == Status::Failed && !ledger.knows(call)
+        });
+        let messages: Vec<Message> = unheard
+            .flat_map(|(call, outcome)| {
+                let kind = EventKind::After(call.clone(), outcome.clone());
+                self.judge_one(&Event { kind, ..event.clone() }).verdict.messages
+            })
+            .collect();
+        let mut judgement = self.judge_one(event);
+        judgement.verdict.messages.splice(0..0, messages);
+        judgement
+    }
+
+    fn judge_one(&self, event: &Event) -> Judgement {
+        let mut ledger = Ledger::load(self, event);
+        if ledger.has_calls_to_assume(event) {
+            self.locked(event, |ledger| settle::assume_success(self, ledger)).ok();
+            ledger = Ledger::load(self, event);
+        }
+        let case = self.case(event, &ledger);
+        let mut findings = Findings::default();
+        let cx = self.context(&case, &ledger, false);
+        if !ledger.is_void(&case) {
+            findings.gather(&cx, |rule| !rule.counts);
+        }
+        findings.lift(self, &cx);
+        let snapshot = acts::perform_slow(self, &cx, &mut findings);
+        let receipt =
+            cx.before().filter(|_| !findings.denies()).map(|_| receipt::of(&cx)).unwrap_or_default();
+        let changes = cx
+            .after()
+            .filter(|_| !ledger.was_refused(&case))
+            .map(|(_, outcome)| settle::changes(&cx, ledger.open_call(&case), outcome))
+            .unwrap_or_default();
+
+        let mut rechecked = findings.clone();
+        let recorded = self
+            .locked(event, |ledger| record::event(self, &case, ledger, &mut rechecked, receipt, &changes));
+        let (findings, mut verdict, fault) = match recorded {
+            Ok(verdict) => (rechecked, verdict, None),
+            Err(fault) => {
+                findings.drop_stateful();
+                let verdict = answer::fit(&cx, &findings, &mut Vec::new());
+                (findings, verdict, fault)
+            }
+        };
+        verdict.warnings.extend(self.workspace.take_troubles());
+        verdict.warnings.iter_mut().for_each(|warning| warning.insert_str(0, "toolrail: "));
+        let (lifted, not_judged) = (findings.would_have_said(), findings.not_judged);
+        Judgement { verdict, lifted, not_judged, snapshot, fault, effects: case.effects }
+    }
+
+    /// Runs `work` on a fresh ledger under the write lock. Without state the error is `None`.
+    fn locked<T>(&self, event: &Event, work: impl FnOnce(&mut Ledger) -> T) -> Result<T, Option<Fault>> {
+        let done = self.state.ok_or(None)?.transaction(|| {
+            let mut ledger = Ledger::load(self, event);
+            let result = work(&mut ledger);
+            ledger.save(self.now);
+            result
+        });
+        done.map_err(Some)
+    }
+
+    fn policy(&self) -> &Policy {
+        self.policy.as_ref().unwrap_or_else(|error| &error.fallback)
+    }
+
+    fn case<'e>(&self, event: &'e Event, ledger: &Ledger) -> Case<'e> {
+        let root = &self.workspace.project.root;
+        let cwd = event.cwd.as_ref().map_or_else(|| root.clone(), |cwd| paths::normalize(&root.join(cwd)));
+        let mut case = Case {
+            event,
+            effects: Effects::default(),
+            cwd,
+            content: 0,
+            fingerprint: 0,
+            facts: Facts::default(),
+        };
+        let Some(call) = event.call() else { return case };
+        case.content = call.fingerprint();
+        let is_shell = matches!(call.action, Action::Shell(_));
+        let shell_dir =
+            ledger.agent.shell_dir.as_ref().filter(|_| is_shell || event.host.cd_moves_file_tools);
+        // By the time of a result the host's directory may have moved.
+        if let Some(dir) = ledger.open_call(&case).map(|open| &open.cwd).or(shell_dir) {
+            case.cwd = dir.clone();
+        }
+        case.fingerprint = case.content ^ if is_shell { hash_path(&case.cwd) } else { 0 };
+        case.effects = shell::effects(call, &case.cwd, self.workspace);
+        case
+    }
+
+    fn context<'c>(&'c self, case: &'c Case, ledger: &'c Ledger, already_refused: bool) -> Context<'c> {
+        Context {
+            event: case.event,
+            effects: &case.effects,
+            cwd: &case.cwd,
+            fingerprint: case.fingerprint,
+            policy: self.policy(),
+            policy_error: self.policy.as_ref().err(),
+            workspace: self.workspace,
+            guarded: self.guarded,
+            now: self.now,
+            memory: ledger.memory.as_ref(),
+            session: &ledger.session,
+            agent: &ledger.agent,
+            results_come: ledger.host.reports_results,
+            already_refused,
+            unannounced: matches!(case.event.kind, EventKind::After(..)) && ledger.open_call(case).is_none(),
+            facts: &case.facts,
+        }
+    }
+}
+
+fn hash_path(path: &Path) -> u64 {
+    text::hash(path.as_os_str().as_encoded_bytes())
+}

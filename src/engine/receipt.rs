@@ -1,0 +1,115 @@
+//! Works out, before a call runs, what its success will have shown and changed.
+
+use std::path::Path;
+
+use crate::model::text::among;
+use crate::model::{Action, EffectKind, FileKind, Lines, Nature, Read, Run, Target, View, WriteKind};
+use crate::rules::Context;
+use crate::state::{Receipt, Seen, Sighting, Writing};
+
+/// A receipt is stored with every call in progress, so its lists are kept short.
+const MAX_PATHS: usize = 200;
+
+pub fn of(cx: &Context) -> Receipt {
+    let through_shell = cx.through_shell();
+    let is_unknown_tool =
+        cx.event.call().is_some_and(|call| matches!(call.action, Action::Mcp { .. } | Action::Other));
+    let mut receipt = Receipt {
+        through_shell,
+        may_write: through_shell && !cx.effects.only_reads() || is_unknown_tool,
+        end_dir: cx.effects.end_dir.clone().filter(|_| cx.event.host.hidden_cd),
+        ..Receipt::default()
+    };
+    let proven: Vec<usize> = if cx.policy.requires.is_empty() {
+        Vec::new()
+    } else {
+        cx.effects.chain(cx.effects.proven).collect()
+    };
+    for (position, kind) in cx.effects.kinds().enumerate() {
+        match kind {
+            EffectKind::Read(read) if matches!(read.view, View::Shown | View::Matches) => {
+                add_read(cx, read, cx.effects.list[position].certain, &mut receipt)
+            }
+            EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => {
+                let is_copy = matches!(
+                    cx.effects.list.get(position + 1).map(|it| &it.kind),
+                    Some(EffectKind::Copy { .. } | EffectKind::Move { .. })
+                );
+                for path in write.target.paths().iter().take(MAX_PATHS.saturating_sub(receipt.writes.len())) {
+                    let is_new = cx.workspace.kind(path).is_none();
+                    if write.kind != WriteKind::Create || is_new {
+                        let whole = write.kind == WriteKind::Replace || is_new;
+                        let was_current = !whole && !through_shell && is_current(cx, path);
+                        receipt.writes.push(Writing {
+                            path: path.clone(),
+                            position,
+                            whole,
+                            was_current,
+                            copied: is_copy,
+                        });
+                    }
+                }
+            }
+            EffectKind::Delete { target, .. } => {
+                let paths = target.paths().iter().filter(|path| cx.workspace.kind(path).is_some());
+                let gone = paths.map(|path| Writing { path: path.clone(), position, ..Writing::default() });
+                receipt.writes.extend(gone.take(MAX_PATHS.saturating_sub(receipt.writes.len())));
+            }
+            EffectKind::Move { from, to } if receipt.moves.len() < MAX_PATHS => {
+                receipt.moves.push((from.clone(), to.clone()))
+            }
+            EffectKind::Run(run) => {
+                let makes_commits = || {
+                    run.operands().next().is_some_and(|name| {
+                        among(name, "commit stash merge rebase cherry-pick revert am pull")
+                    })
+                };
+                receipt.commits |=
+                    run.program == "git" && run.nature != Nature::Transparent && makes_commits();
+                let required = cx
+                    .policy
+                    .requires
+                    .iter()
+                    .filter(|require| require.run.matches(run) && !only_pretends(run));
+                let checks =
+                    required.map(|require| (require.run.to_string(), position, proven.contains(&position)));
+                receipt.checks.extend(checks.take(MAX_PATHS.saturating_sub(receipt.checks.len())));
+            }
+            _ => {}
+        }
+    }
+    receipt
+}
+
+/// `pytest --help` succeeds without checking anything.
+fn only_pretends(run: &Run) -> bool {
+    run.args.iter().any(|word| among(&word.text, "--help --version --dry-run --collect-only --no-run --list"))
+}
+
+/// Whether the file is as the agent last saw it.
+fn is_current(cx: &Context, path: &Path) -> bool {
+    cx.recall_path(path).is_some_and(|seen: Seen| {
+        !seen.outdated && cx.content(path).is_some_and(|content| content.hash() == seen.hash)
+    })
+}
+
+fn add_read(cx: &Context, read: &Read, certain: bool, receipt: &mut Receipt) {
+    if matches!(read.target, Target::Found(_) | Target::GitListed { .. }) && receipt.searched.is_empty() {
+        receipt.searched.push(cx.cwd.to_owned());
+    }
+    for path in read
+        .target
+        .paths()
+        .iter()
+        .take(MAX_PATHS.saturating_sub(receipt.sightings.len() + receipt.searched.len()))
+    {
+        let path = cx.workspace.real(path);
+        if cx.workspace.kind(&path) == Some(FileKind::Directory) {
+            receipt.searched.extend(read.search.is_some().then_some(path));
+            continue;
+        }
+        let hash = (!cx.results_come).then(|| cx.content(&path)).flatten().map(|content| content.hash());
+        let lines = if read.view == View::Matches { Lines::Some } else { read.lines };
+        receipt.sightings.push(Sighting { path, lines, maybe: read.view == View::Matches || !certain, hash });
+    }
+}

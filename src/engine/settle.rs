@@ -1,0 +1,334 @@
+//! Turns a receipt and a result into what the agent has now seen, written and checked.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::ledger::Ledger;
+use super::{Engine, receipt};
+use crate::model::{Lines, Outcome, Status, Time, paths};
+use crate::rules::Context;
+use crate::state::{
+    Check, CheckRun, Entry, Memory, OpenCall, Receipt, Seen, Sighting, Window, Writing, Wrote,
+};
+use crate::workspace::{Content, Workspace, files};
+
+const MAX_HITS: usize = 100;
+
+#[derive(Default)]
+pub struct Changes {
+    pub entries: Vec<Entry>,
+    pub window: Option<Window>,
+    pub shell_dir: Option<PathBuf>,
+}
+
+/// For a result that has come. If its call was never announced, the receipt is made now.
+pub fn changes(cx: &Context, open: Option<&OpenCall>, outcome: &Outcome) -> Changes {
+    let Some(memory) = cx.memory.filter(|_| outcome.status != Status::Blocked) else {
+        return Changes::default();
+    };
+    let late = open.is_none().then(|| OpenCall {
+        at: cx.now,
+        cwd: cx.cwd.to_owned(),
+        receipt: receipt::of(cx),
+        ..OpenCall::default()
+    });
+    let Some(open) = open.or(late.as_ref()) else { return Changes::default() };
+    Settlement::new(cx.workspace, memory, cx.agent.compactions, cx.now, open, Some(outcome)).finish()
+}
+
+/// With no post hook, a call that passed is taken to have succeeded by the time of the next.
+pub fn assume_success(engine: &Engine, ledger: &mut Ledger) {
+    let Some(memory) = ledger.memory.clone() else { return };
+    if ledger.is_expired() {
+        memory.forget_session();
+    }
+    for index in 0..ledger.agent.open.len() {
+        let open = &ledger.agent.open[index];
+        if !open.assumed && !open.asked {
+            let changes =
+                Settlement::new(engine.workspace, &memory, ledger.agent.compactions, engine.now, open, None)
+                    .finish();
+            memory.state.log_result(open.line, None, changes.window.as_ref());
+            changes.apply(ledger, engine.now);
+            ledger.agent.open[index].assumed = true;
+        }
+    }
+    // The last few stay, in case a first result is on its way after all.
+    ledger.agent.open.drain(..ledger.agent.open.len().saturating_sub(8));
+}
+
+impl Changes {
+    pub fn apply(&self, ledger: &mut Ledger, now: Time) {
+        ledger
+            .memory
+            .iter()
+            .for_each(|memory| self.entries.iter().for_each(|entry| memory.write(entry, now)));
+        if self.shell_dir.is_some() {
+            ledger.agent.shell_dir.clone_from(&self.shell_dir);
+        }
+    }
+}
+
+struct Settlement<'a> {
+    workspace: &'a Workspace,
+    memory: &'a Memory<'a>,
+    compactions: u64,
+    now: Time,
+    open: &'a OpenCall,
+    receipt: &'a Receipt,
+    /// `None` if success is assumed.
+    outcome: Option<&'a Outcome>,
+    status: Status,
+    seen: BTreeMap<PathBuf, Seen>,
+    changes: Changes,
+}
+
+impl<'a> Settlement<'a> {
+    fn new(
+        workspace: &'a Workspace,
+        memory: &'a Memory<'a>,
+        compactions: u64,
+        now: Time,
+        open: &'a OpenCall,
+        outcome: Option<&'a Outcome>,
+    ) -> Self {
+        let status = outcome.map_or(Status::Succeeded, |outcome| outcome.status);
+        Settlement {
+            workspace,
+            memory,
+            compactions,
+            now,
+            open,
+            receipt: &open.receipt,
+            outcome,
+            status,
+            seen: BTreeMap::new(),
+            changes: Changes::default(),
+        }
+    }
+
+    fn finish(mut self) -> Changes {
+        let receipt = self.receipt;
+        // A failed file tool did nothing; a failed command may have done any part.
+        if self.status != Status::Failed || receipt.through_shell {
+            receipt.moves.iter().for_each(|(from, to)| self.moved(from, to));
+            receipt.writes.iter().for_each(|writing| self.wrote(writing));
+            receipt.sightings.iter().for_each(|sighting| self.saw(sighting));
+            self.saw_hits();
+        } else if self.open.assumed {
+            self.changes
+                .entries
+                .extend(receipt.sightings.iter().map(|it| Entry::remove::<Seen>(it.path.to_string_lossy())));
+        }
+        receipt
+            .checks
+            .iter()
+            .for_each(|(pattern, position, proven)| self.checked(pattern, *position, *proven));
+        if receipt.may_write {
+            self.busy(self.open.at, self.now);
+        }
+        let reported = self.outcome.and_then(|outcome| outcome.shell_dir.clone());
+        let worked_out = receipt.end_dir.clone().filter(|dir| !self.workspace.is_present() || dir.is_dir());
+        self.changes.shell_dir = reported.or(worked_out);
+        self.changes
+            .entries
+            .extend(self.seen.iter().map(|(path, seen)| Entry::put(path.to_string_lossy(), seen)));
+        self.changes
+    }
+
+    /// The moment of an effect: the call's end, less a little for each later effect, to keep their order.
+    fn moment(&self, position: usize) -> Time {
+        let last = self
+            .receipt
+            .writes
+            .iter()
+            .map(|it| it.position)
+            .chain(self.receipt.checks.iter().map(|it| it.1))
+            .max();
+        self.now - Duration::from_micros(last.unwrap_or(0).saturating_sub(position) as u64)
+    }
+
+    fn busy(&mut self, from: Time, until: Time) {
+        let agent = self.memory.agent.clone();
+        let window =
+            self.changes.window.get_or_insert(Window { agent, from, until, commits: self.receipt.commits });
+        (window.from, window.until) = (window.from.min(from), window.until.max(until));
+    }
+
+    fn known(&self, path: &Path) -> Option<Seen> {
+        self.seen.get(path).cloned().or_else(|| self.memory.get(&path.to_string_lossy()))
+    }
+
+    fn moved(&mut self, from: &Path, to: &Path) {
+        for (path, seen) in self.memory.all::<Seen>(&from.to_string_lossy()) {
+            self.seen.extend(paths::rebase(Path::new(&path), from, to).map(|path| (path, seen)));
+        }
+        self.changes.entries.push(Entry::put(
+            from.to_string_lossy(),
+            &Wrote { modified: Time::default(), at: self.moment(0), composed: false },
+        ));
+    }
+
+    fn wrote(&mut self, writing: &Writing) {
+        let path = &writing.path;
+        let content = self.workspace.content(path);
+        let modified = self.workspace.metadata(path).map(|metadata| files::modified(&metadata));
+        // File times lag the clock by up to a tick.
+        let is_written = |time: Time| time + Duration::from_millis(20) >= self.open.at;
+        if self.status == Status::Failed && !writing.copied && modified.is_some_and(|time| !is_written(time))
+        {
+            return;
+        }
+        let key = path.to_string_lossy();
+        let composed = !writing.copied
+            && (writing.whole || self.memory.get(&key).is_some_and(|wrote: Wrote| wrote.composed));
+        let wrote = Wrote {
+            modified: modified.filter(|&time| is_written(time)).unwrap_or_default(),
+            at: self.moment(writing.position),
+            composed,
+        };
+        self.changes.entries.push(Entry::put(key, &wrote));
+        // A file tool's own moment, not all the time that it may have waited for permission.
+        if let Some(time) = modified.filter(|&time| !self.receipt.through_shell && is_written(time)) {
+            self.busy(self.open.at.max(time - Duration::from_millis(100)).min(time), time);
+        }
+        let Some(content) = content.filter(|_| !self.seen.contains_key(path)) else { return };
+        let (hash, compactions) = (content.hash(), self.compactions);
+        let seen = match self.known(path) {
+            _ if writing.whole => Seen { hash, compactions, whole: true, ..Seen::default() },
+            Some(seen) => {
+                Seen { outdated: !writing.was_current && (seen.outdated || seen.hash != hash), hash, ..seen }
+            }
+            None => Seen { hash, compactions, ..Seen::default() },
+        };
+        self.seen.insert(path.clone(), seen);
+    }
+
+    fn saw(&mut self, sighting: &Sighting) {
+        let Some(content) = self.workspace.content(&sighting.path) else { return };
+        let total = if content.is_complete() { content.lines().count() } else { usize::MAX };
+        let reported = self.outcome.and_then(|outcome| outcome.lines).filter(|_| !self.receipt.through_shell);
+        let range = match reported.unwrap_or(sighting.lines) {
+            Lines::All => Some((1, total)),
+            Lines::Range { first, last } => Some((first.max(1), last.unwrap_or(total))),
+            Lines::Last(count) => Some((total.saturating_sub(count).saturating_add(1), total)),
+            Lines::Some => None,
+        };
+        let Some(range) = self.shown(sighting, &content, range) else { return };
+        let hash = sighting.hash.filter(|_| self.outcome.is_none()).unwrap_or_else(|| content.hash());
+        self.add_sight(&sighting.path, hash, range.map(|(first, last)| (first, last, total)));
+    }
+
+    /// `None` if nothing reached the model; else the range, if all of it did.
+    fn shown(
+        &self,
+        sighting: &Sighting,
+        content: &Content,
+        range: Option<(usize, usize)>,
+    ) -> Option<Option<(usize, usize)>> {
+        let Some(outcome) = self.outcome else { return Some(range) };
+        let output = outcome.text.as_str();
+        let succeeded = matches!(self.status, Status::Succeeded | Status::Unknown);
+        let whole_range = range.filter(|_| !outcome.truncated || outcome.lines.is_some());
+        if !self.receipt.through_shell && !sighting.maybe {
+            return succeeded.then_some(whole_range);
+        }
+        if output.trim().is_empty() {
+            return (succeeded && !sighting.maybe).then_some(whole_range);
+        }
+        let (first, last) = range.unwrap_or((1, usize::MAX));
+        let asked = || {
+            content.lines().take(last).skip(first - 1).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty())
+        };
+        let in_output = |line: Option<&[u8]>| {
+            line.is_some_and(|line| output.contains(String::from_utf8_lossy(line).as_ref()))
+        };
+        let is_all_there = range.is_some()
+            && in_output(asked().last())
+            && in_output(asked().next())
+            && output.len() >= asked().map(<[u8]>::len).sum();
+        if is_all_there {
+            return Some(whole_range);
+        }
+        let is_alone = self.receipt.sightings.len() == 1 && self.receipt.searched.is_empty();
+        let is_named = || output.contains(paths::name(&sighting.path));
+        let has_a_line = || {
+            let printed: BTreeSet<&str> = output
+                .lines()
+                .take(500)
+                .map(|line| {
+                    line.trim_start_matches(|c: char| {
+                        c.is_ascii_digit() || c.is_whitespace() || ":-".contains(c)
+                    })
+                    .trim_end()
+                })
+                .collect();
+            asked().any(|line| line.len() > 3 && printed.contains(String::from_utf8_lossy(line).as_ref()))
+        };
+        (succeeded && (!sighting.maybe || is_alone || is_named()) || has_a_line()).then_some(None)
+    }
+
+    fn add_sight(&mut self, path: &Path, hash: u64, lines: Option<(usize, usize, usize)>) {
+        let compactions = self.compactions;
+        let still_holds = |seen: &Seen| {
+            seen.hash == hash && !seen.outdated && seen.compactions == compactions && !self.is_corrected()
+        };
+        let mut seen =
+            self.known(path).filter(still_holds).unwrap_or(Seen { hash, compactions, ..Seen::default() });
+        if let Some((first, last, total)) = lines {
+            seen.add(first, last, total);
+        }
+        self.seen.insert(path.to_owned(), seen);
+    }
+
+    /// A real result replaces what was assumed in its absence.
+    fn is_corrected(&self) -> bool {
+        self.open.assumed && self.outcome.is_some()
+    }
+
+    /// Files that a search's output names before a line of theirs.
+    fn saw_hits(&mut self) {
+        let Some(outcome) = self.outcome.filter(|_| !self.receipt.searched.is_empty()) else { return };
+        let mut names = BTreeSet::new();
+        for line in
+            outcome.text.lines().map(|line| line.trim().trim_start_matches("File: ")).take(20 * MAX_HITS)
+        {
+            let name = line.split(':').next().unwrap_or_default();
+            if names.len() < MAX_HITS && name.len() < 300 && !name.is_empty() && name.parse::<u32>().is_err()
+            {
+                names.insert(name);
+            }
+        }
+        // A name starts from wherever the search ran, which is most often at or above what it searched.
+        let above = self.receipt.searched.iter().take(4).flat_map(|dir| dir.ancestors().take(3));
+        let bases: Vec<&Path> = std::iter::once(self.open.cwd.as_path()).chain(above).collect();
+        for name in names {
+            let is_searched = |path: &PathBuf| self.receipt.searched.iter().any(|dir| path.starts_with(dir));
+            let candidates = bases.iter().map(|base| paths::normalize(&base.join(name))).filter(is_searched);
+            if let Some((content, path)) =
+                candidates.into_iter().find_map(|path| Some((self.workspace.content(&path)?, path)))
+            {
+                self.add_sight(&path, content.hash(), None);
+            }
+        }
+    }
+
+    fn checked(&mut self, pattern: &str, position: usize, proven: bool) {
+        let run = match self.status {
+            _ if !proven => CheckRun::Hidden,
+            Status::Succeeded => CheckRun::Passed,
+            Status::Failed => CheckRun::Failed,
+            _ => CheckRun::Unknown,
+        };
+        let passed = match run {
+            CheckRun::Passed => Some(self.moment(position)),
+            CheckRun::Failed => None,
+            // A run that tells nothing does not take back a pass.
+            CheckRun::Hidden | CheckRun::Unknown => {
+                self.memory.get(pattern).and_then(|check: Check| check.passed)
+            }
+        };
+        self.changes.entries.push(Entry::put(pattern, &Check { passed, last: Some(run) }));
+    }
+}

@@ -1,0 +1,50 @@
+use super::{Context, Finding, Rule};
+use crate::model::{EffectKind, Hazard};
+use crate::policy::Level;
+use crate::sql;
+
+pub static RULE: Rule = Rule {
+    id: "irreversible",
+    level: Level::Ask,
+    summary: "Asks before destroying what no snapshot can hold.",
+    explanation: "Dropping, truncating or emptying a database through a client or an ORM; removing container volumes; \
+        destroying infrastructure; deleting a repository; killing processes by a name that the agent's own host may \
+        have. It looks inside `ssh`, `docker exec` and `kubectl exec`. SQL is tokenised, so strings and comments never \
+        match, and dry runs pass. SQL in a file is not read.",
+    fires: &[
+        "psql -c 'DROP DATABASE app'",
+        "npx prisma migrate reset",
+        "docker compose down -v",
+        "terraform destroy",
+        "pkill node",
+    ],
+    passes: &[
+        "psql -c \"SELECT 'DROP TABLE'\"",
+        "docker compose down",
+        "terraform plan -destroy",
+        "pkill -f 'node server.js'",
+    ],
+    check,
+    ..Rule::DEFAULTS
+};
+
+fn check(cx: &Context) -> Option<Finding> {
+    let call = cx.before()?;
+    let in_command = cx.effects.kinds().find_map(|kind| match kind {
+        EffectKind::Hazard(Hazard::Irreversible(what)) => Some(*what),
+        EffectKind::Sql(Some(statements)) => sql::destroys(statements),
+        _ => None,
+    });
+    let is_sql_tool =
+        || call.tool.contains("sql") || cx.policy.sql.tools.iter().any(|name| name.matches(&call.tool));
+    let given = call
+        .input
+        .iter()
+        .filter(|(key, _)| *key == "sql" || matches!(key.as_str(), "query" | "statement") && is_sql_tool());
+    let what =
+        in_command.or_else(|| given.filter_map(|(_, value)| value.as_str()).find_map(sql::destroys))?;
+    Some(Finding::ask(
+        format!("This would {what}, which cannot be undone."),
+        "let the user decide, or find a narrower way that keeps what is there.",
+    ))
+}

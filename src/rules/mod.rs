@@ -1,0 +1,93 @@
+//! A file per rule. A rule looks at a [`Context`] and returns a [`Finding`]; it prints and writes nothing.
+
+mod authorship;
+mod context;
+mod finding;
+mod sight;
+
+mod broken_policy;
+mod budget;
+mod catastrophe;
+mod irreversible;
+mod outside_project;
+mod protected_branch;
+mod remote_script;
+mod repeat;
+mod require;
+mod secret_file;
+mod secret_output;
+mod self_protection;
+mod stale_edit;
+mod too_large;
+mod unknown_target;
+mod unread_edit;
+mod unsaved_work;
+
+pub use context::{Context, Facts, Guarded};
+pub use finding::{Act, Finding};
+
+use crate::policy::Level;
+
+/// Of two equally strict findings, the earlier rule's is the answer.
+pub static ALL: &[&Rule] = &[
+    &too_large::RULE,
+    &catastrophe::RULE,
+    &self_protection::RULE,
+    &broken_policy::RULE,
+    &budget::RULE,
+    &secret_file::RULE,
+    &unknown_target::RULE,
+    &stale_edit::RULE,
+    &unread_edit::RULE,
+    &outside_project::RULE,
+    &unsaved_work::RULE,
+    &protected_branch::RULE,
+    &irreversible::RULE,
+    &remote_script::RULE,
+    &require::RULE,
+    &secret_output::RULE,
+    &repeat::RULE,
+];
+
+pub struct Rule {
+    pub id: &'static str,
+    /// The strictest answer that it gives unless `[rules]` says otherwise.
+    pub level: Level,
+    /// One line.
+    pub summary: &'static str,
+    /// Markdown: what it does, and where it is blind.
+    pub explanation: &'static str,
+    /// The policy under which the examples hold.
+    pub policy: &'static str,
+    /// Commands, which the tests submit in a sample project; or, in parentheses, a scene in words.
+    pub fires: &'static [&'static str],
+    pub passes: &'static [&'static str],
+    /// It stands down when state is unavailable.
+    pub needs_state: bool,
+    /// It runs with the state locked, so that its counts are exact. It must be quick.
+    pub counts: bool,
+    /// Whether judging this call takes a look at the disk, which a replay may not have.
+    pub needs_disk: fn(&Context) -> bool,
+    pub check: fn(&Context) -> Option<Finding>,
+}
+
+impl Rule {
+    /// What most rules share.
+    const DEFAULTS: Rule = Rule {
+        id: "",
+        level: Level::Deny,
+        summary: "",
+        explanation: "",
+        policy: "",
+        fires: &[],
+        passes: &[],
+        needs_state: false,
+        counts: false,
+        needs_disk: |_| false,
+        check: |_| None,
+    };
+}
+
+pub fn ids() -> Vec<&'static str> {
+    ALL.iter().map(|rule| rule.id).collect()
+}

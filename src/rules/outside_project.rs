@@ -1,0 +1,46 @@
+use super::authorship::Authorship;
+use super::{Act, Context, Finding, Rule, sight, unsaved_work};
+use crate::workspace::{Keep, Standing};
+
+pub static RULE: Rule = Rule {
+    id: "outside-project",
+    summary: "Refuses to delete files outside the project, or to replace them unread.",
+    explanation: "Temporary directories, caches and what the session's agents made themselves are exempt. Creating, \
+        appending and editing pass, and so does replacing a file that the agent has read in full, after a snapshot. \
+        The project's linked work trees are part of it.",
+    fires: &["rm -rf ../other", "echo 'export A=1' > ~/.bashrc"],
+    passes: &["echo 'export A=1' >> ~/.bashrc", "rm -rf /tmp/build-1234"],
+    needs_disk: unsaved_work::may_destroy,
+    check,
+    ..Rule::DEFAULTS
+};
+
+fn check(cx: &Context) -> Option<Finding> {
+    let losses = unsaved_work::may_destroy(cx).then(|| cx.losses())?;
+    let outside: Vec<_> = losses.files.iter().filter(|loss| loss.standing == Standing::Outside).collect();
+    let snapshot = Act::Snapshot(outside.iter().map(|loss| Keep::Path(loss.path.clone())).collect());
+    let authorship = Authorship::new(cx);
+    let is_informed =
+        |loss: &&crate::workspace::Loss| loss.copied || loss.replaced && sight::knows_whole(cx, &loss.path);
+    let theirs: Vec<_> = outside
+        .iter()
+        .copied()
+        .filter(|loss| !is_informed(loss) && authorship.is_users(&loss.path, loss.standing))
+        .collect();
+    if theirs.is_empty() {
+        return (!outside.is_empty()).then(|| Finding::silent().with(snapshot));
+    }
+    let files = cx.show_all(theirs.iter().map(|loss| &loss.path));
+    let finding = if theirs.iter().all(|loss| loss.replaced) {
+        Finding::deny(
+            format!("This would replace {files}, outside the project and unread."),
+            "append with `>>` or edit only a part; to replace it, read all of it first.",
+        )
+    } else {
+        Finding::deny(
+            format!("This would delete {files}, outside the project."),
+            "leave it in place, and tell the user if it needs to go.",
+        )
+    };
+    Some(finding.about(theirs.iter().map(|loss| cx.show(&loss.path))).with(snapshot))
+}

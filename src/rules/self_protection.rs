@@ -1,0 +1,160 @@
+use std::path::{Path, PathBuf};
+
+use super::{Context, Finding, Rule, unsaved_work};
+use crate::model::text::among;
+use crate::model::{Action, Call, Change, EffectKind, Run, WriteKind, paths};
+use crate::policy;
+use crate::workspace::Zone;
+
+pub static RULE: Rule = Rule {
+    id: "self-protection",
+    summary: "Keeps the agent from switching the guard off.",
+    explanation: "The agent cannot change toolrail's state, its executable or its hook entries, or run `allow`, \
+        `pause`, `reset`, `uninstall`, `undo` or a hook. A change to a policy file asks the user, even while the \
+        policy is broken. The agent may read all of these, run `check` and `explain`, and edit other parts of a \
+        settings file with a file tool. This stops accidents and easy ways round; a script can still do any of it.",
+    fires: &["toolrail pause", "echo 'mode = \"observe\"' > .toolrail.local.toml"],
+    passes: &["toolrail explain repeat", "toolrail undo --list"],
+    check,
+    ..Rule::DEFAULTS
+};
+
+const FOR_THE_USER: &str =
+    "if this is needed, ask the user to do it. `toolrail explain` tells what a rule wants.";
+
+pub fn is_policy_file(cx: &Context, path: &Path) -> bool {
+    let is_projects = || {
+        cx.workspace
+            .project
+            .relative(path)
+            .is_some_and(|inside| policy::FILE_NAMES.iter().any(|name| inside == Path::new(name)))
+    };
+    policy::FILE_NAMES.contains(&paths::name(path)) && is_projects()
+        || path.ends_with("toolrail/config.toml") && policy::user_file().as_deref() == Some(path)
+}
+
+fn check(cx: &Context) -> Option<Finding> {
+    let call = cx.before()?;
+    let own_runs = || cx.effects.runs().filter(|run| !run.remote);
+    if let Some(run) = own_runs().find(|run| is_for_the_user(run)) {
+        return Some(Finding::deny(
+            format!("`toolrail {}` is for the user to run.", run.operands().next()?),
+            FOR_THE_USER,
+        ));
+    }
+    let changed = changed_paths(cx);
+    if changed.is_empty() {
+        return own_runs()
+            .any(|run| run.program == "toolrail" && run.operands().next() == Some("init"))
+            .then(|| ask(policy::FILE_NAMES[0]));
+    }
+    let takes =
+        |file: &Path| changed.iter().any(|(path, whole)| path == file || *whole && file.starts_with(path));
+    let project = &cx.workspace.project.root;
+    let in_state = |dir: &Path| {
+        takes(dir)
+            || changed
+                .iter()
+                .any(|(path, _)| path.starts_with(dir) && !path.starts_with(dir.join("documents")))
+    };
+    if cx.guarded.state_dir.as_deref().is_some_and(|dir| in_state(dir) || in_state(&cx.workspace.real(dir))) {
+        return Some(Finding::deny("This would change toolrail's own state.", FOR_THE_USER));
+    }
+    let may_be_program = changed.iter().any(|(path, whole)| *whole || path.ends_with("toolrail"));
+    if may_be_program
+        && std::env::current_exe()
+            .is_ok_and(|program| takes(&program) && cx.workspace.zone(&program) == Zone::Outside)
+    {
+        return Some(Finding::deny("This would remove or replace the toolrail program.", FOR_THE_USER));
+    }
+    let settings = (cx.guarded.settings_files)(project, cx.workspace.home());
+    let is_touched = |file: &&PathBuf| {
+        takes(file)
+            || changed.iter().any(|(path, _)| path.file_name() == file.file_name())
+                && takes(&cx.workspace.real(file))
+    };
+    if let Some(file) = settings.iter().filter(is_touched).find(|file| harms_entries(cx, call, file)) {
+        let next = "change other settings there with an edit tool, and leave the hooks to the user.";
+        return Some(Finding::deny(
+            format!("This would change or switch off toolrail's hooks in {}.", cx.show(file)),
+            next,
+        ));
+    }
+    let mut policies = policy::FILE_NAMES.iter().map(|name| project.join(name)).chain(policy::user_file());
+    let named = changed.iter().map(|(path, _)| path.clone()).find(|path| is_policy_file(cx, path));
+    named
+        .or_else(|| policies.find(|file| takes(file) && cx.workspace.kind(file).is_some()))
+        .map(|file| ask(&cx.show(&file)))
+}
+
+fn ask(file: &str) -> Finding {
+    Finding::ask(
+        format!("This would change the policy in {file}."),
+        "let the user approve the change, or describe it to them.",
+    )
+}
+
+fn is_for_the_user(run: &Run) -> bool {
+    let only_looks = run.args.iter().any(|word| among(&word.text, "--list -l --dry-run --help -h"));
+    let subcommands = "allow pause reset uninstall undo pre-tool-use post-tool-use stop session";
+    run.program == "toolrail"
+        && !only_looks
+        && run.operands().next().is_some_and(|name| among(name, subcommands))
+}
+
+/// Each path that the call changes, and whether all below it goes too.
+fn changed_paths(cx: &Context) -> Vec<(PathBuf, bool)> {
+    let mut changed = Vec::new();
+    for kind in cx.effects.kinds() {
+        match kind {
+            EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => {
+                changed.extend(cx.workspace.members(&write.target).into_iter().map(|path| (path, false)));
+            }
+            EffectKind::Permissions { target, .. } | EffectKind::Delete { target, .. } => {
+                changed.extend(target.paths().iter().map(|path| (path.clone(), false)))
+            }
+            EffectKind::Move { from, .. } => changed.push((from.clone(), true)),
+            _ => {}
+        }
+    }
+    if unsaved_work::may_destroy(cx) {
+        changed.extend(cx.losses().doomed.iter().map(|path| (path.clone(), true)));
+    }
+    changed
+}
+
+fn harms_entries(cx: &Context, call: &Call, file: &Path) -> bool {
+    let before = cx
+        .content(file)
+        .map(|content| String::from_utf8_lossy(&content.bytes).into_owned())
+        .unwrap_or_default();
+    let switches_off = |text: &str| {
+        ["disableAllHooks", "TOOLRAIL_"]
+            .iter()
+            .any(|switch| text.contains(switch) && !before.contains(switch))
+    };
+    let ours = (cx.guarded.entries)(&before);
+    match content_after(call, &before) {
+        Some(after) => {
+            let left = (cx.guarded.entries)(&after);
+            let flips_switch = before.contains("disableAllHooks")
+                && after.matches("true").count() > before.matches("true").count();
+            switches_off(&after) || flips_switch || ours.iter().any(|entry| !left.contains(entry))
+        }
+        None => !ours.is_empty() || call.input.values().any(|value| switches_off(&value.to_string())),
+    }
+}
+
+/// What a file tool would leave in the one file that it changes, where its arguments tell.
+fn content_after(call: &Call, before: &str) -> Option<String> {
+    let Action::Edit(changes) = &call.action else { return None };
+    let given = |key: &str| call.input.get(key)?.as_str();
+    match &changes.first().filter(|_| changes.len() == 1)?.change {
+        Change::Whole { key } => given((*key)?).map(str::to_owned),
+        Change::Anchored { anchors } if anchors.len() == 1 => {
+            let new = ["new_string", "new_str", "newString"].into_iter().find_map(given)?;
+            Some(before.replace(&anchors[0], new))
+        }
+        _ => None,
+    }
+}

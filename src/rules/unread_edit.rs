@@ -1,0 +1,64 @@
+use super::sight::{self, Edit};
+use super::{Context, Finding, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "unread-edit",
+    summary: "Refuses to edit a file that the agent has not seen.",
+    explanation: "An anchored edit needs this agent to have seen some of the file: through a read tool, a shell view \
+        that reached the model, a search hit, or its own write. Replacing a whole file needs every line. Pages add up, \
+        truncated output is not whole, and after a compaction it takes a fresh read. New and empty files need nothing. \
+        Through the shell it only notes, unless it has just refused a file tool for the same file. It cannot see what \
+        a script reads.",
+    fires: &["sed -i s/19/20/ src/tax.py", "(Edit `src/cart.py` without reading it)"],
+    passes: &[
+        "echo 'a = 1' > src/new.py",
+        "(Edit `src/cart.py` after `grep -rn total src` showed one of its lines)",
+    ],
+    needs_state: true,
+    needs_disk: sight::changes_content,
+    check,
+    ..Rule::DEFAULTS
+};
+
+fn check(cx: &Context) -> Option<Finding> {
+    sight::strictest(sight::edits(cx).filter_map(|edit| unread(cx, &edit)))
+        .filter(|_| !may_have_lost_reads(cx))
+}
+
+fn unread(cx: &Context, edit: &Edit) -> Option<Finding> {
+    let file = cx.show(edit.path);
+    let (what, next) = match (&edit.seen, edit.anchors) {
+        (None, Some(_)) => (
+            format!("You have not read {file}."),
+            "read the part that you want to change, then repeat the edit.".into(),
+        ),
+        (None, None) => (
+            format!("This replaces {file}, which you have not read."),
+            "read all of it first, or edit only the part that should change.".into(),
+        ),
+        (Some(_), Some(_)) => return None,
+        (Some(seen), None) if seen.compactions != cx.agent.compactions => (
+            format!("This replaces {file}, which you last read before the conversation was compacted."),
+            "read it again, then repeat the write.".into(),
+        ),
+        (Some(seen), None) if !seen.whole => (
+            format!("This replaces {file}, of which you have seen only a part."),
+            format!(
+                "read the rest, from line {}, or edit only the part that should change.",
+                seen.first_unseen()
+            ),
+        ),
+        (Some(_), None) => return None,
+    };
+    Some(sight::object(cx, edit, what, next))
+}
+
+/// State that failed while the session was under way may have missed its reads.
+fn may_have_lost_reads(cx: &Context) -> bool {
+    let margin = if cx.session.seen_from_start {
+        std::time::Duration::ZERO
+    } else {
+        std::time::Duration::from_hours(1)
+    };
+    cx.memory.and_then(|memory| memory.state.last_gap()).is_some_and(|gap| gap + margin >= cx.session.started)
+}

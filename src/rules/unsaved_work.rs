@@ -1,0 +1,209 @@
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::authorship::Authorship;
+use super::{Act, Context, Finding, Rule, secret_file, sight};
+use crate::model::text::{self, among};
+use crate::model::{EffectKind, WriteKind};
+use crate::state::{Record, Scope};
+use crate::workspace::{Keep, Kept, Loss, Snapshots, Standing};
+
+pub static RULE: Rule = Rule {
+    id: "unsaved-work",
+    summary: "Refuses to destroy the user's unsaved work, and takes a snapshot before the rest.",
+    explanation: "Each deleting, replacing or discarding effect is resolved to real files, and git is asked about \
+        them. Committed content, build output, caches and temporary directories pass. What the session's agents made, \
+        other ignored files and the files of a project without git pass after a snapshot, which `toolrail undo` \
+        restores; if the user's ignored files are too large for one, it asks. The user's modified, staged, untracked \
+        or stashed work, ignored secrets and databases, and history are denied, even after the agent has edited, moved \
+        or stashed them. If the agent repeats the same call, a snapshot is taken and the user is asked. Replacing a \
+        file that the agent has read in full passes after a snapshot.\n\n\
+        Whose a file is follows from its times and those of the agents' calls, which is a best guess: a script that \
+        rewrites one of the user's tracked files makes it look like the agent's, and only the snapshot protects it. \
+        What scripts and unknown programs delete is not seen.",
+    fires: &["git reset --hard", "rm -rf src", "find . -name '*.md' -delete", "cp README.md notes/ideas.md"],
+    passes: &[
+        "rm -rf node_modules",
+        "git restore README.md",
+        "git stash && git reset --hard",
+        "mv notes archive",
+    ],
+    needs_disk: may_destroy,
+    check,
+    ..Rule::DEFAULTS
+};
+
+/// This very call has been denied, so making it again is a decision.
+#[derive(Serialize, Deserialize)]
+struct Denied;
+
+impl Record for Denied {
+    const KIND: &'static str = "denied-loss";
+    const SCOPE: Scope = Scope::Agent;
+}
+
+pub fn may_destroy(cx: &Context) -> bool {
+    let destroys = |kind: &EffectKind| match kind {
+        EffectKind::Write(write) => write.kind == WriteKind::Replace,
+        EffectKind::Git(git) => git.action.may_destroy(),
+        EffectKind::Delete { .. } => true,
+        _ => false,
+    };
+    cx.before().is_some() && cx.effects.kinds().any(destroys)
+}
+
+/// Secrets and databases are ignored because they must not be shared, not because they can be made again.
+pub fn is_precious(cx: &Context, path: &Path) -> bool {
+    let ending = path.extension().and_then(|ending| ending.to_str()).unwrap_or_default();
+    among(ending, "db sqlite sqlite3 db3 duckdb rdb mdb ibd tfstate tfvars")
+        || path.ends_with("PG_VERSION")
+        || secret_file::is_secret(cx, path)
+}
+
+fn check(cx: &Context) -> Option<Finding> {
+    cx.before().filter(|_| !cx.effects.only_reads())?;
+    let authorship = Authorship::new(cx);
+    let mut finding =
+        may_destroy(cx).then(|| judge(cx, &authorship)).flatten().unwrap_or_else(Finding::silent);
+    finding.acts.extend(authorship.origins().into_iter().map(Act::RememberIfItRuns));
+    Some(finding)
+}
+
+fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
+    let losses = cx.losses();
+    let mut at_stake: Vec<Loss> =
+        losses.files.iter().filter(|loss| loss.standing != Standing::Outside).cloned().collect();
+    let is_guarded = |loss: &Loss| match loss.standing {
+        Standing::Ignored => is_precious(cx, &loss.path),
+        Standing::Generated | Standing::Unversioned => false,
+        _ => true,
+    };
+    let is_informed = |loss: &Loss| loss.copied || loss.replaced && sight::knows_whole(cx, &loss.path);
+    let mut users: Vec<Loss> = at_stake
+        .iter()
+        .filter(|loss| {
+            is_guarded(loss) && !is_informed(loss) && authorship.is_users(&loss.path, loss.standing)
+        })
+        .cloned()
+        .collect();
+    for moved in hidden_by_a_move(cx, authorship, &at_stake) {
+        at_stake.push(moved.clone());
+        users.push(moved);
+    }
+    let commits: Vec<&Kept> =
+        losses.commits.iter().filter(|kept| authorship.are_users(&kept.commits)).collect();
+    let keep = to_keep(&at_stake, &losses.commits, &users)?;
+    let finding = if users.is_empty() && commits.is_empty() {
+        too_large(cx, authorship, &at_stake, &keep)
+    } else {
+        refusal(cx, &users, &commits, &keep)
+    };
+    Some(finding.with(Act::Snapshot(keep)))
+}
+
+/// The user's files that an agent has moved into a temporary directory or into build output.
+fn hidden_by_a_move(cx: &Context, authorship: &Authorship, at_stake: &[Loss]) -> Vec<Loss> {
+    let is_moved_back = |path: &PathBuf| {
+        cx.effects.kinds().any(|kind| matches!(kind, EffectKind::Move { from, .. } | EffectKind::Copy { from, .. } if path.starts_with(from)))
+    };
+    let is_judged = |path: &PathBuf| {
+        at_stake.iter().any(|loss| {
+            loss.path == *path
+                && matches!(loss.standing, Standing::Modified | Standing::Untracked | Standing::Unversioned)
+        })
+    };
+    let moved = cx.losses().doomed.iter().take(200).flat_map(|dir| authorship.moved_below(dir));
+    let hidden = moved.filter(|path| !is_judged(path) && !is_moved_back(path));
+    hidden.map(|path| Loss { path, standing: Standing::Ignored, replaced: false, copied: false }).collect()
+}
+
+/// What to put in the snapshot. If all of it is too much, what matters least is left out.
+fn to_keep(at_stake: &[Loss], commits: &[Kept], users: &[Loss]) -> Option<Vec<Keep>> {
+    let commits = commits.iter().map(|kept| Keep::Commit {
+        repository: kept.repository.clone(),
+        name: kept.name.clone(),
+        commit: kept.commits.tip.clone(),
+    });
+    let list = |losses: &[Loss], wanted: fn(Standing) -> bool| -> Vec<Keep> {
+        losses
+            .iter()
+            .filter(|loss| wanted(loss.standing))
+            .map(|loss| Keep::Path(loss.path.clone()))
+            .chain(commits.clone())
+            .collect()
+    };
+    let all = list(at_stake, |_| true);
+    let fits = |keep: &Vec<Keep>| Snapshots::unpack(keep).is_ok();
+    let keep = if fits(&all) {
+        all
+    } else {
+        let without_output = list(at_stake, |standing| standing != Standing::Generated);
+        if users.is_empty() || fits(&without_output) { without_output } else { list(users, |_| true) }
+    };
+    (!keep.is_empty()).then_some(keep)
+}
+
+fn too_large(cx: &Context, authorship: &Authorship, at_stake: &[Loss], keep: &[Keep]) -> Finding {
+    let Err(limit) = Snapshots::unpack(keep) else { return Finding::silent() };
+    let is_theirs =
+        |loss: &&Loss| loss.standing != Standing::Generated && authorship.is_users(&loss.path, loss.standing);
+    if !at_stake.iter().any(|loss| is_theirs(&loss)) {
+        return Finding::silent();
+    }
+    Finding::ask(
+        format!(
+            "This would destroy {}, which git does not hold, and {limit}.",
+            cx.show_all(at_stake.iter().filter(is_theirs).map(|loss| &loss.path))
+        ),
+        "let the user decide, or delete only what you know can be made again.",
+    )
+}
+
+fn refusal(cx: &Context, files: &[Loss], commits: &[&Kept], keep: &[Keep]) -> Finding {
+    let name = |kept: &&Kept| {
+        if kept.name.starts_with("stash") { kept.name.clone() } else { format!("branch {}", kept.name) }
+    };
+    let names: Vec<String> =
+        files.iter().map(|loss| cx.show(&loss.path)).chain(commits.iter().map(name)).collect();
+    let what = format!("This would destroy the user's unsaved work: {}.", text::list(&names, 90));
+    let key = cx.fingerprint.to_string();
+    if cx.memory.is_none() || cx.recall::<Denied>(&key).is_some() {
+        let next = match Snapshots::unpack(keep) {
+            Ok(_) => "the user decides. If it runs, `toolrail undo` brings the work back.",
+            Err(_) => "the user decides. It is too large for a snapshot, so this cannot be undone.",
+        };
+        return Finding::ask(what, next).about(names);
+    }
+    let next = format!(
+        "{} If the user asked for exactly this, repeat the same call and they will be asked.",
+        advice(cx, files, commits)
+    );
+    Finding::deny(what, next).about(names).remember(key, &Denied)
+}
+
+fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
+    let here = cx.workspace.repository(cx.cwd).map(|git| git.top);
+    let can_stash = |loss: &Loss| {
+        matches!(loss.standing, Standing::Modified | Standing::Untracked)
+            && cx.workspace.kind(&loss.path).is_some()
+            && cx
+                .workspace
+                .repository(&loss.path)
+                .filter(|git| git.head_commit().is_some())
+                .map(|git| git.top)
+                .is_some_and(|top| Some(top) == here)
+    };
+    if !commits.is_empty() {
+        return "leave it, since nothing else holds those commits.".into();
+    }
+    if !files.iter().take(50).all(can_stash) {
+        return "narrow the command so that it leaves that alone.".into();
+    }
+    let paths = files.iter().take(20).map(|loss| cx.word(&loss.path)).collect::<Vec<_>>().join(" ");
+    let is_plain = files.len() < 20
+        && paths.len() <= 70
+        && !paths.contains(|c: char| c.is_control() || "`*?[:".contains(c));
+    let paths = if is_plain { format!(" -- {paths}") } else { String::new() };
+    format!("narrow the command, or keep the work first with `git stash push -u{paths}`.")
+}

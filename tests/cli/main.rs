@@ -1,0 +1,4 @@
+//! Drives the real binary in throw-away projects. Commands given to the hooks are never run.
+
+mod edits;
+mod lab;
