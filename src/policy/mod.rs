@@ -7,6 +7,7 @@ mod glob;
 mod keys;
 mod layers;
 mod names;
+mod origins;
 mod tables;
 mod values;
 
@@ -18,6 +19,7 @@ pub use glob::{PathGlobs, Place};
 pub use keys::Policy;
 pub use layers::{Sources, load};
 pub use names::{HostPattern, NamePattern, Names, UrlPattern};
+pub use origins::{Origins, load_with_origins};
 pub use tables::{Before, Limit, Require, Route, TeamRule};
 pub use values::{Level, List, Mode, OnError};
 
