@@ -142,6 +142,7 @@ fn describe(workspace: &Workspace, effect: &Effect) -> (&'static str, String) {
             ("copy", format!("{} to {}", workspace.show(from), workspace.show(to)))
         }
         EffectKind::Permissions { target, .. } => ("set permissions", files(target)),
+        EffectKind::RemoteWrite(path) => ("change elsewhere", path.clone()),
         EffectKind::Git(git) => (git_verb(&git.action), format!("in {}", workspace.show(&git.dir))),
         EffectKind::Reach { host, .. } => ("reach", host.clone().unwrap_or_else(|| "an unknown host".into())),
         EffectKind::Variable(name) => {

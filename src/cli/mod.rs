@@ -3,14 +3,17 @@
 mod allow;
 mod check;
 mod completions;
+mod config;
 mod explain;
 mod hook;
+mod init;
 mod log;
 mod output;
 mod pause;
 mod reset;
 mod resume;
 mod setup;
+mod test;
 mod undo;
 
 use std::process::ExitCode;
@@ -51,12 +54,18 @@ enum Command {
     Stop(hook::Args),
     /// Hook: follow starts, prompts, compactions and subagents
     Session(hook::Args),
+    /// Write a first policy from what the project uses
+    Init(init::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
     /// Show a command's effects and verdict, without running it
     Check(check::Args),
     /// List the rules, or explain one
     Explain(explain::Args),
+    /// Run the policy's examples, and look for mistakes in it
+    Test(test::Args),
+    /// Show the merged policy, and where each value came from
+    Config(config::Args),
     /// Let a refused call through, once
     Allow(allow::Args),
     /// Lift the rules for a while
@@ -121,6 +130,9 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Completions(args) => completions::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Explain(args) => explain::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Test(args) => test::run(&args),
+        Command::Config(args) => config::run(&args),
         Command::Allow(args) => allow::run(&args),
         Command::Pause(args) => pause::run(&args),
         Command::Resume => resume::run(),

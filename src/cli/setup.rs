@@ -65,6 +65,13 @@ impl Setup {
         })
     }
 
+    /// The same, under the profile of `--profile` where that is given.
+    pub fn with_profile<T>(&self, profile: Option<&String>, read: impl FnOnce(&Sources) -> T) -> T {
+        self.with_sources(None, None, |sources| {
+            read(&Sources { profile: profile.or(sources.profile.as_ref()).cloned(), ..sources.clone() })
+        })
+    }
+
     pub fn policy(&self) -> Result<Policy, PolicyError> {
         self.with_sources(None, None, policy::load)
     }

@@ -53,6 +53,8 @@ pub enum EffectKind {
         target: Target,
         recursive: bool,
     },
+    /// A write or a deletion on another machine, of the path as it was written.
+    RemoteWrite(String),
     Git(Git),
     /// `host` is in lower case, and `None` if it cannot be determined.
     Reach {

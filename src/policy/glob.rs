@@ -73,8 +73,13 @@ impl PathGlob {
         holds_base || self.compare(place, leads_into)
     }
 
-    pub fn is_in_project(&self) -> bool {
-        self.base == Base::Project
+    /// The folder from which it starts.
+    pub fn base<'a>(&'a self, project: &'a Path, home: Option<&'a Path>) -> Option<&'a Path> {
+        match &self.base {
+            Base::Project => Some(project),
+            Base::Home => home,
+            Base::Folder(folder) => Some(folder),
+        }
     }
 
     fn compare(&self, place: &Place, test: fn(&[&str], &[&str]) -> bool) -> bool {

@@ -87,6 +87,32 @@ impl Default for Policy {
 }
 
 impl Policy {
+    /// Every list of path globs, and where it is written.
+    pub fn globs(&self) -> Vec<(String, &PathGlobs)> {
+        let Files { read, write, deny_read, deny_write, secret, not_secret, plan } = &self.files;
+        let files = [
+            ("deny_read", deny_read),
+            ("deny_write", deny_write),
+            ("secret", secret),
+            ("not_secret", not_secret),
+            ("plan", plan),
+        ];
+        let files = read
+            .iter()
+            .map(|globs| ("read", globs))
+            .chain(write.iter().map(|globs| ("write", globs)))
+            .chain(files);
+        let rules = self
+            .team_rules
+            .iter()
+            .flat_map(|rule| [&rule.read, &rule.write].map(|globs| (format!("rule {}", rule.id), globs)));
+        let checks = self
+            .requires
+            .iter()
+            .filter_map(|require| Some(("require.changed".into(), require.changed.as_ref()?)));
+        files.map(|(key, globs)| (format!("files.{key}"), globs)).chain(rules).chain(checks).collect()
+    }
+
     /// The level that `[rules]` gives a rule. It cannot move a locked one.
     pub fn level(&self, id: &str) -> Option<Level> {
         let level = *self.rules.get(id)?;

@@ -12,7 +12,7 @@ use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue, Deserializer};
 
 use super::error::{Fault, File, unknown};
-use super::{FILE_NAMES, Mode, Policy, PolicyError};
+use super::{FILE_NAMES, Mode, Policy, PolicyError, TeamRule};
 use crate::model::{limits, text};
 
 /// The keys whose lists add up. Any other value is replaced.
@@ -165,6 +165,7 @@ fn check_rules(file: &File, table: &DeTable, rule_ids: &[&str]) -> Result<(), Fa
     for key in subtable(table, "rules").into_iter().flat_map(DeTable::keys) {
         let problem = match key.get_ref().as_ref() {
             "catastrophe" => "`rules.catastrophe`: no setting changes this rule; remove the line".into(),
+            TeamRule::FAMILY => "`rules.team-rule`: name the [[rule]] by its own id".into(),
             id if rule_ids.contains(&id) => continue,
             id => unknown("rule", id, rule_ids),
         };

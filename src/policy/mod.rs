@@ -3,6 +3,7 @@
 mod arguments;
 mod command;
 mod error;
+mod export;
 mod glob;
 mod keys;
 mod layers;
@@ -15,7 +16,8 @@ use std::path::PathBuf;
 
 pub use command::CommandPattern;
 pub use error::PolicyError;
-pub use glob::{PathGlobs, Place};
+pub use export::{json_schema, to_json};
+pub use glob::{PathGlob, PathGlobs, Place};
 pub use keys::Policy;
 pub use layers::{Sources, load};
 pub use names::{HostPattern, NamePattern, Names, UrlPattern};

@@ -10,7 +10,8 @@ pub type Origins = BTreeMap<String, Vec<String>>;
 
 pub fn load_with_origins(sources: &Sources) -> Result<(Policy, Origins), PolicyError> {
     let mut origins = Origins::new();
-    let policy = load_and_inspect(sources, |layers| layers.iter().for_each(|layer| record(layer, &mut origins)))?;
+    let policy =
+        load_and_inspect(sources, |layers| layers.iter().for_each(|layer| record(layer, &mut origins)))?;
     Ok((policy, origins))
 }
 

@@ -56,6 +56,9 @@ pub struct TeamRule {
 }
 
 impl TeamRule {
+    /// The name under which they are documented together. `[rules]` takes only their own ids.
+    pub const FAMILY: &str = "team-rule";
+
     /// Whether it holds in spite of every override, a later layer's `mode = "observe"` included.
     pub fn is_binding(&self) -> bool {
         self.locked && !self.on_trial

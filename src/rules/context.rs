@@ -85,7 +85,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn place<'p>(&'p self, path: &'p Path) -> Place<'p> {
-        Place { absolute: path, relative: self.workspace.project.relative(path), home: self.workspace.home() }
+        self.workspace.place(path)
     }
 
     pub fn show(&self, path: &Path) -> String {

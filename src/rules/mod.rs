@@ -4,13 +4,21 @@ mod authorship;
 mod context;
 mod finding;
 mod sight;
+mod touched;
 
 mod broken_policy;
 mod budget;
 mod catastrophe;
+mod command_scope;
+mod delegation;
+mod env_scope;
+mod file_scope;
 mod irreversible;
+mod network_scope;
 mod outside_project;
+mod plan_mode;
 mod protected_branch;
+mod read_only_sql;
 mod remote_script;
 mod repeat;
 mod require;
@@ -18,13 +26,17 @@ mod secret_file;
 mod secret_output;
 mod self_protection;
 mod stale_edit;
+mod team_rule;
 mod too_large;
+mod tool_arguments;
+mod tool_scope;
 mod unknown_target;
 mod unread_edit;
 mod unsaved_work;
 
 pub use context::{Context, Facts, Guarded};
 pub use finding::{Act, Finding};
+pub use team_rule::covering;
 
 use crate::policy::Level;
 
@@ -35,6 +47,16 @@ pub static ALL: &[&Rule] = &[
     &self_protection::RULE,
     &broken_policy::RULE,
     &budget::RULE,
+    &team_rule::RULE,
+    &plan_mode::RULE,
+    &file_scope::RULE,
+    &command_scope::RULE,
+    &env_scope::RULE,
+    &network_scope::RULE,
+    &tool_scope::RULE,
+    &read_only_sql::RULE,
+    &tool_arguments::RULE,
+    &delegation::RULE,
     &secret_file::RULE,
     &unknown_target::RULE,
     &stale_edit::RULE,

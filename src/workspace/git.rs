@@ -111,6 +111,13 @@ impl<'w> Repository<'w> {
         refs::branch(&self.top).or_else(|| self.text(&["symbolic-ref", "--quiet", "--short", "HEAD"]))
     }
 
+    /// The branch that the remote's `HEAD` names, else a usual one that exists, else the current one.
+    pub fn default_branch(&self) -> Option<String> {
+        let exists = |name: &&str| self.commit(&format!("refs/heads/{name}")).is_some();
+        let usual = || ["main", "master", "trunk", "develop"].into_iter().find(exists).map(str::to_owned);
+        refs::remote_head(&self.top).or_else(usual).or_else(|| self.branch())
+    }
+
     /// Starts no process.
     pub fn head_commit(&self) -> Option<String> {
         refs::head_commit(&self.top)

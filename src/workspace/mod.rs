@@ -7,6 +7,7 @@ mod git;
 mod loss;
 mod project;
 mod refs;
+mod scan;
 mod search;
 mod snapshots;
 

@@ -47,6 +47,11 @@ pub fn branch(top: &Path) -> Option<String> {
     head.strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(str::to_owned)
 }
 
+pub fn remote_head(top: &Path) -> Option<String> {
+    let head = text(&common_dir(top).join("refs/remotes/origin/HEAD"))?;
+    head.strip_prefix("ref: refs/remotes/origin/").map(str::to_owned)
+}
+
 pub fn head_commit(top: &Path) -> Option<String> {
     let head = text(&git_dir(top).join("HEAD"))?;
     let commit = match head.strip_prefix("ref: ") {

@@ -94,6 +94,7 @@ impl Reader<'_> {
         if file.literal().is_some_and(|text| self.is_disk_device(text)) && *kind != WriteKind::Create {
             return self.ruin("overwrite a disk");
         }
+        self.note_remote_write(file);
         let target = match self.target(file) {
             None => return,
             Some(Target::Path(path)) => Target::Path(self.disk.follow(&path)),
@@ -103,6 +104,12 @@ impl Reader<'_> {
             Some(other) => other,
         };
         self.write_target(target, kind.clone());
+    }
+
+    fn note_remote_write(&mut self, file: &Value) {
+        if self.context.remote && !is_stream(&file.text) {
+            self.emit(EffectKind::RemoteWrite(file.text.clone()));
+        }
     }
 
     pub fn write_target(&mut self, target: Target, kind: WriteKind) {
@@ -132,6 +139,7 @@ impl Reader<'_> {
     }
 
     pub fn delete(&mut self, file: &Value, recursive: bool) {
+        self.note_remote_write(file);
         if self.context.remote && recursive {
             let path = paths::normalize(Path::new(file.text.trim_end_matches('*')));
             if paths::is_system_tree(&path) {

@@ -1,0 +1,109 @@
+use std::path::Path;
+
+use super::touched::{Touched, unnamed_change};
+use super::{Context, Finding, Rule};
+use crate::model::text;
+use crate::policy::PathGlobs;
+
+pub static RULE: Rule = Rule {
+    id: "file-scope",
+    summary: "Keeps reads and writes within the policy's `[files]` lists.",
+    explanation: "The lists bind file tools, patches and the shell alike, after `..` and symbolic links are \
+        resolved. Deleting, moving and discarding with git are writes. A search reads the files in which it would \
+        find something. Temporary directories and `/dev/null` need no entry. Under an allow-list, a path that cannot \
+        be determined is denied. With `write = []`, so are formatters, git commands that change the repository, and \
+        writes on another machine. What a script or a build writes is not seen.",
+    policy: "[files]\nwrite = ['src/']\ndeny_read = ['docs/']",
+    fires: &["echo x > NOTES.md", "cd src && touch ../new.py", "cat docs/guide.md"],
+    passes: &["echo x > src/new.py", "pytest > /dev/null 2> /tmp/errors.log", "ls docs"],
+    check,
+    ..Rule::DEFAULTS
+};
+
+const ASK: &str = "or ask the user to do it.";
+
+fn check(cx: &Context) -> Option<Finding> {
+    cx.before()?;
+    check_writes(cx).or_else(|| check_reads(cx))
+}
+
+fn check_writes(cx: &Context) -> Option<Finding> {
+    let (allowed, denied) = (cx.policy.files.write.as_ref(), &cx.policy.files.deny_write);
+    if allowed.is_none() && denied.is_empty() {
+        return None;
+    }
+    let touched = Touched::by_writing(cx.effects, cx.workspace);
+    if let Some(path) = touched.among(denied) {
+        let what = format!(
+            "This would change {}, which the policy protects ({}).",
+            cx.show(&path),
+            entry(cx, denied, &path)
+        );
+        return Some(
+            Finding::deny(what, format!("leave it as it is and work on other files, {ASK}"))
+                .about([cx.show(&path)]),
+        );
+    }
+    let allowed = allowed?;
+    let next = match allowed.is_empty() {
+        true => {
+            "only a temporary directory may be written; describe the change in your answer instead.".into()
+        }
+        false => {
+            format!("write only to {} (or a temporary directory), {ASK}", text::list(&allowed.written(), 150))
+        }
+    };
+    // A host must be able to keep its plan, whatever else may be written.
+    if let Some(path) = touched.beyond(|path| super::plan_mode::is_plan_in_progress(cx, path), allowed) {
+        let what = format!("This would change {}, which the policy does not allow.", cx.show(&path));
+        return Some(Finding::deny(what, next).about([cx.show(&path)]));
+    }
+    if let Some(written) = touched.unknown {
+        return Some(undetermined(written, &next));
+    }
+    let what = allowed.is_empty().then(|| unnamed_change(cx.effects, cx.workspace))??;
+    Some(Finding::deny(format!("{what} The policy allows no writes."), next))
+}
+
+fn check_reads(cx: &Context) -> Option<Finding> {
+    let (allowed, denied) = (cx.policy.files.read.as_ref(), &cx.policy.files.deny_read);
+    if allowed.is_none() && denied.is_empty() {
+        return None;
+    }
+    let touched = Touched::by_reading(cx.effects, cx.workspace);
+    if let Some(path) = touched.among(denied) {
+        let what = format!(
+            "This would read {}, which the policy keeps closed ({}).",
+            cx.show(&path),
+            entry(cx, denied, &path)
+        );
+        let next = match touched.names(&path) {
+            true => "work from other files, or ask the user for what you need from it.",
+            false => "name a narrower folder that does not hold it.",
+        };
+        return Some(Finding::deny(what, next).about([cx.show(&path)]));
+    }
+    let allowed = allowed?;
+    let next = match allowed.written().as_slice() {
+        [] => "no file may be read; ask the user for what you need.".into(),
+        [all] if all == "**" => "read only files in the project, or ask the user for what you need.".into(),
+        globs => format!("read only {}, or ask the user for what you need.", text::list(globs, 150)),
+    };
+    if let Some(path) = touched.beyond(|path| super::plan_mode::is_plan_in_progress(cx, path), allowed) {
+        let what = format!("This would read {}, which the policy does not allow.", cx.show(&path));
+        return Some(Finding::deny(what, next).about([cx.show(&path)]));
+    }
+    touched.unknown.map(|written| undetermined(written, &next))
+}
+
+fn undetermined(written: &str, next: &str) -> Finding {
+    let what =
+        format!("The path `{}` cannot be determined, so it cannot be checked.", text::excerpt(written, 60));
+    Finding::deny(what, format!("spell the path out; {next}"))
+}
+
+/// The entry of `globs` that covers `path`.
+fn entry(cx: &Context, globs: &PathGlobs, path: &Path) -> String {
+    let glob = globs.iter().find(|glob| glob.matches(&cx.place(path)));
+    glob.map(|glob| text::excerpt(&glob.to_string(), 60)).unwrap_or_default()
+}

@@ -1,0 +1,25 @@
+use super::{Context, Finding, Rule};
+use crate::model::text;
+
+pub static RULE: Rule = Rule {
+    id: "tool-arguments",
+    summary: "Checks a tool's input against the JSON Schema in `[[arguments]]`.",
+    explanation: "Types, required fields, enums, bounds and lengths are checked, and the denial names each wrong field \
+        with its valid values. A keyword that would not be checked is an error in the policy.",
+    policy: "[[arguments]]\ntool = 'mcp__scan__run'\nschema.properties.ruleset.enum = ['default', 'strict']",
+    fires: &["(mcp__scan__run with the ruleset \"hard\")"],
+    passes: &["(mcp__scan__run with the ruleset \"strict\")"],
+    check,
+    ..Rule::DEFAULTS
+};
+
+fn check(cx: &Context) -> Option<Finding> {
+    let call = cx.before()?;
+    let schemas = cx.policy.arguments.iter().filter(|arguments| arguments.tool.matches(&call.tool));
+    let faults: Vec<String> = schemas.flat_map(|arguments| arguments.schema.faults(&call.input)).collect();
+    if faults.is_empty() {
+        return None;
+    }
+    let what = format!("In this call of {}, {}.", text::excerpt(&call.tool, 50), text::list(&faults, 230));
+    Some(Finding::deny(what, "correct that and call the same tool again."))
+}
