@@ -199,7 +199,7 @@ impl<'s> Ledger<'s> {
             EventKind::After(_, outcome) if outcome.status == Status::Blocked => true,
             EventKind::After(call, _) => {
                 let is_echo =
-                    call.id.is_some() && self.open_call(case).is_none() && self.last_like(case).is_some();
+                    id_of(call) != 0 && self.open_call(case).is_none() && self.last_like(case).is_some();
                 is_echo || self.was_refused(case)
             }
             _ => false,

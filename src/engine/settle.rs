@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::ledger::Ledger;
 use super::{Engine, receipt};
-use crate::model::{Lines, Outcome, Status, Time, paths};
+use crate::model::{Action, Lines, Outcome, Status, Time, paths};
 use crate::rules::Context;
 use crate::state::{
     Check, CheckRun, Entry, Memory, OpenCall, Receipt, Seen, Sighting, Window, Writing, Wrote,
@@ -33,8 +33,18 @@ pub fn changes(cx: &Context, open: Option<&OpenCall>, outcome: &Outcome) -> Chan
         receipt: receipt::of(cx),
         ..OpenCall::default()
     });
-    let Some(open) = open.or(late.as_ref()) else { return Changes::default() };
+    // A host may tell where a command ran only with its result, and then other files were shown.
+    let moved = open.filter(|open| ran_elsewhere(cx, open)).map(|open| {
+        let Receipt { sightings, searched, .. } = receipt::of(cx);
+        OpenCall { receipt: Receipt { sightings, searched, ..open.receipt.clone() }, ..open.clone() }
+    });
+    let Some(open) = moved.as_ref().or(open).or(late.as_ref()) else { return Changes::default() };
     Settlement::new(cx.workspace, memory, cx.agent.compactions, cx.now, open, Some(outcome)).finish()
+}
+
+fn ran_elsewhere(cx: &Context, open: &OpenCall) -> bool {
+    let action = cx.event.call().map(|call| &call.action);
+    matches!(action, Some(Action::Shell(shell)) if shell.dir.as_ref().is_some_and(|dir| *dir != open.cwd))
 }
 
 /// With no post hook, a call that passed is taken to have succeeded by the time of the next.
