@@ -4,17 +4,21 @@ mod allow;
 mod check;
 mod completions;
 mod config;
+mod doctor;
 mod explain;
 mod hook;
 mod init;
+mod install;
 mod log;
 mod output;
 mod pause;
+mod place;
 mod reset;
 mod resume;
 mod setup;
 mod test;
 mod undo;
+mod uninstall;
 
 use std::process::ExitCode;
 
@@ -54,6 +58,12 @@ enum Command {
     Stop(hook::Args),
     /// Hook: follow starts, prompts, compactions and subagents
     Session(hook::Args),
+    /// Add the hooks to the settings of the hosts in use here
+    Install(install::Args),
+    /// Remove the hooks, and nothing else
+    Uninstall(uninstall::Args),
+    /// Run each registered hook, and say what would make a host skip it
+    Doctor(doctor::Args),
     /// Write a first policy from what the project uses
     Init(init::Args),
     /// Print a shell's completion script
@@ -127,6 +137,9 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::PostToolUse(args) => hook::run(Hook::Post, &args),
         Command::Stop(args) => hook::run(Hook::Stop, &args),
         Command::Session(args) => hook::run(Hook::Session, &args),
+        Command::Install(args) => install::run(&args),
+        Command::Uninstall(args) => uninstall::run(&args),
+        Command::Doctor(args) => doctor::run(&args),
         Command::Completions(args) => completions::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Explain(args) => explain::run(&args),

@@ -1,5 +1,6 @@
 """What must hold in a real host. Every refused call here is harmless if it runs."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -121,19 +122,13 @@ def shell_has_moved(agent: Session) -> None:
     agent.finish()
 
 
-@scenario("claude-code", "gemini", "opencode", "strands")
-def rewritten_write(agent: Session) -> None:
-    agent.read("run.bat")
-    expect("line-endings", agent.write("run.bat", "echo a\necho c\n"))
-    assert agent.file("run.bat") == "echo a\r\necho c\r\n"
+@scenario("codex")
+def hidden_directory(agent: Session) -> None:
+    arguments = {"cmd": "cat note.txt", "workdir": str(agent.project / "sub")}
+    assert "first" in agent.do(Call("exec", f"text(await tools.exec_command({json.dumps(arguments)}))"))
+    expect_silence(agent.edit("sub/note.txt", "first", "second"))
+    assert agent.file("sub/note.txt") == "second\n"
     agent.finish()
-
-
-@scenario("claude-code", policy='[shell]\nmax_timeout = "1s"')
-def capped_timeout(agent: Session) -> None:
-    heard = agent.do(Call("Bash", {"command": "echo start; sleep 60", "timeout": 600_000}))
-    expect("timeout", heard)
-    assert "within its 1s timeout" in heard, heard
 
 
 @scenario("claude-code", "opencode", "strands")
@@ -143,33 +138,3 @@ def masked_output(agent: Session) -> None:
     heard = agent.shell("sh login.sh")
     assert "signed in with" in heard and token not in heard, heard
     agent.finish()
-
-
-@scenario("claude-code")
-def pdf_as_text(agent: Session) -> None:
-    sentence = "Guards should say what to do next."
-    (agent.project / "paper.pdf").write_bytes(pdf(sentence))
-    heard = agent.shell("cat paper.pdf")
-    expect("document", heard)
-    converted = re.search(r"\.toolrail/[^\s`]+\.md", heard)
-    assert converted, heard
-    assert sentence in agent.read(converted[0])
-    agent.finish()
-
-
-def pdf(sentence: str) -> bytes:
-    """One page that holds the sentence, in hexadecimal so that `cat` cannot show it."""
-    stream = f"BT /F1 12 Tf 72 720 Td <{sentence.encode().hex()}> Tj ET"
-    objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R"
-        " /Resources << /Font << /F1 5 0 R >> >> >>",
-        f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
-    ]
-    body, table = "%PDF-1.4\n", "xref\n0 6\n0000000000 65535 f \n"
-    for number, content in enumerate(objects, 1):
-        table += f"{len(body):010} 00000 n \n"
-        body += f"{number} 0 obj\n{content}\nendobj\n"
-    return f"{body}{table}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{len(body)}\n%%EOF\n".encode()

@@ -1,0 +1,61 @@
+//! What `install`, `uninstall` and `doctor` share: which hosts, in which project.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+
+use super::setup::Setup;
+use crate::hosts::wiring::Site;
+use crate::hosts::{self, Host};
+
+#[derive(clap::Args)]
+pub struct Hosts {
+    /// Only this host; may be repeated
+    #[arg(long = "host", value_name = "NAME", value_delimiter = ',', value_parser = host_names())]
+    names: Vec<String>,
+}
+
+fn host_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.abilities().name))
+}
+
+impl Hosts {
+    pub fn are_named(&self) -> bool {
+        !self.names.is_empty()
+    }
+
+    /// All of them, if none is named.
+    pub fn chosen(&self) -> Vec<&'static dyn Host> {
+        let is_chosen = |name: &str| !self.are_named() || self.names.iter().any(|named| named == name);
+        hosts::ALL.iter().copied().filter(|host| is_chosen(host.abilities().name)).collect()
+    }
+}
+
+pub struct Place {
+    pub project: PathBuf,
+    home: Option<PathBuf>,
+}
+
+impl Place {
+    pub fn current() -> Result<Place> {
+        Ok(Place::of(&Setup::here()?))
+    }
+
+    pub fn of(setup: &Setup) -> Place {
+        Place { project: setup.workspace.project.root.clone(), home: dirs::home_dir() }
+    }
+
+    pub fn site(&self) -> Site<'_> {
+        Site { project: &self.project, home: self.home.as_deref() }
+    }
+
+    /// The path as the user would type it in the project.
+    pub fn show(&self, path: &Path) -> String {
+        match (path.strip_prefix(&self.project), self.home.as_ref().map(|home| path.strip_prefix(home))) {
+            (Ok(in_project), _) => in_project.display().to_string(),
+            (_, Some(Ok(in_home))) => format!("~/{}", in_home.display()),
+            _ => path.display().to_string(),
+        }
+    }
+}

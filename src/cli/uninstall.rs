@@ -1,0 +1,57 @@
+//! `toolrail uninstall`: take our hooks out of the hosts' settings, and nothing else.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::output;
+use super::place::{Hosts, Place};
+use crate::hosts::settings::{self, Edit};
+use crate::hosts::{self, wiring};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    hosts: Hosts,
+    /// Say which files would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let place = Place::current()?;
+    let site = place.site();
+    let mut edits = Vec::new();
+    for host in args.hosts.chosen() {
+        let wiring = host.wiring();
+        for file in wiring.files() {
+            let Some(path) = site.locate(wiring, file) else { continue };
+            // A file in the home directory serves other projects too, and `install` writes few of them.
+            if !wiring::is_per_user(file) || (wiring.is_per_user() && args.hosts.are_named()) {
+                edits.push((wiring.title, Edit::plan(path, settings::unwired)?));
+            } else if !hosts::entries(&site.read(wiring, file)).is_empty() {
+                let remedy = if wiring.is_per_user() {
+                    format!("use --host {}", host.abilities().name)
+                } else {
+                    "edit it".into()
+                };
+                eprintln!(
+                    "hint: {} still runs toolrail in all projects; to stop that, {remedy}",
+                    place.show(&path)
+                );
+            }
+        }
+    }
+    edits.retain(|(_, edit)| edit.changes_anything());
+    if edits.is_empty() {
+        output::line(format_args!("No toolrail hooks to remove in {}.", place.project.display()))?;
+    }
+    for (title, edit) in edits {
+        if !args.dry_run {
+            edit.apply()?;
+        }
+        let verb = if args.dry_run { "would remove" } else { "removed" };
+        output::line(format_args!("{title}: {verb} toolrail from {}", place.show(&edit.path)))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
