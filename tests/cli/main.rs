@@ -5,3 +5,7 @@ mod edits;
 mod hosts;
 mod install;
 mod lab;
+mod overrides;
+mod policy;
+mod recipes;
+mod scopes;
