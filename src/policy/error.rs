@@ -79,6 +79,8 @@ impl File {
             let valid: Vec<&str> = rest.split('`').skip(3).step_by(2).collect();
             let noun = if keys.contains(&"schema") { "unsupported keyword" } else { "unknown key" };
             format!("{noun} `{key}`; {}", suggest(keys.last().unwrap_or(&""), &valid))
+        } else if key == "rules" && table.get("rules").is_some_and(|rules| rules.get_ref().is_array()) {
+            "`rules` is a table of levels; did you mean [[rule]]?".into()
         } else {
             format!("`{key}`: {}", in_plain_words(error.message()))
         };

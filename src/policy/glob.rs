@@ -82,6 +82,11 @@ impl PathGlob {
         }
     }
 
+    /// The names with which it starts, up to the first wildcard.
+    pub fn stem(&self) -> impl Iterator<Item = &str> {
+        self.alternatives[0].split('/').take_while(|name| !name.contains(['*', '?']))
+    }
+
     fn compare(&self, place: &Place, test: fn(&[&str], &[&str]) -> bool) -> bool {
         let path = match &self.base {
             Base::Project => place.relative,

@@ -58,20 +58,8 @@ pub(super) fn load_and_inspect(
 ) -> Result<Policy, PolicyError> {
     let mut faults = Vec::new();
     let files = read_files(sources, &mut faults);
-    let parsed: Vec<_> =
-        files.iter().filter_map(|file| parse(file).map_err(|f| faults.push(f)).ok()).collect();
-
-    let mut rule_ids = sources.rule_ids.to_vec();
-    let policies =
-        parsed.iter().flat_map(|(.., policy)| std::iter::once(policy).chain(policy.profiles.values()));
-    rule_ids.extend(policies.flat_map(|policy| &policy.team_rules).map(|rule| rule.id.as_str()));
-    // A rule that cannot be checked spoils nothing else in its file.
-    faults.extend(parsed.iter().filter_map(|(file, table, _)| check_rules(file, table, &rule_ids).err()));
-
-    let (layers, mut alone): (Vec<_>, Vec<_>) = parsed
-        .into_iter()
-        .map(|(file, table, policy)| (Layer { name: file.name.clone(), table }, policy))
-        .unzip();
+    let parsed = parse_all(&files, sources.rule_ids, &mut faults);
+    let (layers, mut alone): (Vec<_>, Vec<_>) = parsed.into_iter().unzip();
     let layers = with_profiles(layers, sources, &mut faults);
     inspect(&layers);
     let mut policy = match alone.pop() {
@@ -141,10 +129,38 @@ fn shown(path: &Path, project: &Path) -> String {
     }
 }
 
-fn parse(file: &File) -> Result<(&File, DeTable<'_>, Policy), Fault> {
-    let table = DeTable::parse(&file.text).map_err(|error| file.syntax_fault(&error))?.into_inner();
-    let policy = deserialize(table.clone()).map_err(|error| file.schema_fault(&error, &table))?;
-    Ok((file, table, policy))
+/// Each file as a layer, and as the policy that it would be alone.
+fn parse_all<'a>(files: &'a [File], built_in: &[&str], faults: &mut Vec<Fault>) -> Vec<(Layer<'a>, Policy)> {
+    let mut parsed = Vec::new();
+    for file in files {
+        match DeTable::parse(&file.text).map(Spanned::into_inner) {
+            Ok(table) => parsed.push((file, deserialize(table.clone()), table)),
+            Err(error) => faults.push(file.syntax_fault(&error)),
+        }
+    }
+    let valid = parsed.iter().filter_map(|(_, policy, _)| policy.as_ref().ok());
+    let with_profiles = valid.flat_map(|policy| std::iter::once(policy).chain(policy.profiles.values()));
+    let team_ids: Vec<String> =
+        with_profiles.flat_map(|it| &it.team_rules).map(|rule| rule.id.clone()).collect();
+    let rule_ids: Vec<&str> = built_in.iter().copied().chain(team_ids.iter().map(String::as_str)).collect();
+
+    let layer = |(file, policy, mut table): (&File, Result<Policy, _>, DeTable<'a>)| {
+        let checked = policy.map_err(|error| file.schema_fault(&error, &table));
+        let policy = checked
+            .and_then(|policy| check_rules(file, &table, &rule_ids).map(|()| policy))
+            .or_else(|fault| {
+                faults.push(fault);
+                // A slip elsewhere in the file must not lift its locked rules.
+                table = table
+                    .clone()
+                    .into_iter()
+                    .filter(|(key, _)| matches!(&**key.get_ref(), "rule" | "on_error"))
+                    .collect();
+                deserialize(table.clone())
+            });
+        Some((Layer { name: file.name.clone(), table }, policy.ok()?))
+    };
+    parsed.into_iter().filter_map(layer).collect()
 }
 
 fn deserialize(table: DeTable) -> Result<Policy, toml::de::Error> {

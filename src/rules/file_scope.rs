@@ -2,7 +2,7 @@ use std::path::Path;
 
 use super::touched::{Touched, unnamed_change};
 use super::{Context, Finding, Rule};
-use crate::model::text;
+use crate::model::{WriteKind, text};
 use crate::policy::PathGlobs;
 
 pub static RULE: Rule = Rule {
@@ -35,7 +35,7 @@ fn check_writes(cx: &Context) -> Option<Finding> {
     let touched = Touched::by_writing(cx.effects, cx.workspace);
     if let Some(path) = touched.among(denied) {
         let what = format!(
-            "This would change {}, which the policy protects ({}).",
+            "This would change {}, which the policy protects{}.",
             cx.show(&path),
             entry(cx, denied, &path)
         );
@@ -73,7 +73,7 @@ fn check_reads(cx: &Context) -> Option<Finding> {
     let touched = Touched::by_reading(cx.effects, cx.workspace);
     if let Some(path) = touched.among(denied) {
         let what = format!(
-            "This would read {}, which the policy keeps closed ({}).",
+            "This would read {}, which the policy keeps closed{}.",
             cx.show(&path),
             entry(cx, denied, &path)
         );
@@ -82,6 +82,17 @@ fn check_reads(cx: &Context) -> Option<Finding> {
             false => "name a narrower folder that does not hold it.",
         };
         return Some(Finding::deny(what, next).about([cx.show(&path)]));
+    }
+    // Otherwise unread-edit would ask for the read that was just refused.
+    let edits = cx
+        .effects
+        .writes()
+        .filter(|write| matches!(write.kind, WriteKind::Change { .. }) && !cx.through_shell());
+    if let Some(path) =
+        edits.flat_map(|write| write.target.paths()).find(|path| denied.matches(&cx.place(path)))
+    {
+        let what = format!("{} may not be read, so it cannot be edited either.", cx.show(path));
+        return Some(Finding::deny(what, "ask the user to make the change.").about([cx.show(path)]));
     }
     let allowed = allowed?;
     let next = match allowed.written().as_slice() {
@@ -102,8 +113,10 @@ fn undetermined(written: &str, next: &str) -> Finding {
     Finding::deny(what, format!("spell the path out; {next}"))
 }
 
-/// The entry of `globs` that covers `path`.
+/// The entry of `globs` that covers `path`, in parentheses, where it says more than the path does.
 fn entry(cx: &Context, globs: &PathGlobs, path: &Path) -> String {
-    let glob = globs.iter().find(|glob| glob.matches(&cx.place(path)));
-    glob.map(|glob| text::excerpt(&glob.to_string(), 60)).unwrap_or_default()
+    let glob = globs.iter().find(|glob| glob.matches(&cx.place(path))).map(ToString::to_string);
+    glob.filter(|glob| *glob != cx.show(path))
+        .map(|glob| format!(" ({})", text::excerpt(&glob, 60)))
+        .unwrap_or_default()
 }

@@ -1,11 +1,12 @@
 //! The files that a call reads or changes, held against a policy's globs.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use crate::model::{
     EffectKind, Effects, FileKind, Git, GitAction, Nature, Search, Target, WriteKind, paths, text,
 };
-use crate::policy::PathGlobs;
+use crate::policy::{PathGlobs, Place};
 use crate::workspace::{Workspace, Zone};
 
 pub struct Touched<'a> {
@@ -77,10 +78,21 @@ impl<'a> Touched<'a> {
         touched
     }
 
-    /// The first file that `globs` cover.
+    /// The first file that `globs` cover, under its real name or through a link that they name.
     pub fn among(&self, globs: &PathGlobs) -> Option<PathBuf> {
-        let covers = |path: &Path| globs.matches(&self.workspace.place(path));
-        let leads_on = |path: &Path| globs.reaches_into(&self.workspace.place(path));
+        let links = LazyCell::new(|| {
+            globs.iter().filter_map(|glob| self.workspace.link_in(glob)).collect::<Vec<_>>()
+        });
+        let by_any_name = |path: &Path, test: fn(&PathGlobs, &Place) -> bool| {
+            let holds = |path: &Path| test(globs, &self.workspace.place(path));
+            holds(path)
+                || links
+                    .iter()
+                    .filter_map(|(link, real)| paths::rebase(path, real, link))
+                    .any(|it| holds(&it))
+        };
+        let covers = |path: &Path| by_any_name(path, PathGlobs::matches);
+        let leads_on = |path: &Path| by_any_name(path, PathGlobs::reaches_into);
         self.known.iter().find_map(|touch| match covers(&touch.path) {
             true => Some(touch.path.clone()),
             false => self.first_below(touch, leads_on, covers),
@@ -116,6 +128,7 @@ impl<'a> Touched<'a> {
     ) -> Option<PathBuf> {
         match &touch.extent {
             Extent::File | Extent::NewFolder => None,
+            _ if !enter(&touch.path) => None,
             Extent::Contents(source) => {
                 let moved = |path: &Path| paths::rebase(path, source, &touch.path).unwrap_or_default();
                 let files = self.workspace.scan(source, |dir| enter(&moved(dir)));

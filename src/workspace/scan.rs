@@ -82,6 +82,19 @@ impl Workspace {
         })
     }
 
+    /// The link that `glob` names or passes through, and where it leads.
+    pub fn link_in(&self, glob: &PathGlob) -> Option<(PathBuf, PathBuf)> {
+        let mut path = glob.base(&self.project.root, self.home())?.to_owned();
+        for name in glob.stem() {
+            path.push(name);
+            if self.metadata(&path)?.is_symlink() {
+                let real = self.canonical(&path);
+                return Some((path, real));
+            }
+        }
+        None
+    }
+
     /// Whether any file or folder that exists fits `glob`.
     pub fn has_match(&self, glob: &PathGlob) -> bool {
         let Some(base) = glob.base(&self.project.root, self.home()) else { return false };

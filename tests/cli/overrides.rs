@@ -74,6 +74,18 @@ fn nothing_lifts_a_locked_rule_or_a_catastrophe() {
 }
 
 #[test]
+fn a_broken_policy_lifts_nothing() {
+    for slip in ["[budget]\ncals = 1", "[rules]\ncatastrophe = 'off'\nbroken-policy = 'off'"] {
+        let lab = Lab::with_policy(&format!("{LOCKED}{slip}"));
+        lab.bash("make").pre().denies("broken-policy");
+        lab.cli(&["pause"]).exits(0);
+        lab.bash("make").pre().silent();
+        lab.bash("cargo publish").pre().denies("no-publish");
+        lab.bash("rm -rf ~").pre().denies("catastrophe");
+    }
+}
+
+#[test]
 fn the_third_refusal_of_one_effect_says_to_wait() {
     let lab = Lab::with_policy("[files]\ndeny_write = ['README.md', 'docs/']");
     let is_firm = |command| lab.bash(command).run().denies("file-scope").text.contains("wait for the user");

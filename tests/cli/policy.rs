@@ -17,7 +17,7 @@ fn an_error_names_file_line_and_key() {
         ("[budget]\ncals = 10", ".toolrail.toml:2: unknown key `budget.cals`; did you mean `calls`?"),
         ("\n[file]\nwrite = []", ":2: unknown key `file`; did you mean `files`?"),
         ("[files]\ndeny-read = []", "did you mean `deny_read`?"),
-        ("[[rules]]\nid = 'a'", ":1: `rules`: found a list, expected a table; did you mean [[rule]]?"),
+        ("[[rules]]\nid = 'a'", ":1: `rules` is a table of levels; did you mean [[rule]]?"),
         ("[rules]\nunread_edit = 'off'", ":2: unknown rule `unread_edit`; did you mean `unread-edit`?"),
         ("[rules]\nrepeat = 'denny'", ":2: `rules.repeat`: unknown value `denny`; did you mean `deny`?"),
         ("[rules]\ncatastrophe = 'off'", ":2: `rules.catastrophe`: no setting changes this rule"),

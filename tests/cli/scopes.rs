@@ -64,8 +64,19 @@ fn links_are_resolved() {
     let lab = Lab::with_policy("[files]\nwrite = ['src/']\ndeny_read = ['docs/']");
     std::os::unix::fs::symlink("../docs", lab.path("src/pages")).unwrap();
     std::os::unix::fs::symlink("../docs/guide.md", lab.path("src/guide")).unwrap();
+    lab.git("add src/guide");
+    lab.git("commit -qm link");
     let denied = ["echo x > src/pages/new.md", "echo x >> src/guide", "cat src/guide", "cat src/pages/*"];
     judge(&lab, "file-scope", &denied, &["rm src/guide"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_denial_of_a_link_covers_where_it_leads() {
+    let lab = Lab::with_policy("[files]\ndeny_read = ['data/*.md']");
+    std::os::unix::fs::symlink("../other", lab.path("data")).unwrap();
+    let denied = ["cat data/thesis.md", "cat ../other/thesis.md", "grep -r chapter data/"];
+    judge(&lab, "file-scope", &denied, &["cat data/index.txt"]);
 }
 
 #[test]
@@ -95,6 +106,7 @@ fn a_denial_reaches_into_folders() {
     ];
     judge(&lab, "file-scope", &denied, &passed);
     lab.read("docs/guide.md").run().denies("file-scope");
+    lab.edit("docs/guide.md", "Guide", "Manual").run().denies("file-scope");
 }
 
 #[test]

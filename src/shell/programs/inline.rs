@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::model::text::among;
-use crate::model::{Lines, View, WriteKind};
+use crate::model::{EffectKind, Lines, View, WriteKind};
 use crate::shell::reader::{Context, Reader};
 use crate::shell::value::{Stream, Value};
 
@@ -35,6 +35,11 @@ pub fn read_inline_code(reader: &mut Reader, source: &str) -> Stream {
             (Token::Name("print" | "log"), [Token::Mark('('), ..]) => {
                 printing_until_depth = printing_until_depth.or(Some(depth))
             }
+            (Token::Name(name), rest)
+                if printing_until_depth.is_some() && is_environment(name, &tokens[..at]) =>
+            {
+                code.reader.emit(EffectKind::Variable(variable_named(rest)));
+            }
             (Token::Name(name), [Token::Mark('('), arguments @ ..]) => {
                 let owner = match &tokens[..at] {
                     [.., Token::Name(owner), Token::Mark('.')] => owner,
@@ -51,6 +56,24 @@ pub fn read_inline_code(reader: &mut Reader, source: &str) -> Stream {
         }
     }
     code.printed
+}
+
+fn is_environment(name: &str, before: &[Token]) -> bool {
+    among(name, "environ getenv")
+        || name == "env" && before.ends_with(&[Token::Name("process"), Token::Mark('.')])
+}
+
+/// The variable that follows `os.environ` or `process.env`. `None` stands for all of them.
+fn variable_named(tokens: &[Token]) -> Option<String> {
+    use Token::{Mark, Name, Text};
+    match tokens {
+        [Mark('[' | '('), Text(name), ..] | [Mark('.'), Name("get"), Mark('('), Text(name), ..] => {
+            name.clone()
+        }
+        [Mark('.'), Name(_), Mark('('), ..] => None,
+        [Mark('.'), Name(name), ..] => Some((*name).to_owned()),
+        _ => None,
+    }
 }
 
 struct Code<'r, 'a, 's> {

@@ -15,6 +15,7 @@ pub const PROGRAMS: &[Program] = &[
         plain,
     ),
     Program("su runuser watch script", Nature::Opaque, with_script),
+    Program("make gmake ninja", Nature::Opaque, build_tool),
     Program("npx bunx pnpx uvx", Nature::Opaque, package_runner),
     Program(
         "npm pnpm yarn bun uv pip pipx poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle mise \
@@ -96,6 +97,18 @@ fn with_script(call: &mut Invocation) {
 const RUNNER_VALUED: &str = "-p -c -n -e -w -C -F --package --call --from --with --python --project --directory --extra \
     --group --env-file --name --prefix --filter --dir --cwd --workspace --environment --spec";
 
+fn build_tool(call: &mut Invocation) {
+    let args = call.args("-C --directory");
+    runs_in(call, args.value("-C --directory"));
+}
+
+/// For a program that changes directory by an option of its own.
+fn runs_in(call: &mut Invocation, dir: Option<&Value>) {
+    if let Some(dir) = dir {
+        call.run().dir = call.reader.path(dir).map(|path| call.reader.disk.follow(&path));
+    }
+}
+
 fn package_runner(call: &mut Invocation) {
     run_package(call, call.words, None);
 }
@@ -126,6 +139,7 @@ fn package_manager(call: &mut Invocation) {
     call.run().global_options = call.words.len() - args.operands.len();
     let is_node = among(call.name, "npm pnpm yarn bun");
     let dir = args.value("-C --dir --cwd --directory");
+    runs_in(call, dir.or(args.value("--prefix").filter(|_| is_node)));
     match (args.operand(0), args.operand(1)) {
         ("exec" | "x", _) if among(call.name, "mise direnv") => {
             let start =
