@@ -28,7 +28,9 @@ pub fn fit(cx: &Context, findings: &Findings, kept: &mut Vec<Message>) -> Verdic
         _ if verdict.decision == Decision::Deny => true,
         EventKind::Before(_) => host.note_before && verdict.decision == Decision::Pass,
         EventKind::After(_, outcome) if outcome.status == Status::Blocked => false,
-        EventKind::After(_, outcome) if outcome.status == Status::Failed => host.note_after_failure,
+        EventKind::After(_, outcome) if outcome.status == Status::Failed && outcome.exit_code.is_none() => {
+            host.note_after_failure
+        }
         EventKind::After(..) | EventKind::BatchEnd(_) => host.note_after,
         EventKind::Prompt { .. } => host.note_on_prompt,
         _ => false,

@@ -10,9 +10,9 @@ pub struct Abilities {
     pub rewrite_input: bool,
     /// A note given before a call reaches the model.
     pub note_before: bool,
-    /// A note given after a successful call reaches the model.
+    /// A note given after a successful call, or a command with any exit code, reaches the model.
     pub note_after: bool,
-    /// A note given after a failed call reaches the model.
+    /// A note given after a tool's own error reaches the model.
     pub note_after_failure: bool,
     /// A note given on a user's prompt reaches the model.
     pub note_on_prompt: bool,

@@ -174,7 +174,7 @@ impl<'a> Agent<'a> {
         match *step {
             Step::Shell(_, exit_code) => code = exit_code,
             Step::Read(name) => text = content(name),
-            Step::Edit(name) => self.lab.put(name, &content(name).replace("one", "uno")),
+            Step::Edit(name) => self.lab.put(name, content(name).replace("one", "uno")),
             Step::Write(name) => self.lab.put(name, "one\n"),
             _ => {}
         }

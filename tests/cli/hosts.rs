@@ -115,7 +115,7 @@ fn a_note_reaches_the_model_at_the_first_chance() {
         let lab = project("[budget]\ncalls = 5");
         let mut agent = Agent::new(&lab, host);
         let mut notes: String =
-            ["ls a", "ls b", "ls c", "ls d"].map(|line| agent.play(&Shell(line, 0)).notes).concat();
+            ["ls a", "ls b", "ls c", "ls d"].map(|line| agent.play(&Shell(line, 1)).notes).concat();
         if matches!(host, "openhands" | "hermes") {
             assert_eq!(notes, "", "{host}");
             notes = agent.play(&Shell("rm -rf ~", 0)).denial;
