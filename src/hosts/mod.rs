@@ -136,7 +136,7 @@ fn implied_hook(json: &Object) -> Hook {
 
 /// Denies a call whose payload could not be read. One answer blocks in every host, so the host need
 /// not be known.
-pub fn deny_unread(_host: Option<&'static dyn Host>, message: &Message) -> Answer {
+pub fn deny_unread(message: &Message) -> Answer {
     let verdict = Verdict::deny(message.clone());
     Answer::new(&verdict, answer::block(&verdict))
 }

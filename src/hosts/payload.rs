@@ -17,8 +17,9 @@ pub struct Payload<'a> {
 pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 impl Payload<'_> {
-    pub fn event_name(&self) -> Option<String> {
-        self.json.text("hook_event_name").or_else(|| self.json.text("event_type"))
+    fn event_name(&self) -> Option<String> {
+        let name = self.json.text("hook_event_name").or_else(|| self.json.text("event_type"))?;
+        Some(name.trim().to_owned())
     }
 
     /// The event's name, or the one that Claude Code would have given it.
@@ -85,7 +86,7 @@ pub fn prompt(text: Option<String>) -> EventKind {
 }
 
 pub fn call(host: &dyn Host, json: &Object) -> Call {
-    let tool = json.text("tool_name").unwrap_or_default();
+    let tool = json.text("tool_name").unwrap_or_default().trim().to_owned();
     Call { id: json.id("tool_use_id"), ..named_call(host, tool, json.input("tool_input")) }
 }
 

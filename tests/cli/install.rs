@@ -228,3 +228,11 @@ fn the_install_script_names_what_is_missing() {
     assert!(script(&lab.project).contains("cargo is missing"));
     assert!(script(&lab.project.join("nowhere")).contains("is not a directory"));
 }
+
+#[test]
+fn the_agent_cannot_edit_an_adapter() {
+    let lab = Lab::new();
+    succeed(&lab, &["install", "--host", "strands"]);
+    lab.read("toolrail_hooks.py").run().passes();
+    lab.edit("toolrail_hooks.py", "returncode == 2", "returncode == 3").run().denies("self-protection");
+}

@@ -136,9 +136,7 @@ fn deliver(answer: &Answer) -> u8 {
 fn too_large(hook: Hook, host: Option<&'static dyn Host>) -> u8 {
     let what = format!("This payload is over the limit of {} MiB.", limits::PAYLOAD_BYTES >> 20);
     match hook {
-        Hook::Pre => {
-            deliver(&hosts::deny_unread(host, &Message::new("too-large", what, "send less in one call.")))
-        }
+        Hook::Pre => deliver(&hosts::deny_unread(&Message::new("too-large", what, "send less in one call."))),
         _ => deliver(&Answer { code: 0, stdout: String::new(), stderr: format!("toolrail: {what}\n") }),
     }
 }
@@ -152,7 +150,7 @@ pub fn fail(hook: Option<Hook>, cause: &str) -> u8 {
             format!("This call could not be judged: {cause}."),
             "tell the user, whose policy sets on_error = \"deny\".",
         );
-        return deliver(&hosts::deny_unread(None, &message));
+        return deliver(&hosts::deny_unread(&message));
     }
     writeln!(io::stderr(), "toolrail: {cause}").ok();
     1

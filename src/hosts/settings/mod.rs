@@ -14,7 +14,7 @@ pub use self::command::Executable;
 pub use self::file::Edit;
 use super::Host;
 use super::wiring::{Format, Groups, TIMEOUT_SECONDS};
-use crate::model::Hook;
+use crate::model::{Hook, text};
 
 /// The first line of each adapter, after its comment sign.
 const ADAPTER_MARK: &str = "Written by `toolrail install`";
@@ -112,9 +112,11 @@ pub fn entries(text: &str) -> Vec<Entry> {
         let Some(program) = quoted.and_then(|quoted| serde_json::from_str::<String>(quoted).ok()) else {
             return Vec::new();
         };
+        // Every line of an adapter is part of its hooks, so any change to it makes them other entries.
+        let event = format!("adapter {:x}", text::hash(text));
         let entry = |hook: Hook| {
-            let command = format!("{} {}", crate::model::text::shell_word(&program), hook.subcommand());
-            Entry { event: hook.subcommand().into(), command, ..Entry::default() }
+            let command = format!("{} {}", text::shell_word(&program), hook.subcommand());
+            Entry { event: event.clone(), command, ..Entry::default() }
         };
         return Hook::ALL.map(entry).into();
     }
