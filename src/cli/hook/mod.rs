@@ -55,7 +55,7 @@ pub fn run(hook: Hook, args: &Args) -> Result<ExitCode> {
     let began = Instant::now();
     let text = match payload.text() {
         Some(text) => text,
-        None => return Ok(too_large(hook, host).into()),
+        None => return Ok(too_large(hook).into()),
     };
     let mut decoded = hosts::decode(&text, Some(hook), host, &variable).context("not a hook payload")?;
     if let EventKind::After(_, outcome) = &mut decoded.event.kind {
@@ -133,7 +133,7 @@ fn deliver(answer: &Answer) -> u8 {
     answer.code
 }
 
-fn too_large(hook: Hook, host: Option<&'static dyn Host>) -> u8 {
+fn too_large(hook: Hook) -> u8 {
     let what = format!("This payload is over the limit of {} MiB.", limits::PAYLOAD_BYTES >> 20);
     match hook {
         Hook::Pre => deliver(&hosts::deny_unread(&Message::new("too-large", what, "send less in one call."))),
