@@ -12,6 +12,7 @@ mod install;
 mod log;
 mod output;
 mod pause;
+mod pdf_text;
 mod place;
 mod reset;
 mod resume;
@@ -88,6 +89,9 @@ enum Command {
     Reset(reset::Args),
     /// List recent decisions
     Log(log::Args),
+    /// Print a PDF's text
+    #[command(name = crate::workspace::pdf::SUBCOMMAND, hide = true)]
+    PdfText(pdf_text::Args),
 }
 
 /// Hosts take exit 2 and exit 101 as denials, so every failure of ours exits 1.
@@ -151,6 +155,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Resume => resume::run(),
         Command::Undo(args) => undo::run(&args),
         Command::Reset(args) => reset::run(&args),
+        Command::PdfText(args) => pdf_text::run(&args),
         Command::Log(args) => log::run(&args),
     }
 }

@@ -1,12 +1,16 @@
 //! The acts that take time, carried out before the lock is taken.
 
 use super::Engine;
-use super::findings::Findings;
+use super::findings::{self, Findings};
 use crate::model::{Message, secrets};
 use crate::rules::{Act, Context, Finding};
+use crate::workspace::pdf;
 
 /// Returns whether a snapshot was called for.
 pub fn perform_slow(engine: &Engine, cx: &Context, findings: &mut Findings) -> bool {
+    if engine.snapshots.is_some() {
+        convert(cx, findings);
+    }
     // A denial that is lifted, and a question, may both end in the call running.
     if findings.denies() {
         return false;
@@ -35,4 +39,54 @@ pub fn perform_slow(engine: &Engine, cx: &Context, findings: &mut Findings) -> b
         findings.add(rank, Finding { message, ..Finding::silent() }.with(Act::Warn(what)));
     }
     true
+}
+
+fn convert(cx: &Context, findings: &mut Findings) -> Option<()> {
+    let (rank, path, tell) = findings.acts_in_force().find_map(|(rank, act)| match act {
+        Act::Convert { pdf, tell } => Some((rank, pdf.clone(), *tell)),
+        _ => None,
+    })?;
+    // The text of a file that may not be read must not be left lying about.
+    if findings::strictest(findings.in_force()).is_some_and(|refusal| refusal.rank != rank) {
+        return None;
+    }
+    let message = findings.of_rule(rank)?.message.as_mut()?;
+    (message.what, message.next) = tell(cx, &path, pdf::convert(cx.workspace, &path));
+    Some(())
+}
+
+/// Cuts the output as the other rules left it. `Some` if the model will see less than the tool gave.
+pub fn cut_output(engine: &Engine, cx: &Context, findings: &mut Findings) -> Option<()> {
+    let (mut output, mut cut) = (&cx.after()?.1.text, None);
+    for (rank, act) in findings.acts_in_force() {
+        match act {
+            Act::SetOutput(text) => output = text,
+            Act::Cut { whole } => cut = Some((rank, whole)),
+            _ => {}
+        }
+    }
+    let (rank, whole) = cut?;
+    let short = head_and_tail(output, usize::try_from(cx.policy.output.max_bytes).ok()?, &cx.show(whole));
+    let save = || cx.workspace.save_document(whole, &secrets::mask(output, &secrets::find(output)));
+    let saved = if engine.snapshots.is_some() { save() } else { Ok(()) };
+    let finding = findings.of_rule(rank)?;
+    if let Err(error) = saved {
+        *finding = Finding::silent()
+            .with(Act::Warn(format!("a long output could not be saved, so it is not cut: {error}")));
+        return None;
+    }
+    finding.acts = vec![Act::SetOutput(short)];
+    Some(())
+}
+
+/// Whole lines where there are any, with a notice in the gap.
+fn head_and_tail(text: &str, max: usize, whole: &str) -> String {
+    const NOTICE_BYTES: usize = 100;
+    let half = max.min(text.len()).saturating_sub(NOTICE_BYTES) / 2;
+    let (head, tail) =
+        (&text[..text.floor_char_boundary(half)], &text[text.ceil_char_boundary(text.len() - half)..]);
+    let head =
+        head.rsplit_once('\n').map(|(lines, _)| lines).filter(|it| it.len() > half / 2).unwrap_or(head);
+    let tail = tail.split_once('\n').map(|(_, lines)| lines).filter(|it| it.len() > half / 2).unwrap_or(tail);
+    format!("{head}\n[{} bytes cut; the whole is in {whole}]\n{tail}", text.len() - head.len() - tail.len())
 }

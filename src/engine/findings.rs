@@ -119,6 +119,15 @@ impl Findings {
         self.all().filter(|found| !self.is_lifted(&found.finding))
     }
 
+    /// Each with its rule's rank.
+    pub fn acts_in_force(&self) -> impl Iterator<Item = (usize, &Act)> {
+        self.in_force().flat_map(|found| found.finding.acts.iter().map(|act| (found.rank, act)))
+    }
+
+    pub fn of_rule(&mut self, rank: usize) -> Option<&mut Finding> {
+        self.all.iter_mut().find(|found| found.rank == rank).map(|found| &mut found.finding)
+    }
+
     pub fn denies(&self) -> bool {
         self.in_force().any(|found| found.finding.level == Level::Deny)
     }

@@ -17,7 +17,9 @@ use std::time::Instant;
 use self::findings::Findings;
 pub use self::findings::Lift;
 use self::ledger::Ledger;
-use crate::model::{Action, Call, Effects, Event, EventKind, Message, Status, Time, Verdict, paths, text};
+use crate::model::{
+    Action, Call, Effects, Event, EventKind, Message, Outcome, Status, Time, Verdict, paths, text,
+};
 use crate::policy::{Policy, PolicyError};
 use crate::rules::{Context, Facts, Guarded};
 use crate::shell;
@@ -74,7 +76,7 @@ impl Engine<'_> {
     }
 
     /// A batch is the only word of the calls that the host itself rejected.
-    fn judge_batch(&self, event: &Event, calls: &[(Call, crate::model::Outcome)]) -> Judgement {
+    fn judge_batch(&self, event: &Event, calls: &[(Call, Outcome)]) -> Judgement {
         let ledger = Ledger::load(self, event);
         let unheard = calls.iter().filter(|(call, outcome)| {
             call.id.is_some() && outcome.status == Status::Failed && !ledger.knows(call)
@@ -104,12 +106,17 @@ impl Engine<'_> {
         }
         findings.lift(self, &cx);
         let snapshot = acts::perform_slow(self, &cx, &mut findings);
+        let cut = acts::cut_output(self, &cx, &mut findings)
+            .and(cx.after())
+            .map(|(_, outcome)| Outcome { truncated: true, ..outcome.clone() });
         let receipt =
             cx.before().filter(|_| !findings.denies()).map(|_| receipt::of(&cx)).unwrap_or_default();
         let changes = cx
             .after()
             .filter(|_| !ledger.was_refused(&case))
-            .map(|(_, outcome)| settle::changes(&cx, ledger.open_call(&case), outcome))
+            .map(|(_, outcome)| {
+                settle::changes(&cx, ledger.open_call(&case), cut.as_ref().unwrap_or(outcome))
+            })
             .unwrap_or_default();
 
         let mut rechecked = findings.clone();

@@ -200,7 +200,8 @@ fn success(call: &Call, json: &Object) -> Outcome {
         Action::Shell(_) if response.has("backgroundTaskId") => outcome.status = Status::Running,
         Action::Shell(_) => {
             let is_long = outcome.text.encode_utf16().nth(OUTPUT_UNITS - 1).is_some();
-            outcome.truncated |= is_long || response.has("persistedOutputPath");
+            outcome.paged = response.has("persistedOutputPath");
+            outcome.truncated |= is_long || outcome.paged;
         }
         Action::Delegate
             if response.flag("isAsync") || response.raw("status") == Some("\"async_launched\"") =>

@@ -209,6 +209,8 @@ pub struct Outcome {
     pub text: String,
     /// The model was shown less than the tool produced.
     pub truncated: bool,
+    /// The host has moved it to a file, and shows the model only a preview.
+    pub paged: bool,
     /// The lines that a read tool says it showed.
     pub lines: Option<Lines>,
     /// The host would show the model another text if we handed one back.

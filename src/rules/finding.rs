@@ -1,11 +1,13 @@
 //! What a rule has to say, and what it wants done.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::Context;
 use crate::model::Message;
 use crate::policy::Level;
 use crate::state::{Entry, Record};
-use crate::workspace::Keep;
+use crate::workspace::{Keep, pdf};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -32,10 +34,22 @@ pub enum Act {
         value: serde_json::Value,
     },
     SetOutput(String),
+    /// Cuts the output to its head and tail, and keeps all of it in `whole`.
+    Cut {
+        whole: PathBuf,
+    },
+    /// Converts a PDF, unless another rule refuses the call. What came of it replaces the message.
+    Convert {
+        pdf: PathBuf,
+        tell: Teller,
+    },
     Wait(Duration),
     /// Tells the user, not the model. Whatever the verdict.
     Warn(String),
 }
+
+/// Words a conversion's result as what happened and what to do next.
+type Teller = fn(&Context, &Path, Result<PathBuf, pdf::Failure>) -> (String, String);
 
 impl Act {
     /// Whether the agent would notice it.

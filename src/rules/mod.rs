@@ -11,9 +11,12 @@ mod budget;
 mod catastrophe;
 mod command_scope;
 mod delegation;
+mod document;
 mod env_scope;
 mod file_scope;
 mod irreversible;
+mod large_output;
+mod line_endings;
 mod network_scope;
 mod outside_project;
 mod plan_mode;
@@ -27,6 +30,7 @@ mod secret_output;
 mod self_protection;
 mod stale_edit;
 mod team_rule;
+mod timeout;
 mod too_large;
 mod tool_arguments;
 mod tool_scope;
@@ -68,6 +72,11 @@ pub static ALL: &[&Rule] = &[
     &remote_script::RULE,
     &require::RULE,
     &secret_output::RULE,
+    &document::RULE,
+    // After `secret-output`, whose masked text it cuts.
+    &large_output::RULE,
+    &timeout::RULE,
+    &line_endings::RULE,
     &repeat::RULE,
 ];
 

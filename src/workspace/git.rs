@@ -1,13 +1,12 @@
 //! Questions for git itself. They take no lock, start no monitor and end in time.
 
 use std::ffi::{OsStr, OsString};
-use std::io::Read;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::process::Command;
 use std::time::Duration;
 
-use super::{Workspace, files, refs};
+use super::{Workspace, files, process, refs};
 use crate::model::{Ignored, Time, layout_hash};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -76,20 +75,13 @@ impl<'w> Repository<'w> {
         }
         command.envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("LC_ALL", "C")]);
         command.env("GIT_CEILING_DIRECTORIES", self.top.parent().unwrap_or(&self.top));
-        let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut child = spawned.map_err(|error| self.report(&format!("could not be run ({error})"))).ok()?;
-        let (sender, receiver) = mpsc::channel();
-        let mut stdout = child.stdout.take()?;
-        std::thread::spawn(move || {
-            let mut output = Vec::new();
-            sender.send(stdout.read_to_end(&mut output).map(|_| output))
-        });
-        let output = receiver.recv_timeout(TIMEOUT);
-        if output.is_err() {
-            self.report(&format!("did not answer in {} seconds", TIMEOUT.as_secs()));
-            child.kill().ok()?;
-        }
-        child.wait().ok()?.success().then_some(output.ok()?.ok()?)
+        process::output(&mut command, TIMEOUT).unwrap_or_else(|error| {
+            self.report(&match error.kind() {
+                ErrorKind::TimedOut => format!("did not answer in {} seconds", TIMEOUT.as_secs()),
+                _ => format!("could not be run ({error})"),
+            });
+            None
+        })
     }
 
     fn report(&self, problem: &str) {

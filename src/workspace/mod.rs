@@ -2,9 +2,13 @@
 
 mod content;
 mod disposable;
+mod documents;
 pub mod files;
+pub mod format;
 mod git;
 mod loss;
+pub mod pdf;
+mod process;
 mod project;
 mod refs;
 mod scan;

@@ -1,6 +1,7 @@
 //! Drives the real binary in throw-away projects. Commands given to the hooks are never run.
 
 mod dialect;
+mod documents;
 mod edits;
 mod hosts;
 mod install;
