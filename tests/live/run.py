@@ -81,7 +81,9 @@ def main() -> int:
         for host in hosts:
             cache.install(host)
         paths = ["--bin", str((args.bin or build()).resolve()), "--cache", str(cache.root)]
-        unshare = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+        # In a process namespace of their own, servers that a host leaves behind end with the run.
+        unshare = ["unshare", "--net", "--pid", "--kill-child", "--mount-proc"]
+        unshare += [] if os.geteuid() == 0 else ["--map-root-user"]
         again = [sys.executable, "-B", __file__, *sys.argv[1:], *paths, "--isolated"]
         return subprocess.run([*unshare, *again], env={"PATH": os.environ["PATH"]}).returncode
     bring_up_loopback()

@@ -14,7 +14,7 @@ use self::input::Payload;
 use super::check;
 use super::setup::{Setup, variable};
 use crate::engine::{Engine, Judgement};
-use crate::hosts::{self, Answer, Host};
+use crate::hosts::{self, Answer};
 use crate::model::{Event, EventKind, Hook, Message, Time, limits, text};
 use crate::policy::{self, OnError};
 use crate::state::{Fault, Location, State};
