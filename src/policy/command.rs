@@ -44,7 +44,10 @@ impl CommandPattern {
             return false;
         }
         if !self.program.contains('/') {
-            return fits(&self.program, &run.program);
+            let unversioned = run.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+            let is_versioned =
+                matches!(self.program.as_str(), "python" | "pip") && self.program == unversioned;
+            return is_versioned || fits(&self.program, &run.program);
         }
         // `./ci/test.sh` is also `ci/test.sh`, its absolute path, and `./test.sh` after `cd ci`.
         let wanted = normalize(Path::new(&self.program));
@@ -214,6 +217,7 @@ mod tests {
             ("deploy --env=prod", "deploy --env prod", "deploy --env=dev prod"),
             ("find -delete", "find . -delete", "find . -depth -ls -newer a"),
             ("./ci/test.sh", "/app/ci/test.sh", "./test.sh"),
+            ("pip install", "pip3.12 install a", "pipx install a"),
             ("CI=1 pytest", "pytest -x", "python"),
         ] {
             assert!(matches(pattern, same), "{pattern} misses {same}");

@@ -61,6 +61,7 @@ impl File {
         let line = self.text[start..].lines().next().unwrap_or_default();
         let problem = match error.message() {
             _ if line.contains(['“', '”', '‘', '’']) => "curly quotes; use straight ones",
+            _ if line.contains('\u{A0}') => "a no-break space; use a plain one",
             message if line.contains('\\') && (message.contains("escape") || message.contains("unicode")) => {
                 "a backslash in double quotes; use / or single quotes"
             }

@@ -20,7 +20,7 @@ pub use export::{json_schema, to_json};
 pub use glob::{PathGlob, PathGlobs, Place};
 pub use keys::Policy;
 pub use layers::{Sources, load};
-pub use names::{HostPattern, NamePattern, Names, UrlPattern};
+pub use names::{HostPattern, Names, UrlPattern};
 pub use origins::{Origins, load_with_origins};
 pub use tables::{Before, Limit, Require, Route, TeamRule};
 pub use values::{Level, List, Mode, OnError};

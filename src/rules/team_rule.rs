@@ -26,12 +26,10 @@ fn check(cx: &Context) -> Option<Finding> {
     let fired = covering(active, call, cx.effects, cx.workspace);
     let (rule, subject) = fired.iter().rev().max_by_key(|(rule, _)| (level(rule), rule.is_binding()))?;
 
-    let mut what = rule
-        .why
-        .as_deref()
-        .map_or_else(|| format!("The team's policy has a rule about {subject}."), sentence);
+    let mut what =
+        given(&rule.why).map_or_else(|| format!("The team's policy has a rule about {subject}."), sentence);
     what.extend(rule.owner.iter().map(|owner| format!(" (Owner: {}.)", text::excerpt(owner, 60))));
-    let next = rule.next.as_deref().map_or_else(|| "find another way, or ask the user.".into(), sentence);
+    let next = given(&rule.next).map_or_else(|| "find another way, or ask the user.".into(), sentence);
     Some(Finding {
         level: level(rule),
         message: Some(Message::new(&rule.id, what, next)),
@@ -76,7 +74,10 @@ pub fn covering<'r>(
     rules.filter_map(|rule| Some((rule, subject(rule)?))).collect()
 }
 
+fn given(text: &Option<String>) -> Option<&str> {
+    text.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}
+
 fn sentence(text: &str) -> String {
-    let text = text.trim();
     format!("{text}{}", if text.ends_with(['.', '!', '?', '。']) { "" } else { "." })
 }

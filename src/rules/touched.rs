@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use crate::model::{
-    EffectKind, Effects, FileKind, Git, GitAction, Nature, Search, Target, WriteKind, paths, text,
+    EffectKind, Effects, FileKind, Git, GitAction, Nature, Run, Search, Target, WriteKind, paths, text,
 };
 use crate::policy::{PathGlobs, Place};
 use crate::workspace::{Workspace, Zone};
@@ -50,11 +50,17 @@ impl<'a> Touched<'a> {
     /// Deleting, moving and changing permissions are writes too.
     pub fn by_writing(effects: &'a Effects, workspace: &'a Workspace) -> Touched<'a> {
         let mut touched = Touched { workspace, known: Vec::new(), unknown: None };
-        for kind in effects.kinds() {
-            match kind {
+        for effect in &effects.list {
+            match &effect.kind {
+                EffectKind::Run(run) => {
+                    reformatted(run, workspace).for_each(|path| touched.add(path, Extent::File))
+                }
                 EffectKind::Write(write) => {
+                    let by = effect.by.and_then(|index| effects.run_at(index));
+                    let unpacks = by.is_some_and(|run| text::among(&run.program, "tar unzip"));
                     for path in touched.members(&write.target) {
                         match (write.kind == WriteKind::MakeDirectory, touched.is_folder(&path)) {
+                            (_, true) if unpacks => touched.add(path.join("*"), Extent::File),
                             (true, true) => {}
                             (false, false) => touched.add(path, Extent::File),
                             _ => touched.add(path, Extent::NewFolder),
@@ -179,6 +185,22 @@ impl<'a> Touched<'a> {
             self.add(to.to_owned(), Extent::Contents(from.to_owned()));
         }
     }
+}
+
+/// The files that a formatter is given by name.
+fn reformatted(run: &Run, workspace: &Workspace) -> impl Iterator<Item = PathBuf> {
+    const FORMATTERS: &str =
+        "black isort ruff autopep8 yapf rustfmt gofmt goimports clang-format prettier eslint biome";
+    let dir = run
+        .dir
+        .as_deref()
+        .filter(|_| run.nature == Nature::Reformats && text::among(&run.program, FORMATTERS));
+    let follows_config =
+        |at: usize| at > 0 && text::among(&run.args[at - 1].text, "-c --config --config-path --ignore-path");
+    let named = run.args.iter().enumerate().filter(move |(at, _)| !follows_config(*at));
+    named
+        .filter_map(move |(_, word)| Some(workspace.real(&paths::normalize(&dir?.join(&word.text)))))
+        .filter(|path| workspace.kind(path) == Some(FileKind::File))
 }
 
 /// The work tree's files that git would overwrite or remove.

@@ -34,6 +34,9 @@ fn a_write_list_binds_tools_and_the_shell_alike() {
         "cp -r docs src/docs",
         "chmod +x README.md",
         "mkdir lib",
+        "tar xzf /tmp/a.tgz",
+        "git apply /tmp/fix.diff",
+        "prettier --write README.md",
         "find . -name '*.md' -delete",
         "git checkout -- docs",
         "git rm README.md",
@@ -51,6 +54,8 @@ fn a_write_list_binds_tools_and_the_shell_alike() {
         "cp -r tests src/copied",
         "cp README.md tests/",
         "rm -r tests",
+        "unzip /tmp/a.zip -d tests",
+        "black --config README.md src/cart.py",
         "git restore tests",
         "git add -A && git commit -m x",
         "cat README.md",
@@ -147,6 +152,16 @@ fn every_command_on_a_line_needs_an_entry() {
 }
 
 #[test]
+fn every_command_that_a_denial_offers_passes() {
+    let lab = Lab::with_policy("[shell]\nread_only = true\nallow = ['make lint', 'cargo test']");
+    let refusal = lab.bash("make deploy").pre().denies("command-scope");
+    let offered: Vec<&str> = refusal.text.split('`').skip(3).step_by(2).collect();
+    assert_eq!(offered, ["make lint", "cargo test", "ls", "grep", "git diff"]);
+    offered.iter().for_each(|command| drop(lab.bash(command).pre().silent()));
+    lab.bash("rm README.md").pre().denies("command-scope");
+}
+
+#[test]
 fn a_denied_command_is_found_in_any_wrapping() {
     let lab = Lab::with_policy(
         "[shell]\ndeny = ['cargo publish', 'sudo', 'git commit --no-verify', 'pip install']",
@@ -208,6 +223,7 @@ fn only_listed_hosts_are_reached() {
         "git push",
         "scp README.md me@example.net:",
         "ssh example.net uptime",
+        "python -c \"import requests; requests.get('https://example.net')\"",
         "curl \"$URL\"",
     ];
     let passed =

@@ -112,6 +112,10 @@ fn patch(call: &mut Invocation) {
 /// Changes the files that a unified diff on standard input names.
 pub fn apply_diff(call: &mut Invocation, strip: usize) {
     let diff = call.take_stdin().text;
+    if diff.is_empty() {
+        call.reader
+            .write(&Value::unknown("(the files in the patch)"), &WriteKind::Change { anchors: Vec::new() });
+    }
     for header in diff.lines().filter_map(|line| line.strip_prefix("+++ ")) {
         let name = header.split('\t').next().unwrap_or_default().trim();
         let stripped: std::path::PathBuf = Path::new(name).components().skip(strip).collect();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::model::text::among;
-use crate::model::{EffectKind, Lines, View, WriteKind};
+use crate::model::{EffectKind, Lines, View, WriteKind, url};
 use crate::shell::reader::{Context, Reader};
 use crate::shell::value::{Stream, Value};
 
@@ -113,6 +113,12 @@ impl Code<'_, '_, '_> {
         }
         let Some((path, rest)) = self.path(arguments) else { return };
         let file = Value::known(&path);
+        if url::is_url(&path)
+            && (among(owner, "requests httpx axios http https")
+                || among(name, "fetch urlopen urlretrieve Request"))
+        {
+            return self.reader.reach(&file);
+        }
         let option = |wanted: &str| {
             rest.iter()
                 .take_while(|token| **token != Token::Mark(')'))
@@ -128,6 +134,7 @@ impl Code<'_, '_, '_> {
             "remove" if from_files => self.reader.delete(&file, option("recursive")),
             "writeFile" | "writeFileSync" | "truncateSync" => self.method(&path, "write_text", printing),
             "appendFile" | "appendFileSync" => self.reader.write(&file, &WriteKind::Append),
+            "mkdir" | "mkdirSync" | "makedirs" => self.reader.write(&file, &WriteKind::MakeDirectory),
             "readFile" | "readFileSync" => self.method(&path, "read_text", printing),
             "Path" => {
                 if let [Token::Mark(')'), Token::Mark('.'), Token::Name(method), ..] = rest {
