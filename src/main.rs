@@ -9,6 +9,7 @@ mod rules;
 mod shell;
 mod sql;
 mod state;
+mod transcripts;
 mod workspace;
 
 fn main() -> std::process::ExitCode {

@@ -77,6 +77,10 @@ fn remark(judgement: &Judgement) -> String {
 
 /// Why an event passed, for a person who runs a hook by hand.
 pub fn account(workspace: &Workspace, event: &Event, judgement: &Judgement) -> String {
+    format!("toolrail: {}: {}", judgement.verdict.label(), reason(workspace, event, judgement))
+}
+
+pub fn reason(workspace: &Workspace, event: &Event, judgement: &Judgement) -> String {
     let effects: Vec<String> = judgement
         .effects
         .list
@@ -94,9 +98,7 @@ pub fn account(workspace: &Workspace, event: &Event, judgement: &Judgement) -> S
         EventKind::Unknown => "the event is not one that toolrail knows".into(),
         _ => "the event is recorded".into(),
     };
-    format!("toolrail: {}: {subject}; {}", judgement.verdict.label(), remark(judgement))
-        .trim_end_matches([';', ' '])
-        .to_owned()
+    format!("{subject}; {}", remark(judgement)).trim_end_matches([';', ' ']).to_owned()
 }
 
 fn describe(workspace: &Workspace, effect: &Effect) -> (&'static str, String) {

@@ -14,6 +14,7 @@ mod output;
 mod pause;
 mod pdf_text;
 mod place;
+mod replay;
 mod reset;
 mod resume;
 mod setup;
@@ -31,6 +32,7 @@ const EXAMPLES: &str = "\
 Examples:
   toolrail install                    Wire the hooks into this project
   toolrail check 'git reset --hard'   See what a command would do, and the verdict
+  toolrail replay --history           See what it would have done in past sessions
   toolrail log --refused              List what was refused
   toolrail allow                      Let the latest refused call through, once
   toolrail undo                       Restore the latest snapshot
@@ -87,6 +89,8 @@ enum Command {
     Undo(undo::Args),
     /// Forget a session's reads and counts
     Reset(reset::Args),
+    /// Show what a policy says, or would have said, of saved payloads and past sessions
+    Replay(replay::Args),
     /// List recent decisions
     Log(log::Args),
     /// Print a PDF's text
@@ -156,6 +160,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Undo(args) => undo::run(&args),
         Command::Reset(args) => reset::run(&args),
         Command::PdfText(args) => pdf_text::run(&args),
+        Command::Replay(args) => replay::run(&args),
         Command::Log(args) => log::run(&args),
     }
 }

@@ -18,7 +18,23 @@ pub fn line(text: impl std::fmt::Display) -> Result<()> {
 }
 
 pub fn json(value: &impl serde::Serialize) -> Result<()> {
-    line(serde_json::to_string_pretty(value)?)
+    line(escape_controls(&serde_json::to_string_pretty(value)?))
+}
+
+pub fn json_line(value: &impl serde::Serialize) -> Result<String> {
+    Ok(escape_controls(&serde_json::to_string(value)?))
+}
+
+/// JSON may hold DEL and the C1 controls as they are, and a terminal would obey them.
+fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c {
+            '\u{7F}'..='\u{9F}' => escaped.push_str(&format!("\\u{:04x}", u32::from(c))),
+            c => escaped.push(c),
+        }
+    }
+    escaped
 }
 
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
@@ -40,6 +56,11 @@ pub fn paint(word: &str) -> String {
 
 pub fn bold(text: &str) -> String {
     let style = Style::new().bold();
+    format!("{style}{text}{style:#}")
+}
+
+pub fn dim(text: &str) -> String {
+    let style = Style::new().dimmed();
     format!("{style}{text}{style:#}")
 }
 

@@ -90,6 +90,7 @@ impl Setup {
             guarded: &self.guarded,
             snapshots: None,
             skip: false,
+            hindsight: false,
             now,
             began: Instant::now(),
         }

@@ -26,6 +26,9 @@ use crate::shell;
 use crate::state::{Fault, State};
 use crate::workspace::{Snapshots, Workspace};
 
+/// In place of `pass`, where a rule could not tell without the disk.
+pub const NOT_JUDGED: &str = "not-judged";
+
 pub struct Engine<'a> {
     pub workspace: &'a Workspace,
     pub policy: &'a Result<Policy, PolicyError>,
@@ -36,6 +39,8 @@ pub struct Engine<'a> {
     pub snapshots: Option<&'a Snapshots>,
     /// `TOOLRAIL_SKIP`.
     pub skip: bool,
+    /// The events are history: a call went ahead whatever we say, so its result counts.
+    pub hindsight: bool,
     pub now: Time,
     /// When the hook began, for the log.
     pub began: Instant,
@@ -109,8 +114,11 @@ impl Engine<'_> {
         let cut = acts::cut_output(self, &cx, &mut findings)
             .and(cx.after())
             .map(|(_, outcome)| Outcome { truncated: true, ..outcome.clone() });
-        let receipt =
-            cx.before().filter(|_| !findings.denies()).map(|_| receipt::of(&cx)).unwrap_or_default();
+        let receipt = cx
+            .before()
+            .filter(|_| self.hindsight || !findings.denies())
+            .map(|_| receipt::of(&cx))
+            .unwrap_or_default();
         let changes = cx
             .after()
             .filter(|_| !ledger.was_refused(&case))

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::findings::{self, Findings, Lift};
 use super::ledger::{Ledger, id_of};
 use super::settle::Changes;
-use super::{Case, Engine, answer};
+use super::{Case, Engine, NOT_JUDGED, answer};
 use crate::model::{Action, Call, Decision, EventKind, Message, Nature, Outcome, Status, Verdict, secrets};
 use crate::rules::Act;
 use crate::state::{Allowance, Delegation, Ending, Entry, Kind, Line, OpenCall, Past, Receipt, Traits};
@@ -37,7 +37,7 @@ pub fn event(
     findings.lift(engine, &cx);
     let mut entries = findings.escalate(&cx);
     let verdict = if is_void { Verdict::default() } else { answer::fit(&cx, findings, &mut notes) };
-    let runs = verdict.decision != Decision::Deny;
+    let runs = engine.hindsight || verdict.decision != Decision::Deny;
     entries.extend(findings.all().flat_map(|found| &found.finding.acts).filter_map(|act| match act {
         Act::Remember(entry) => Some(entry.clone()),
         Act::RememberIfItRuns(entry) if runs => Some(entry.clone()),
@@ -128,6 +128,7 @@ impl Recorder<'_, '_> {
             .as_ref()
             .map(|(lift, _)| *lift)
             .or(self.findings.lift.filter(|&lift| lift == Lift::Skip && own.decision == Decision::Pass));
+        let is_open = said.label() == "pass" && !self.findings.not_judged.is_empty();
         let call = self.case.event.call();
         memory.state.log(&Line {
             id: 0,
@@ -139,7 +140,7 @@ impl Recorder<'_, '_> {
             tool: call.map(|call| secrets::excerpt(&call.tool, 100)).unwrap_or_default(),
             summary: call.map(|call| self.summary(call)).unwrap_or_default(),
             fingerprint: self.case.fingerprint,
-            verdict: said.label().to_owned(),
+            verdict: if is_open { NOT_JUDGED } else { said.label() }.to_owned(),
             rule: said.messages.first().map(|message| message.rule.clone()),
             message: said.messages.first().map(|message| secrets::redact(&message.to_string())),
             lifted: lift.map(|lift| lift.name().to_owned()),
@@ -193,7 +194,7 @@ impl Recorder<'_, '_> {
         let (line, now) = (self.log(Kind::Call, None), self.engine.now);
         let mut past = self.past(call, line);
         self.ledger.agent.calls += 1;
-        if self.verdict.decision == Decision::Deny {
+        if self.verdict.decision == Decision::Deny && !self.engine.hindsight {
             let as_repeat = self.verdict.messages.first().is_some_and(|message| message.rule == "repeat");
             past.ending = if as_repeat { Ending::RefusedAsRepeat } else { Ending::Refused };
             return self.remember(past);

@@ -182,7 +182,8 @@ fn execution(transcript: &Path, id: &str) -> Option<Execution> {
     })
 }
 
-fn file_path(url: &str) -> Option<PathBuf> {
+/// The path in a `file://` URL.
+pub fn file_path(url: &str) -> Option<PathBuf> {
     let mut pieces = url.strip_prefix("file://")?.split('%');
     let mut bytes = pieces.next()?.as_bytes().to_vec();
     for piece in pieces {

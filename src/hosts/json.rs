@@ -22,6 +22,10 @@ impl<'a> Object<'a> {
         self.0.get(key).map(|value| value.get()).filter(|&text| text != "null")
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
     pub fn has(&self, key: &str) -> bool {
         self.raw(key).is_some()
     }

@@ -26,8 +26,11 @@ use anyhow::{Result, anyhow, bail};
 
 pub use self::answer::Answer;
 use self::arguments::Arguments;
-use self::json::Object;
+pub use self::codex::file_path;
+pub use self::json::Object;
 use self::payload::{Env, Payload};
+pub use self::payload::{named_call, prompt};
+pub use self::results::outcome;
 use self::settings::Entry;
 pub use self::settings::entries;
 use self::wiring::{Site, Wiring};

@@ -148,6 +148,10 @@ impl State {
         result.map_err(|error| drop(self.fault.borrow_mut().get_or_insert(error.into()))).ok()
     }
 
+    pub(super) fn is_scratch(&self) -> bool {
+        self.dir.is_none()
+    }
+
     /// Whether every query so far has succeeded.
     pub fn check(&self) -> Result<(), Fault> {
         self.fault.borrow().clone().map_or(Ok(()), Err)

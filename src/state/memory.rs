@@ -134,6 +134,9 @@ impl<'s> Memory<'s> {
 
     /// Drops sessions, project records and journal lines that are old or too many.
     pub fn prune(&self, now: Time) {
+        if self.state.is_scratch() {
+            return;
+        }
         let (connection, cutoff) = (&self.state.connection, (now - KEPT_FOR).0);
         self.state.note(connection.execute(
             "DELETE FROM records WHERE session IN (SELECT key FROM records WHERE session='' AND owner='' AND kind=? AND at<?)",
