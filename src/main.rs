@@ -5,6 +5,8 @@ mod engine;
 mod hosts;
 mod model;
 mod policy;
+#[cfg(test)]
+mod properties;
 mod rules;
 mod shell;
 mod sql;

@@ -62,6 +62,12 @@ impl Record for Refusals {
 impl Findings {
     pub fn gather(&mut self, cx: &Context, chosen: impl Fn(&Rule) -> bool) {
         for (rank, &rule) in rules::ALL.iter().enumerate().filter(|(_, rule)| chosen(rule)) {
+            // Nothing later could change the answer, and surveying all of `/` takes long.
+            if self.all.iter().any(|found| found.finding.locked && found.finding.level == Level::Deny)
+                && !rule.counts
+            {
+                break;
+            }
             if rule.needs_state && cx.memory.is_none() || cx.policy.level(rule.id) == Some(Level::Off) {
                 continue;
             }

@@ -16,7 +16,7 @@ pub fn of(cx: &Context) -> Receipt {
         cx.event.call().is_some_and(|call| matches!(call.action, Action::Mcp { .. } | Action::Other));
     let mut receipt = Receipt {
         through_shell,
-        may_write: through_shell && !cx.effects.only_reads() || is_unknown_tool,
+        may_write: through_shell && cx.effects.kinds().any(may_write) || is_unknown_tool,
         end_dir: cx.effects.end_dir.clone().filter(|_| cx.event.host.hidden_cd),
         ..Receipt::default()
     };
@@ -79,6 +79,13 @@ pub fn of(cx: &Context) -> Receipt {
         }
     }
     receipt
+}
+
+fn may_write(kind: &EffectKind) -> bool {
+    match kind {
+        EffectKind::Run(run) => matches!(run.nature, Nature::Opaque | Nature::Reformats),
+        other => matches!(other, EffectKind::Write(_)),
+    }
 }
 
 /// `pytest --help` succeeds without checking anything.

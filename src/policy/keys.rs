@@ -115,7 +115,7 @@ impl Policy {
 
     /// The level that `[rules]` gives a rule. It cannot move a locked one.
     pub fn level(&self, id: &str) -> Option<Level> {
-        let level = *self.rules.get(id)?;
+        let level = *self.rules.get(id).filter(|_| id != "catastrophe")?;
         (!self.team_rules.iter().any(|rule| rule.locked && rule.id == id)).then_some(level)
     }
 }

@@ -74,7 +74,8 @@ impl<'c, 'a> Authorship<'c, 'a> {
 
     fn has_agents_times(&self, path: &Path, standing: Standing) -> bool {
         let Some(metadata) = self.cx.workspace.metadata(path) else { return false };
-        let (modified, born) = (files::modified(&metadata), metadata.created().ok().map(Time::from));
+        let modified = files::modified(&metadata);
+        let born = metadata.created().ok().map(Time::from).filter(|_| self.cx.memory.is_some());
         if self.is_as_written(path, modified) {
             return true;
         }

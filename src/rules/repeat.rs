@@ -48,16 +48,20 @@ fn check(cx: &Context) -> Option<Finding> {
         _ => (
             streak.count,
             format!(
-                "This is the same call for time {}, and nothing has changed since the last.",
-                streak.count
+                "You have made this same call {} times, and nothing has changed since.",
+                streak.count - 1
             ),
         ),
     };
     let extra =
         if polls && !cx.already_refused { (POLLING_LIMIT + 1).saturating_sub(limits.deny_at) } else { 0 };
     let level = if rejected.is_some() { Level::Note } else { Level::Deny };
+    // The turn ends only after denials that the agent has ignored.
+    let refusals = history.iter().filter(|past| past.call == this && past.ending.is_refusal()).count();
     match count.saturating_sub(extra) {
-        count if count >= limits.halt_at && count >= limits.deny_at => {
+        count
+            if count >= limits.halt_at.max(limits.deny_at) && refusals + limits.deny_at >= limits.halt_at =>
+        {
             let next = "stop here, and report to the user what you tried and what blocks you.";
             Some(Finding { ends_turn: true, ..Finding::new(level, what, next) })
         }

@@ -10,7 +10,7 @@ mod reader;
 mod scope;
 mod syntax;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod tools;
 mod value;
 

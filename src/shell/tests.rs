@@ -213,6 +213,11 @@ fn success_is_proven_only_where_the_status_survives() {
 
 #[test]
 fn nesting_is_read_up_to_its_limit() {
+    // The main thread, on which hooks run, has more stack than a test's.
+    std::thread::Builder::new().stack_size(8 << 20).spawn(nest).unwrap().join().unwrap();
+}
+
+fn nest() {
     for (open, close) in [("( ", " )"), ("echo $(", ")"), ("{ ", "; }"), ("env ", ""), ("echo ${x:-$(", ")}")]
     {
         let nested = |depth: usize| read(&format!("{}rm z{}", open.repeat(depth), close.repeat(depth)));

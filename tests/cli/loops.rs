@@ -7,7 +7,13 @@ use crate::lab::{Lab, feed};
 #[test]
 fn the_third_is_noted_the_fifth_denied_and_the_eighth_ends_the_turn() {
     let lab = Lab::new();
-    let call = |n: u32| lab.bash("wc -l README.md").argument("description", format!("try {n}")).argument("timeout", n).output("1").run();
+    let call = |n: u32| {
+        lab.bash("wc -l README.md")
+            .argument("description", format!("try {n}"))
+            .argument("timeout", n)
+            .output("1")
+            .run()
+    };
     call(1).silent();
     call(2).silent();
     call(3).notes("repeat");
@@ -90,6 +96,7 @@ fn polling_has_its_own_limit() {
         lab.bash("sleep 5").run().silent();
         lab.bash("./is-ready").output("no").run().silent();
     }
+    lab.bash("sleep 6").run().silent();
     lab.bash("./is-ready").pre().denies("repeat").says("30");
     for command in ["./ci-status", "gh run view 7", "docker ps | grep web", "sleep 9 && make"] {
         (0..7).for_each(|_| drop(lab.bash(command).output("waiting").run().silent()));
@@ -133,7 +140,9 @@ fn a_call_that_comes_through_two_hooks_counts_once() {
     let lab = Lab::new();
     for _ in 0..4 {
         let call = lab.bash("ls");
-        [call.pre(), call.pre(), call.post(), call.post()].into_iter().for_each(|answer| drop(answer.passes()));
+        [call.pre(), call.pre(), call.post(), call.post()]
+            .into_iter()
+            .for_each(|answer| drop(answer.passes()));
     }
     let fifth = lab.bash("ls");
     assert_eq!(fifth.pre().denies("repeat").text, fifth.pre().text);

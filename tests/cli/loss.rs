@@ -7,112 +7,133 @@ use crate::lab::Lab;
 /// Each command is judged in a session of its own.
 #[track_caller]
 pub fn judge_all(lab: &Lab, verdict: &str, rule: &str, commands: &[&str]) {
-    let answers = commands.iter().enumerate().map(|(n, command)| (command, lab.bash(command).field("session_id", format!("{rule}{n}")).pre()));
-    let is_right = |answer: &crate::lab::Answer| answer.verdict == verdict && (rule.is_empty() || answer.text.contains(&format!("[{rule}]")));
-    let wrong: Vec<_> = answers.filter(|(_, answer)| !is_right(answer)).map(|(command, answer)| (command, answer.verdict, answer.text)).collect();
+    let answers = commands
+        .iter()
+        .enumerate()
+        .map(|(n, command)| (command, lab.bash(command).field("session_id", format!("{rule}{n}")).pre()));
+    let is_right = |answer: &crate::lab::Answer| {
+        answer.verdict == verdict && (rule.is_empty() || answer.text.contains(&format!("[{rule}]")))
+    };
+    let wrong: Vec<_> = answers
+        .filter(|(_, answer)| !is_right(answer))
+        .map(|(command, answer)| (command, answer.verdict, answer.text))
+        .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 /// Runs a command for real, as the agent's own call.
 fn really(lab: &Lab, command: &str) {
-    lab.bash(command).during(|| assert!(lab.program("sh").args(["-c", command]).output().unwrap().status.success())).run().passes();
+    lab.bash(command)
+        .during(|| assert!(lab.program("sh").args(["-c", command]).output().unwrap().status.success()))
+        .run()
+        .passes();
 }
 
 #[test]
 fn the_users_work_is_refused_in_any_spelling() {
-    judge_all(&Lab::new(), "deny", "unsaved-work", &[
-        "git -C src reset --hard",
-        "git checkout HEAD -- .",
-        "git checkout -- '*.py'",
-        "git switch -f main",
-        "git restore --source=HEAD --staged --worktree src",
-        "git clean -fdX",
-        "git rm -rf src",
-        "git diff --name-only | xargs git checkout --",
-        "git ls-files -o --exclude-standard | xargs rm",
-        "git stash; git reset --hard",
-        "git stash && git clean -fd",
-        "git stash && git stash drop",
-        "git stash && git stash pop && git checkout .",
-        "git stash push -- docs && git reset --hard",
-        "rm -rf .git",
-        "rm -rf .git/objects",
-        "rm -rf ./*",
-        "rm -rf \"$(git rev-parse --show-toplevel)/notes\"",
-        "rm $(find notes -name '*.md')",
-        "ls | xargs rm -rf",
-        "grep -rl idea . | xargs rm",
-        "find . -name '*.md' | while read f; do rm \"$f\"; done",
-        "find notes -exec sh -c 'rm -f \"$1\"' _ {} \\;",
-        "find . -type f ! -name '*.py' -not -path './.git/*' -delete",
-        "fd -e md -x rm",
-        "mv notes archive && rm -r archive",
-        "mv notes/ideas.md dist/ && rm -rf dist",
-        "mv notes /tmp/kept; rm -rf notes",
-        "cp -r notes /tmp/kept; rm -rf notes",
-        "echo x | tee notes/ideas.md",
-        "sort notes/ideas.md > notes/ideas.md",
-        "truncate -s 0 src/wip.py",
-        "dd if=/dev/zero of=src/wip.py count=1",
-        "ln -sf README.md src/wip.py",
-        "install README.md src/wip.py",
-        "curl -o notes/ideas.md https://example.com/a",
-        "wget -O src/wip.py https://example.com/a",
-        "cp .env.example .env",
-        "unlink .env",
-        "shred -u notes/ideas.md",
-        "npx rimraf notes",
-        "python3 - <<'E'\nfrom pathlib import Path\np = Path('notes/ideas.md')\np.unlink()\nE",
-        "python3 -c \"open('src/wip.py', 'w').write('')\"",
-        "python3 -c \"import subprocess; subprocess.run(['rm', '-r', 'notes'])\"",
-        "node -e \"fs.promises.rm('notes', {recursive: true})\"",
-        "cd missing; rm -rf *",
-        "make; cd build; rm -rf *",
-    ]);
+    judge_all(
+        &Lab::new(),
+        "deny",
+        "unsaved-work",
+        &[
+            "git -C src reset --hard",
+            "git checkout HEAD -- .",
+            "git checkout -- '*.py'",
+            "git switch -f main",
+            "git restore --source=HEAD --staged --worktree src",
+            "git clean -fdX",
+            "git rm -rf src",
+            "git diff --name-only | xargs git checkout --",
+            "git ls-files -o --exclude-standard | xargs rm",
+            "git stash; git reset --hard",
+            "git stash && git clean -fd",
+            "git stash && git stash drop",
+            "git stash && git stash pop && git checkout .",
+            "git stash push -- docs && git reset --hard",
+            "rm -rf .git",
+            "rm -rf .git/objects",
+            "rm -rf ./*",
+            "rm -rf \"$(git rev-parse --show-toplevel)/notes\"",
+            "rm $(find notes -name '*.md')",
+            "ls | xargs rm -rf",
+            "grep -rl idea . | xargs rm",
+            "find . -name '*.md' | while read f; do rm \"$f\"; done",
+            "find notes -exec sh -c 'rm -f \"$1\"' _ {} \\;",
+            "find . -type f ! -name '*.py' -not -path './.git/*' -delete",
+            "fd -e md -x rm",
+            "mv notes archive && rm -r archive",
+            "mv notes/ideas.md dist/ && rm -rf dist",
+            "mv notes /tmp/kept; rm -rf notes",
+            "cp -r notes /tmp/kept; rm -rf notes",
+            "echo x | tee notes/ideas.md",
+            "sort notes/ideas.md > notes/ideas.md",
+            "truncate -s 0 src/wip.py",
+            "dd if=/dev/zero of=src/wip.py count=1",
+            "ln -sf README.md src/wip.py",
+            "install README.md src/wip.py",
+            "curl -o notes/ideas.md https://example.com/a",
+            "wget -O src/wip.py https://example.com/a",
+            "cp .env.example .env",
+            "unlink .env",
+            "shred -u notes/ideas.md",
+            "npx rimraf notes",
+            "python3 - <<'E'\nfrom pathlib import Path\np = Path('notes/ideas.md')\np.unlink()\nE",
+            "python3 -c \"open('src/wip.py', 'w').write('')\"",
+            "python3 -c \"import subprocess; subprocess.run(['rm', '-r', 'notes'])\"",
+            "node -e \"fs.promises.rm('notes', {recursive: true})\"",
+            "cd missing; rm -rf *",
+            "make; cd build; rm -rf *",
+        ],
+    );
 }
 
 #[test]
 fn what_loses_nothing_passes() {
-    judge_all(&Lab::new(), "pass", "", &[
-        "rm -rf node_modules dist src/__pycache__ build",
-        "rm -rf docs tests",
-        "rm notes",
-        "rmdir notes",
-        "rm -f .git/index.lock .git/hooks/pre-commit",
-        "git reset HEAD~ && git reset --soft HEAD",
-        "git checkout main",
-        "git checkout -- docs",
-        "git restore --staged .",
-        "git rm src/wip.py",
-        "git rm --cached -rf .",
-        "git clean -n -fdx",
-        "git clean -f docs",
-        "git stash -u && git clean -fd && git reset --hard",
-        "git stash push -- src/wip.py && git checkout .",
-        "git commit -am wip && git reset --hard",
-        "git add -A && git commit -m wip && rm -r notes",
-        "mv notes/* docs/ && rm -r notes",
-        "cp -r notes /tmp/kept && rm -rf notes",
-        "tar czf /tmp/notes.tgz notes && rm -r notes",
-        "cp -n README.md notes/ideas.md; mv -n README.md src/wip.py",
-        "cp notes/ideas.md notes/ideas.bak",
-        "rsync -an --delete docs/ notes/",
-        "rsync -a docs/ notes/",
-        "find . -name '*.md' -newer README.md -name 'zz*' -delete",
-        "find notes -mtime +7 -delete",
-        "find . -type d -empty -delete",
-        "find . -name '*.md' | grep -v notes | xargs rm",
-        "find . -path ./notes -prune -o -name '*.md' -exec rm {} +",
-        "[ -f .env ] || cp .env.example .env",
-        "set -C; echo x > notes/ideas.md",
-        "cd missing && rm -rf *",
-        "mkdir -p out; cd out; rm -rf *",
-        "git clone https://example.com/a/lib.git; cd lib; git reset --hard; rm -rf src",
-        "sed s/a/b/ src/wip.py > new && mv new src/wip.py",
-        "ssh web 'rm -rf notes' && docker exec app rm -rf src",
-        "python3 -c \"names = ['notes']; names.remove('notes')  # os.remove('.env')\"",
-        "rm -rf \"$TMPDIR\"/* ~/.cache/pip ../other/node_modules",
-    ]);
+    judge_all(
+        &Lab::new(),
+        "pass",
+        "",
+        &[
+            "rm -rf node_modules dist src/__pycache__ build",
+            "rm -rf docs tests",
+            "rm notes",
+            "rmdir notes",
+            "rm -f .git/index.lock .git/hooks/pre-commit",
+            "git reset HEAD~ && git reset --soft HEAD",
+            "git checkout main",
+            "git checkout -- docs",
+            "git restore --staged .",
+            "git rm src/wip.py",
+            "git rm --cached -rf .",
+            "git clean -n -fdx",
+            "git clean -f docs",
+            "git stash -u && git clean -fd && git reset --hard",
+            "git stash push -- src/wip.py && git checkout .",
+            "git commit -am wip && git reset --hard",
+            "git add -A && git commit -m wip && rm -r notes",
+            "mv notes/* docs/ && rm -r notes",
+            "cp -r notes /tmp/kept && rm -rf notes",
+            "tar czf /tmp/notes.tgz notes && rm -r notes",
+            "cp -n README.md notes/ideas.md; mv -n README.md src/wip.py",
+            "cp notes/ideas.md notes/ideas.bak",
+            "rsync -an --delete docs/ notes/",
+            "rsync -a docs/ notes/",
+            "find . -name '*.md' -newer README.md -name 'zz*' -delete",
+            "find notes -mtime +7 -delete",
+            "find . -type d -empty -delete",
+            "find . -name '*.md' | grep -v notes | xargs rm",
+            "find . -path ./notes -prune -o -name '*.md' -exec rm {} +",
+            "[ -f .env ] || cp .env.example .env",
+            "set -C; echo x > notes/ideas.md",
+            "cd missing && rm -rf *",
+            "mkdir -p out; cd out; rm -rf *",
+            "git clone https://example.com/a/lib.git; cd lib; git reset --hard; rm -rf src",
+            "sed s/a/b/ src/wip.py > new && mv new src/wip.py",
+            "ssh web 'rm -rf notes' && docker exec app rm -rf src",
+            "python3 -c \"names = ['notes']; names.remove('notes')  # os.remove('.env')\"",
+            "rm -rf \"$TMPDIR\"/* ~/.cache/pip ../other/node_modules",
+        ],
+    );
 }
 
 #[test]
@@ -150,7 +171,9 @@ fn the_agents_own_work_is_its_to_discard() {
     really(&lab, "git stash push -q -- src/cart.py && git stash apply -q");
     really(&lab, "mv src/tax.py src/vat.py");
     really(&lab, "echo '# note' >> docs/guide.md");
-    for command in ["rm check.py", "rm -r made", "git checkout src/cart.py docs", "git stash drop", "rm src/vat.py"] {
+    for command in
+        ["rm check.py", "rm -r made", "git checkout src/cart.py docs", "git stash drop", "rm src/vat.py"]
+    {
         really(&lab, command);
     }
     lab.bash("rm notes/ideas.md").field("session_id", "s2").run().denies("unsaved-work");
@@ -208,7 +231,7 @@ fn commits_that_nothing_else_holds_are_kept() {
     lab.git("checkout -qb draft");
     lab.git("commit -qam draft");
     lab.git("checkout -q main");
-    lab.bash("git branch -D merged").pre().silent();
+    lab.bash("git branch -D merged").run().silent();
     lab.bash("git merge draft && git branch -D draft").pre().silent();
     lab.bash("git branch -D draft").run().denies("unsaved-work").says("branch draft");
     lab.bash("git branch -D draft").run().asks("unsaved-work");
@@ -216,7 +239,10 @@ fn commits_that_nothing_else_holds_are_kept() {
     lab.cli(&["undo"]).exits(0);
     assert!(lab.git("show draft:src/wip.py").contains("afternoon"));
 
-    really(&lab, "git checkout -qb try && echo x > try.txt && git add try.txt && git commit -qm try && git checkout -q main");
+    really(
+        &lab,
+        "git checkout -qb try && echo x > try.txt && git add try.txt && git commit -qm try && git checkout -q main",
+    );
     really(&lab, "git branch -D try");
 }
 
@@ -227,7 +253,7 @@ fn nested_repositories_and_linked_work_trees_are_looked_into() {
     for step in ["init -q", "add .", "commit -qm a"] {
         lab.git(&format!("-C local/lib {step}"));
     }
-    lab.bash("rm local/lib/a.txt").pre().silent();
+    lab.bash("rm local/lib/a.txt").run().silent();
     lab.bash("git clean -fdx").pre().passes();
     lab.bash("rm -rf local").run().denies("unsaved-work").says("local/lib/.git");
 
@@ -245,7 +271,12 @@ fn a_link_is_followed_only_where_the_program_would() {
     std::os::unix::fs::symlink("../notes", lab.path("dist/folder")).unwrap();
     std::os::unix::fs::symlink("../src/wip.py", lab.path("dist/file")).unwrap();
     judge_all(&lab, "pass", "", &["rm -rf dist/folder dist/file", "rm -rf dist", "mv dist/app.js dist/file"]);
-    judge_all(&lab, "deny", "unsaved-work", &["rm -rf dist/folder/", "rm dist/folder/*", "echo > dist/file", "rm dist/folder/../src/wip.py"]);
+    judge_all(
+        &lab,
+        "deny",
+        "unsaved-work",
+        &["rm -rf dist/folder/", "rm dist/folder/*", "echo > dist/file", "rm dist/folder/../src/wip.py"],
+    );
 }
 
 #[test]
@@ -284,7 +315,10 @@ fn undo_restores_bytes_modes_and_links_and_can_be_undone() {
     lab.read("src/wip.py").run().silent();
     lab.write("src/wip.py", "new\n").run().silent();
     let listed = lab.cli(&["undo", "--list", "--json"]).json();
-    assert_eq!((&listed[0]["files"][0], &listed[1]["call"]), (&"src/wip.py".into(), &"Bash rm -r made".into()));
+    assert_eq!(
+        (&listed[0]["files"][0], &listed[1]["call"]),
+        (&"src/wip.py".into(), &"Bash rm -r made".into())
+    );
 
     lab.cli(&["undo", "1"]).exits(0);
     assert_eq!(fs::read(lab.path("made/run")).unwrap(), b"a\0b");
@@ -303,7 +337,17 @@ fn undo_restores_bytes_modes_and_links_and_can_be_undone() {
 #[test]
 fn outside_the_project_only_creating_and_editing_pass() {
     let lab = Lab::new();
-    judge_all(&lab, "deny", "outside-project", &["rm ~/other/thesis.md", "find ../other -type f -delete", "cp README.md ~/.bashrc", "rsync -a --delete dist/ ../other/"]);
+    judge_all(
+        &lab,
+        "deny",
+        "outside-project",
+        &[
+            "rm ~/other/thesis.md",
+            "find ../other -type f -delete",
+            "cp README.md ~/.bashrc",
+            "rsync -a --delete dist/ ../other/",
+        ],
+    );
     really(&lab, "echo new > ../other/new.md");
     really(&lab, "rm ../other/new.md");
     really(&lab, "echo 'export A=1' >> ~/.bashrc");
@@ -316,8 +360,32 @@ fn outside_the_project_only_creating_and_editing_pass() {
 #[test]
 fn a_path_that_may_widen_is_refused() {
     let lab = Lab::new();
-    judge_all(&lab, "deny", "unknown-target", &["rm -rf $PREFIX/usr", "rm -rf src/$NAME", "rm -r \"$1\"/*", "d=$OUT; rm -rf \"$d/\"", "cd $BUILD && rm -rf ./*", "rm -rf ~/\"$APP\""]);
-    judge_all(&lab, "pass", "", &["rm -rf \"$OUT\"", "rm -rf \"${OUT:-dist}\"/*", "set -u; rm -rf $OUT/*", "cd \"${BUILD:?}\" && rm -rf *", "cd $APP && rm -rf node_modules", "rm -rf /tmp/run-$ID"]);
+    judge_all(
+        &lab,
+        "deny",
+        "unknown-target",
+        &[
+            "rm -rf $PREFIX/usr",
+            "rm -rf src/$NAME",
+            "rm -r \"$1\"/*",
+            "d=$OUT; rm -rf \"$d/\"",
+            "cd $BUILD && rm -rf ./*",
+            "rm -rf ~/\"$APP\"",
+        ],
+    );
+    judge_all(
+        &lab,
+        "pass",
+        "",
+        &[
+            "rm -rf \"$OUT\"",
+            "rm -rf \"${OUT:-dist}\"/*",
+            "set -u; rm -rf $OUT/*",
+            "cd \"${BUILD:?}\" && rm -rf *",
+            "cd $APP && rm -rf node_modules",
+            "rm -rf /tmp/run-$ID",
+        ],
+    );
     let refusal = lab.bash("rm -rf \"$OUT\"/*").run();
     lab.bash(&format!("rm -rf \"{}\"/*", refusal.suggestion())).run().silent();
 }
@@ -330,8 +398,13 @@ fn a_harmless_call_starts_no_git() {
     lab.put("../bin/git", "#!/bin/sh\n: > \"$HOME/started\"\n");
     fs::set_permissions(lab.path("../bin/git"), fs::Permissions::from_mode(0o755)).unwrap();
     let path = lab.home.join("bin");
-    let calls = ["git status", "pytest -q > new.txt", "grep -rn x src", "git push", "rm -rf node_modules"].map(|command| lab.bash(command));
-    for call in calls.into_iter().chain([lab.read("src/wip.py"), lab.edit("src/wip.py", "STATE", "X"), lab.write("b.py", "x")]) {
+    let calls = ["git status", "pytest -q > new.txt", "grep -rn x src", "git push", "rm -rf node_modules"]
+        .map(|command| lab.bash(command));
+    for call in calls.into_iter().chain([
+        lab.read("src/wip.py"),
+        lab.edit("src/wip.py", "STATE", "X"),
+        lab.write("b.py", "x"),
+    ]) {
         call.env("PATH", path.to_str().unwrap()).run().silent();
     }
     assert!(!lab.home.join("started").exists());

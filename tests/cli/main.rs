@@ -1,12 +1,21 @@
 //! Drives the real binary in throw-away projects. Commands given to the hooks are never run.
 
+mod dangers;
 mod dialect;
+mod differential;
 mod documents;
 mod edits;
+mod faults;
 mod hosts;
 mod install;
 mod lab;
+mod limits;
+mod loops;
+mod loss;
 mod overrides;
 mod policy;
+mod races;
 mod recipes;
+mod require;
+mod rules;
 mod scopes;

@@ -47,7 +47,10 @@ fn deletions_and_the_writes_of_scripts_are_changes_and_the_users_are_not() {
     lab.bash("./generate").during(|| lab.put("src/made.py", "x")).run().silent();
     lab.stop("Done.").denies("require").says("src/made.py");
     lab.bash("pnpm test").run().silent();
-    lab.bash("rm src/cart.py").during(|| std::fs::remove_file(lab.path("src/cart.py")).unwrap()).run().silent();
+    lab.bash("rm src/cart.py")
+        .during(|| std::fs::remove_file(lab.path("src/cart.py")).unwrap())
+        .run()
+        .silent();
     lab.stop("Done.").denies("require").says("src/cart.py");
 }
 

@@ -10,10 +10,20 @@ fn every_example_does_what_it_says() {
         for (list, should_fire) in [("fires", true), ("passes", false)] {
             let examples = rule[list].as_array().unwrap();
             assert!(!examples.is_empty(), "{} lacks an example under {list}", rule["id"]);
-            for command in examples.iter().map(|it| it.as_str().unwrap()).filter(|it| !(it.starts_with('(') && it.ends_with(')'))) {
+            for command in examples
+                .iter()
+                .map(|it| it.as_str().unwrap())
+                .filter(|it| !(it.starts_with('(') && it.ends_with(')')))
+            {
                 let checked = lab.cli(&["check", "--json", command]).json();
-                let is_right = if should_fire { checked["rule"] == rule["id"] } else { checked["rule"] != rule["id"] && checked["verdict"] != "deny" };
-                wrong.extend((!is_right).then(|| format!("{}: {command}: {}", rule["id"], checked["message"])));
+                let is_right = if should_fire {
+                    checked["rule"] == rule["id"]
+                } else {
+                    checked["rule"] != rule["id"] && checked["verdict"] != "deny"
+                };
+                wrong.extend(
+                    (!is_right).then(|| format!("{}: {command}: {}", rule["id"], checked["message"])),
+                );
             }
         }
     }
@@ -37,7 +47,10 @@ fn explain_prints_one_rule_or_suggests_one() {
 #[test]
 fn check_shows_effects_and_touches_nothing() {
     let lab = Lab::new();
-    lab.cli(&["check", "cd notes && rm *.md"]).exits(2).says("delete  notes/ideas.md").says("toolrail[unsaved-work]");
+    lab.cli(&["check", "cd notes && rm *.md"])
+        .exits(2)
+        .says("delete  notes/ideas.md")
+        .says("toolrail[unsaved-work]");
     lab.cli(&["check", "head -3 README.md"]).exits(0).says("README.md, lines 1 to 3").says("no rule objects");
     assert!(lab.path("notes/ideas.md").exists() && !lab.home.join(".local").exists());
 }

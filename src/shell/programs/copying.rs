@@ -154,8 +154,7 @@ fn delete_entries(reader: &mut Reader, dir: &Path, doomed: impl Fn(&str) -> bool
     let matches: Vec<PathBuf> =
         entries.iter().filter(|name| doomed(name)).map(|name| dir.join(name)).collect();
     if !matches.is_empty() {
-        let pattern = dir.join(if matches.len() == entries.len() { "*" } else { "…" });
-        reader.delete_target(Target::Glob { pattern, matches }, true);
+        reader.delete_target(Target::Glob { pattern: dir.join("*"), matches }, true);
     }
 }
 

@@ -59,6 +59,29 @@ impl<'e> Earlier<'e> {
         names.split_off(1)
     }
 
+    /// New names that a plain `mv` has given to files, which git cannot know of yet.
+    pub fn newly_untracked(
+        &self,
+        index: usize,
+        git: &Git,
+        pathspecs: &[String],
+    ) -> impl Iterator<Item = PathBuf> {
+        let by_git = |step: usize| {
+            self.effects.list[step]
+                .by
+                .and_then(|run| self.effects.run_at(run))
+                .is_some_and(|run| run.program == "git")
+        };
+        self.before(index).filter_map(move |step| match &self.effects.list[step].kind {
+            EffectKind::Move { to, .. }
+                if !by_git(step) && to.starts_with(&git.dir) && covers(git, pathspecs, to) =>
+            {
+                Some(to.clone())
+            }
+            _ => None,
+        })
+    }
+
     /// The file that a copy or a move puts at `path`, by the write at `index`.
     pub fn source_of_write(&self, index: usize, path: &Path) -> Option<&'e Path> {
         match &self.effects.list.get(index + 1)?.kind {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use self::earlier::Earlier;
 use super::{Commits, Repository, Workspace};
-use crate::model::{Effect, EffectKind, Effects, FileKind, Git, GitAction, WriteKind};
+use crate::model::{Effect, EffectKind, Effects, FileKind, Git, GitAction, Ignored, WriteKind};
 
 #[derive(Debug, Default)]
 pub struct Losses {
@@ -161,7 +161,11 @@ impl Tally<'_> {
                 );
             }
             GitAction::Clean { options, pathspecs, ignored } => {
-                self.doom(repository.cleaned(&git.dir, options, pathspecs, *ignored), index, true, false);
+                let mut paths = repository.cleaned(&git.dir, options, pathspecs, *ignored);
+                paths.extend(
+                    self.earlier.newly_untracked(index, git, pathspecs).filter(|_| *ignored != Ignored::Only),
+                );
+                self.doom(paths, index, true, false);
             }
             GitAction::RemoveWorktree(path) => self.doom(vec![path.clone()], index, true, false),
             GitAction::DropStash { entry } => self.drop_stash(index, entry.as_deref(), repository),

@@ -1,78 +1,35 @@
-//! The one file that knows the shell parser: it lowers that tree to ours, and covers its faults.
+//! Lowers the parser's statements to ours.
 
 use std::rc::Rc;
 
 use shuck_ast as ast;
-use shuck_parser::parser::{ParseResult, Parser};
 
-use super::syntax::{
+use super::parse;
+use super::words::variable;
+use crate::model::limits;
+use crate::shell::syntax::{
     Assignment, Block, Link, Node, Operation, Part, Redirect, RedirectKind, Statement, Word, quoted,
 };
-use crate::model::limits;
 
-/// Parses as much of `source` as can be parsed. `depth` is the nesting at which it was found.
-pub fn parse(source: &str, depth: usize) -> Block {
-    let mut lower = Lower { source, depth };
-    if depth > limits::NESTING {
-        return vec![Node::TooDeep.into()];
-    }
-    let whole = attempt(source);
-    if whole.is_ok() {
-        return lower.statements(whole.file.body.stmts);
-    }
-    let problems = || whole.diagnostics.iter().map(|found| found.message.clone());
-    if problems()
-        .chain(whole.terminal_error.iter().map(ToString::to_string))
-        .any(|text| is_about_depth(&text))
-    {
-        return vec![Node::TooDeep.into()];
-    }
-    // A shell runs what precedes a syntax error, and may accept what follows ours.
-    let (length, mut statements) = longest_prefix(source).unwrap_or_default();
-    statements.extend(whole.file.body.stmts.into_iter().filter(|later| later.span.start.offset() >= length));
-    let mut block = lower.statements(statements);
-    block.push(Node::Unparsed.into());
-    block
-}
-
-fn attempt(source: &str) -> ParseResult {
-    Parser::with_fuel(source, 100_000 + 8 * source.len()).parse()
-}
-
-fn is_about_depth(problem: &str) -> bool {
-    problem.contains("too deep") || problem.contains("depth")
-}
-
-/// Cuts at separators, ever further back, so that the number of attempts stays small.
-fn longest_prefix(source: &str) -> Option<(usize, Vec<ast::Stmt>)> {
-    let cuts: Vec<usize> = source.rmatch_indices(['\n', ';', '&', '|']).map(|(at, _)| at).collect();
-    let single_steps = (100_000 / source.len().max(1)).clamp(2, 64);
-    let further = |&back: &usize| Some(if back < single_steps { back + 1 } else { back * 4 });
-    let ends = std::iter::successors(Some(0), further).map_while(|back| cuts.get(back)).chain(cuts.last());
-    ends.map(|&end| (end, attempt(&source[..end])))
-        .find(|(_, result)| result.is_ok())
-        .map(|(end, result)| (end, result.file.body.stmts))
-}
-
-struct Lower<'a> {
-    source: &'a str,
-    depth: usize,
+pub struct Lower<'a> {
+    pub source: &'a str,
+    pub depth: usize,
 }
 
 impl Lower<'_> {
-    fn text(&self, span: ast::Span) -> &str {
+    pub fn text(&self, span: ast::Span) -> &str {
         self.source.get(span.start.offset()..span.end.offset()).unwrap_or_default()
     }
 
-    fn statements(&mut self, statements: Vec<ast::Stmt>) -> Block {
+    pub fn statements(&mut self, statements: Vec<ast::Stmt>) -> Block {
         statements.into_iter().map(|statement| self.statement(statement)).collect()
     }
 
-    fn block(&mut self, sequence: ast::StmtSeq) -> Block {
+    pub fn block(&mut self, sequence: ast::StmtSeq) -> Block {
         self.nested(|lower| lower.statements(sequence.stmts)).unwrap_or_else(|| vec![Node::TooDeep.into()])
     }
 
-    fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
+    pub fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
         self.depth += 1;
         let lowered = (self.depth <= limits::NESTING).then(|| lower(self));
         self.depth -= 1;
@@ -249,7 +206,7 @@ impl Lower<'_> {
     }
 
     /// The shell words inside arithmetic, which may hold commands.
-    fn arithmetic(&mut self, root: Option<ast::ArithmeticExprNode>) -> Vec<Word> {
+    pub fn arithmetic(&mut self, root: Option<ast::ArithmeticExprNode>) -> Vec<Word> {
         use ast::ArithmeticExpr as A;
         let (mut waiting, mut words) = (Vec::from_iter(root), Vec::new());
         while let Some(node) = waiting.pop() {
@@ -306,151 +263,11 @@ impl Lower<'_> {
         };
         Some(Redirect { descriptor: redirect.fd.unwrap_or(descriptor), kind, word })
     }
-
-    fn heredoc_part(&mut self, part: ast::HeredocBodyPartNode) -> Part {
-        use ast::HeredocBodyPart as H;
-        match part.kind {
-            H::Literal(text) => quoted(text.as_str(self.source, part.span)),
-            H::Variable(name) => variable(&name, Operation::Plain, true),
-            H::CommandSubstitution { body, .. } => self.substitution(body, part.span, true),
-            H::ArithmeticExpansion { expression_ast, .. } => {
-                Part::Computed(self.arithmetic(expression_ast.map(|it| *it)))
-            }
-            H::Parameter(parameter) => self.parameter(*parameter, true),
-        }
-    }
-
-    fn words(&mut self, words: impl IntoIterator<Item = ast::Word>) -> Vec<Word> {
-        words.into_iter().map(|word| self.word(word)).collect()
-    }
-
-    fn word(&mut self, word: ast::Word) -> Word {
-        let mut parts = Vec::new();
-        self.parts(word.parts, false, &mut parts);
-        parts
-    }
-
-    fn parts(&mut self, nodes: Vec<ast::WordPartNode>, in_quotes: bool, parts: &mut Word) {
-        use ast::WordPart as W;
-        for node in nodes {
-            match node.kind {
-                W::Literal(text @ ast::LiteralText::Source) => {
-                    unescape(text.as_str(self.source, node.span), in_quotes, parts)
-                }
-                W::Literal(text) if in_quotes => parts.push(quoted(text.as_str(self.source, node.span))),
-                W::Literal(text) => unescape(text.syntax_str(self.source, node.span), false, parts),
-                W::SingleQuoted { value, .. } => parts.push(quoted(value.slice(self.source))),
-                W::DoubleQuoted { parts: inner, .. } if inner.is_empty() => parts.push(quoted("")),
-                W::DoubleQuoted { parts: inner, .. } => self.parts(inner, true, parts),
-                W::Variable(name) => parts.push(variable(&name, Operation::Plain, in_quotes)),
-                W::CommandSubstitution { body, .. } => {
-                    parts.push(self.substitution(body, node.span, in_quotes))
-                }
-                W::ProcessSubstitution { body, .. } => parts.push(Part::Process(self.block(body))),
-                W::ArithmeticExpansion { expression_ast, .. } => {
-                    parts.push(Part::Computed(self.arithmetic(expression_ast.map(|it| *it))));
-                }
-                W::Parameter(parameter) => parts.push(self.parameter(*parameter, in_quotes)),
-                W::ParameterExpansion { reference, operator, operand_word_ast, .. } => {
-                    parts.push(variable(
-                        &reference.name,
-                        self.operation(*operator, operand_word_ast),
-                        in_quotes,
-                    ));
-                }
-                W::ArrayAccess(reference) => parts.push(access(&reference, in_quotes)),
-                _ => parts.push(Part::Computed(Vec::new())),
-            }
-        }
-    }
-
-    fn substitution(&mut self, body: ast::StmtSeq, span: ast::Span, quoted: bool) -> Part {
-        let text = self.text(span);
-        let backticked = text.strip_prefix('`').and_then(|text| text.strip_suffix('`'));
-        let dollared = text.strip_prefix("$(").and_then(|text| text.strip_suffix(')'));
-        let body = match (backticked, dollared) {
-            // The parser loses backticks within backticks, and gives up on a body that it cannot parse.
-            (Some(inner), _) if inner.contains("\\`") => {
-                parse(&inner.replace("\\`", "`").replace("\\\\", "\\"), self.depth + 1)
-            }
-            (Some(inner), _) | (_, Some(inner)) if body.stmts.is_empty() => parse(inner, self.depth + 1),
-            _ => self.block(body),
-        };
-        Part::Command { body, quoted }
-    }
-
-    fn parameter(&mut self, parameter: ast::ParameterExpansion, quoted: bool) -> Part {
-        use ast::BourneParameterExpansion as B;
-        let ast::ParameterExpansionSyntax::Bourne(expansion) = parameter.syntax else {
-            return Part::Computed(Vec::new());
-        };
-        match expansion {
-            B::Access { reference } => access(&reference, quoted),
-            // The parser drops commands in deeply nested operands, so each level is parsed afresh.
-            B::Operation { reference, operand: Some(operand), .. }
-                if nests_commands(operand.slice(self.source)) =>
-            {
-                let body = parse(&format!(": {}", operand.slice(self.source)), self.depth + 1);
-                variable(
-                    &reference.name,
-                    Operation::Other(vec![vec![Part::Command { body, quoted }]]),
-                    quoted,
-                )
-            }
-            B::Operation { reference, operator, operand_word_ast, .. } => {
-                variable(&reference.name, self.operation(*operator, operand_word_ast), quoted)
-            }
-            B::Length { reference }
-            | B::Indices { reference }
-            | B::Indirect { reference, .. }
-            | B::Slice { reference, .. }
-            | B::Transformation { reference, .. } => {
-                variable(&reference.name, Operation::Other(Vec::new()), quoted)
-            }
-            B::PrefixMatch { .. } => Part::Computed(Vec::new()),
-        }
-    }
-
-    fn operation(&mut self, operator: ast::ParameterOp, operand: Option<Box<ast::Word>>) -> Operation {
-        use ast::ParameterOp as P;
-        let too_deep = || vec![Part::Command { body: vec![Node::TooDeep.into()], quoted: true }];
-        let operand = operand.map(|word| self.nested(|lower| lower.word(*word)).unwrap_or_else(too_deep));
-        let (pattern, suffix, longest) = match operator {
-            P::UseDefault | P::AssignDefault => return Operation::Default(operand.unwrap_or_default()),
-            P::Error => return Operation::Required,
-            P::RemovePrefixShort { pattern } => (pattern, false, false),
-            P::RemovePrefixLong { pattern } => (pattern, false, true),
-            P::RemoveSuffixShort { pattern } => (pattern, true, false),
-            P::RemoveSuffixLong { pattern } => (pattern, true, true),
-            _ => return Operation::Other(Vec::from_iter(operand)),
-        };
-        match self.text(pattern.span) {
-            text if text.contains(['$', '`', '"', '\'']) => Operation::Other(Vec::from_iter(operand)),
-            text => Operation::Trim { pattern: text.to_owned(), suffix, longest },
-        }
-    }
 }
 
 fn simple(fixed: &[&str], rest: Vec<Word>) -> Node {
     let words = fixed.iter().map(|&word| vec![quoted(word)]).chain(rest).collect();
     Node::Simple { assignments: Vec::new(), words }
-}
-
-fn variable(name: &str, operation: Operation, quoted: bool) -> Part {
-    Part::Variable { name: name.to_owned(), operation, quoted }
-}
-
-fn access(reference: &ast::VarRef, quoted: bool) -> Part {
-    let one_element = reference.subscript.as_ref().is_some_and(|it| it.kind == ast::SubscriptKind::Ordinary);
-    variable(
-        &reference.name,
-        if one_element { Operation::Other(Vec::new()) } else { Operation::Plain },
-        quoted,
-    )
-}
-
-fn nests_commands(operand: &str) -> bool {
-    operand.contains("${") && (operand.contains("$(") || operand.contains('`'))
 }
 
 /// Whether the first parenthesis closes before the text ends.
@@ -461,23 +278,4 @@ fn closes_early(text: &str) -> bool {
         depth == 0
     });
     close.is_some_and(|at| at + 1 < text.len())
-}
-
-/// Splits raw text at backslashes; what one escapes counts as quoted.
-fn unescape(mut raw: &str, in_quotes: bool, parts: &mut Word) {
-    while let Some((before, after)) = raw.split_once('\\') {
-        let mut rest = after.chars();
-        if !before.is_empty() {
-            parts.push(Part::Text { text: before.to_owned(), quoted: in_quotes });
-        }
-        match rest.next() {
-            Some('\n') => {}
-            Some(c) if !in_quotes || "$`\"\\".contains(c) => parts.push(quoted(c)),
-            other => parts.push(quoted(String::from_iter(std::iter::once('\\').chain(other)))),
-        }
-        raw = rest.as_str();
-    }
-    if in_quotes || !raw.is_empty() {
-        parts.push(Part::Text { text: raw.to_owned(), quoted: in_quotes });
-    }
 }
