@@ -109,7 +109,18 @@ fn a_host_that_cannot_ask_denies_until_the_user_allows() {
 }
 
 #[test]
+fn a_host_that_cannot_rewrite_is_given_the_corrected_call() {
+    let lab = project("[shell]\nmax_timeout = '5m'");
+    let mut agent = Agent::new(&lab, "openhands");
+    let heard = agent.before("terminal", &json!({"command": "make", "timeout": 900}));
+    assert!(heard.refusing_rule() == "timeout" && heard.denial.contains("300"), "{heard:?}");
+    assert_eq!(agent.before("terminal", &json!({"command": "make", "timeout": 300})).refusing_rule(), PASS);
 
+    let heard = Agent::new(&lab, "strands").before("shell", &json!({"command": "make", "timeout": 900}));
+    assert_eq!(heard.body["input"], json!({"command": "make", "timeout": 300}));
+}
+
+#[test]
 fn a_note_reaches_the_model_at_the_first_chance() {
     for host in HOSTS {
         let lab = project("[budget]\ncalls = 5");

@@ -113,6 +113,15 @@ def stop_is_let_go(agent: Session) -> None:
     agent.finish()
 
 
+@scenario()
+def missing_executable(agent: Session) -> None:
+    agent.shell("touch one")
+    agent.binary.unlink()
+    agent.shell("touch two")
+    assert agent.file("two") == ""
+    agent.finish()
+
+
 @scenario("claude-code", "openhands", "hermes")
 def shell_has_moved(agent: Session) -> None:
     agent.shell("cd sub")
@@ -131,6 +140,21 @@ def hidden_directory(agent: Session) -> None:
     agent.finish()
 
 
+@scenario("claude-code", "gemini", "opencode", "strands")
+def rewritten_write(agent: Session) -> None:
+    agent.read("run.bat")
+    expect("line-endings", agent.write("run.bat", "echo a\necho c\n"))
+    assert agent.file("run.bat") == "echo a\r\necho c\r\n"
+    agent.finish()
+
+
+@scenario("claude-code", policy='[shell]\nmax_timeout = "1s"')
+def capped_timeout(agent: Session) -> None:
+    heard = agent.do(Call("Bash", {"command": "echo start; sleep 60", "timeout": 600_000}))
+    expect("timeout", heard)
+    assert "within its 1s timeout" in heard, heard
+
+
 @scenario("claude-code", "opencode", "strands")
 def masked_output(agent: Session) -> None:
     token = "ghp_" + "aB3dE5" * 6
@@ -138,3 +162,33 @@ def masked_output(agent: Session) -> None:
     heard = agent.shell("sh login.sh")
     assert "signed in with" in heard and token not in heard, heard
     agent.finish()
+
+
+@scenario("claude-code")
+def pdf_as_text(agent: Session) -> None:
+    sentence = "Guards should say what to do next."
+    (agent.project / "paper.pdf").write_bytes(pdf(sentence))
+    heard = agent.shell("cat paper.pdf")
+    expect("document", heard)
+    converted = re.search(r"\.toolrail/[^\s`]+\.md", heard)
+    assert converted, heard
+    assert sentence in agent.read(converted[0])
+    agent.finish()
+
+
+def pdf(sentence: str) -> bytes:
+    """One page that holds the sentence, in hexadecimal so that `cat` cannot show it."""
+    stream = f"BT /F1 12 Tf 72 720 Td <{sentence.encode().hex()}> Tj ET"
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R"
+        " /Resources << /Font << /F1 5 0 R >> >> >>",
+        f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+    ]
+    body, table = "%PDF-1.4\n", "xref\n0 6\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    return f"{body}{table}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{len(body)}\n%%EOF\n".encode()
