@@ -48,11 +48,23 @@ pub struct Args {
     /// Print the policy instead of writing it
     #[arg(long)]
     dry_run: bool,
+    /// Start from a ready-made policy instead of from the project
+    #[arg(long, value_name = "NAME")]
+    preset: Option<Preset>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Preset {
+    /// Web and GitHub research: routes and limits for three MCP servers
+    Research,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let workspace = Setup::here()?.workspace;
-    let policy = starter(&workspace);
+    let policy = match args.preset {
+        Some(Preset::Research) => include_str!("../policy/presets/research.toml").to_owned(),
+        None => starter(&workspace),
+    };
     if args.dry_run {
         output::line(policy.trim_end())?;
         return Ok(ExitCode::SUCCESS);

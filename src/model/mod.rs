@@ -5,6 +5,7 @@ mod effect;
 mod event;
 mod fingerprint;
 mod git;
+pub mod github;
 pub mod limits;
 pub mod paths;
 pub mod secrets;

@@ -17,6 +17,14 @@ pub fn host(address: &str) -> Option<String> {
     (!name.is_empty() && name.chars().all(plausible)).then(|| name.trim_end_matches('.').to_lowercase())
 }
 
+/// The path without its first slash, and the query.
+pub fn path_and_query(address: &str) -> (&str, &str) {
+    let address = address.split('#').next().unwrap_or_default();
+    let (place, query) = address.split_once('?').unwrap_or((address, ""));
+    let place = place.split_once("://").map_or(place, |(_, rest)| rest);
+    (place.split_once('/').map_or("", |(_, path)| path), query)
+}
+
 pub fn is_loopback(host: &str) -> bool {
     host == "localhost"
         || host.ends_with(".localhost")

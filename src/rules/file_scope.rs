@@ -100,7 +100,10 @@ fn check_reads(cx: &Context) -> Option<Finding> {
         [all] if all == "**" => "read only files in the project, or ask the user for what you need.".into(),
         globs => format!("read only {}, or ask the user for what you need.", text::list(globs, 150)),
     };
-    if let Some(path) = touched.beyond(|path| super::plan_mode::is_plan_in_progress(cx, path), allowed) {
+    // A converted document comes from a file that the agent was allowed to read.
+    let is_exempt =
+        |path: &Path| super::plan_mode::is_plan_in_progress(cx, path) || cx.workspace.is_document(path);
+    if let Some(path) = touched.beyond(is_exempt, allowed) {
         let what = format!("This would read {}, which the policy does not allow.", cx.show(&path));
         return Some(Finding::deny(what, next).about([cx.show(&path)]));
     }

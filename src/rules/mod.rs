@@ -2,14 +2,18 @@
 
 mod authorship;
 mod context;
+mod failure;
+mod fetch;
 mod finding;
 mod sight;
 mod touched;
 
+mod background;
 mod broken_policy;
 mod budget;
 mod catastrophe;
 mod command_scope;
+mod concurrency;
 mod delegation;
 mod document;
 mod env_scope;
@@ -17,14 +21,18 @@ mod file_scope;
 mod irreversible;
 mod large_output;
 mod line_endings;
+mod missing_file;
 mod network_scope;
 mod outside_project;
+mod page_shell;
 mod plan_mode;
 mod protected_branch;
 mod read_only_sql;
 mod remote_script;
 mod repeat;
 mod require;
+mod retry;
+mod route;
 mod secret_file;
 mod secret_output;
 mod self_protection;
@@ -72,6 +80,12 @@ pub static ALL: &[&Rule] = &[
     &remote_script::RULE,
     &require::RULE,
     &secret_output::RULE,
+    &retry::RULE,
+    &route::RULE,
+    &page_shell::RULE,
+    &concurrency::RULE,
+    &missing_file::RULE,
+    &background::RULE,
     &document::RULE,
     // After `secret-output`, whose masked text it cuts.
     &large_output::RULE,

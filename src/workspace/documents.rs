@@ -20,6 +20,10 @@ impl Workspace {
         self.project.root.join(format!("{FOLDER}/{:016x}.{extension}", text::hash(source)))
     }
 
+    pub fn is_document(&self, path: &Path) -> bool {
+        self.project.relative(path).is_some_and(|inside| inside.starts_with(FOLDER))
+    }
+
     /// Whether it is there already, in which case its life starts again.
     pub fn renew_document(&self, path: &Path) -> bool {
         let is_there = self.link_on_the_way().is_none() && self.kind(path) == Some(FileKind::File);

@@ -1,5 +1,6 @@
 //! Drives the real binary in throw-away projects. Commands given to the hooks are never run.
 
+mod chores;
 mod dangers;
 mod dialect;
 mod differential;
@@ -17,5 +18,7 @@ mod policy;
 mod races;
 mod recipes;
 mod require;
+mod retry;
+mod routes;
 mod rules;
 mod scopes;

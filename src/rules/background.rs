@@ -1,0 +1,122 @@
+use super::{Context, Finding, Rule};
+use crate::model::text::{self, among};
+use crate::model::{Action, Run, Word};
+
+pub static RULE: Rule = Rule {
+    id: "background",
+    summary: "Sends a command that never ends to the host's background mode.",
+    explanation: "Well-known servers, watchers and log followers are denied in the foreground. A command left running \
+        with `nohup`, `setsid` or a trailing `&` gets a note, since the host can neither show its output nor stop it. \
+        Installs, builds, `-d`, `timeout`, `& wait` and a later `kill` are neither. It does nothing in a host without a \
+        background mode, and cannot tell what a script of the project does.",
+    fires: &["python3 -m http.server 8000", "npm run dev", "tail -f build.log", "nohup ./serve.sh &"],
+    passes: &[
+        "npx vite build",
+        "docker compose up -d",
+        "timeout 5 python3 -m http.server",
+        "make a & make b & wait",
+    ],
+    check,
+    ..Rule::DEFAULTS
+};
+
+/// Programs, and what keeps them running: first operands (`.` for none, `*` for any), and options.
+/// Where both are given, it takes one of each.
+const ENDLESS: &[(&str, &str, &str)] = &[
+    ("http.server SimpleHTTPServer uvicorn gunicorn hypercorn daphne http-server live-server serve", "*", ""),
+    ("nodemon watch watchexec ptw webpack-dev-server json-server redis-server mongod tensorboard", "*", ""),
+    ("jupyter-lab jupyter-notebook sphinx-autobuild", "*", ""),
+    ("npm pnpm yarn bun", "dev start serve watch preview storybook start:dev test:watch build:watch", ""),
+    ("vite", ". dev serve preview", ""),
+    (
+        "next nuxt nuxi astro remix gatsby wrangler expo react-scripts fastapi",
+        "dev develop start preview",
+        "",
+    ),
+    ("ng webpack mkdocs jekyll vue-cli-service ollama", "serve", ""),
+    ("rails hugo", "server serve s", ""),
+    ("manage.py django-admin", "runserver", ""),
+    ("flask streamlit", "run", ""),
+    ("jupyter", "lab notebook", ""),
+    ("cargo dotnet vitest tsx", "watch", ""),
+    ("mix", "phx.server", ""),
+    ("sleep", "infinity", ""),
+    ("php", "*", "-S"),
+    ("tail journalctl", "*", "-f -F --follow"),
+    (
+        "tsc webpack rollup esbuild vite jest vitest mocha node sass tailwindcss npm pnpm yarn",
+        "*",
+        "--watch --watchAll",
+    ),
+    ("tsc", "*", "-w"),
+    ("docker podman docker-compose kubectl", "logs", "-f --follow"),
+    ("docker podman docker-compose", "up", ""),
+    ("kubectl", "port-forward proxy", ""),
+    ("kubectl", "get", "-w --watch"),
+];
+
+/// With any of these, it returns after all.
+const ENDING: &str = "-h --help --version -d -D --detach --daemon --daemonize --fork --wait --no-start --pid --dry-run \
+    --abort-on-container-exit --exit-code-from --check-config --print-config --chgexit";
+
+fn check(cx: &Context) -> Option<Finding> {
+    let Action::Shell(shell) = &cx.before()?.action else { return None };
+    let mode = cx.event.host.background.filter(|_| !shell.background)?;
+    let unbounded = || cx.effects.runs().filter(|run| !run.bounded);
+    let waits = || cx.effects.runs().any(|run| run.program == "wait" || stops_reading(run));
+    if let Some(run) = unbounded().find(|run| !run.detached && never_ends(run)).filter(|_| !waits()) {
+        return Some(Finding::deny(
+            format!("`{}` does not end by itself, so this call would hang.", text::excerpt(&run.line(), 80)),
+            format!("make the same call with {mode}, or bound it with `timeout`."),
+        ));
+    }
+    let run = unbounded().find(|run| run.detached && !run.wrapper && !run.remote)?;
+    Some(Finding::note(
+        format!(
+            "`{}` is left running where the host cannot follow or stop it.",
+            text::excerpt(&run.line(), 80)
+        ),
+        format!("for such commands use {mode}, without nohup, setsid or `&`."),
+    ))
+}
+
+/// It closes a pipe, which ends what writes to it: `tail -f log | grep -m1 ready`.
+fn stops_reading(run: &Run) -> bool {
+    let stops_early = |word: &str| word.starts_with("-m") || among(word, "-q --quiet --max-count");
+    run.program == "head" || run.program == "grep" && run.args.iter().any(|word| stops_early(&word.text))
+}
+
+fn never_ends(run: &Run) -> bool {
+    let has = |words: &[Word], options: &str| words.iter().any(|word| gives_option(&word.text, options));
+    let fits = |&(_, operands, options): &(&str, &str, &str)| {
+        let words = if operands == "*" { &run.args[..] } else { from_subcommand(run) };
+        let first = words.first().map_or(".", |word| &word.text);
+        (operands == "*" || among(first, operands)) && (options.is_empty() || has(words, options))
+    };
+    let ends = |word: &Word| {
+        let name = word.text.split('=').next().unwrap_or_default();
+        // For these two, `-d` does not mean to detach.
+        among(name, ENDING) && !(name == "-d" && among(&run.program, "http.server watch"))
+    };
+    let is_listed = ENDLESS.iter().filter(|(programs, ..)| among(&run.program, programs)).any(fits);
+    let pings_on = run.program == "ping" && !has(&run.args, "-c -w -t -n -o -V");
+    (is_listed || pings_on) && !run.args.iter().any(ends) || run.alias.as_deref().is_some_and(never_ends)
+}
+
+/// Also within a cluster, as in `tail -fn 20`; but not `--watch=false`.
+fn gives_option(word: &str, options: &str) -> bool {
+    let letters =
+        word.strip_prefix('-').filter(|rest| !rest.starts_with('-') && rest.len() < 6).unwrap_or_default();
+    among(word, options) || letters.chars().any(|letter| among(&format!("-{letter}"), options))
+}
+
+/// The words from the first operand on, `compose` and the values of leading options aside.
+fn from_subcommand(run: &Run) -> &[Word] {
+    const VALUED: &str =
+        "-f -p -n -c --file --app --port --host --config --mode --namespace --profile --env-file";
+    let mut words = &run.args[run.global_options..];
+    while let Some(word) = words.first().filter(|word| word.text.starts_with('-') || word.text == "compose") {
+        words = words.get(1 + usize::from(among(&word.text, VALUED))..).unwrap_or_default();
+    }
+    words
+}
