@@ -63,8 +63,11 @@ fn check(cx: &Context) -> Option<Finding> {
     let Action::Shell(shell) = &cx.before()?.action else { return None };
     let mode = cx.event.host.background.filter(|_| !shell.background)?;
     let unbounded = || cx.effects.runs().filter(|run| !run.bounded);
-    let waits = || cx.effects.runs().any(|run| run.program == "wait" || stops_reading(run));
-    if let Some(run) = unbounded().find(|run| !run.detached && never_ends(run)).filter(|_| !waits()) {
+    let is_awaited = |run: &Run| {
+        let mut later = cx.effects.runs().skip_while(|other| !std::ptr::eq(*other, run));
+        later.any(|other| other.program == "wait" || stops_reading(other))
+    };
+    if let Some(run) = unbounded().find(|run| !run.detached && never_ends(run) && !is_awaited(run)) {
         return Some(Finding::deny(
             format!("`{}` does not end by itself, so this call would hang.", text::excerpt(&run.line(), 80)),
             format!("make the same call with {mode}, or bound it with `timeout`."),

@@ -186,7 +186,8 @@ pub fn of_setup(cx: &Context) -> Option<Failure> {
     ];
     const UNPARSED: &str = "parse error|failed to parse|error parsing|could not parse|unable to parse|cannot parse|\
         ejsonparse|tomldecodeerror|invalid toml|invalid yaml|yamlexception|scannererror|bad config|\
-        invalid statement|did not find expected|mapping values are not allowed";
+        invalid config|invalid configuration|invalid json|jsonparseerror|parsererror|parsingerror|\
+        yaml line|toml invalid|toml expected|ini unexpected|invalid statement|mapping values are not allowed";
     const CONFIGURATION: [&str; 8] =
         ["toml", "yaml", ".yml", "package.json", ".ini", ".cfg", "config", "manifest"];
     let (_, outcome) =

@@ -53,7 +53,7 @@ fn a_command_that_never_ends_goes_to_the_background() {
         "cd src && uvicorn app:api --reload",
         "python manage.py runserver",
         "flask --app shop run",
-        "pnpm dev",
+        "git log | head; pnpm dev",
         "ping example.com",
         "npx vite --port 3000",
         "npx tsc -w",

@@ -119,6 +119,8 @@ fn a_broken_set_up_is_fixed_before_the_command_runs_again() {
     for (command, code, output) in [
         ("pyest", 127, "bash: pyest: command not found"),
         ("python3 app.py", 1, "ModuleNotFoundError: No module named 'flask'"),
+        ("docker compose build", 1, "yaml: line 3: did not find expected key"),
+        ("pytest", 4, "ERROR: pyproject.toml: Expected '=' after a key (at line 3, column 5)"),
         ("cargo build", 101, "error: failed to parse manifest at `Cargo.toml`"),
     ] {
         lab.bash(command).fails(code, output).run().notes("retry");
