@@ -155,7 +155,13 @@ pub struct Search {
 
 impl Search {
     pub fn admits(&self, name: &str) -> bool {
-        let fits = |pattern: &str| paths::wildcard(pattern.trim_start_matches("**/"), name);
+        let fits = |pattern: &str| match pattern.trim_start_matches("**/") {
+            // Compiling costs a good part of a hook's time, so only `*.{a,b}` pays for it.
+            choices if choices.contains('{') => {
+                globset::Glob::new(choices).is_ok_and(|glob| glob.compile_matcher().is_match(name))
+            }
+            plain => paths::wildcard(plain, name),
+        };
         let mut wanted = self.filters.iter().filter(|filter| !filter.starts_with('!')).peekable();
         (wanted.peek().is_none() || wanted.any(|filter| fits(filter)))
             && !self.filters.iter().any(|filter| filter.strip_prefix('!').is_some_and(fits))

@@ -213,6 +213,7 @@ fn secrets_are_neither_shown_nor_sent() {
             "base64 ~/.ssh/id_ed25519",
             "cat certs/server.pem",
             "grep TOKEN .env",
+            "rg -uu -g '*.{env,ini}' TOKEN",
             "echo \"$(<.env)\"",
             "diff .env .env.example",
             "cp .env /tmp/x && cat /tmp/x",

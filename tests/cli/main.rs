@@ -22,3 +22,4 @@ mod retry;
 mod routes;
 mod rules;
 mod scopes;
+mod shape;

@@ -1,0 +1,238 @@
+#!/usr/bin/env python3
+"""Whole-process cost of the hooks. Figures that are compared are measured in turn, within one run.
+
+    benches/speed.py [--bin target/release/toolrail] [--runs 300] [PART...]
+
+Needs Linux, git, rustc and GNU time. The commands given to the hooks are never run.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median, quantiles
+
+HERE = Path(__file__).resolve().parent
+COMMANDS = [
+    "git status --short # {n}",
+    "cd src && grep -rn 'total{n}' . | head -20",
+    "python -m pytest -k case{n} 2>&1 | tail -5",
+    "cat src/app.py # {n}",
+]
+SOURCE = "".join(f"line_{n} = {n}\n" for n in range(300))
+
+Payload = Mapping[str, object]
+
+
+class Project:
+    """A throw-away repository with a home of its own."""
+
+    def __init__(self, scratch: Path, binary: Path, policy: str = "") -> None:
+        self.home = Path(tempfile.mkdtemp(dir=scratch))
+        self.root, self.binary = self.home / "app", binary
+        self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
+        self.put("src/app.py", SOURCE)
+        self.put(".gitignore", "node_modules/\n")
+        if policy:
+            self.put(".toolrail.toml", policy)
+        self.git("init", "-q")
+        self.commit()
+
+    def put(self, name: str, text: str) -> None:
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).write_text(text)
+
+    def git(self, *args: str) -> None:
+        identity = ["-c", "user.name=user", "-c", "user.email=user@example.com", "-c", "gc.auto=0"]
+        subprocess.run(["git", *identity, *args], cwd=self.root, env=self.env, check=True)
+
+    def commit(self) -> None:
+        self.git("add", ".")
+        self.git("commit", "-qm", "start")
+
+    def time(self, argv: list[str], payload: Payload, expect: int = 0) -> float:
+        """Milliseconds from spawn to exit."""
+        with tempfile.TemporaryFile(dir=self.home) as file:
+            file.write(json.dumps({"session_id": "s", "cwd": str(self.root), **payload}).encode())
+            file.seek(0)
+            actions = [
+                (os.POSIX_SPAWN_DUP2, file.fileno(), 0),
+                *((os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)),
+            ]
+            start = time.perf_counter()
+            _, status = os.waitpid(os.posix_spawnp(argv[0], argv, self.env, file_actions=actions), 0)
+            elapsed = time.perf_counter() - start
+        if os.waitstatus_to_exitcode(status) != expect:
+            raise SystemExit(f"{argv} ended with wait status {status}")
+        return elapsed * 1000
+
+    def hook(self, name: str, payload: Payload, expect: int = 0) -> float:
+        return self.time([str(self.binary), name], payload, expect)
+
+    def call(self, n: int, output: str = "result\n" * 40) -> tuple[float, float]:
+        payload = bash(COMMANDS[n % len(COMMANDS)].format(n=n)) | {"tool_use_id": f"t{n}"}
+        payload["prompt_id"] = f"p{n // 1000}"
+        result = {"tool_response": {"stdout": output, "stderr": ""}}
+        return self.hook("pre-tool-use", payload), self.hook("post-tool-use", payload | result)
+
+
+def bash(command: str) -> dict[str, object]:
+    return {"tool_name": "Bash", "tool_input": {"command": command}}
+
+
+class Bench:
+    def __init__(self, scratch: Path, binary: Path, runs: int) -> None:
+        self.scratch, self.runs = scratch, runs
+        flags = ["-Copt-level=3", "-Cpanic=abort", "-Cstrip=symbols", "-Ctarget-feature=+crt-static"]
+        subprocess.run(["rustc", *flags, HERE / "floor.rs", "-o", scratch / "built"], check=True)
+        # Copies, because a file fresh from the linker starts more slowly.
+        self.floor = str(shutil.copy(scratch / "built", scratch / "floor"))
+        self.binary = Path(shutil.copy(binary, scratch / "toolrail"))
+
+    def project(self, policy: str = "") -> Project:
+        return Project(self.scratch, self.binary, policy)
+
+    def compare(self, lap: Callable[[int], dict[str, float]], runs: int = 0) -> None:
+        """Prints each median, and its ratio to the first."""
+        laps = [lap(n) for n in range((runs or self.runs) + 2)][2:]
+        medians = {name: median(lap[name] for lap in laps) for name in laps[0]}
+        base = next(iter(medians.values()))
+        for name, value in medians.items():
+            print(f"  {name:44} {value:8.2f} ms {value / base:7.2f}x")
+
+    def hooks(self) -> None:
+        plain, strict = self.project(), self.project((HERE / "large-policy.toml").read_text())
+
+        def lap(n: int) -> dict[str, float]:
+            times = {"floor": plain.time([self.floor], bash("ls"))}
+            times["pre"], times["post"] = plain.call(n)
+            times["pre, 50 globs and 10 rules"], times["post, 50 globs and 10 rules"] = strict.call(n)
+            times["stop"] = plain.hook("stop", {})
+            times["session"] = plain.hook("session", {"hook_event_name": "SessionStart", "source": "resume"})
+            return times
+
+        self.compare(lap)
+
+    def payload(self) -> None:
+        project, text = self.project(), SOURCE * (1_000_000 // len(SOURCE))
+
+        def lap(n: int) -> dict[str, float]:
+            write = {"tool_name": "Write", "tool_input": {"file_path": f"new{n}.py", "content": text}}
+            return {
+                "floor, 1 MB": project.time([self.floor], write),
+                "pre, writing 1 MB": project.hook("pre-tool-use", write),
+                "post, 1 MB of output": project.call(n, text)[1],
+            }
+
+        self.compare(lap, self.runs // 5)
+
+    def state(self) -> None:
+        young, old = self.project(), self.project()
+        for n in range(10_000):
+            old.call(n)
+        with sqlite3.connect(next(old.home.rglob("state.db"))) as database:
+            columns = [row[1] for row in database.execute("PRAGMA table_info(journal)")][1:]
+            copied = ", ".join("session || id" if name == "session" else name for name in columns)
+            for _ in range(99):
+                database.execute(f"INSERT INTO journal SELECT NULL, {copied} FROM journal WHERE id <= 10000")
+        database.close()
+
+        def lap(n: int) -> dict[str, float]:
+            return {
+                "pre and post, empty state": sum(young.call(n)),
+                "a million calls, 10,000 in the session": sum(old.call(10_000 + n)),
+            }
+
+        self.compare(lap)
+
+    def parallel(self) -> None:
+        project = self.project()
+        project.call(0)
+
+        def agent(number: int) -> list[float]:
+            calls = (bash(f"ls {n}") | {"agent_id": f"a{number}"} for n in range(50))
+            return [project.hook("pre-tool-use", call) for call in calls]
+
+        with ThreadPoolExecutor(32) as pool:
+            times = [value for values in pool.map(agent, range(32)) for value in values]
+        print(f"  32 hooks at once: p50 {median(times):.1f} ms, p99 {quantiles(times, n=100)[-1]:.1f} ms")
+
+    def memory(self) -> None:
+        project, log = self.project(), self.scratch / "peaks"
+        for n, command in enumerate(COMMANDS):
+            for hook in ("pre-tool-use", "post-tool-use"):
+                timed = ["time", "--format=%M", "--append", f"--output={log}", str(self.binary), hook]
+                project.time(timed, bash(command.format(n=n)))
+        print(f"  peak on ordinary calls: {max(map(int, log.read_text().split())) / 1024:.1f} MB")
+
+    def growth(self) -> None:
+        project = self.project()
+        for count in (2_000, 20_000):
+            for n in range(count):
+                project.put(f"d{count}/{n}.txt", "")
+        shapes: dict[str, Callable[[int], str]] = {
+            "commands": lambda count: "make a && echo b; " * count,
+            "brace groups": lambda count: "echo" + " {a,b}{1..3}" * count,
+            "files in a glob": lambda count: f"wc -l d{count}/*.txt",
+        }
+        for name, shape in shapes.items():
+
+            def lap(n: int, name: str = name, shape: Callable[[int], str] = shape) -> dict[str, float]:
+                calls = {count: bash(f"{shape(count)} # {n}") for count in (2_000, 20_000)}
+                return {f"{count:,} {name}": project.hook("pre-tool-use", it) for count, it in calls.items()}
+
+            self.compare(lap, 9)
+
+    def loss(self) -> None:
+        project = self.project()
+        for n in range(100_000):
+            project.put(f"node_modules/p{n // 100}/{n}.js", "")
+        self.compare(
+            lambda n: {
+                "floor": project.time([self.floor], {}),
+                "rm -rf node_modules, 100,000 files": project.hook(
+                    "pre-tool-use", bash(f"rm -rf node_modules # {n}")
+                ),
+            },
+            20,
+        )
+        for n in range(50_000):
+            project.put(f"src/m{n // 100}/{n}.py", f"{n}\n")
+        project.commit()
+        project.put("src/app.py", "the user's work\n")
+        self.compare(
+            lambda n: {
+                "git status, 50,000 files": project.time(["git", "-C", str(project.root), "status"], {}),
+                "git reset --hard, refused": project.hook(
+                    "pre-tool-use", bash(f"git reset --hard # {n}"), expect=2
+                ),
+            },
+            20,
+        )
+
+
+def main() -> None:
+    parts = ["hooks", "payload", "state", "parallel", "memory", "growth", "loss"]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--bin", type=Path, default=HERE.parent / "target/release/toolrail")
+    parser.add_argument("--runs", type=int, default=300)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts)}")
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(parts):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(Path(scratch), args.bin, args.runs)
+        for part in args.parts or parts:
+            print(part, flush=True)
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()
