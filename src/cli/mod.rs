@@ -15,9 +15,11 @@ mod pause;
 mod pdf_text;
 mod place;
 mod replay;
+mod report;
 mod reset;
 mod resume;
 mod setup;
+mod stats;
 mod test;
 mod undo;
 mod uninstall;
@@ -93,6 +95,10 @@ enum Command {
     Replay(replay::Args),
     /// List recent decisions
     Log(log::Args),
+    /// Sum up calls, interventions and what the agent did next
+    Stats(stats::Args),
+    /// Write an HTML page of the log, or of a replay
+    Report(report::Args),
     /// Print a PDF's text
     #[command(name = crate::workspace::pdf::SUBCOMMAND, hide = true)]
     PdfText(pdf_text::Args),
@@ -162,5 +168,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::PdfText(args) => pdf_text::run(&args),
         Command::Replay(args) => replay::run(&args),
         Command::Log(args) => log::run(&args),
+        Command::Stats(args) => stats::run(&args),
+        Command::Report(args) => report::run(&args),
     }
 }

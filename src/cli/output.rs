@@ -89,6 +89,42 @@ pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [
     })
 }
 
+/// A table of numbers by name, after an empty line; nothing if there are none.
+pub fn counts<'a, const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = (&'a String, Vec<usize>)>,
+) -> Result<()> {
+    let row = |(name, numbers): (&String, Vec<usize>)| {
+        std::array::from_fn(|column| if column == 0 { name.clone() } else { numbers[column - 1].to_string() })
+    };
+    let rows: Vec<[String; N]> = rows.into_iter().map(row).collect();
+    if rows.is_empty() { Ok(()) } else { line("").and_then(|()| table(header, rows)) }
+}
+
+/// How often a rule spoke in each way.
+#[derive(Default, serde::Serialize)]
+pub struct Levels {
+    note: usize,
+    rewrite: usize,
+    ask: usize,
+    deny: usize,
+}
+
+impl Levels {
+    pub fn count(&mut self, verdict: &str) {
+        *match verdict {
+            "deny" => &mut self.deny,
+            "ask" => &mut self.ask,
+            "rewrite" => &mut self.rewrite,
+            _ => &mut self.note,
+        } += 1;
+    }
+
+    pub fn columns(&self) -> [usize; 4] {
+        [self.note, self.rewrite, self.ask, self.deny]
+    }
+}
+
 /// RFC 3339, in UTC.
 pub fn time(time: Time) -> String {
     const LAST_PRINTABLE: Time = Time(253_402_300_799_000_000);

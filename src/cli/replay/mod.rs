@@ -16,7 +16,7 @@ use serde_json::json;
 pub use self::input::Input;
 use self::input::Progress;
 use self::player::Options;
-use self::player::Player;
+pub use self::player::{Player, Stage};
 use self::ruling::Ruling;
 use self::totals::Totals;
 use super::{check, output};
@@ -178,9 +178,6 @@ impl Replay<'_> {
         if self.steps == 1 && self.listed == 1 && other.is_none() && skipped == 0 {
             return Ok(());
         }
-        if self.listed > 0 {
-            output::line("")?;
-        }
         match other.zip(self.args.against.as_ref()) {
             None => self.totals.print()?,
             Some((totals, file)) => {
@@ -188,7 +185,7 @@ impl Replay<'_> {
                     (text::count(self.differing, "verdict"), text::excerpt(&file.to_string_lossy(), 200));
                 let (before, after) = (self.totals.interrupted(), totals.interrupted());
                 output::line(format!(
-                    "{changed} would differ under {file}. Sessions interrupted: {before} -> {after}."
+                    "\n{changed} would differ under {file}. Sessions interrupted: {before} -> {after}."
                 ))?;
             }
         }

@@ -104,10 +104,12 @@ impl Player {
     /// A host that started in a folder of this project had this project as its own.
     fn absent(&self, start: Option<&Path>) -> Setup {
         let here = &self.here.workspace;
-        let start = paths::normalize(&here.project.root.join(start.unwrap_or(Path::new(""))));
-        let is_marked =
-            || [".git", policy::FILE_NAMES[0]].iter().any(|name| here.project.root.join(name).exists());
-        let inside = here.project.relative(&start).filter(|_| is_marked());
+        let is_project =
+            [".git", policy::FILE_NAMES[0]].iter().any(|name| here.project.root.join(name).exists());
+        // Where the log names no folder, the one that we happen to be in may be a home or a system tree.
+        let unnamed = Path::new(if is_project { "" } else { "/project" });
+        let start = paths::normalize(&here.project.root.join(start.unwrap_or(unnamed)));
+        let inside = here.project.relative(&start).filter(|_| is_project);
         let root = start.ancestors().nth(inside.map_or(0, |it| it.iter().count())).unwrap_or(&start);
         let is_a_home = |dir: &&Path| {
             Some(*dir) == here.home()

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::ruling::Ruling;
-use crate::cli::output;
+use crate::cli::output::{self, Levels};
 use crate::model::{EventKind, Session, text};
 use crate::transcripts::{History, Step};
 
@@ -25,10 +25,8 @@ pub struct Totals {
 
 #[derive(Default, Serialize)]
 struct RuleTotals {
-    note: usize,
-    rewrite: usize,
-    ask: usize,
-    deny: usize,
+    #[serde(flatten)]
+    said: Levels,
     not_judged: usize,
 }
 
@@ -83,13 +81,7 @@ impl Totals {
             self.history.clone_from(&step.history);
         }
         for (rule, level) in &ruling.findings {
-            let totals = self.rules.entry(rule.clone()).or_default();
-            *match *level {
-                "deny" => &mut totals.deny,
-                "ask" => &mut totals.ask,
-                "rewrite" => &mut totals.rewrite,
-                _ => &mut totals.note,
-            } += 1;
+            self.rules.entry(rule.clone()).or_default().said.count(level);
         }
         ruling.not_judged.iter().for_each(|&rule| self.rules.entry(rule.into()).or_default().not_judged += 1);
         let session = self.sessions.entry(session_name(step).to_owned()).or_default();
@@ -116,18 +108,16 @@ impl Totals {
     }
 
     pub fn print(&self) -> Result<()> {
-        if !self.rules.is_empty() {
-            let row = |(rule, it): (&String, &RuleTotals)| {
-                let sessions = self.all.interrupted_by.get(rule).copied().unwrap_or_default();
-                let [note, rewrite, ask, deny, sessions, unjudged] =
-                    [it.note, it.rewrite, it.ask, it.deny, sessions, it.not_judged].map(|n| n.to_string());
-                [rule.clone(), note, rewrite, ask, deny, sessions, unjudged]
-            };
-            let header = ["RULE", "NOTE", "REWRITE", "ASK", "DENY", "SESSIONS INTERRUPTED", "NOT JUDGED"];
-            output::table(header, self.rules.iter().map(row))?;
-            output::line("")?;
-        }
+        let rules = self.rules.iter().map(|(rule, it)| {
+            let sessions = self.all.interrupted_by.get(rule).copied().unwrap_or_default();
+            (rule, [&it.said.columns()[..], &[sessions, it.not_judged]].concat())
+        });
+        output::counts(
+            ["RULE", "NOTE", "REWRITE", "ASK", "DENY", "SESSIONS INTERRUPTED", "NOT JUDGED"],
+            rules,
+        )?;
         if !self.outcomes.is_empty() {
+            output::line("")?;
             let row = |(outcome, it): (&String, &Group)| {
                 let rules: Vec<String> =
                     it.interrupted_by.iter().map(|(rule, n)| format!("{rule} {n}")).collect();
@@ -138,11 +128,10 @@ impl Totals {
             let header =
                 ["OUTCOME", "RUNS", "CALLS", "LOOPS CAUGHT", "CALLS AFTER", "INTERRUPTED", "BY RULE"];
             output::table(header, self.outcomes.iter().map(row))?;
-            output::line("")?;
         }
         let all = &self.all;
         let (calls, sessions) = (text::count(all.calls, "call"), text::count(all.sessions, "session"));
-        output::line(format!("{calls} in {sessions}; {} interrupted.", all.share()))?;
+        output::line(format!("\n{calls} in {sessions}; {} interrupted.", all.share()))?;
         if all.loops_caught > 0 {
             let (caught, after) =
                 (text::count(all.loops_caught, "session"), text::count(all.calls_after_catch, "call"));
