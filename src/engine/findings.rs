@@ -71,11 +71,14 @@ impl Findings {
             if rule.needs_state && cx.memory.is_none() || cx.policy.level(rule.id) == Some(Level::Off) {
                 continue;
             }
-            if !cx.workspace.is_present() && (rule.needs_disk)(cx) {
+            let is_blind = !cx.workspace.is_present();
+            if is_blind && (rule.needs_disk)(cx) {
                 self.not_judged.push(rule.id);
             } else if let Some(finding) = (rule.check)(cx).and_then(|finding| at_its_level(cx, rule, finding))
             {
                 self.all.push(Found { rank, finding });
+            } else if is_blind && (rule.needs_disk_to_pass)(cx) {
+                self.not_judged.push(rule.id);
             }
         }
         self.all.sort_by_key(|found| found.rank);

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use super::touched::{Touched, unnamed_change};
+use super::touched::{Touched, reads_unnamed, unnamed_change, writes_unnamed};
 use super::{Context, Finding, Rule};
 use crate::model::{WriteKind, text};
 use crate::policy::PathGlobs;
@@ -16,6 +16,11 @@ pub static RULE: Rule = Rule {
     policy: "[files]\nwrite = ['src/']\ndeny_read = ['docs/']",
     fires: &["echo x > NOTES.md", "cd src && touch ../new.py", "cat docs/guide.md"],
     passes: &["echo x > src/new.py", "pytest > /dev/null 2> /tmp/errors.log", "ls docs"],
+    needs_disk_to_pass: |cx| {
+        let files = &cx.policy.files;
+        (files.read.is_some() || !files.deny_read.is_empty()) && reads_unnamed(cx)
+            || (files.write.is_some() || !files.deny_write.is_empty()) && writes_unnamed(cx)
+    },
     check,
     ..Rule::DEFAULTS
 };

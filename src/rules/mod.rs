@@ -113,6 +113,8 @@ pub struct Rule {
     pub counts: bool,
     /// Whether judging this call takes a look at the disk, which a replay may not have.
     pub needs_disk: fn(&Context) -> bool,
+    /// Whether only the disk could clear this call, though the rule can find fault without it.
+    pub needs_disk_to_pass: fn(&Context) -> bool,
     pub check: fn(&Context) -> Option<Finding>,
 }
 
@@ -129,6 +131,7 @@ impl Rule {
         needs_state: false,
         counts: false,
         needs_disk: |_| false,
+        needs_disk_to_pass: |_| false,
         check: |_| None,
     };
 }

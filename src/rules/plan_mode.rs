@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use super::touched::{Touched, unnamed_change};
+use super::touched::{Touched, unnamed_change, writes_unnamed};
 use super::{Context, Finding, Rule};
 use crate::model::text;
 
@@ -13,6 +13,7 @@ pub static RULE: Rule = Rule {
     policy: "plan_only = true\n[files]\nplan = ['docs/plans/']",
     fires: &["echo x > src/new.py", "git commit -am plan"],
     passes: &["mkdir -p docs/plans && echo x > docs/plans/cart.md", "git log"],
+    needs_disk_to_pass: |cx| is_planning(cx) && writes_unnamed(cx),
     check,
     ..Rule::DEFAULTS
 };

@@ -20,6 +20,7 @@ pub static RULE: Rule = Rule {
     fires: &["echo x > src/new.py && git commit -am x"],
     passes: &["echo x > src/new.py && make lint && git commit -am x"],
     needs_state: true,
+    needs_disk_to_pass: |cx| cx.policy.requires.iter().any(|require| may_be_due(cx, require)),
     check,
     ..Rule::DEFAULTS
 };
@@ -88,6 +89,20 @@ fn at_command(cx: &Context, require: &Require) -> Option<Finding> {
         Finding::silent()
             .with(Act::Warn(format!("the work is unverified: the status of `{}` is unknown", require.run)))
     })
+}
+
+/// Whether a command since the check's last pass may have changed files that it did not name.
+fn may_be_due(cx: &Context, require: &Require) -> bool {
+    let applies = match &require.before {
+        Before::Stop => cx.is_stop(),
+        Before::Command(command) => {
+            cx.before().is_some() && cx.effects.runs().any(|run| command.matches(run))
+        }
+    };
+    let passed = || cx.recall(&require.run.to_string()).and_then(|check: Check| check.passed);
+    applies
+        && require.changed.as_ref().is_none_or(|globs| !globs.is_empty())
+        && cx.windows().iter().any(|call| Some(call.until) > passed())
 }
 
 struct Lack {

@@ -11,6 +11,13 @@ pub static RULE: Rule = Rule {
         would be written back masked. Only well-known shapes are found.",
     fires: &["(a command prints `postgres://app:s3cr3t-pa55word@db/app`)"],
     passes: &["(a command prints `postgres://app:${PASSWORD}@db/app`)"],
+    // A token that stands in a file which the command showed is left alone.
+    needs_disk: |cx| {
+        cx.effects.reads().any(|read| matches!(read.view, View::Shown | View::Matches))
+            && cx
+                .after()
+                .is_some_and(|(_, outcome)| cx.through_shell() && !secrets::find(&outcome.text).is_empty())
+    },
     check,
     ..Rule::DEFAULTS
 };

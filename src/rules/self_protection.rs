@@ -15,6 +15,13 @@ pub static RULE: Rule = Rule {
         settings file with a file tool. This stops accidents and easy ways round; a script can still do any of it.",
     fires: &["toolrail pause", "echo 'mode = \"observe\"' > .toolrail.local.toml"],
     passes: &["toolrail explain repeat", "toolrail undo --list"],
+    // Only its content tells whether a settings file holds our hooks.
+    needs_disk_to_pass: |cx| {
+        let changed = cx.before().map(|_| changed_paths(cx)).unwrap_or_default();
+        let settings = || (cx.guarded.settings_files)(&cx.workspace.project.root, cx.workspace.home());
+        !changed.is_empty()
+            && settings().iter().any(|file| changed.iter().any(|(path, _)| file.starts_with(path)))
+    },
     check,
     ..Rule::DEFAULTS
 };

@@ -1,6 +1,6 @@
 use std::cell::LazyCell;
 
-use super::touched::Touched;
+use super::touched::{Touched, reads_unnamed, writes_unnamed};
 use super::{Context, Finding, Rule};
 use crate::model::{Call, EffectKind, Effects, Message, text};
 use crate::policy::{Level, TeamRule};
@@ -15,6 +15,12 @@ pub static RULE: Rule = Rule {
     policy: "[[rule]]\nid = 'team-rule'\ncommand = 'npm'\nwhy = 'This repository uses pnpm.'\nnext = 'Use pnpm.'",
     fires: &["cd src && sudo npm i zod"],
     passes: &["pnpm add zod", "git log --grep 'npm install'"],
+    needs_disk_to_pass: |cx| {
+        let is_open = |rule: &TeamRule| {
+            !rule.read.is_empty() && reads_unnamed(cx) || !rule.write.is_empty() && writes_unnamed(cx)
+        };
+        cx.policy.team_rules.iter().any(is_open)
+    },
     check,
     ..Rule::DEFAULTS
 };

@@ -3,8 +3,9 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
+use super::Context;
 use crate::model::{
-    EffectKind, Effects, FileKind, Git, GitAction, Nature, Run, Search, Target, WriteKind, paths, text,
+    EffectKind, Effects, FileKind, Git, GitAction, Nature, Read, Run, Search, Target, WriteKind, paths, text,
 };
 use crate::policy::{PathGlobs, Place};
 use crate::workspace::{Workspace, Zone};
@@ -68,7 +69,12 @@ impl<'a> Touched<'a> {
                     }
                 }
                 EffectKind::Delete { target, recursive } | EffectKind::Permissions { target, recursive } => {
-                    touched.members(target).into_iter().for_each(|path| touched.add_whole(path, *recursive));
+                    for path in touched.members(target) {
+                        match *recursive && !workspace.is_present() {
+                            true => touched.add(path.clone(), Extent::Contents(path)),
+                            false => touched.add_whole(path, *recursive),
+                        }
+                    }
                 }
                 EffectKind::Move { from, to } => {
                     touched.arrive(from, to);
@@ -170,7 +176,7 @@ impl<'a> Touched<'a> {
 
     fn read(&mut self, path: PathBuf, search: Option<&'a Search>) {
         let path = self.workspace.real(&path);
-        match search.filter(|_| self.is_folder(&path)) {
+        match search.filter(|_| self.is_folder(&path) || !self.workspace.is_present()) {
             Some(search) => self.add(path, Extent::Hits(search)),
             None => self.add_whole(path, true),
         }
@@ -185,6 +191,26 @@ impl<'a> Touched<'a> {
             self.add(to.to_owned(), Extent::Contents(from.to_owned()));
         }
     }
+}
+
+/// Whether the call reads files that it does not name one by one, so that only the disk can list them.
+pub fn reads_unnamed(cx: &Context) -> bool {
+    let is_set = |read: &Read| read.search.is_some() || !matches!(read.target, Target::Path(_));
+    cx.before().is_some() && cx.effects.reads().any(is_set)
+}
+
+/// The same for the files that it changes.
+pub fn writes_unnamed(cx: &Context) -> bool {
+    let is_set = |kind: &EffectKind| match kind {
+        EffectKind::Delete { target, recursive } | EffectKind::Permissions { target, recursive } => {
+            *recursive || !matches!(target, Target::Path(_))
+        }
+        EffectKind::Write(write) => !matches!(write.target, Target::Path(_)),
+        EffectKind::Git(git) => git.action.may_destroy(),
+        EffectKind::Run(run) => run.nature == Nature::Reformats,
+        _ => matches!(kind, EffectKind::Move { .. } | EffectKind::Copy { .. }),
+    };
+    cx.before().is_some() && cx.effects.kinds().any(is_set)
 }
 
 /// The files that a formatter is given by name.

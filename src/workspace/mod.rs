@@ -133,6 +133,11 @@ impl Workspace {
         entries.into_iter().flatten().flatten().map(|entry| entry.path())
     }
 
+    /// How many entries a walk may visit: none where the disk is not ours.
+    fn reach(&self) -> usize {
+        if self.present { usize::MAX } else { 0 }
+    }
+
     /// Files down to `depth` levels below `dir`, in the folders whose names `enters` accepts.
     pub fn files_below(
         &self,
@@ -140,11 +145,15 @@ impl Workspace {
         depth: usize,
         enters: impl Fn(&str) -> bool,
     ) -> impl Iterator<Item = PathBuf> {
-        let walk = walkdir::WalkDir::new(dir).max_depth(if self.present { depth } else { 0 }).into_iter();
+        let walk = walkdir::WalkDir::new(dir).max_depth(depth).into_iter();
         let entered = walk.filter_entry(move |it| {
             it.depth() == 0 || !it.file_type().is_dir() || enters(paths::name(it.path()))
         });
-        entered.flatten().filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path)
+        entered
+            .take(self.reach())
+            .flatten()
+            .filter(|entry| !entry.file_type().is_dir())
+            .map(walkdir::DirEntry::into_path)
     }
 
     /// The files that a target stands for, searches carried out.

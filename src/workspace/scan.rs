@@ -25,10 +25,10 @@ impl Workspace {
 
     /// The files below `dir`, in the folders that `enters` accepts.
     pub fn scan(&self, dir: &Path, enters: impl Fn(&Path) -> bool) -> impl Iterator<Item = PathBuf> {
-        let walk = WalkDir::new(dir).max_depth(if self.present { usize::MAX } else { 0 }).into_iter();
+        let walk = WalkDir::new(dir).into_iter();
         let entered =
             walk.filter_entry(move |it| it.depth() == 0 || !it.file_type().is_dir() || enters(it.path()));
-        let bounded = entered.flatten().enumerate().map_while(|(seen, entry)| {
+        let bounded = entered.take(self.reach()).flatten().enumerate().map_while(|(seen, entry)| {
             if seen == MAX_ENTRIES {
                 self.report(format!(
                     "a folder was held against the policy on its first {MAX_ENTRIES} files only"
