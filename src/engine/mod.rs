@@ -138,7 +138,7 @@ impl Engine<'_> {
                 (findings, verdict, fault)
             }
         };
-        verdict.warnings.extend(self.workspace.take_troubles());
+        verdict.warnings.extend(self.workspace.close_inquiry());
         verdict.warnings.iter_mut().for_each(|warning| warning.insert_str(0, "toolrail: "));
         let (lifted, not_judged) = (findings.would_have_said(), findings.not_judged);
         Judgement { verdict, lifted, not_judged, snapshot, fault, effects: case.effects }

@@ -33,7 +33,6 @@ static ABILITIES: Abilities = Abilities {
     pages_reads: true,
     hidden_cd: false,
     cd_moves_file_tools: false,
-    anonymous_subagents: false,
     plan_folders: &["~/.claude/plans"],
 };
 

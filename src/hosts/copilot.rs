@@ -16,13 +16,8 @@ use crate::model::{
 
 pub struct Copilot;
 
-static ABILITIES: Abilities = Abilities {
-    note_after: true,
-    reads_images: true,
-    pages_reads: true,
-    anonymous_subagents: true,
-    ..Abilities::none("copilot")
-};
+static ABILITIES: Abilities =
+    Abilities { note_after: true, reads_images: true, pages_reads: true, ..Abilities::none("copilot") };
 
 impl Host for Copilot {
     fn abilities(&self) -> &'static Abilities {

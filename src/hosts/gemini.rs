@@ -24,7 +24,6 @@ static ABILITIES: Abilities = Abilities {
     reads_pdf: true,
     reads_images: true,
     pages_reads: true,
-    anonymous_subagents: true,
     plan_folders: &["~/.gemini/tmp"],
     ..Abilities::none("gemini")
 };

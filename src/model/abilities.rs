@@ -31,8 +31,6 @@ pub struct Abilities {
     pub hidden_cd: bool,
     /// That directory is also the base of relative paths in file tools.
     pub cd_moves_file_tools: bool,
-    /// Subagents' calls look like their parent's.
-    pub anonymous_subagents: bool,
     /// Where it keeps plans: folders relative to the project, or starting with `~/`.
     pub plan_folders: &'static [&'static str],
 }
@@ -56,7 +54,6 @@ impl Abilities {
             pages_reads: false,
             hidden_cd: false,
             cd_moves_file_tools: false,
-            anonymous_subagents: false,
             plan_folders: &[],
         }
     }

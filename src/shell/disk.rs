@@ -31,6 +31,8 @@ pub enum Planned {
     From(PathBuf),
 }
 
+const MAX_DEPTH: usize = 256;
+
 pub struct Overlay<'a> {
     pub real: &'a dyn Disk,
     planned: BTreeMap<PathBuf, Planned>,
@@ -117,6 +119,12 @@ impl<'a> Overlay<'a> {
         self.walk(dir.to_owned(), path, through_last, &mut 40)
     }
 
+    /// `None` for a path deeper than any in real use, which would take long to follow.
+    pub fn resolve_within_bounds(&self, dir: &Path, path: &Path) -> Option<PathBuf> {
+        let is_plausible = |path: &Path| path.components().nth(MAX_DEPTH).is_none();
+        is_plausible(path).then(|| self.resolve(dir, path)).filter(|path| is_plausible(path))
+    }
+
     /// Resolves the last link of a path that is otherwise resolved.
     pub fn follow(&self, path: &Path) -> PathBuf {
         match (path.parent(), path.file_name()) {
@@ -153,7 +161,12 @@ impl<'a> Overlay<'a> {
     /// What a shell pattern matches: each as the shell would spell it, and resolved.
     pub fn glob(&mut self, dir: &Path, pattern: &str) -> Vec<(String, PathBuf)> {
         let mut spelled = vec![String::new()];
-        for part in pattern.split_inclusive('/') {
+        for (depth, part) in pattern.split_inclusive('/').enumerate() {
+            // Each component of each path so far costs a look at the disk.
+            self.visits = self.visits.saturating_sub(spelled.len() * depth);
+            if depth > MAX_DEPTH || self.visits == 0 {
+                return Vec::new();
+            }
             let (name, slash) = part.strip_suffix('/').map_or((part, ""), |name| (name, "/"));
             if !has_wildcard(name) {
                 spelled.iter_mut().for_each(|path| path.push_str(&unescape(part)));

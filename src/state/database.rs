@@ -145,7 +145,9 @@ impl State {
     }
 
     pub(super) fn note<T>(&self, result: rusqlite::Result<T>) -> Option<T> {
-        result.map_err(|error| drop(self.fault.borrow_mut().get_or_insert(error.into()))).ok()
+        let keep_first =
+            |error: rusqlite::Error| self.fault.replace_with(|first| first.take().or(Some(error.into())));
+        result.map_err(keep_first).ok()
     }
 
     pub(super) fn is_scratch(&self) -> bool {

@@ -4,11 +4,12 @@ use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{Workspace, files, process, refs};
 use crate::model::{Ignored, Time, layout_hash};
 
+/// For all the questions about one call.
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// With more paths than this, git is asked about the whole tree.
 const MAX_PATHSPECS: usize = 200;
@@ -75,7 +76,16 @@ impl<'w> Repository<'w> {
         }
         command.envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("LC_ALL", "C")]);
         command.env("GIT_CEILING_DIRECTORIES", self.top.parent().unwrap_or(&self.top));
-        process::output(&mut command, TIMEOUT).unwrap_or_else(|error| {
+        let question = command.get_args().map(OsStr::to_owned).collect();
+        self.workspace.inquiry.git_answer(question, || self.output(&mut command))
+    }
+
+    fn output(&self, command: &mut Command) -> Option<Vec<u8>> {
+        let (spent, began) = (&self.workspace.inquiry.git_time, Instant::now());
+        let left = TIMEOUT.checked_sub(spent.get()).ok_or(ErrorKind::TimedOut.into());
+        let output = left.and_then(|left| process::output(command, left));
+        spent.update(|spent| spent + began.elapsed());
+        output.unwrap_or_else(|error| {
             self.report(&match error.kind() {
                 ErrorKind::TimedOut => format!("did not answer in {} seconds", TIMEOUT.as_secs()),
                 _ => format!("could not be run ({error})"),
@@ -85,7 +95,7 @@ impl<'w> Repository<'w> {
     }
 
     fn report(&self, problem: &str) {
-        self.workspace.report(format!("git {problem}, so unsaved work may have gone unseen"));
+        self.workspace.inquiry.report(format!("git {problem}, so unsaved work may have gone unseen"));
     }
 
     fn text(&self, args: &[&str]) -> Option<String> {

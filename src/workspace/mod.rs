@@ -6,6 +6,7 @@ mod documents;
 pub mod files;
 pub mod format;
 mod git;
+mod inquiry;
 mod loss;
 pub mod pdf;
 mod process;
@@ -15,7 +16,6 @@ mod scan;
 mod search;
 mod snapshots;
 
-use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -26,6 +26,7 @@ pub use loss::{Kept, Loss, Losses, Standing};
 pub use project::Project;
 pub use snapshots::{Keep, Snapshot, Snapshots};
 
+use self::inquiry::Inquiry;
 use crate::model::{FileKind, Target, paths, text};
 use crate::shell::Disk;
 
@@ -34,8 +35,7 @@ pub struct Workspace {
     home: Option<PathBuf>,
     temp_dir: Option<PathBuf>,
     present: bool,
-    /// Why a fact could not be had, for the user.
-    troubles: RefCell<Vec<String>>,
+    inquiry: Inquiry,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +57,7 @@ impl Workspace {
             home,
             temp_dir: variable("TMPDIR").map(real),
             present: true,
-            troubles: RefCell::default(),
+            inquiry: Inquiry::default(),
         }
     }
 
@@ -68,7 +68,7 @@ impl Workspace {
             home,
             temp_dir: None,
             present: false,
-            troubles: RefCell::default(),
+            inquiry: Inquiry::default(),
         }
     }
 
@@ -159,7 +159,9 @@ impl Workspace {
     /// The files that a target stands for, searches carried out.
     pub fn members(&self, target: &Target) -> Vec<PathBuf> {
         match target {
-            Target::Found(find) if self.present => search::run(find, self),
+            Target::Found(find) if self.present => {
+                self.inquiry.found_by(find, || search::run(find, &self.inquiry))
+            }
             Target::GitListed { dir, args } => {
                 self.repository(dir).map(|git| git.listed(dir, args)).unwrap_or_default()
             }
@@ -173,15 +175,9 @@ impl Workspace {
         Some(Repository::new(top.to_owned(), self))
     }
 
-    fn report(&self, trouble: String) {
-        let mut troubles = self.troubles.borrow_mut();
-        if !troubles.contains(&trouble) {
-            troubles.push(trouble);
-        }
-    }
-
-    pub fn take_troubles(&self) -> Vec<String> {
-        self.troubles.take()
+    /// Ends the questions about one event. Returns what could not be found out, for the user.
+    pub fn close_inquiry(&self) -> Vec<String> {
+        self.inquiry.close()
     }
 }
 

@@ -30,7 +30,7 @@ impl Workspace {
             walk.filter_entry(move |it| it.depth() == 0 || !it.file_type().is_dir() || enters(it.path()));
         let bounded = entered.take(self.reach()).flatten().enumerate().map_while(|(seen, entry)| {
             if seen == MAX_ENTRIES {
-                self.report(format!(
+                self.inquiry.report(format!(
                     "a folder was held against the policy on its first {MAX_ENTRIES} files only"
                 ));
             }

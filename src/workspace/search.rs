@@ -7,23 +7,24 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Workspace, files};
+use super::{Inquiry, files};
 use crate::model::{Find, FindTest, Time, paths};
 
+/// For all the searches of one call.
 const MAX_ENTRIES: usize = 500_000;
 
 /// Every file that the search may act on.
-pub fn run(find: &Find, workspace: &Workspace) -> Vec<PathBuf> {
+pub fn run(find: &Find, inquiry: &Inquiry) -> Vec<PathBuf> {
     let mut judge = Judge { now: Time::now(), expressions: BTreeMap::new(), acts: false, prunes: false };
-    let (mut found, mut visited) = (Vec::new(), 0);
+    let mut found = Vec::new();
     for (written, root) in &find.roots {
         let walk = WalkDir::new(root).follow_root_links(find.follow_links).follow_links(find.follow_links);
         let mut walk = walk.min_depth(find.min_depth).max_depth(find.max_depth).into_iter();
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
-            visited += 1;
-            if visited > MAX_ENTRIES {
-                workspace.report(format!("a search was judged on its first {MAX_ENTRIES} files only"));
+            inquiry.visited.update(|visited| visited + 1);
+            if inquiry.visited.get() > MAX_ENTRIES {
+                inquiry.report(format!("a search was judged on its first {MAX_ENTRIES} files only"));
                 return found;
             }
             let spelled = paths::rebase(entry.path(), root, Path::new(written)).unwrap_or_default();

@@ -229,6 +229,7 @@ impl Snapshots {
         for entry in &snapshot.entries {
             self.put_back(entry, workspace)
                 .with_context(|| format!("cannot restore {}", workspace.show(&entry.path)))?;
+            workspace.close_inquiry();
         }
         Ok(())
     }

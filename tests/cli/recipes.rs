@@ -21,10 +21,12 @@ fn recipe(heading: &str) -> Lab {
 fn every_policy_in_the_docs_loads_and_passes_its_examples() {
     let (lab, root) = (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
     let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    // That page's policies, one of them broken on purpose, are run with the rules' examples.
+    let pages = pages.filter(|page| !page.ends_with("rules.md"));
     let pages =
         pages.chain([root.join("README.md")]).filter(|page| page.extension().is_some_and(|it| it == "md"));
     let mut loaded = 0;
-    for page in pages.filter(|page| page.exists()) {
+    for page in pages {
         for policy in policies(&fs::read_to_string(&page).unwrap()) {
             lab.put(".toolrail.toml", policy);
             let ran = lab.cli(&["test"]);

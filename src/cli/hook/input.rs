@@ -24,9 +24,8 @@ impl Payload {
             let read = File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes));
             read.with_context(|| format!("cannot read {}", path.display()))?;
         } else if !io::stdin().is_terminal() && input_comes() {
-            if io::stdin().take(most).read_to_end(&mut bytes).context("cannot read the payload")? as u64
-                == most
-            {
+            io::stdin().take(most).read_to_end(&mut bytes).context("cannot read the payload")?;
+            if bytes.len() > limits::PAYLOAD_BYTES {
                 // The host may not survive a pipe that closes early.
                 io::copy(&mut io::stdin().take(16 * most), &mut io::sink()).ok();
             }

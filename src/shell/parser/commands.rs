@@ -211,7 +211,7 @@ impl Lower<'_> {
         let (mut waiting, mut words) = (Vec::from_iter(root), Vec::new());
         while let Some(node) = waiting.pop() {
             match node.kind {
-                A::ShellWord(word) => words.push(self.word(word)),
+                A::ShellWord(word) => words.push(self.inner_word(word)),
                 A::Parenthesized { expression: inner }
                 | A::Unary { expr: inner, .. }
                 | A::Assignment { value: inner, .. } => waiting.push(*inner),

@@ -30,6 +30,12 @@ impl Lower<'_> {
         parts
     }
 
+    /// A word within a word, as in `${a:-word}` and `$((word))`.
+    pub fn inner_word(&mut self, word: ast::Word) -> Word {
+        let too_deep = || vec![Part::Command { body: vec![Node::TooDeep.into()], quoted: true }];
+        self.nested(|lower| lower.word(word)).unwrap_or_else(too_deep)
+    }
+
     fn parts(&mut self, nodes: Vec<ast::WordPartNode>, in_quotes: bool, parts: &mut Word) {
         use ast::WordPart as W;
         for node in nodes {
@@ -132,8 +138,7 @@ impl Lower<'_> {
 
     fn operation(&mut self, operator: ast::ParameterOp, operand: Option<Box<ast::Word>>) -> Operation {
         use ast::ParameterOp as P;
-        let too_deep = || vec![Part::Command { body: vec![Node::TooDeep.into()], quoted: true }];
-        let operand = operand.map(|word| self.nested(|lower| lower.word(*word)).unwrap_or_else(too_deep));
+        let operand = operand.map(|word| self.inner_word(*word));
         let (pattern, suffix, longest) = match operator {
             P::UseDefault | P::AssignDefault => return Operation::Default(operand.unwrap_or_default()),
             P::Error => return Operation::Required,

@@ -265,6 +265,7 @@ fn checkout(call: &mut Invocation, name: &str, args: &Args) -> Option<GitAction>
     let names_a_file = args.operands.first().is_some_and(|first| {
         first.pattern.is_some()
             || first.names.is_some()
+            || !call.reader.disk.real.is_present()
             || call.reader.path(first).is_some_and(|path| call.reader.disk.kind(&path).is_some())
     });
     if has_paths && (names_a_file || args.operands.len() > 1 || args.operand(0).contains(['*', ':'])) {

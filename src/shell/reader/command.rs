@@ -129,7 +129,9 @@ impl Reader<'_> {
     }
 
     pub fn command(&mut self, words: &[Value], stdin: Stream) -> Ran {
-        match words.split_first() {
+        // A wrapper hands on all its words, so each layer reads them again.
+        self.steps += if self.context.depth > 0 { words.len() } else { 0 };
+        match words.split_first().filter(|_| self.step()) {
             Some((program, args)) => programs::invoke(self, program, args, stdin),
             None => Ran { proves: self.context.after, ..Ran::default() },
         }

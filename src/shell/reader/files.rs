@@ -13,7 +13,7 @@ impl Reader<'_> {
     pub fn path(&self, value: &Value) -> Option<PathBuf> {
         let text = Path::new(value.literal().filter(|text| !text.is_empty() && !self.context.remote)?);
         let dir = if text.is_absolute() { Path::new("/") } else { self.scope.settings.dir.known()? };
-        Some(self.disk.resolve(dir, text))
+        self.disk.resolve_within_bounds(dir, text)
     }
 
     /// The words that a pattern turns into; any other word is itself.

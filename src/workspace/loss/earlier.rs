@@ -8,6 +8,7 @@ use crate::model::{EffectKind, Effects, Git, GitAction, paths};
 
 /// How far back a step is looked for, which keeps a long line linear.
 const REACH: usize = 512;
+const MAX_NAMES: usize = 64;
 
 pub struct Earlier<'e> {
     effects: &'e Effects,
@@ -53,7 +54,11 @@ impl<'e> Earlier<'e> {
                 let former = |name: &PathBuf| {
                     paths::rebase(name, to, from).or_else(|| to.starts_with(name).then(|| from.clone()))
                 };
-                names.extend(names.iter().take(64).filter_map(former).collect::<Vec<_>>());
+                for name in names.iter().filter_map(former).collect::<Vec<_>>() {
+                    if names.len() < MAX_NAMES && !names.contains(&name) {
+                        names.push(name);
+                    }
+                }
             }
         }
         names.split_off(1)

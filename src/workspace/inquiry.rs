@@ -1,0 +1,56 @@
+//! What has been found out for one event: no slow question is asked twice, and all of them end in time.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Duration;
+
+use crate::model::Find;
+
+const KEPT_SEARCHES: usize = 16;
+
+#[derive(Default)]
+pub struct Inquiry {
+    /// By git's arguments.
+    git_answers: RefCell<BTreeMap<Vec<OsString>, Option<Vec<u8>>>>,
+    pub git_time: Cell<Duration>,
+    searches: RefCell<Vec<(Rc<Find>, Vec<PathBuf>)>>,
+    /// Directory entries that searches have visited.
+    pub visited: Cell<usize>,
+    /// Why a fact could not be had, for the user.
+    troubles: RefCell<Vec<String>>,
+}
+
+impl Inquiry {
+    pub fn git_answer(&self, args: Vec<OsString>, ask: impl FnOnce() -> Option<Vec<u8>>) -> Option<Vec<u8>> {
+        self.git_answers.borrow_mut().entry(args).or_insert_with(ask).clone()
+    }
+
+    pub fn found_by(&self, find: &Rc<Find>, search: impl FnOnce() -> Vec<PathBuf>) -> Vec<PathBuf> {
+        let mut searches = self.searches.borrow_mut();
+        if let Some((_, found)) = searches.iter().find(|(known, _)| known == find) {
+            return found.clone();
+        }
+        searches.truncate(KEPT_SEARCHES - 1);
+        searches.insert(0, (Rc::clone(find), search()));
+        searches[0].1.clone()
+    }
+
+    pub fn report(&self, trouble: String) {
+        let mut troubles = self.troubles.borrow_mut();
+        if !troubles.contains(&trouble) {
+            troubles.push(trouble);
+        }
+    }
+
+    /// Forgets all, since the disk will change, and returns the troubles.
+    pub fn close(&self) -> Vec<String> {
+        self.git_answers.take();
+        self.git_time.take();
+        self.searches.take();
+        self.visited.take();
+        self.troubles.take()
+    }
+}
