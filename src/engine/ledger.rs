@@ -11,6 +11,7 @@ const ANONYMOUS_LIFE: Duration = Duration::from_mins(30);
 /// Times of last activity are written this rarely, so that most hooks leave those records alone.
 const COARSE: Duration = Duration::from_mins(1);
 
+#[derive(Clone)]
 pub struct Ledger<'s> {
     pub memory: Option<Memory<'s>>,
     pub session: SessionProgress,
@@ -106,7 +107,7 @@ impl<'s> Ledger<'s> {
         if is_new && event.agent.is_some() {
             // The host names no parent, so the delegation in progress stands for one.
             let delegations = &mut self.session.delegations;
-            let chosen = delegations.iter().rposition(|it| !it.claimed).or(delegations.len().checked_sub(1));
+            let chosen = delegations.iter().position(|it| !it.claimed).or(delegations.len().checked_sub(1));
             self.agent.depth = chosen.map_or(1, |index| {
                 delegations[index].claimed = true;
                 delegations[index].depth

@@ -100,7 +100,7 @@ impl Engine<'_> {
     fn judge_one(&self, event: &Event) -> Judgement {
         let mut ledger = Ledger::load(self, event);
         if ledger.has_calls_to_assume(event) {
-            self.locked(event, |ledger| settle::assume_success(self, ledger)).ok();
+            self.locked(event, &ledger, |ledger| settle::assume_success(self, ledger)).ok();
             ledger = Ledger::load(self, event);
         }
         let case = self.case(event, &ledger);
@@ -128,8 +128,9 @@ impl Engine<'_> {
             .unwrap_or_default();
 
         let mut rechecked = findings.clone();
-        let recorded = self
-            .locked(event, |ledger| record::event(self, &case, ledger, &mut rechecked, receipt, &changes));
+        let recorded = self.locked(event, &ledger, |ledger| {
+            record::event(self, &case, ledger, &mut rechecked, receipt, &changes)
+        });
         let (findings, mut verdict, fault) = match recorded {
             Ok(verdict) => (rechecked, verdict, None),
             Err(fault) => {
@@ -145,9 +146,15 @@ impl Engine<'_> {
     }
 
     /// Runs `work` on a fresh ledger under the write lock. Without state the error is `None`.
-    fn locked<T>(&self, event: &Event, work: impl FnOnce(&mut Ledger) -> T) -> Result<T, Option<Fault>> {
-        let done = self.state.ok_or(None)?.transaction(|| {
-            let mut ledger = Ledger::load(self, event);
+    fn locked<T>(
+        &self,
+        event: &Event,
+        known: &Ledger,
+        work: impl FnOnce(&mut Ledger) -> T,
+    ) -> Result<T, Option<Fault>> {
+        let state = self.state.ok_or(None)?;
+        let done = state.transaction(|| {
+            let mut ledger = if state.is_scratch() { known.clone() } else { Ledger::load(self, event) };
             let result = work(&mut ledger);
             ledger.save(self.now);
             result

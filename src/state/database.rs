@@ -1,13 +1,14 @@
 //! Opening, migrating and locking the database, and what happens when that fails.
 
 use std::cell::RefCell;
+use std::ffi::{c_int, c_void};
 use std::fmt;
 use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
 use super::Location;
 use super::location::FILE_NAME;
@@ -66,6 +67,18 @@ fn wait_for_lock(attempts: i32) -> bool {
     attempts < BUSY_ATTEMPTS
 }
 
+/// Keeps SQLite from setting up pools, each page of which costs a short-lived process a fault.
+/// It has no effect once a database has been opened.
+pub fn start_lean() {
+    let none: c_int = 0;
+    // SAFETY: each option gets the arguments that SQLite documents, and no other thread uses SQLite.
+    unsafe {
+        ffi::sqlite3_config(ffi::SQLITE_CONFIG_MEMSTATUS, none);
+        ffi::sqlite3_config(ffi::SQLITE_CONFIG_LOOKASIDE, none, none);
+        ffi::sqlite3_config(ffi::SQLITE_CONFIG_PAGECACHE, std::ptr::null_mut::<c_void>(), none, none);
+    }
+}
+
 impl State {
     /// Creates the state if there is none. `location` may move to its fallback.
     pub fn open(location: &mut Location) -> Result<State, Fault> {
@@ -87,7 +100,9 @@ impl State {
 
     /// An empty state that vanishes when it is dropped. It spills to disk rather than grow in memory.
     pub fn scratch() -> Result<State, Fault> {
-        State::migrated(Connection::open("")?, None)
+        let state = State::migrated(Connection::open("")?, None)?;
+        state.connection.execute_batch("PRAGMA journal_mode=OFF")?;
+        Ok(state)
     }
 
     /// A scratch copy of a project's state.
@@ -136,11 +151,11 @@ impl State {
     /// Runs `work` with the write lock held, and keeps its writes only if every one succeeded.
     pub fn transaction<T>(&self, work: impl FnOnce() -> T) -> Result<T, Fault> {
         self.check()?;
-        self.note(self.connection.execute_batch("BEGIN IMMEDIATE"));
+        let run = |sql| self.note(self.connection.prepare_cached(sql).and_then(|mut it| it.execute([])));
+        run("BEGIN IMMEDIATE");
         self.check()?;
         let result = work();
-        let is_sound = self.check().is_ok();
-        self.note(self.connection.execute_batch(if is_sound { "COMMIT" } else { "ROLLBACK" }));
+        run(if self.check().is_ok() { "COMMIT" } else { "ROLLBACK" });
         self.check().map(|()| result)
     }
 
@@ -150,7 +165,8 @@ impl State {
         result.map_err(keep_first).ok()
     }
 
-    pub(super) fn is_scratch(&self) -> bool {
+    /// No other process can see it.
+    pub fn is_scratch(&self) -> bool {
         self.dir.is_none()
     }
 

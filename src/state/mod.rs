@@ -1,17 +1,17 @@
 //! One SQLite file per project. All SQL is in this module.
 
 mod database;
+mod history;
 mod journal;
 mod location;
 mod memory;
 mod progress;
 mod records;
 
-pub use database::{Fault, State};
+pub use database::{Fault, State, start_lean};
+pub use history::{Ending, Past, Traits};
 pub use journal::{Filter, Kind, Line, Window};
 pub use location::Location;
 pub use memory::{Entry, Memory, Record, Scope};
-pub use progress::{
-    AgentProgress, Delegation, Ending, OpenCall, Past, Receipt, SessionProgress, Sighting, Traits, Writing,
-};
+pub use progress::{AgentProgress, Delegation, OpenCall, Receipt, SessionProgress, Sighting, Writing};
 pub use records::{Allowance, Check, CheckRun, Child, HostActivity, Pause, Seen, Wrote};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Record, Scope};
+use super::{Past, Record, Scope};
 use crate::model::{Lines, Message, Time};
 
 /// By the session's id.
@@ -60,6 +60,7 @@ pub struct AgentProgress {
     pub calls: u64,
     pub output_bytes: u64,
     /// Its latest calls, oldest first.
+    #[serde(with = "super::history")]
     pub history: Vec<Past>,
     /// Calls that passed, and whose results have not come.
     pub open: Vec<OpenCall>,
@@ -70,86 +71,6 @@ pub struct AgentProgress {
 impl Record for AgentProgress {
     const KIND: &'static str = "agent";
     const SCOPE: Scope = Scope::Agent;
-}
-
-/// A call, or a stop, in an agent's history. Stored as a bare list, since every hook reads dozens.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "StoredPast", into = "StoredPast")]
-pub struct Past {
-    /// Its line in the journal.
-    pub line: i64,
-    /// Equal for the same call in the same directory.
-    pub call: u32,
-    /// The hash of the host's id for it, or 0.
-    pub id: u32,
-    /// Equal for the same result, or 0 if none came.
-    pub result: u32,
-    pub traits: Traits,
-    pub ending: Ending,
-}
-
-impl Past {
-    /// Half of a hash is plenty among a few dozen calls. It is never 0, which means none.
-    pub fn key(hash: u64) -> u32 {
-        u32::try_from(hash >> 32).unwrap_or_default().max(1)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Traits(u8);
-
-impl Traits {
-    pub const ONLY_READS: Traits = Traits(1);
-    pub const SLEEPS: Traits = Traits(2);
-    pub const STOP: Traits = Traits(4);
-    pub const EDITS: Traits = Traits(16);
-    /// It reached us twice, and was counted once.
-    pub const ECHOED: Traits = Traits(8);
-
-    pub fn has(self, wanted: Traits) -> bool {
-        self.0 & wanted.0 != 0
-    }
-
-    #[must_use]
-    pub fn with(self, added: Traits, if_so: bool) -> Traits {
-        Traits(self.0 | if if_so { added.0 } else { 0 })
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Ending {
-    #[default]
-    #[serde(rename = "?")]
-    Unreported,
-    #[serde(rename = "+")]
-    Succeeded,
-    #[serde(rename = "-")]
-    Failed,
-    /// By any rule but `repeat`, or by the user.
-    #[serde(rename = "x")]
-    Refused,
-    #[serde(rename = "r")]
-    RefusedAsRepeat,
-}
-
-impl Ending {
-    pub fn is_refusal(self) -> bool {
-        matches!(self, Ending::Refused | Ending::RefusedAsRepeat)
-    }
-}
-
-type StoredPast = (i64, u32, u32, u32, u8, Ending);
-
-impl From<StoredPast> for Past {
-    fn from((line, call, id, result, traits, ending): StoredPast) -> Past {
-        Past { line, call, id, result, traits: Traits(traits), ending }
-    }
-}
-
-impl From<Past> for StoredPast {
-    fn from(past: Past) -> StoredPast {
-        (past.line, past.call, past.id, past.result, past.traits.0, past.ending)
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

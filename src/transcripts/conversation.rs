@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{History, Reader, Step};
 use crate::hosts::{self, Host, Object};
-use crate::model::{Agent, Call, Event, EventKind, Outcome, Session, Status, Time};
+use crate::model::{Abilities, Agent, Call, Event, EventKind, Outcome, Session, Status, Time};
 
 /// Keeps events in order where a log has a coarse clock, or none.
 const TICK: Duration = Duration::from_millis(1);
@@ -24,6 +24,7 @@ pub(super) struct Conversation {
     /// The agent's latest words, unless a call has followed them.
     pub answer: Option<String>,
     pub is_unwanted: bool,
+    pub abilities: &'static Abilities,
     host: &'static dyn Host,
     history: Option<Rc<History>>,
     clock: Time,
@@ -39,6 +40,7 @@ impl Default for Conversation {
             plan_mode: false,
             answer: None,
             is_unwanted: false,
+            abilities: hosts::ALL[0].abilities(),
             host: hosts::ALL[0],
             history: None,
             clock: Time::default(),
@@ -71,11 +73,13 @@ impl Conversation {
 
 impl Reader<'_> {
     pub(super) fn begin(&mut self, host: &str, id: String, history: History) {
+        let host = hosts::by_name(host).expect("the formats name real hosts");
         self.conversation = Conversation {
             id,
             cwd: history.root.clone(),
             is_unwanted: !self.wants(history.root.as_deref()),
-            host: hosts::by_name(host).expect("the formats name real hosts"),
+            abilities: host.abilities(),
+            host,
             history: Some(Rc::new(history)),
             ..Conversation::default()
         };
@@ -92,7 +96,7 @@ impl Reader<'_> {
             agent: it.agent.clone(),
             cwd: it.cwd.clone(),
             plan_mode: it.plan_mode,
-            ..Event::bare(it.host.abilities(), kind)
+            ..Event::bare(it.abilities, kind)
         };
         self.listener.step(Step {
             event,

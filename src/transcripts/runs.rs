@@ -6,12 +6,23 @@ use anyhow::Result;
 
 use super::{Format, History, Reader};
 use crate::hosts::{self, Object};
-use crate::model::{Action, Agent, Call, EventKind, Outcome, Status, Time};
+use crate::model::{Abilities, Action, Agent, Call, EventKind, Outcome, Status, Time};
 
 pub static FORMAT: Format = Format { recognises, read };
 
 /// Outputs are cut to this length.
 const KEPT_CHARS: usize = 300;
+/// It hears all that we say, but is not known to have a background mode.
+static OTHER_HARNESS: Abilities = Abilities {
+    ask: true,
+    rewrite_input: true,
+    note_before: true,
+    note_after: true,
+    note_after_failure: true,
+    refuse_stop: true,
+    pages_reads: true,
+    ..Abilities::none("other")
+};
 
 fn recognises(json: &Object) -> bool {
     json.raw("calls").is_some_and(|calls| calls.starts_with('['))
@@ -24,6 +35,9 @@ fn read(reader: &mut Reader, run: &Object, _: &str) -> Result<()> {
     }
     let (id, root) = (run.id("id").unwrap_or_else(|| reader.origin.to_string()), run.path("cwd"));
     reader.begin("claude-code", id, History { root: root.clone(), outcome: run.text("outcome") });
+    if run.text("harness").is_some_and(|name| !name.to_lowercase().starts_with("claude")) {
+        reader.conversation.abilities = &OTHER_HARNESS;
+    }
     let mut delegations = 0;
     for (number, recorded) in run.objects("calls").iter().enumerate() {
         let Some(call) = call(recorded, number) else {

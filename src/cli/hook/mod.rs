@@ -87,6 +87,7 @@ fn judge(setup: &Setup, event: &Event, dry_run: bool, began: Instant) -> Judgeme
     let now = Time::now();
     let policy =
         setup.with_sources(None, event.agent.as_ref().and_then(|agent| agent.kind.clone()), policy::load);
+    crate::state::start_lean();
     let mut location = setup.location.clone();
     let mut warnings = Vec::new();
     let state = if dry_run { State::copy_of(&location) } else { open(&mut location, now, &mut warnings) };

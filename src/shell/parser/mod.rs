@@ -3,6 +3,8 @@
 mod commands;
 mod words;
 
+use std::borrow::Cow;
+
 use shuck_ast as ast;
 use shuck_parser::parser::{ParseResult, Parser};
 
@@ -16,6 +18,7 @@ const SAFE_CHAIN: usize = 400;
 
 /// Parses as much of `source` as can be parsed. `depth` is the nesting at which it was found.
 pub fn parse(source: &str, depth: usize) -> Block {
+    let source = &*without_tall_parentheses(source);
     let mut lower = Lower { source, depth };
     if depth > limits::NESTING {
         return vec![Node::TooDeep.into()];
@@ -93,4 +96,28 @@ fn blank_deep_substitutions(source: &str) -> String {
         previous = c;
     }
     shallow
+}
+
+/// Blanks the parentheses that hold far more levels than we allow, which would overflow the parser's
+/// stack. What is left is still too deep if it is code, and still data if it is data.
+fn without_tall_parentheses(source: &str) -> Cow<'_, str> {
+    let (mut open, mut tall) = (Vec::<(usize, usize)>::new(), Vec::new());
+    let mut close = |open: &mut Vec<(usize, usize)>, end: Option<usize>| {
+        let (start, height) = open.pop()?;
+        if height > 4 * limits::NESTING {
+            tall.extend(end.into_iter().chain([start]));
+        }
+        open.last_mut().map(|(_, outer)| *outer = (height + 1).max(*outer))
+    };
+    for (at, byte) in source.bytes().enumerate() {
+        match byte {
+            b'(' => open.push((at, 0)),
+            b')' => drop(close(&mut open, Some(at))),
+            _ => {}
+        }
+    }
+    while close(&mut open, None).is_some() {}
+    let mut source = Cow::Borrowed(source);
+    tall.into_iter().for_each(|at| source.to_mut().replace_range(at..=at, " "));
+    source
 }
