@@ -104,6 +104,7 @@ pub fn reason(workspace: &Workspace, event: &Event, judgement: &Judgement) -> St
 fn describe(workspace: &Workspace, effect: &Effect) -> (&'static str, String) {
     let files = |target: &Target| match target {
         Target::Unknown { written, .. } => format!("{written} (unknown)"),
+        Target::Remote(path) => format!("{} (elsewhere)", path.display()),
         _ => {
             let names: Vec<String> =
                 workspace.members(target).iter().map(|path| workspace.show(path)).collect();
@@ -155,6 +156,7 @@ fn describe(workspace: &Workspace, effect: &Effect) -> (&'static str, String) {
         }
         EffectKind::Delegate => ("delegate", "to a subagent".into()),
         EffectKind::Hazard(Hazard::Ruin(what) | Hazard::Irreversible(what)) => ("hazard", (*what).into()),
+        EffectKind::Hazard(Hazard::EndlessLoop) => ("hazard", "loop for ever".into()),
         EffectKind::Hazard(Hazard::RemoteScript) => ("hazard", "run a downloaded script".into()),
     }
 }
@@ -168,6 +170,7 @@ fn git_verb(action: &GitAction) -> &'static str {
         GitAction::Unstash { .. } => "apply a stash",
         GitAction::DropStash { .. } => "drop a stash",
         GitAction::Add { .. } => "stage",
+        GitAction::Unstage { .. } => "unstage",
         GitAction::Commit { .. } => "commit",
         GitAction::Switch { .. } => "switch branch",
         GitAction::DeleteBranches(_) => "delete a branch",

@@ -180,7 +180,7 @@ impl Findings {
             counts.iter().map(|(_, count)| *count).max().filter(|&count| count >= FIRMER_FROM)
         {
             message.next = format!(
-                "stop retrying and rewording it (refusal {count}), and wait for the user. Or else: {}",
+                "stop retrying and rewording this (refusal {count}) and wait for the user, unless you can {}",
                 message.next
             );
         }

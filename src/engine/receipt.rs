@@ -1,10 +1,11 @@
 //! Works out, before a call runs, what its success will have shown and changed.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::model::text::among;
-use crate::model::{Action, EffectKind, FileKind, Lines, Nature, Read, Run, Target, View, WriteKind};
-use crate::rules::Context;
+use crate::model::{Action, EffectKind, FileKind, Lines, Nature, Read, View, WriteKind, layout_hash, text};
+use crate::rules::{self, Context};
 use crate::state::{Receipt, Seen, Sighting, Writing};
 
 /// A receipt is stored with every call in progress, so its lists are kept short.
@@ -18,17 +19,14 @@ pub fn of(cx: &Context) -> Receipt {
         through_shell,
         may_write: through_shell && cx.effects.kinds().any(may_write) || is_unknown_tool,
         end_dir: cx.effects.end_dir.clone().filter(|_| cx.event.host.hidden_cd),
+        background: matches!(cx.event.call().map(|call| &call.action), Some(Action::Shell(shell)) if shell.background),
         ..Receipt::default()
     };
-    let proven: Vec<usize> = if cx.policy.requires.is_empty() {
-        Vec::new()
-    } else {
-        cx.effects.chain(cx.effects.proven).collect()
-    };
+    let proven: BTreeSet<usize> = cx.effects.chain(cx.effects.proven).collect();
     for (position, kind) in cx.effects.kinds().enumerate() {
         match kind {
             EffectKind::Read(read) if matches!(read.view, View::Shown | View::Matches) => {
-                add_read(cx, read, cx.effects.list[position].certain, &mut receipt)
+                add_read(cx, read, cx.effects.list[position].certain, &mut receipt);
             }
             EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => {
                 let is_copy = matches!(
@@ -46,6 +44,8 @@ pub fn of(cx: &Context) -> Receipt {
                             whole,
                             was_current,
                             copied: is_copy,
+                            was_stale: !whole && through_shell && rules::changed_by_another(cx, path),
+                            foreseen: foresee(cx, path),
                         });
                     }
                 }
@@ -66,11 +66,11 @@ pub fn of(cx: &Context) -> Receipt {
                 };
                 receipt.commits |=
                     run.program == "git" && run.nature != Nature::Transparent && makes_commits();
-                let required = cx
-                    .policy
-                    .requires
-                    .iter()
-                    .filter(|require| require.run.matches(run) && !only_pretends(run));
+                if run.program == "echo" && !receipt.sightings.is_empty() && receipt.echoes.len() < MAX_PATHS
+                {
+                    receipt.echoes.push(text::hash(run.operands().collect::<Vec<_>>().join(" ")));
+                }
+                let required = cx.policy.requires.iter().filter(|require| rules::is_check(cx, require, run));
                 let checks =
                     required.map(|require| (require.run.to_string(), position, proven.contains(&position)));
                 receipt.checks.extend(checks.take(MAX_PATHS.saturating_sub(receipt.checks.len())));
@@ -88,9 +88,12 @@ fn may_write(kind: &EffectKind) -> bool {
     }
 }
 
-/// `pytest --help` succeeds without checking anything.
-fn only_pretends(run: &Run) -> bool {
-    run.args.iter().any(|word| among(&word.text, "--help --version --dry-run --collect-only --no-run --list"))
+fn foresee(cx: &Context, path: &Path) -> Option<[u64; 2]> {
+    let call = cx.before().filter(|_| !cx.results_come && !cx.through_shell())?;
+    let before =
+        cx.content(path).map(|content| text::decode(&content.bytes).into_owned()).unwrap_or_default();
+    let after = call.content_after(&before)?;
+    Some([before, after].map(|content| layout_hash(content.as_bytes())))
 }
 
 /// Whether the file is as the agent last saw it.
@@ -101,14 +104,12 @@ fn is_current(cx: &Context, path: &Path) -> bool {
 }
 
 fn add_read(cx: &Context, read: &Read, certain: bool, receipt: &mut Receipt) {
-    if matches!(read.target, Target::Found(_) | Target::GitListed { .. }) && receipt.searched.is_empty() {
+    let is_searched = read.target.is_on_demand() && read.view == View::Matches;
+    if is_searched && receipt.searched.is_empty() {
         receipt.searched.push(cx.cwd.to_owned());
     }
-    for path in read
-        .target
-        .paths()
-        .iter()
-        .take(MAX_PATHS.saturating_sub(receipt.sightings.len() + receipt.searched.len()))
+    let paths = if is_searched { Vec::new() } else { cx.workspace.members(&read.target) };
+    for path in paths.iter().take(MAX_PATHS.saturating_sub(receipt.sightings.len() + receipt.searched.len()))
     {
         let path = cx.workspace.real(path);
         if cx.workspace.kind(&path) == Some(FileKind::Directory) {

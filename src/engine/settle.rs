@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::ledger::Ledger;
 use super::{Engine, receipt};
-use crate::model::{Action, Lines, Outcome, Status, Time, paths};
+use crate::model::{Action, Lines, Outcome, Status, Time, paths, text};
 use crate::rules::Context;
 use crate::state::{
     Check, CheckRun, Entry, Memory, OpenCall, Receipt, Seen, Sighting, Window, Writing, Wrote,
@@ -103,7 +103,10 @@ impl<'a> Settlement<'a> {
         open: &'a OpenCall,
         outcome: Option<&'a Outcome>,
     ) -> Self {
-        let status = outcome.map_or(Status::Succeeded, |outcome| outcome.status);
+        let status = match outcome.map_or(Status::Succeeded, |outcome| outcome.status) {
+            Status::Succeeded if open.receipt.background => Status::Running,
+            status => status,
+        };
         Settlement {
             workspace,
             memory,
@@ -190,6 +193,19 @@ impl<'a> Settlement<'a> {
         {
             return;
         }
+        // With no result to mark the call's end, a third content shows that someone else has been at the file.
+        if let Some([before, after]) = writing.foreseen.filter(|_| self.outcome.is_none())
+            && content.as_ref().is_some_and(|it| it.is_complete() && ![before, after].contains(&it.hash()))
+        {
+            self.seen.insert(
+                path.clone(),
+                Seen { hash: after, compactions: self.compactions, whole: writing.whole, ..Seen::default() },
+            );
+            return self.changes.entries.push(Entry::put(
+                path.to_string_lossy(),
+                &Wrote { modified: Time::default(), at: self.open.at, composed: false },
+            ));
+        }
         let key = path.to_string_lossy();
         let composed = !writing.copied
             && (writing.whole || self.memory.get(&key).is_some_and(|wrote: Wrote| wrote.composed));
@@ -208,7 +224,8 @@ impl<'a> Settlement<'a> {
         let seen = match self.known(path) {
             _ if writing.whole => Seen { hash, compactions, whole: true, ..Seen::default() },
             Some(seen) => {
-                Seen { outdated: !writing.was_current && (seen.outdated || seen.hash != hash), hash, ..seen }
+                let outdated = !writing.was_current && (seen.outdated || seen.hash != hash);
+                Seen { outdated, stale: seen.stale || writing.was_stale, hash, ..seen }
             }
             None => Seen { hash, compactions, ..Seen::default() },
         };
@@ -237,15 +254,17 @@ impl<'a> Settlement<'a> {
         content: &Content,
         range: Option<(usize, usize)>,
     ) -> Option<Option<(usize, usize)>> {
-        let Some(outcome) = self.outcome else { return Some(range) };
+        let Some(outcome) = self.outcome else { return (!self.receipt.background).then_some(range) };
         let output = outcome.text.as_str();
         let succeeded = matches!(self.status, Status::Succeeded | Status::Unknown);
         let whole_range = range.filter(|_| !outcome.truncated || outcome.lines.is_some());
         if !self.receipt.through_shell && !sighting.maybe {
             return succeeded.then_some(whole_range);
         }
-        if output.trim().is_empty() {
-            return (succeeded && !sighting.maybe).then_some(whole_range);
+        let is_own =
+            |line: &str| line.trim().is_empty() || self.receipt.echoes.contains(&text::hash(line.trim()));
+        if output.lines().all(is_own) {
+            return (succeeded && (!sighting.maybe || outcome.omitted)).then_some(whole_range);
         }
         let (first, last) = range.unwrap_or((1, usize::MAX));
         let asked = || {
@@ -332,6 +351,13 @@ impl<'a> Settlement<'a> {
             _ => CheckRun::Unknown,
         };
         let passed = match run {
+            // It tells nothing of what another call changed while it ran.
+            CheckRun::Passed
+                if self.outcome.is_some()
+                    && self.memory.all::<Wrote>("").iter().any(|(_, it)| it.at > self.open.at) =>
+            {
+                Some(self.open.at)
+            }
             CheckRun::Passed => Some(self.moment(position)),
             CheckRun::Failed => None,
             // A run that tells nothing does not take back a pass.

@@ -194,6 +194,7 @@ fn success(call: &Call, json: &Object) -> Outcome {
     let exit_code = response.get("exit_code").or_else(|| response.get("exitCode"));
     let failed = ["interrupted", "isError", "is_error"].iter().any(|key| response.flag(key));
     let mut outcome = results::outcome(text, exit_code, failed);
+    outcome.omitted = !json.has("tool_response");
     outcome.rewritable = !failed && (field.is_some() || matches!(call.action, Action::Mcp { .. }));
     match call.action {
         Action::Shell(_) if response.has("backgroundTaskId") => outcome.status = Status::Running,

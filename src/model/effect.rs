@@ -225,10 +225,12 @@ pub enum Hazard {
     Irreversible(&'static str),
     /// Downloaded text goes straight into an interpreter.
     RemoteScript,
+    /// `while true` with no way out.
+    EndlessLoop,
 }
 
 impl Effects {
-    pub fn kinds(&self) -> impl Iterator<Item = &EffectKind> {
+    pub fn kinds(&self) -> impl DoubleEndedIterator<Item = &EffectKind> {
         self.list.iter().map(|effect| &effect.kind)
     }
 

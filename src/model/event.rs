@@ -124,6 +124,22 @@ pub struct Call {
     pub action: Action,
 }
 
+impl Call {
+    /// What a file tool would leave in the one file that it changes, where its arguments tell.
+    pub fn content_after(&self, before: &str) -> Option<String> {
+        let Action::Edit(changes) = &self.action else { return None };
+        let given = |key: &str| self.input.get(key)?.as_str();
+        match &changes.first().filter(|_| changes.len() == 1)?.change {
+            Change::Whole { key } => given((*key)?).map(str::to_owned),
+            Change::Anchored { anchors } if anchors.len() == 1 => {
+                let new = ["new_string", "new_str", "newString"].into_iter().find_map(given)?;
+                Some(before.replace(&anchors[0], new))
+            }
+            _ => None,
+        }
+    }
+}
+
 /// What a call asks for. Paths are as the model wrote them, so they may be relative.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -207,6 +223,8 @@ pub struct Outcome {
     pub exit_code: Option<i32>,
     /// The output or the error, without the host's wrapping.
     pub text: String,
+    /// The payload leaves it out, as one typed by hand may.
+    pub omitted: bool,
     /// The model was shown less than the tool produced.
     pub truncated: bool,
     /// The host has moved it to a file, and shows the model only a preview.

@@ -124,8 +124,19 @@ fn is_volatile(before: &[u8], number: &[u8], after: &[u8]) -> bool {
         b"milliseconds",
         b"minutes",
     ];
-    const LABELS: [&[u8]; 10] =
-        [b"pid", b"pgid", b"ppid", b"process", b"thread", b"duration", b"elapsed", b"time", b"ms", b"took"];
+    const LABELS: [&[u8]; 11] = [
+        b"node",
+        b"pid",
+        b"pgid",
+        b"ppid",
+        b"process",
+        b"thread",
+        b"duration",
+        b"elapsed",
+        b"time",
+        b"ms",
+        b"took",
+    ];
     let after = after.strip_prefix(b" ").unwrap_or(after);
     let unit = &after[..after.iter().take(13).take_while(|byte| byte.is_ascii_alphabetic()).count()];
     let gap = before.iter().rev().take(4).take_while(|byte| b" :=\"#([".contains(byte)).count();

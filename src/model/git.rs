@@ -12,12 +12,15 @@ pub struct Git {
 #[derive(Clone, Debug, PartialEq)]
 pub enum GitAction {
     /// Overwrites the work tree's files from `source`, or from the index if there is none.
-    /// `spares_added` leaves files that are newly added.
     Discard {
         pathspecs: Vec<String>,
         source: Option<String>,
         staged_too: bool,
-        spares_added: bool,
+        spares: Spared,
+    },
+    /// Takes changes out of the index, and leaves the work tree.
+    Unstage {
+        pathspecs: Vec<String>,
     },
     /// `checkout NAME`, where only git can tell a revision from a path.
     CheckoutEither {
@@ -73,7 +76,7 @@ pub enum GitAction {
 
 impl GitAction {
     pub fn may_destroy(&self) -> bool {
-        use GitAction::{Add, Commit, Push, Remove, Stash, Switch, Unstash};
+        use GitAction::{Add, Commit, Push, Remove, Stash, Switch, Unstage, Unstash};
         !matches!(
             self,
             Add { .. }
@@ -82,9 +85,19 @@ impl GitAction {
                 | Remove { force: false, .. }
                 | Stash { .. }
                 | Switch { .. }
+                | Unstage { .. }
                 | Unstash { .. }
         )
     }
+}
+
+/// Files whose content a discard does not lose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spared {
+    Nothing,
+    NewlyAdded,
+    /// Taking one side is how a conflict is resolved.
+    Conflicts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

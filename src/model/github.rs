@@ -56,7 +56,9 @@ impl Item {
         let text = |keys| argument(keys).and_then(Value::as_str);
         let repository = match (text("owner"), text("repo_name repoName repo repository")?) {
             (Some(owner), name) if !name.contains('/') => format!("{owner}/{name}"),
-            (_, both) => Some(both).filter(|it| it.split('/').count() == 2)?.to_owned(),
+            (_, both) => Some(both.trim_start_matches("https://").trim_start_matches("github.com/"))
+                .filter(|it| it.split('/').count() == 2)?
+                .to_owned(),
         };
         let number = |keys| argument(keys).and_then(|it| it.as_u64().or_else(|| it.as_str()?.parse().ok()));
         let thread = |section, number| Part::Thread { section, number };

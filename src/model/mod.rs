@@ -24,7 +24,7 @@ pub use event::{
     Timeout,
 };
 pub use fingerprint::layout_hash;
-pub use git::{Git, GitAction, Ignored, Refspec};
+pub use git::{Git, GitAction, Ignored, Refspec, Spared};
 pub use target::{Comparison, FileKind, Find, FindTest, Target};
 pub use time::Time;
 pub use verdict::{Decision, Message, Verdict};

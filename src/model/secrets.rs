@@ -33,7 +33,8 @@ pub fn is_secret_file(path: &Path) -> bool {
     const CODE: &str = "js mjs cjs ts py rs go rb sh";
     let name = paths::name(path).to_ascii_lowercase();
     let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
-    if name.split(['.', '-', '_']).any(|part| among(part, HARMLESS)) || among(ending, CODE) {
+    let is_template = name.split(['.', '-', '_']).any(|part| among(part, HARMLESS));
+    if is_template && name != "application_default_credentials.json" || among(ending, CODE) {
         return false;
     }
     let folder = path.parent().map_or("", paths::name);
@@ -156,7 +157,7 @@ fn private_key(text: &str, start: usize) -> Option<Range<usize>> {
     let body = start + header + HEADER_END.len();
     let in_key = |c: char| c.is_ascii_alphanumeric() || c.is_whitespace() || "+/=\\".contains(c);
     let length = text[body..].find(|c| !in_key(c)).unwrap_or(text.len() - body);
-    (length > 16).then(|| body..body + length)
+    (length > 16 || length > 2 && text[body + length..].starts_with("-----END")).then(|| body..body + length)
 }
 
 fn is_placeholder(value: &str) -> bool {

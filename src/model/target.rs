@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
+use super::Time;
+
 /// Paths are absolute, with links resolved in every component but the last.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
@@ -20,14 +22,28 @@ pub enum Target {
         dir: PathBuf,
         args: Vec<String>,
     },
-    /// `if_unset` is what the path turns into if its variables are empty, where that is another path.
+    /// The names in a file, a line each, as a command in `dir` would take them.
+    Listed {
+        list: PathBuf,
+        dir: PathBuf,
+    },
+    /// On another machine or in a container, as it was written.
+    Remote(PathBuf),
     Unknown {
         written: String,
+        /// What the path turns into if its variables are empty, where that is another path.
         if_unset: Option<String>,
+        /// A stand-in in the same folder, where only part of the name is unknown: `/tmp/out.$$`.
+        like: Option<PathBuf>,
     },
 }
 
 impl Target {
+    /// Whether it takes a search, a file or git to tell its paths.
+    pub fn is_on_demand(&self) -> bool {
+        matches!(self, Target::Found(_) | Target::GitListed { .. } | Target::Listed { .. })
+    }
+
     /// The paths that are known without a search.
     pub fn paths(&self) -> &[PathBuf] {
         match self {
@@ -79,7 +95,15 @@ pub enum FindTest {
         is: Comparison,
     },
     NewerThan(PathBuf),
+    ChangedSince(Time),
     Empty,
+    /// Of the permission bits in `mask`, exactly these are set.
+    Mode {
+        mask: u32,
+        bits: u32,
+    },
+    /// A link that leads nowhere.
+    Dangling,
     /// The file has a match for this regular expression, as `grep -l` asks.
     Contains(String),
     Prune,

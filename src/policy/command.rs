@@ -7,6 +7,7 @@ use std::str::FromStr;
 use super::values::written_as_text;
 use crate::model::Run;
 use crate::model::paths::{name, normalize, wildcard};
+use crate::model::text::among;
 
 /// Programs whose `-name` is one option, not four.
 const NO_CLUSTERS: &[&str] =
@@ -110,8 +111,15 @@ fn operands(run: &Run) -> impl Iterator<Item = (&str, bool)> {
     })
 }
 
+/// A commit's message aside, which may say anything.
 fn words(run: &Run) -> impl Iterator<Item = &str> {
-    run.args.iter().map(|word| word.text.as_str())
+    let is_message = |at: usize| {
+        at > 0
+            && run.program == "git"
+            && run.operands().next() == Some("commit")
+            && among(&run.args[at - 1].text, "-m -am --message")
+    };
+    run.args.iter().enumerate().filter(move |(at, _)| !is_message(*at)).map(|(_, word)| word.text.as_str())
 }
 
 fn spellings<'a>(run: &Run, option: &'a str) -> impl Iterator<Item = &'a str> {

@@ -199,8 +199,19 @@ pub(super) mod duration {
     use super::*;
 
     pub fn deserialize<'de, D: Deserializer<'de>, T: From<Duration>>(deserializer: D) -> Result<T, D::Error> {
-        let written: humantime::Duration = parse(deserializer, r#"a duration such as "30s" or "10m""#)?;
-        Ok(Duration::from(written).into())
+        parse(deserializer, EXPECTED).map(|Written(duration)| duration.into())
+    }
+
+    const EXPECTED: &str = r#"a duration such as "30s" or "10m""#;
+
+    struct Written(Duration);
+
+    impl FromStr for Written {
+        type Err = String;
+
+        fn from_str(text: &str) -> Result<Written, String> {
+            humantime::parse_duration(text).map(Written).map_err(|_| format!("expected {EXPECTED}"))
+        }
     }
 
     pub fn serialize<S: Serializer>(

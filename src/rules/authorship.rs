@@ -36,6 +36,15 @@ impl Record for Origin {
     const SCOPE: Scope = Scope::Session;
 }
 
+/// A stash entry of the user's, by its commit. Git's times cannot tell it from one made a moment later.
+#[derive(Serialize, Deserialize)]
+struct UsersStash;
+
+impl Record for UsersStash {
+    const KIND: &'static str = "users-stash";
+    const SCOPE: Scope = Scope::Session;
+}
+
 pub struct Authorship<'c, 'a> {
     cx: &'c Context<'a>,
     committed_since: RefCell<BTreeMap<String, Vec<PathBuf>>>,
@@ -128,7 +137,9 @@ impl<'c, 'a> Authorship<'c, 'a> {
                 .recall_path(path)
                 .is_some_and(|origin| still_on_branch(&origin) && self.was_unsaved(path, &origin, false))
         };
-        !commits.times.iter().all(made_here) || commits.files.iter().take(MAX_NOTED).any(holds_users_file)
+        !commits.times.iter().all(made_here)
+            || self.cx.recall::<UsersStash>(&commits.tip).is_some()
+            || commits.files.iter().take(MAX_NOTED).any(holds_users_file)
     }
 
     /// Files of the user's that the agents have moved to or below `dir`, where nothing else would miss them.
@@ -171,7 +182,16 @@ impl<'c, 'a> Authorship<'c, 'a> {
                     entries.extend(users.take(room).map(|path| known_unsaved(&git, path)));
                 }
                 EffectKind::Git(Git { dir, action: GitAction::Stash { .. } | GitAction::Commit { .. } }) => {
-                    self.survey(dir, &mut surveyed, &mut entries)
+                    let latest = self
+                        .cx
+                        .workspace
+                        .repository(dir)
+                        .filter(Repository::has_stash)
+                        .and_then(|git| git.stash("stash@{0}"));
+                    entries.extend(
+                        latest.filter(|it| self.are_users(it)).map(|it| Entry::put(it.tip, &UsersStash)),
+                    );
+                    self.survey(dir, &mut surveyed, &mut entries);
                 }
                 EffectKind::Run(run) if run.nature == Nature::Reformats && !run.remote => {
                     self.survey(run.dir.as_deref().unwrap_or(self.cx.cwd), &mut surveyed, &mut entries);

@@ -1,6 +1,7 @@
 use super::{Context, Finding, Rule};
 use crate::model::text::{self, among};
 use crate::model::{Action, Run, Word};
+use crate::model::{EffectKind, Hazard};
 
 pub static RULE: Rule = Rule {
     id: "background",
@@ -8,7 +9,7 @@ pub static RULE: Rule = Rule {
     explanation: "Well-known servers, watchers and log followers are denied in the foreground. A command left running \
         with `nohup`, `setsid` or a trailing `&` gets a note, since the host can neither show its output nor stop it. \
         Installs, builds, `-d`, `timeout`, `& wait` and a later `kill` are neither. It does nothing in a host without a \
-        background mode, and cannot tell what a script of the project does.",
+        background mode, and of the project's own scripts it reads only those in `package.json`.",
     fires: &["python3 -m http.server 8000", "npm run dev", "tail -f build.log", "nohup ./serve.sh &"],
     passes: &[
         "npx vite build",
@@ -33,7 +34,14 @@ const ENDLESS: &[(&str, &str, &str)] = &[
         "dev develop start preview",
         "",
     ),
-    ("ng webpack mkdocs jekyll vue-cli-service ollama", "serve", ""),
+    ("ng webpack mkdocs mdbook jekyll vue-cli-service ollama artisan", "serve", ""),
+    ("mvn mvnw gradle gradlew", "spring-boot:run quarkus:dev bootRun", ""),
+    ("celery", "worker beat", ""),
+    ("ngrok", "http tcp start", ""),
+    ("ssh", "*", "-N"),
+    ("nc ncat", "*", "-l"),
+    ("inotifywait", "*", "-m --monitor"),
+    ("docker podman", "stats", ""),
     ("rails hugo", "server serve s", ""),
     ("manage.py django-admin", "runserver", ""),
     ("flask streamlit", "run", ""),
@@ -57,7 +65,7 @@ const ENDLESS: &[(&str, &str, &str)] = &[
 
 /// With any of these, it returns after all.
 const ENDING: &str = "-h --help --version -d -D --detach --daemon --daemonize --fork --wait --no-start --pid --dry-run \
-    --abort-on-container-exit --exit-code-from --check-config --print-config --chgexit";
+    --abort-on-container-exit --exit-code-from --check-config --print-config --chgexit --no-stream";
 
 fn check(cx: &Context) -> Option<Finding> {
     let Action::Shell(shell) = &cx.before()?.action else { return None };
@@ -67,9 +75,19 @@ fn check(cx: &Context) -> Option<Finding> {
         let mut later = cx.effects.runs().skip_while(|other| !std::ptr::eq(*other, run));
         later.any(|other| other.program == "wait" || stops_reading(other))
     };
-    if let Some(run) = unbounded().find(|run| !run.detached && never_ends(run) && !is_awaited(run)) {
+    let looping = || {
+        cx.effects
+            .kinds()
+            .any(|kind| *kind == EffectKind::Hazard(Hazard::EndlessLoop))
+            .then(|| "This loop".into())
+    };
+    if let Some(what) = unbounded()
+        .find(|run| !run.detached && runs_on(cx, run) && !is_awaited(run))
+        .map(|run| format!("`{}`", text::excerpt(&run.line(), 80)))
+        .or_else(looping)
+    {
         return Some(Finding::deny(
-            format!("`{}` does not end by itself, so this call would hang.", text::excerpt(&run.line(), 80)),
+            format!("{what} does not end by itself, so this call would hang."),
             format!("make the same call with {mode}, or bound it with `timeout`."),
         ));
     }
@@ -86,7 +104,35 @@ fn check(cx: &Context) -> Option<Finding> {
 /// It closes a pipe, which ends what writes to it: `tail -f log | grep -m1 ready`.
 fn stops_reading(run: &Run) -> bool {
     let stops_early = |word: &str| word.starts_with("-m") || among(word, "-q --quiet --max-count");
-    run.program == "head" || run.program == "grep" && run.args.iter().any(|word| stops_early(&word.text))
+    run.program == "head"
+        || run.program == "sed" && run.line().ends_with('q')
+        || run.program == "grep" && run.args.iter().any(|word| stops_early(&word.text))
+}
+
+/// A package's own script counts for what it starts, where that is known, and else for its name.
+fn runs_on(cx: &Context, run: &Run) -> bool {
+    let Some(script) = package_script(cx, run) else { return never_ends(run) };
+    let as_run = |command: &str| {
+        let mut words = command.split_whitespace().skip_while(|word| word.contains('='));
+        let program = words.next().unwrap_or_default().to_owned();
+        Run {
+            program,
+            args: words.map(|text| Word { text: text.into(), known: true }).collect(),
+            ..Run::default()
+        }
+    };
+    let runs: Vec<Run> = script.split(['&', ';']).map(as_run).collect();
+    let is_trivial = runs.iter().all(|run| run.program.is_empty() || among(&run.program, "echo true exit"));
+    !is_trivial && never_ends(run)
+        || !run.args.iter().any(|word| word.text.starts_with('-')) && runs.iter().any(never_ends)
+}
+
+fn package_script(cx: &Context, run: &Run) -> Option<String> {
+    let name =
+        among(&run.program, "npm pnpm yarn bun").then(|| run.operands().find(|word| *word != "run"))??;
+    let package = cx.content(&run.dir.as_ref().filter(|_| !run.remote)?.join("package.json"))?;
+    let package: serde_json::Value = serde_json::from_str(&text::decode(&package.bytes)).ok()?;
+    package["scripts"][name].as_str().map(str::to_owned)
 }
 
 fn never_ends(run: &Run) -> bool {
@@ -100,6 +146,11 @@ fn never_ends(run: &Run) -> bool {
         let name = word.text.split('=').next().unwrap_or_default();
         // For these two, `-d` does not mean to detach.
         among(name, ENDING) && !(name == "-d" && among(&run.program, "http.server watch"))
+            || match run.program.as_str() {
+                "jupyter" => among(name, "list build stop clean"),
+                "ssh" => gives_option(name, "-f"),
+                _ => false,
+            }
     };
     let is_listed = ENDLESS.iter().filter(|(programs, ..)| among(&run.program, programs)).any(fits);
     let pings_on = run.program == "ping" && !has(&run.args, "-c -w -t -n -o -V");
@@ -116,7 +167,7 @@ fn gives_option(word: &str, options: &str) -> bool {
 /// The words from the first operand on, `compose` and the values of leading options aside.
 fn from_subcommand(run: &Run) -> &[Word] {
     const VALUED: &str =
-        "-f -p -n -c --file --app --port --host --config --mode --namespace --profile --env-file";
+        "-f -p -n -c -A --file --app --port --host --config --mode --namespace --profile --env-file";
     let mut words = &run.args[run.global_options..];
     while let Some(word) = words.first().filter(|word| word.text.starts_with('-') || word.text == "compose") {
         words = words.get(1 + usize::from(among(&word.text, VALUED))..).unwrap_or_default();

@@ -27,7 +27,7 @@ fn check(cx: &Context) -> Option<Finding> {
         return None;
     }
     Some(Finding::deny(
-        format!("The policy is invalid: {error}."),
+        format!("The policy is invalid: {error}.").replace("?.", "?"),
         "read it and propose a fix to the user. Until then only reading passes.",
     ))
 }

@@ -1,6 +1,8 @@
 use super::{Context, Finding, Rule};
+use crate::model::Word;
 use crate::model::{EffectKind, Nature, Run, text};
 use crate::policy::CommandPattern;
+use crate::policy::Level;
 use crate::workspace::Zone;
 
 pub static RULE: Rule = Rule {
@@ -21,6 +23,26 @@ pub static RULE: Rule = Rule {
 fn check(cx: &Context) -> Option<Finding> {
     cx.before()?;
     denied(cx).or_else(|| unlisted(cx)).or_else(|| elsewhere(cx))
+}
+
+/// Whether a command that only reads would pass, so that another rule may advise it.
+pub fn may_advise(cx: &Context, command: &str) -> bool {
+    let mut words = shlex::Shlex::new(command).map(|text| Word { text, known: true });
+    let program = words.next().map(|word| word.text).unwrap_or_default();
+    let run = Run { spelled: program.clone(), program, args: words.collect(), ..Run::default() };
+    let (shell, is_it) = (&cx.policy.shell, |pattern: &CommandPattern| pattern.matches(&run));
+    let refusing = cx
+        .policy
+        .team_rules
+        .iter()
+        .filter(|rule| cx.policy.level(&rule.id).unwrap_or(rule.action) >= Level::Ask);
+    (shell.read_only || shell.allow.as_ref().is_none_or(|allowed| allowed.iter().any(is_it)))
+        && !refusing.flat_map(|rule| &rule.command).chain(&shell.deny).any(is_it)
+}
+
+/// `lead` and the command, or nothing if that may not be advised.
+pub fn as_with(cx: &Context, lead: &str, command: &str) -> String {
+    if may_advise(cx, command) { format!("{lead} `{command}`") } else { String::new() }
 }
 
 fn denied(cx: &Context) -> Option<Finding> {
@@ -51,7 +73,7 @@ fn unlisted(cx: &Context) -> Option<Finding> {
     let mut choices: Vec<String> = allowed.iter().map(|pattern| format!("`{pattern}`")).collect();
     choices.extend(shell.read_only.then(|| "commands that only read (`ls`, `grep`, `git diff`)".into()));
     let next = match choices.is_empty() {
-        true => "no command may run; use other tools, or ask the user to run it.".into(),
+        true => "use other tools, since no command may run, or ask the user to run it.".into(),
         false => format!("use only {}, or ask the user to run it.", text::list(&choices, 170)),
     };
     let line = text::excerpt(&run.line(), 70);
@@ -62,7 +84,9 @@ fn unlisted(cx: &Context) -> Option<Finding> {
         ),
         false => Finding::deny(format!("`{line}` is not among the commands that the policy allows."), next),
     };
-    Some(finding.about([format!("{} {}", run.program, run.operands().next().unwrap_or_default())]))
+    let is_partly_allowed = shell.read_only || allowed.iter().any(|pattern| pattern.names_program(run));
+    let verb = run.operands().next().filter(|_| is_partly_allowed).unwrap_or_default();
+    Some(finding.about([format!("{} {verb}", run.program)]))
 }
 
 /// A wrapper's commands are checked in their turn, and self-protection guards toolrail's.

@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use super::command_scope::as_with;
 use super::{Act, Context, Finding, Rule, large_output};
 use crate::model::text::{self, among};
 use crate::model::{Action, Call, Effect, EffectKind, Lines, Read, Run, Target, View};
@@ -47,8 +48,8 @@ fn check(cx: &Context) -> Option<Finding> {
                         "open it with the tool that shows images.".into()
                     }
                     _ => format!(
-                        "use a program made for it, or see its start with `od -c -N 256 {}`.",
-                        cx.word(path)
+                        "use a program made for it{}.",
+                        as_with(cx, ", or see its start with", &format!("od -c -N 256 {}", cx.word(path)))
                     ),
                 };
                 Finding::deny(format!("{} is {name} of {size}, not text.", cx.show(path)), next)
@@ -140,7 +141,10 @@ fn tell(cx: &Context, pdf: &Path, converted: Result<PathBuf, Failure>) -> (Strin
     let (what, next) = match converted {
         Ok(markdown) => (
             format!("is a PDF. Its text is now in {}, with a heading for each page", cx.show(&markdown)),
-            format!("read that file, as with `{}`.", large_output::viewing_command(cx, &markdown)),
+            format!(
+                "read that file{}.",
+                as_with(cx, ", as with", &large_output::viewing_command(cx, &markdown))
+            ),
         ),
         Err(Failure::Damaged) => (
             "is a damaged PDF, from which no text could be taken".into(),

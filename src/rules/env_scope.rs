@@ -31,7 +31,7 @@ fn check(cx: &Context) -> Option<Finding> {
         None => "This would show every environment variable.".into(),
     };
     let next = match allowed.is_empty() {
-        true => "no variable may be read; ask the user for what you need.".into(),
+        true => "do without variables, or ask the user for what you need.".into(),
         false => format!(
             "read only {}, by name, or ask the user for what you need.",
             text::list(&allowed.written(), 150)

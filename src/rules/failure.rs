@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Context;
 use super::fetch::{self, CLIENTS};
 use crate::model::text::among;
+use crate::model::url;
 use crate::model::{Action, EffectKind, Nature, Outcome, Run, Status, secrets};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,7 +45,10 @@ enum Sign {
 
 /// The first that fits decides, so "403 rate limit exceeded" passes and "500 repo not found" does not.
 const SIGNS: &[(Kind, Sign)] = &[
-    (Kind::RateLimit, Sign::Words("rate limit|rate limited|rate limiting|ratelimit|too many requests")),
+    (
+        Kind::RateLimit,
+        Sign::Words("rate limit|rate limited|rate limiting|ratelimit|too many requests|toomanyrequests"),
+    ),
     (Kind::RateLimit, Sign::Codes(&[429..=429, 1302..=1302])),
     (Kind::WrongInput, Sign::Words("invalid params|invalid parameter|invalid parameters|invalid argument")),
     (
@@ -56,6 +60,7 @@ const SIGNS: &[(Kind, Sign)] = &[
         Kind::WrongTarget,
         Sign::Words("not found|does not exist|unsupported|not supported|could not resolve to"),
     ),
+    (Kind::WrongTarget, Sign::Words("unknown tool|no matching distribution")),
     (Kind::WrongInput, Sign::Codes(&[400..=400])),
     (Kind::WrongTarget, Sign::Codes(&[404..=404, 410..=410])),
     (Kind::Passing, Sign::Codes(&[408..=408, 500..=599])),
@@ -63,8 +68,8 @@ const SIGNS: &[(Kind, Sign)] = &[
         Kind::WrongInput,
         Sign::Words("must be|is required|missing required|bad request|unauthorized|forbidden"),
     ),
-    (Kind::WrongInput, Sign::Words("authentication failed|bad credentials|invalid api key")),
-    (Kind::Passing, Sign::Words("timeout|timed out|timeouterror|etimedout|deadline exceeded|socket hang up")),
+    (Kind::WrongInput, Sign::Words("authentication failed|bad credentials|invalid api key|denied publickey")),
+    (Kind::Passing, Sign::Words("timeout|time out|timed out|etimedout|deadline exceeded|socket hang up")),
     (
         Kind::Passing,
         Sign::Words("connection refused|connection reset|econnrefused|econnreset|failed to connect"),
@@ -80,7 +85,7 @@ const AFTER_CODE: &str =
 
 const TRANSFERS: &str = "git gh ssh scp sftp rsync";
 /// How those programs and the clients start a line of their own.
-const ERROR_STARTS: [&str; 10] = [
+const ERROR_STARTS: [&str; 12] = [
     "curl: (",
     "wget: ",
     "http: error",
@@ -91,6 +96,8 @@ const ERROR_STARTS: [&str; 10] = [
     "HTTP 4",
     "HTTP 5",
     "GraphQL: ",
+    "remote: Repository",
+    "git@",
 ];
 const INSTALLERS: &str = "pip pip3 uv poetry conda npm pnpm yarn cargo go gem bundle apt apt-get brew docker";
 
@@ -104,7 +111,7 @@ pub fn uses_network(cx: &Context) -> bool {
     match cx.event.call().map(|call| &call.action) {
         Some(Action::Fetch { .. } | Action::WebSearch | Action::Mcp { .. }) => hosts.all(is_far),
         Some(Action::Shell(_)) => {
-            hosts.any(is_far) || cx.effects.runs().any(|run| installs(run) || syncs(run))
+            hosts.any(is_far) || cx.effects.runs().any(|run| installs(run) || syncs(run) || logs_in(cx, run))
         }
         Some(Action::Other) => hosts.any(is_far),
         _ => false,
@@ -115,6 +122,12 @@ fn installs(run: &Run) -> bool {
     let downloads = |verb| among(verb, "install i ci add get fetch download pull sync update");
     among(&run.program, INSTALLERS) && run.operands().take(2).any(downloads)
         || run.alias.as_deref().is_some_and(installs)
+}
+
+/// A name without a dot is a container to `curl`, but an alias for a far machine to `ssh`.
+fn logs_in(cx: &Context, run: &Run) -> bool {
+    let is_alias = |kind: &EffectKind| matches!(kind, EffectKind::Reach { host: Some(host), .. } if !url::is_loopback(host) && !host.contains('.'));
+    among(&run.program, "ssh scp") && cx.effects.kinds().any(is_alias)
 }
 
 /// The address of a remote is not always known.
@@ -133,10 +146,27 @@ pub fn of_network(cx: &Context) -> Option<Failure> {
     sorted.or_else(|| Some(Failure::new(Kind::Unsorted, lines.first().unwrap_or(&"failed"))))
 }
 
+/// Without `-f`, curl prints an error's body and succeeds. GitHub's are unmistakable.
+fn is_githubs_error(cx: &Context, body: &str) -> bool {
+    let is_from = |wanted: &str| {
+        cx.effects
+            .kinds()
+            .any(|kind| matches!(kind, EffectKind::Reach { host: Some(host), .. } if host == wanted))
+    };
+    body == "404: Not Found" && is_from("raw.githubusercontent.com")
+        || body.len() < 1000
+            && body.trim_start_matches(['{', ' ', '\n', '\r']).starts_with("\"message\"")
+            && body.contains("\"documentation_url\"")
+            && is_from("api.github.com")
+}
+
 fn of_command(cx: &Context, outcome: &Outcome) -> Option<Failure> {
     let runs: Vec<&Run> = cx.effects.runs().filter(|run| !run.wrapper).collect();
     let lines = || edges(&outcome.text);
     if outcome.status != Status::Failed {
+        if is_githubs_error(cx, outcome.text.trim()) {
+            return sort(&[&outcome.text.split_whitespace().collect::<Vec<_>>().join(" ")]);
+        }
         // A pipe hides the client's status, and leaves only its complaint.
         let complaint = lines().next().filter(|line| runs.len() > 1 && line.starts_with(ERROR_STARTS[0]))?;
         return sort(&[complaint]).or_else(|| Some(Failure::new(Kind::Unsorted, complaint)));
@@ -167,7 +197,9 @@ fn of_command(cx: &Context, outcome: &Outcome) -> Option<Failure> {
         _ if is_alone(&installs) => {
             let is_about_network = |line: &&str| {
                 let line = line.to_ascii_lowercase();
-                ["http", "conn", "network", "npm err"].iter().any(|word| line.contains(word))
+                ["http", "conn", "network", "npm err", "timeout was", "from daemon", "no matching"]
+                    .iter()
+                    .any(|word| line.contains(word))
             };
             sort(&lines().filter(is_about_network).collect::<Vec<_>>())
         }
@@ -175,63 +207,39 @@ fn of_command(cx: &Context, outcome: &Outcome) -> Option<Failure> {
     }
 }
 
-/// A command or module that is not there, or a configuration file that does not parse.
-pub fn of_setup(cx: &Context) -> Option<Failure> {
-    const MISSING: [&str; 5] = [
-        "command not found",
-        "No module named",
-        "Cannot find module",
-        "Cannot find package",
-        "cannot load such file",
-    ];
-    const UNPARSED: &str = "parse error|failed to parse|error parsing|could not parse|unable to parse|cannot parse|\
-        ejsonparse|tomldecodeerror|invalid toml|invalid yaml|yamlexception|scannererror|bad config|\
-        invalid config|invalid configuration|invalid json|jsonparseerror|parsererror|parsingerror|\
-        yaml line|toml invalid|toml expected|ini unexpected|invalid statement|mapping values are not allowed";
-    const CONFIGURATION: [&str; 8] =
-        ["toml", "yaml", ".yml", "package.json", ".ini", ".cfg", "config", "manifest"];
-    let (_, outcome) =
-        cx.after().filter(|(_, outcome)| outcome.status == Status::Failed && cx.through_shell())?;
-    let lines: Vec<&str> = edges(&outcome.text).collect();
-    // A viewer shows other programs' errors, and a test that ran was set up well enough.
-    if cx.effects.only_reads() && outcome.exit_code != Some(127)
-        || lines.iter().any(|line| is_test_report(line))
-    {
-        return None;
-    }
-    let names_configuration =
-        || lines.iter().any(|line| CONFIGURATION.iter().any(|mark| line.to_ascii_lowercase().contains(mark)));
-    let is_cause = |line: &&&str| {
-        MISSING.iter().any(|sign| line.contains(sign))
-            || outcome.exit_code == Some(127) && line.ends_with(": not found")
-            || has_phrase(&words(line), UNPARSED) && names_configuration()
-    };
-    lines.iter().find(is_cause).map(|line| Failure::new(Kind::WrongInput, line))
-}
-
-fn is_test_report(line: &str) -> bool {
-    ["FAILED ", "FAIL: ", "--- FAIL", "not ok "].iter().any(|start| line.starts_with(start))
+pub fn is_test_report(line: &str) -> bool {
+    ["FAILED ", "FAIL: ", "--- FAIL", "not ok ", "✓", "✔", "✕", "assertion "]
+        .iter()
+        .any(|start| line.starts_with(start))
         || line.contains("AssertionError")
+        || line.ends_with("... FAILED")
 }
 
 /// The first and the last lines, where errors are.
-fn edges(text: &str) -> impl Iterator<Item = &str> {
+pub fn edges(text: &str) -> impl Iterator<Item = &str> {
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let first: Vec<&str> = lines.by_ref().take(10).collect();
     let last: Vec<&str> = lines.rev().take(20).collect();
     first.into_iter().chain(last.into_iter().rev()).map(|line| &line[..line.floor_char_boundary(500)])
 }
 
-/// In lower case with single spaces around each. Addresses are left out, as they may hold any word.
-fn words(line: &str) -> String {
-    let line = line.to_ascii_lowercase().replace("http/1.1", "http").replace("http/2", "http");
+/// In lower case with spaces around each, and then those in names such as `NotFoundError`.
+/// Addresses are left out, as they may hold any word.
+pub fn words(line: &str) -> String {
+    let line = line.replace("HTTP/1.1", "http").replace("HTTP/2", "http");
     let parts = line.split([' ', '"', '\'']).filter(|part| !part.contains("://"));
-    let words =
-        parts.flat_map(|part| part.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty());
-    words.fold(" ".to_owned(), |all, word| all + word + " ")
+    let words: Vec<&str> = parts
+        .flat_map(|part| part.split(|c: char| !c.is_alphanumeric()))
+        .filter(|word| !word.is_empty())
+        .collect();
+    let exceptions = words.iter().filter(|word| word.ends_with("Error") || word.ends_with("Timeout"));
+    let taken_apart = exceptions
+        .flat_map(|name| [' '].into_iter().chain(name.chars()))
+        .flat_map(|c| c.is_ascii_uppercase().then_some(' ').into_iter().chain([c]));
+    format!(" {}{} ", words.join(" "), taken_apart.collect::<String>()).to_ascii_lowercase()
 }
 
-fn has_phrase(words: &str, phrases: &str) -> bool {
+pub fn has_phrase(words: &str, phrases: &str) -> bool {
     let stands_alone = |(at, phrase): (usize, &str)| {
         words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' ')
     };

@@ -3,7 +3,7 @@
 use super::Context;
 use crate::model::github::{Item, Part};
 use crate::model::text::{self, among};
-use crate::model::{Action, EffectKind, Nature, Run, Word, secrets, url};
+use crate::model::{Action, EffectKind, Nature, Run, secrets, url};
 use crate::policy::{HostPattern, Route};
 
 /// Programs that print or save what is at an address.
@@ -31,9 +31,11 @@ pub fn fetches<'a>(cx: &Context<'a>) -> Vec<Fetch<'a>> {
     let by_other_programs =
         cx.effects.runs().filter_map(|run| Some(at(&run.program, &address_given_to(cx, run)?)));
     let mut fetches: Vec<Fetch> = reached.chain(by_other_programs).take(MAX_FETCHES).collect();
-    if fetches.is_empty() && matches!(call.action, Action::Mcp { .. } | Action::Other) {
-        let named = Item::named_by(call);
-        fetches.extend(named.map(|item| Fetch { tool: &call.tool, address: item.page(), item: Some(item) }));
+    if matches!(call.action, Action::Mcp { .. } | Action::Other)
+        && let Some(item) = Item::named_by(call)
+        && (fetches.is_empty() || !call.input.contains_key("url"))
+    {
+        fetches = vec![Fetch { tool: &call.tool, address: item.page(), item: Some(item) }];
     }
     fetches
 }
@@ -113,15 +115,13 @@ impl Fetch<'_> {
             _ if cx.policy.tools.deny.matches(entry) => return None,
             _ => return Some(format!("call {entry} for {page}")),
         };
-        let args = words.iter().map(|&text| Word { text: text.into(), known: true }).collect();
-        let run = Run { program: entry.into(), spelled: entry.into(), args, ..Run::default() };
-        let (shell, network, host) = (&cx.policy.shell, &cx.policy.network, url::host(&plain)?);
+        let quoted: Vec<_> = words.into_iter().map(text::shell_word).collect();
+        let (command, network, host) =
+            (format!("{entry} {}", quoted.join(" ")), &cx.policy.network, url::host(&plain)?);
         let lists_host = |hosts: &[HostPattern]| hosts.iter().any(|pattern| pattern.matches(&host));
-        let is_allowed = shell.allow.as_ref().is_none_or(|allowed| allowed.iter().any(|it| it.matches(&run)))
-            && !shell.deny.iter().any(|pattern| pattern.matches(&run))
+        let is_allowed = super::command_scope::may_advise(cx, &command)
             && network.allow.as_ref().is_none_or(|hosts| lists_host(hosts))
             && !lists_host(&network.deny);
-        let quoted: Vec<_> = words.into_iter().map(text::shell_word).collect();
-        is_allowed.then(|| format!("run `{entry} {}`", quoted.join(" ")))
+        is_allowed.then(|| format!("run `{command}`"))
     }
 }

@@ -52,7 +52,7 @@ fn check_writes(cx: &Context) -> Option<Finding> {
     let allowed = allowed?;
     let next = match allowed.is_empty() {
         true => {
-            "only a temporary directory may be written; describe the change in your answer instead.".into()
+            "describe the change in your answer instead; only a temporary directory may be written.".into()
         }
         false => {
             format!("write only to {} (or a temporary directory), {ASK}", text::list(&allowed.written(), 150))
@@ -101,7 +101,7 @@ fn check_reads(cx: &Context) -> Option<Finding> {
     }
     let allowed = allowed?;
     let next = match allowed.written().as_slice() {
-        [] => "no file may be read; ask the user for what you need.".into(),
+        [] => "ask the user for what you need, since no file may be read.".into(),
         [all] if all == "**" => "read only files in the project, or ask the user for what you need.".into(),
         globs => format!("read only {}, or ask the user for what you need.", text::list(globs, 150)),
     };

@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use super::command_scope::as_with;
 use super::{Act, Context, Finding, Rule};
 use crate::model::text::{self, among};
 use crate::model::{Action, Effect, EffectKind, Lines, Read, View};
@@ -85,7 +86,10 @@ fn whole_file(cx: &Context, path: &Path, view: View, most: usize) -> Option<Find
     );
     let next = match view {
         View::Encoded => format!("add `| head -c {}`, or send the output to a file.", max.min(PAGE_BYTES)),
-        _ => format!("search it, or read a part, as with `{}`.", viewing_command(cx, path)),
+        _ => format!(
+            "search it, or read a range of its lines{}.",
+            as_with(cx, ", as with", &viewing_command(cx, path))
+        ),
     };
     Some(Finding::deny(what, next).about([cx.show(path)]))
 }

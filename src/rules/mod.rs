@@ -5,6 +5,7 @@ mod context;
 mod failure;
 mod fetch;
 mod finding;
+mod setup_failure;
 mod sight;
 mod touched;
 
@@ -48,6 +49,8 @@ mod unsaved_work;
 
 pub use context::{Context, Facts, Guarded};
 pub use finding::{Act, Finding};
+pub use require::is_check;
+pub use stale_edit::changed_by_another;
 pub use team_rule::covering;
 
 use crate::policy::Level;

@@ -37,9 +37,7 @@ fn check(cx: &Context) -> Option<Finding> {
     })?;
     let next = match allowed {
         None => "use another source, or ask the user.".into(),
-        Some(_) if is_offline => {
-            "only localhost may be reached; work from local files, or ask the user.".into()
-        }
+        Some(_) if is_offline => "work from local files and localhost, or ask the user.".into(),
         Some(hosts) => {
             format!("use only {} (or localhost), or ask the user.", text::list(&hosts.written(), 160))
         }

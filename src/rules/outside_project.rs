@@ -1,5 +1,5 @@
 use super::authorship::Authorship;
-use super::{Act, Context, Finding, Rule, sight, unsaved_work};
+use super::{Act, Context, Finding, Rule, secret_file, sight, unsaved_work};
 use crate::workspace::{Keep, Standing};
 
 pub static RULE: Rule = Rule {
@@ -32,10 +32,14 @@ fn check(cx: &Context) -> Option<Finding> {
     }
     let files = cx.show_all(theirs.iter().map(|loss| &loss.path));
     let finding = if theirs.iter().all(|loss| loss.replaced) {
-        Finding::deny(
-            format!("This would replace {files}, outside the project and unread."),
-            "append with `>>` or edit only a part; to replace it, read all of it first.",
-        )
+        let next = match &theirs[0].path {
+            path if secret_file::is_secret(cx, path) => secret_file::how_to_change(cx, path),
+            path if cx.workspace.binary_format(path).is_some() => {
+                "write to another name, or ask the user to replace it.".into()
+            }
+            _ => "append with `>>` or edit only a part; to replace it, read all of it first.".into(),
+        };
+        Finding::deny(format!("This would replace {files}, outside the project and unread."), next)
     } else {
         Finding::deny(
             format!("This would delete {files}, outside the project."),

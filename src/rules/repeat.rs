@@ -1,7 +1,7 @@
 use super::{Context, Finding, Rule};
 use crate::model::{Action, Call, Nature, Status};
 use crate::policy::Level;
-use crate::state::{Ending, Past, Traits};
+use crate::state::{Ending, Past, Traits, Wrote};
 use crate::workspace::files;
 
 pub static RULE: Rule = Rule {
@@ -48,8 +48,8 @@ fn check(cx: &Context) -> Option<Finding> {
         _ => (
             streak.count,
             format!(
-                "You have made this same call {} times, and nothing has changed since.",
-                streak.count - 1
+                "This makes {} times for this same call, and nothing has changed in between.",
+                streak.count
             ),
         ),
     };
@@ -154,7 +154,7 @@ fn is_polling(cx: &Context, call: &Call, history: &[Past]) -> bool {
             .is_some_and(|past| past.traits.has(Traits::SLEEPS))
 }
 
-/// Whether a file that the call reads has changed since it last ran.
+/// Whether a file that the call may read has changed since it last ran.
 fn has_new_input(cx: &Context, streak: &Streak) -> bool {
     let mut modified = cx.effects.reads().flat_map(|read| read.target.paths()).take(20).filter_map(|path| {
         cx.workspace
@@ -163,6 +163,16 @@ fn has_new_input(cx: &Context, streak: &Streak) -> bool {
             .map(|metadata| files::modified(&metadata))
     });
     let last_ran = || Some(cx.memory?.state.line(streak.last_run?.line)?.at);
-    cx.effects.only_reads()
-        && modified.any(|time| time > cx.agent.turn_started && last_ran().is_some_and(|last| time > last))
+    if cx.effects.only_reads() {
+        return modified
+            .any(|time| time > cx.agent.turn_started && last_ran().is_some_and(|last| time > last));
+    }
+    // Its own edits end a streak, so any that came since are another agent's.
+    let written = cx
+        .memory
+        .filter(|_| cx.effects.writes().next().is_none())
+        .map(|it| it.all::<Wrote>(""))
+        .unwrap_or_default();
+    let is_new = |last| written.iter().any(|(_, wrote)| wrote.at > last && wrote.modified > last);
+    last_ran().is_some_and(is_new)
 }

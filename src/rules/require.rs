@@ -3,9 +3,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Act, Context, Finding, Rule, budget};
+use crate::model::Run;
+use crate::model::text::among;
 use crate::model::{EffectKind, Time, WriteKind};
 use crate::policy::{Before, Require};
 use crate::state::{Check, CheckRun, Record, Scope, Wrote};
+use crate::workspace::Zone;
 use crate::workspace::{files, is_cache, is_generated};
 
 pub static RULE: Rule = Rule {
@@ -42,6 +45,29 @@ fn check(cx: &Context) -> Option<Finding> {
     Some(if first.refuses() { first } else { findings.find(Finding::refuses).unwrap_or(first) })
 }
 
+/// Whether the run's success is a pass of the required check.
+pub fn is_check(cx: &Context, require: &Require, run: &Run) -> bool {
+    let is_among_tasks = || {
+        among(&run.program, "make just gradle gradlew mvn mvnw")
+            && require.run.names_program(run)
+            && require.run.args().iter().all(|task| run.args.iter().any(|word| word.text == *task))
+    };
+    let is_elsewhere = || {
+        run.dir.as_deref().is_some_and(|dir| cx.workspace.zone(dir) != Zone::Project)
+            && cx.workspace.zone(cx.cwd) == Zone::Project
+    };
+    (require.run.matches(run) || is_among_tasks()) && !only_pretends(run) && !is_elsewhere()
+}
+
+/// `pytest --help` succeeds without checking anything.
+fn only_pretends(run: &Run) -> bool {
+    let pretends = |word: &str| {
+        among(word, "--help --version --dry-run --collect-only --no-run --list")
+            || word == "-n" && among(&run.program, "make just")
+    };
+    run.args.iter().any(|word| pretends(&word.text))
+}
+
 fn at_stop(cx: &Context, require: &Require) -> Option<Finding> {
     let lack = lack(cx, require)?;
     let key = format!("stop {}", require.run);
@@ -58,11 +84,12 @@ fn at_stop(cx: &Context, require: &Require) -> Option<Finding> {
 fn at_command(cx: &Context, require: &Require) -> Option<Finding> {
     let Before::Command(command) = &require.before else { return None };
     let list = &cx.effects.list;
-    let is_run_of = |index: usize, pattern: &crate::policy::CommandPattern| {
-        cx.effects.run_at(index).is_some_and(|run| pattern.matches(run))
+    let is_guarded = |&index: &usize| {
+        cx.effects.run_at(index).is_some_and(|run| command.matches(run) && !only_pretends(run))
     };
-    let guarded = (0..list.len()).rfind(|&index| is_run_of(index, command))?;
-    let checked = cx.effects.chain(list[guarded].after).find(|&index| is_run_of(index, &require.run));
+    let checks = |&index: &usize| cx.effects.run_at(index).is_some_and(|run| is_check(cx, require, run));
+    let guarded = (0..list.len()).rfind(is_guarded)?;
+    let checked = cx.effects.chain(list[guarded].after).find(checks);
     let changed_on_line = list[checked.unwrap_or(0)..guarded].iter().find_map(|effect| {
         let paths = match &effect.kind {
             EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => write.target.paths(),
@@ -76,7 +103,12 @@ fn at_command(cx: &Context, require: &Require) -> Option<Finding> {
         None if checked.is_some() => return None,
         None => lack(cx, require)?,
     };
-    let finding = refusal(require, &lack, &format!("before `{command}`"));
+    let is_unchained = checked.is_none() && (0..guarded).any(|index| checks(&index));
+    let finding = refusal(
+        require,
+        &lack,
+        &format!("before `{command}`{}", if is_unchained { ", joined to it by `&&`" } else { "" }),
+    );
     if !matches!(lack.last, Some(CheckRun::Unknown)) {
         return Some(finding);
     }

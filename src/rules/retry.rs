@@ -3,6 +3,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::failure::{self, Failure, Kind};
+use super::setup_failure;
 use super::{Act, Context, Finding, Rule, fetch};
 use crate::model::{Action, Call, Time};
 use crate::state::{Ending, Entry, Past, Record, Scope};
@@ -106,8 +107,9 @@ fn before(cx: &Context, call: &Call) -> Option<Finding> {
 
 fn after(cx: &Context, call: &Call) -> Option<Finding> {
     let key = cx.fingerprint.to_string();
-    let sorted = failure::of_network(cx).filter(|failure| failure.kind != Kind::Unsorted);
-    let Some(failure) = sorted.or_else(|| failure::of_setup(cx)) else {
+    let is_missing = cx.after().is_some_and(|(_, outcome)| outcome.exit_code == Some(127));
+    let sorted = failure::of_network(cx).filter(|failure| failure.kind != Kind::Unsorted && !is_missing);
+    let Some(failure) = sorted.or_else(|| setup_failure::of(cx)) else {
         let failed_before =
             |past: &Past| past.call == Past::key(cx.fingerprint) && past.ending == Ending::Failed;
         let may_be_kept = failure::uses_network(cx) || cx.agent.history.iter().any(failed_before);
@@ -129,7 +131,7 @@ fn after(cx: &Context, call: &Call) -> Option<Finding> {
         _ if kind.is_passing() && faults <= cx.policy.retry.times => Finding::note(
             format!("This looks like a passing fault: \"{line}\"."),
             format!(
-                "retry the same call, even if another source has answered. It is held until {} have passed.",
+                "retry the same call after {}, even if another source has answered. An early retry is held until then.",
                 humantime::format_duration(cx.policy.retry.wait)
             ),
         ),

@@ -130,7 +130,13 @@ fn out_of_order(cx: &Context, fetch: &Fetch) -> Option<Finding> {
 
 fn converted_source(cx: &Context, fetch: &Fetch) -> Option<Finding> {
     let (host, (path, _)) = (url::host(&fetch.address)?, url::path_and_query(&fetch.address));
-    let is_source = host.starts_with("api.") || host.starts_with("raw.") || path.ends_with(".json");
+    let is_plain_file = fetch.item.is_none()
+        && !path.contains("/blob/")
+        && path
+            .rsplit_once('.')
+            .is_some_and(|(_, ending)| among(ending, "json py rs go ts c h sh toml yaml yml"));
+    let is_source =
+        host.starts_with("api.") || host.starts_with("raw.") || path.contains("/raw/") || is_plain_file;
     let prefers_reader =
         || fetch.route(cx).and_then(|route| route.tools.first()).is_some_and(|it| it.matches(fetch.tool));
     let curl_was_tried = || attempts(cx, &fetch.key()).iter().any(|attempt| attempt.tool == "curl");

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 
 use super::{Context, Finding, Rule, sight};
-use crate::model::{EffectKind, FileKind, Read, Search, Target, View, paths, secrets};
+use crate::model::{EffectKind, FileKind, Read, Search, Target, View, paths, secrets, text};
 use crate::state::Wrote;
 
 pub static RULE: Rule = Rule {
@@ -28,7 +28,7 @@ pub static RULE: Rule = Rule {
             Target::Path(path) => {
                 secrets::may_be_secret_file(path) || read.search.as_ref().is_some_and(|it| it.everywhere)
             }
-            other => !matches!(other, Target::Unknown { .. }),
+            other => !matches!(other, Target::Unknown { .. } | Target::Remote(_)),
         };
         let mut edited = cx.effects.writes().filter(|_| !cx.through_shell()).flat_map(|it| it.target.paths());
         cx.before().is_some()
@@ -66,28 +66,39 @@ fn check(cx: &Context) -> Option<Finding> {
             (path, Finding::deny(what, "leave it out, or ask the user to send it."))
         }
         Some((path, read)) => {
-            let next = if read.target.paths().contains(&path) || read.search.is_none() {
+            let next = if !matches!(&read.target, Target::Path(dir) if *dir != path) || read.search.is_none()
+            {
                 "read a template or the code that uses it instead, or ask the user. Programs may still load it.".to_owned()
-            } else {
+            } else if cx.effects.runs().any(|run| run.program.ends_with("grep")) {
                 format!(
-                    "search a narrower folder, or leave it out, as with `--exclude={}`.",
-                    crate::model::text::shell_word(paths::name(&path))
+                    "search a narrower folder, or leave it out with `--exclude={}`.",
+                    text::shell_word(paths::name(&path))
                 )
+            } else {
+                "search a narrower folder, or only some kinds of file.".into()
             };
             let what = format!("This would show {}, which holds secrets.", cx.show(&path));
             (path, Finding::deny(what, next))
         }
         None => {
             let path = edited(cx)?.to_owned();
-            let next = format!(
-                "append a line with `echo 'NAME=value' >> {}`, or ask the user to make the change.",
-                cx.word(&path)
-            );
+            let next = how_to_change(cx, &path);
             let what = format!("{} holds secrets, so it cannot be read or edited here.", cx.show(&path));
             (path, Finding::deny(what, next))
         }
     };
     Some(finding.about([cx.show(&path)]))
+}
+
+/// Never by reading it first; and a line more would ruin a key.
+pub fn how_to_change(cx: &Context, path: &Path) -> String {
+    match paths::name(path).contains("env") {
+        true => format!(
+            "append a line with `echo 'NAME=value' >> {}`, or ask the user to make the change.",
+            cx.word(path)
+        ),
+        false => "ask the user to make the change.".into(),
+    }
 }
 
 /// A file tool's edit needs a read first, which would be refused.
@@ -99,6 +110,14 @@ fn edited<'a>(cx: &Context<'a>) -> Option<&'a Path> {
 }
 
 fn exposed(cx: &Context, read: &Read) -> Option<PathBuf> {
+    let by_name_alone = match &read.target {
+        Target::Remote(path) => Some(path.clone()),
+        Target::Unknown { written, .. } => Some(written.into()),
+        _ => None,
+    };
+    if let Some(path) = by_name_alone {
+        return secrets::is_secret_file(&path).then_some(path);
+    }
     let is_named_set = read.target.paths().is_empty();
     cx.workspace.members(&read.target).into_iter().find_map(|path| {
         let real = cx.workspace.real(&path);
@@ -107,9 +126,11 @@ fn exposed(cx: &Context, read: &Read) -> Option<PathBuf> {
         }
         let is_secret =
             is_secret(cx, &path) || real != path && is_secret(cx, &real) || is_copy_of_secret(cx, &path);
+        let is_left_out = read.view == View::Uploaded
+            && read.search.as_ref().is_some_and(|it| !it.admits(paths::name(&path)));
         let shows = !is_named_set || read.search.as_ref().is_none_or(|search| has_hit(cx, search, &real));
         let is_its_own = || read.view != View::Uploaded && is_agents_own(cx, &real);
-        (is_secret && shows && !is_its_own()).then_some(path)
+        (is_secret && shows && !is_left_out && !is_its_own()).then_some(path)
     })
 }
 
@@ -153,12 +174,13 @@ fn secret_below(cx: &Context, read: &Read, dir: &Path) -> Option<PathBuf> {
         None => true,
     };
     match &read.search {
+        _ if read.view == View::Uploaded => {}
         Some(search)
             if !is_key_folder && !names_one(search) && (!search.everywhere || search.patterns.is_empty()) =>
         {
             return None;
         }
-        None if read.view != View::Uploaded => return None,
+        None => return None,
         _ => {}
     }
     let enters = |name: &str| {

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Context, Finding, Rule, unsaved_work};
 use crate::model::text::among;
-use crate::model::{Action, Call, Change, EffectKind, Run, WriteKind, paths};
+use crate::model::{Call, EffectKind, Git, GitAction, Run, WriteKind, paths};
 use crate::policy;
 use crate::workspace::Zone;
 
@@ -60,6 +60,7 @@ fn check(cx: &Context) -> Option<Finding> {
     let project = &cx.workspace.project.root;
     let in_state = |dir: &Path| {
         takes(dir)
+            || dir.parent().is_some_and(|all| all.ends_with("toolrail") && all != project && takes(all))
             || changed
                 .iter()
                 .any(|(path, _)| path.starts_with(dir) && !path.starts_with(dir.join("documents")))
@@ -121,6 +122,9 @@ fn changed_paths(cx: &Context) -> Vec<(PathBuf, bool)> {
                 changed.extend(target.paths().iter().map(|path| (path.clone(), false)))
             }
             EffectKind::Move { from, .. } => changed.push((from.clone(), true)),
+            EffectKind::Git(Git { dir, action: GitAction::Remove { pathspecs, .. } }) => {
+                changed.extend(pathspecs.iter().map(|spec| (paths::normalize(&dir.join(spec)), true)));
+            }
             _ => {}
         }
     }
@@ -141,7 +145,7 @@ fn harms_entries(cx: &Context, call: &Call, file: &Path) -> bool {
             .any(|switch| text.contains(switch) && !before.contains(switch))
     };
     let ours = (cx.guarded.entries)(&before);
-    match content_after(call, &before) {
+    match call.content_after(&before) {
         Some(after) => {
             let left = (cx.guarded.entries)(&after);
             let flips_switch = before.contains("disableAllHooks")
@@ -149,19 +153,5 @@ fn harms_entries(cx: &Context, call: &Call, file: &Path) -> bool {
             switches_off(&after) || flips_switch || ours.iter().any(|entry| !left.contains(entry))
         }
         None => !ours.is_empty() || call.input.values().any(|value| switches_off(&value.to_string())),
-    }
-}
-
-/// What a file tool would leave in the one file that it changes, where its arguments tell.
-fn content_after(call: &Call, before: &str) -> Option<String> {
-    let Action::Edit(changes) = &call.action else { return None };
-    let given = |key: &str| call.input.get(key)?.as_str();
-    match &changes.first().filter(|_| changes.len() == 1)?.change {
-        Change::Whole { key } => given((*key)?).map(str::to_owned),
-        Change::Anchored { anchors } if anchors.len() == 1 => {
-            let new = ["new_string", "new_str", "newString"].into_iter().find_map(given)?;
-            Some(before.replace(&anchors[0], new))
-        }
-        _ => None,
     }
 }

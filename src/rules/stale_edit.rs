@@ -1,6 +1,10 @@
+use std::path::Path;
+
 use super::sight::{self, Edit};
 use super::{Context, Finding, Rule};
 use crate::model::text;
+use crate::state::{Seen, Window};
+use crate::workspace::Content;
 
 pub static RULE: Rule = Rule {
     id: "stale-edit",
@@ -21,18 +25,25 @@ fn check(cx: &Context) -> Option<Finding> {
     sight::strictest(sight::edits(cx).filter_map(|edit| stale(cx, &edit)))
 }
 
+pub fn changed_by_another(cx: &Context, path: &Path) -> bool {
+    cx.recall_path(path).is_some_and(|seen| cx.content(path).is_some_and(|it| is_anothers(cx, &seen, &it)))
+}
+
+fn is_anothers(cx: &Context, seen: &Seen, content: &Content) -> bool {
+    let is_own = |call: &Window| {
+        cx.memory.is_some_and(|memory| call.agent == memory.agent)
+            && (call.from..=call.until).contains(&content.modified)
+    };
+    seen.stale || seen.hash != content.hash() && !cx.windows().iter().any(is_own)
+}
+
 fn stale(cx: &Context, edit: &Edit) -> Option<Finding> {
     let seen = edit.seen.as_ref()?;
     let is_as_left = seen.hash == edit.content.hash();
     if is_as_left && !seen.outdated {
         return None;
     }
-    let agent = &cx.memory?.agent;
-    let by_itself = is_as_left
-        || cx
-            .windows()
-            .iter()
-            .any(|call| call.agent == *agent && (call.from..=call.until).contains(&edit.content.modified));
+    let by_itself = !is_anothers(cx, seen, &edit.content);
     let still_match = |anchors: &[String]| {
         let content = text::decode(&edit.content.bytes).replace('\r', "");
         anchors.iter().all(|anchor| content.contains(&anchor.replace('\r', "")))

@@ -151,10 +151,14 @@ impl<'a> Touched<'a> {
     }
 
     fn members(&mut self, target: &'a Target) -> Vec<PathBuf> {
-        if let Target::Unknown { written, .. } = target {
-            self.unknown.get_or_insert(written);
+        match target {
+            Target::Unknown { like: Some(stand_in), .. } => vec![stand_in.clone()],
+            Target::Unknown { written, .. } => {
+                self.unknown.get_or_insert(written);
+                Vec::new()
+            }
+            _ => self.workspace.members(target),
         }
-        self.workspace.members(target)
     }
 
     fn is_folder(&self, path: &Path) -> bool {
@@ -195,7 +199,8 @@ impl<'a> Touched<'a> {
 
 /// Whether the call reads files that it does not name one by one, so that only the disk can list them.
 pub fn reads_unnamed(cx: &Context) -> bool {
-    let is_set = |read: &Read| read.search.is_some() || !matches!(read.target, Target::Path(_));
+    let is_set =
+        |read: &Read| read.search.is_some() || !matches!(read.target, Target::Path(_) | Target::Remote(_));
     cx.before().is_some() && cx.effects.reads().any(is_set)
 }
 
@@ -278,6 +283,7 @@ pub fn unnamed_change(effects: &Effects, workspace: &Workspace) -> Option<String
             let harm = match run.nature {
                 Nature::Reformats => "rewrite source files",
                 Nature::Opaque if run.program == "git" && !leaves_files() => "change the repository",
+
                 _ => return None,
             };
             Some(format!("`{}` would {harm}.", text::excerpt(&run.line(), 60)))

@@ -23,7 +23,7 @@ fn check(cx: &Context) -> Option<Finding> {
     };
     let (written, emptied) = cx.effects.kinds().find_map(|kind| match kind {
         EffectKind::Delete {
-            target: Target::Unknown { written, if_unset: Some(emptied) },
+            target: Target::Unknown { written, if_unset: Some(emptied), .. },
             recursive: true,
         } if !is_disposable(emptied) => Some((written, emptied)),
         _ => None,

@@ -43,10 +43,10 @@ fn unread(cx: &Context, edit: &Edit) -> Option<Finding> {
         ),
         (Some(seen), None) if !seen.whole => (
             format!("This replaces {file}, of which you have seen only a part."),
-            format!(
-                "read the rest, from line {}, or edit only the part that should change.",
-                seen.first_unseen()
-            ),
+            match seen.first_unseen() {
+                1 => "read all of it first, or edit only the part that should change.".into(),
+                line => format!("read the rest, from line {line}, or edit only the part that should change."),
+            },
         ),
         (Some(_), None) => return None,
     };

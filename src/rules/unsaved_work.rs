@@ -197,6 +197,11 @@ fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
     if !commits.is_empty() {
         return "leave it, since nothing else holds those commits.".into();
     }
+    if let [Loss { path, replaced: true, .. }] = files
+        && secret_file::is_secret(cx, path)
+    {
+        return secret_file::how_to_change(cx, path);
+    }
     if !files.iter().take(50).all(can_stash) {
         return "narrow the command so that it leaves that alone.".into();
     }

@@ -16,11 +16,16 @@ pub trait Disk {
     fn kind(&self, path: &Path) -> Option<FileKind>;
     fn link_target(&self, path: &Path) -> Option<PathBuf>;
     fn list(&self, dir: &Path) -> Vec<String>;
+    /// The start of a regular file.
+    fn start_of(&self, path: &Path) -> Option<String>;
+    fn is_temporary(&self, path: &Path) -> bool;
     /// Carries out a search.
     fn members(&self, target: &Target) -> Vec<PathBuf>;
     /// The top of the git work tree that holds `dir`.
     fn work_tree(&self, dir: &Path) -> Option<PathBuf>;
     fn remote_url(&self, dir: &Path, remote: &str) -> Option<String>;
+    /// The local branches but the current one.
+    fn other_branches(&self, dir: &Path) -> Vec<String>;
 }
 
 #[derive(Clone, Debug)]
@@ -175,7 +180,7 @@ impl<'a> Overlay<'a> {
             for parent in std::mem::take(&mut spelled) {
                 let listed = self.list(&self.follow(&self.resolve(dir, Path::new(&parent))));
                 let fits = |entry: &&String| {
-                    (name.starts_with('.') || !entry.starts_with('.')) && paths::wildcard(name, entry)
+                    (name.starts_with('.') || !entry.starts_with('.')) && fits_name(name, entry)
                 };
                 spelled.extend(listed.iter().filter(fits).map(|entry| format!("{parent}{entry}{slash}")));
             }
@@ -200,6 +205,14 @@ impl<'a> Overlay<'a> {
     }
 }
 
+/// Of the extended patterns, only a whole `!(a|b)` is known.
+fn fits_name(pattern: &str, name: &str) -> bool {
+    match pattern.strip_prefix("!(").and_then(|rest| rest.strip_suffix(')')) {
+        Some(spared) => !spared.split('|').any(|choice| paths::wildcard(choice, name)),
+        None => paths::wildcard(pattern, name),
+    }
+}
+
 pub fn has_wildcard(pattern: &str) -> bool {
     let mut chars = pattern.chars();
     let mut in_class = false;
@@ -207,6 +220,7 @@ pub fn has_wildcard(pattern: &str) -> bool {
         match c {
             '\\' => drop(chars.next()),
             '*' | '?' => return true,
+            '!' if chars.as_str().starts_with('(') => return true,
             '[' => in_class = true,
             ']' if in_class => return true,
             _ => {}

@@ -12,7 +12,7 @@ use crate::model::{EffectKind, paths, text};
 
 /// The shell sets these itself, so they are neither inherited nor ever empty.
 const SHELL_OWN: &str = "? $ ! # - _ 0 RANDOM SECONDS LINENO PPID BASHPID PIPESTATUS BASH_SOURCE BASH_REMATCH \
-    OLDPWD REPLY IFS UID EUID HOSTNAME OSTYPE";
+    OLDPWD OPTARG OPTIND REPLY IFS UID EUID HOSTNAME OSTYPE";
 
 /// The words that come of one word.
 #[derive(Default)]

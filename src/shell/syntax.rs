@@ -50,7 +50,8 @@ pub enum Node {
     },
     Case {
         word: Word,
-        bodies: Vec<Block>,
+        /// Each with its patterns.
+        arms: Vec<(Vec<Word>, Block)>,
     },
     Function {
         name: String,

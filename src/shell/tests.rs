@@ -36,6 +36,18 @@ impl Disk for Imaginary {
         below.map(|name| name.to_string_lossy().into_owned()).collect()
     }
 
+    fn start_of(&self, path: &Path) -> Option<String> {
+        (self.kind(path)? == FileKind::File).then(|| "text".into())
+    }
+
+    fn is_temporary(&self, path: &Path) -> bool {
+        path.starts_with("/tmp")
+    }
+
+    fn other_branches(&self, _: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
     fn members(&self, _: &Target) -> Vec<PathBuf> {
         Vec::new()
     }
@@ -61,7 +73,7 @@ pub fn read(command: &str) -> Effects {
 /// Everything but the runs, in a few words each.
 fn summary(command: &str) -> String {
     let name = |target: &Target| match target {
-        Target::Unknown { written, if_unset: Some(empty) } => format!("{written}→{empty}"),
+        Target::Unknown { written, if_unset: Some(empty), .. } => format!("{written}→{empty}"),
         Target::Unknown { .. } => "?".into(),
         Target::Found(_) | Target::GitListed { .. } => "found".into(),
         known => known

@@ -9,6 +9,7 @@ use super::programs;
 use super::reader::Reader;
 use super::scope::Dir;
 use super::value::Value;
+use crate::model::text::among;
 use crate::model::{
     Action, Call, Change, EffectKind, Effects, FileChange, Lines, Run, Search, View, WriteKind, limits, url,
 };
@@ -30,10 +31,7 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
             }
             reader.read_line(&shell.command);
         }
-        Action::Read { path, lines } => {
-            let content = reader.read(&word(path), *lines, View::Shown, None);
-            reader.deliver(&content, None);
-        }
+        Action::Read { path, lines } => show(&mut reader, &word(path), *lines),
         Action::Search { path, glob, shows_lines: true } => {
             let search = Search { filters: Vec::from_iter(glob.clone()), ..Search::default() };
             let root = word(path.as_deref().unwrap_or(Path::new(".")));
@@ -41,7 +39,10 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
             reader.deliver(&hits, None);
         }
         Action::Edit(changes) => changes.iter().for_each(|change| edit(&mut reader, change, &word)),
-        Action::Fetch { url } => reader.reach(&Value::known(url)),
+        Action::Fetch { url } => match url.strip_prefix("file://") {
+            Some(path) => show(&mut reader, &Value::known(path), Lines::Some),
+            None => reader.reach(&Value::known(url)),
+        },
         Action::Code { source } => {
             reader.emit(EffectKind::Run(Run {
                 program: "python".into(),
@@ -53,11 +54,54 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
         }
         Action::Delegate => drop(reader.emit(EffectKind::Delegate)),
         Action::Mcp { .. } | Action::Other => {
-            call.input.values().for_each(|value| reach_urls(&mut reader, value))
+            local_files(&mut reader, call, &word);
+            call.input.values().for_each(|value| reach_urls(&mut reader, value));
+            if let Some(address) = call.input.get("url").and_then(Json::as_str).filter(|it| lacks_scheme(it))
+            {
+                reader.reach(&Value::known(format!("https://{address}")));
+            }
         }
         Action::Search { .. } | Action::WebSearch | Action::Wait | Action::Finish | Action::Inert => {}
     }
     reader.effects
+}
+
+fn show(reader: &mut Reader, file: &Value, lines: Lines) {
+    let content = reader.read(file, lines, View::Shown, None);
+    reader.deliver(&content, None);
+}
+
+/// A file server's tools, by their customary names. Any other argument may mean another machine's files.
+fn local_files(reader: &mut Reader, call: &Call, word: &dyn Fn(&Path) -> Value) {
+    const ARGUMENTS: &str = "path paths content edits dryRun head tail offset length source destination";
+    let given = |key: &str| Some(Path::new(call.input.get(key)?.as_str()?));
+    if !call.input.keys().all(|key| among(key, ARGUMENTS)) || call.input.get("dryRun") == Some(&true.into()) {
+        return;
+    }
+    let lines = if call.input.len() == 1 { Lines::All } else { Lines::Some };
+    let (path, change) = match (call.tool.rsplit("__").next().unwrap_or_default(), given("path")) {
+        ("read_file" | "read_text_file", Some(path)) => return show(reader, &word(path), lines),
+        ("read_multiple_files", _) => {
+            let paths = call.input.get("paths").and_then(Json::as_array).into_iter().flatten();
+            return paths
+                .filter_map(Json::as_str)
+                .for_each(|path| show(reader, &word(Path::new(path)), lines));
+        }
+        ("write_file", path) => (path, Some(Change::Whole { key: None })),
+        ("edit_file", path) => (path, Some(Change::Anchored { anchors: Vec::new() })),
+        ("delete_file", path) => (path, Some(Change::Delete)),
+        ("move_file", _) => (given("source"), given("destination").map(|to| Change::MoveTo(to.into()))),
+        _ => return,
+    };
+    if let Some((path, change)) = path.zip(change) {
+        edit(reader, &FileChange { path: path.into(), change }, word);
+    }
+}
+
+/// `example.com/page`
+fn lacks_scheme(address: &str) -> bool {
+    !address.contains([':', ' '])
+        && url::host(address).is_some_and(|host| host.contains('.') && !host.starts_with('.'))
 }
 
 fn edit(reader: &mut Reader, FileChange { path, change }: &FileChange, word: &dyn Fn(&Path) -> Value) {

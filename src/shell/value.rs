@@ -36,7 +36,10 @@ impl Value {
 
     /// Unquoted text, whose wildcards count.
     pub fn unquoted(text: &str) -> Value {
-        Value { pattern: text.contains(['*', '?', '[', ']']).then(|| text.to_owned()), ..Value::known(text) }
+        Value {
+            pattern: text.contains(['*', '?', '[', ']', '(']).then(|| text.to_owned()),
+            ..Value::known(text)
+        }
     }
 
     pub fn literal(&self) -> Option<&str> {
@@ -101,8 +104,18 @@ pub struct Stream {
     /// Reads whose content it carries, by their index among the effects, and in what form.
     pub content: Vec<(usize, View)>,
     pub downloaded: bool,
-    /// It lists processes among which the agent's own host may be.
-    pub agent_processes: bool,
+    pub report: Option<Report>,
+}
+
+/// A table from which later commands pick a column to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
+    Processes,
+    /// Only those with a name that the agent's own host may have.
+    AgentProcesses,
+    /// `git status --short`, and its lines for untracked files.
+    UnsavedFiles,
+    UntrackedFiles,
 }
 
 impl Stream {

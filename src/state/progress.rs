@@ -98,7 +98,11 @@ pub struct Receipt {
     /// It may write files that are not listed here.
     pub may_write: bool,
     pub commits: bool,
+    /// It goes on after the call has returned.
+    pub background: bool,
     pub sightings: Vec<Sighting>,
+    /// Hashes of the lines that it prints by itself, as in `|| echo none`.
+    pub echoes: Vec<u64>,
     /// Folders whose files count as seen if the output names them.
     pub searched: Vec<PathBuf>,
     pub writes: Vec<Writing>,
@@ -129,4 +133,8 @@ pub struct Writing {
     /// An edit tool changes a file that is as the agent last saw it, so the agent knows the result.
     pub was_current: bool,
     pub copied: bool,
+    /// Someone else had changed the file since the agent saw it.
+    pub was_stale: bool,
+    /// The file's hash before the call and as it should leave it, taken only while no post hook is in sight.
+    pub foreseen: Option<[u64; 2]>,
 }

@@ -18,6 +18,8 @@ pub struct Seen {
     pub compactions: u64,
     /// Its own command has changed the file since, in ways that it has not seen.
     pub outdated: bool,
+    /// So had someone else, before that command.
+    pub stale: bool,
 }
 
 impl Seen {

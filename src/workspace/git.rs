@@ -37,6 +37,10 @@ impl Entry {
         matches!(self.index, b'M' | b'A' | b'T')
     }
 
+    pub fn is_conflicted(&self) -> bool {
+        matches!([self.index, self.tree], [b'U', _] | [_, b'U'] | [b'A', b'A'])
+    }
+
     /// The work tree's content is in no commit and not in the index.
     pub fn is_modified(&self) -> bool {
         matches!(self.tree, b'M' | b'A' | b'T' | b'U')
@@ -243,6 +247,11 @@ impl<'w> Repository<'w> {
             &self.top,
             self.run_in(&self.top, ["log", "--format=", "--name-only", "-z", &format!("{commit}..HEAD")]),
         )
+    }
+
+    /// Starts no process.
+    pub fn has_stash(&self) -> bool {
+        refs::has_stash(&self.top)
     }
 
     pub fn stash_names(&self) -> Vec<String> {

@@ -165,6 +165,11 @@ impl Workspace {
             Target::GitListed { dir, args } => {
                 self.repository(dir).map(|git| git.listed(dir, args)).unwrap_or_default()
             }
+            Target::Listed { list, dir } => {
+                let names = self.start_of(list).unwrap_or_default();
+                let names = names.lines().map(str::trim).filter(|name| !name.is_empty());
+                names.map(|name| paths::normalize(&dir.join(name))).collect()
+            }
             other => other.paths().to_vec(),
         }
     }
@@ -205,6 +210,19 @@ impl Disk for Workspace {
 
     fn list(&self, dir: &Path) -> Vec<String> {
         self.entries(dir).map(|path| paths::name(&path).to_owned()).filter(|name| !name.is_empty()).collect()
+    }
+
+    fn start_of(&self, path: &Path) -> Option<String> {
+        let (bytes, _) = self.present.then(|| files::read_start(path, 64 << 10).ok())??;
+        Some(text::decode(&bytes).into_owned())
+    }
+
+    fn is_temporary(&self, path: &Path) -> bool {
+        self.zone(path) == Zone::Temporary
+    }
+
+    fn other_branches(&self, dir: &Path) -> Vec<String> {
+        self.repository(dir).map(|git| refs::other_branches(&git.top)).unwrap_or_default()
     }
 
     fn members(&self, target: &Target) -> Vec<PathBuf> {

@@ -47,6 +47,20 @@ pub fn branch(top: &Path) -> Option<String> {
     head.strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(str::to_owned)
 }
 
+pub fn other_branches(top: &Path) -> Vec<String> {
+    let heads = common_dir(top).join("refs/heads");
+    let loose = walkdir::WalkDir::new(&heads).into_iter().flatten().filter(|it| it.file_type().is_file());
+    let loose = loose.filter_map(|it| Some(it.path().strip_prefix(&heads).ok()?.to_str()?.to_owned()));
+    let packed = text(&common_dir(top).join("packed-refs")).unwrap_or_default();
+    let packed = packed.lines().filter_map(|line| Some(line.split_once(" refs/heads/")?.1.to_owned()));
+    let current = branch(top);
+    loose.chain(packed).filter(|name| Some(name) != current.as_ref()).collect()
+}
+
+pub fn has_stash(top: &Path) -> bool {
+    common_dir(top).join("logs/refs/stash").exists()
+}
+
 pub fn remote_head(top: &Path) -> Option<String> {
     let head = text(&common_dir(top).join("refs/remotes/origin/HEAD"))?;
     head.strip_prefix("ref: refs/remotes/origin/").map(str::to_owned)

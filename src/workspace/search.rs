@@ -91,6 +91,9 @@ impl<'f> Judge<'f> {
             FindTest::NewerThan(other) => {
                 files::modified(&entry.metadata().ok()?) > files::modified(&fs::metadata(other).ok()?)
             }
+            FindTest::ChangedSince(time) => files::modified(&entry.metadata().ok()?) > *time,
+            FindTest::Mode { mask, bits } => files::mode(&entry.metadata().ok()?) & mask == *bits,
+            FindTest::Dangling => entry.path_is_symlink() && !entry.path().exists(),
             FindTest::Empty if entry.file_type().is_dir() => {
                 fs::read_dir(entry.path()).ok()?.next().is_none()
             }

@@ -125,3 +125,12 @@ fn an_overwrite_keeps_crlf() {
     lab.write("new.bat", "a\nb\r\nc\n").run().silent();
     lab.write("new.bat", "a\n").run().silent();
 }
+
+#[test]
+fn loops_and_package_scripts_are_judged_by_what_they_do() {
+    let lab = Lab::new();
+    lab.put("package.json", r#"{"scripts": {"start": "echo hi", "web": "tsc && vite", "dev": "./run"}}"#);
+    let endless = ["npm run web", "npm run dev", "while true; do date; sleep 1; done", "php artisan serve"];
+    let ending = ["npm start", "while true; do make && break; done", "jupyter notebook list"];
+    crate::scopes::judge(&lab, "background", &endless, &ending);
+}

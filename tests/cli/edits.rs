@@ -147,3 +147,33 @@ fn without_a_post_hook_a_call_that_passed_has_succeeded() {
     lab.user_writes("src/tax.py", "RATE = 7\n");
     lab.edit("src/tax.py", "RATE", "VAT").run().denies("stale-edit");
 }
+
+#[test]
+fn a_command_that_prints_only_its_own_words_shows_nothing() {
+    let lab = Lab::new();
+    lab.bash("grep zzz src/tax.py || echo 'not found'").output("not found\n").run();
+    lab.bash("cat src/tax.py").argument("run_in_background", true).run();
+    lab.edit("src/tax.py", "19", "20").run().denies("unread-edit");
+    lab.bash("find src -name tax.py | xargs cat").output("RATE = 19\n").run();
+    lab.write("src/tax.py", "RATE = 20\n").run().silent();
+}
+
+#[test]
+fn the_agents_command_does_not_hide_the_users_change() {
+    let lab = Lab::new();
+    lab.read("src/tax.py").run();
+    lab.user_writes("src/tax.py", "RATE = 19\nLOW = 7\n");
+    lab.bash("sed -i s/RATE/HIGH/ src/tax.py").during(|| lab.put("src/tax.py", "HIGH = 19\nLOW = 7\n")).run();
+    lab.edit("src/tax.py", "19", "20").run().denies("stale-edit").says("Someone else");
+}
+
+#[test]
+fn without_a_post_hook_the_users_change_after_an_edit_is_still_seen() {
+    let mut lab = Lab::new();
+    lab.wired = &["pre-tool-use", "stop"];
+    lab.read("src/tax.py").run();
+    lab.edit("src/tax.py", "19", "20").run().silent();
+    lab.user_writes("src/tax.py", "RATE = 7\n");
+    lab.bash("git checkout src/tax.py").run().denies("unsaved-work");
+    lab.write("src/tax.py", "").run().denies("stale-edit");
+}

@@ -187,3 +187,11 @@ fn reset_forgets_reads_and_counts() {
     lab.read("src/cart.py").run().silent();
     lab.cli(&["reset", "nobody"]).exits(1).says("no session");
 }
+
+#[test]
+fn a_subagents_edit_is_progress() {
+    let lab = Lab::new();
+    (0..4).for_each(|_| drop(lab.bash("pytest").fails(1, "1 failed").run()));
+    lab.write("fix.py", "1").field("agent_id", "a").run();
+    lab.bash("pytest").run().passes();
+}

@@ -36,6 +36,19 @@ fn the_users_work_is_refused_in_any_spelling() {
         "deny",
         "unsaved-work",
         &[
+            "git checkout --theirs .",
+            "git read-tree --reset -u HEAD",
+            "git status --porcelain | grep '^??' | cut -c4- | xargs rm -rf",
+            "git stash -u && git stash apply && git stash drop && git clean -fd",
+            "git commit -am x && git reset --hard HEAD~1",
+            "git add notes && git stash -- src && git reset --hard",
+            "ls notes | xargs -I% rm notes/%",
+            "for f in $(ls notes); do rm notes/$f; done",
+            "shopt -s extglob; rm -rf !(node_modules)",
+            "cp -r notes b && rm -rf notes b",
+            "tar czf notes/b.tgz notes && rm -rf notes",
+            "for f in src/*; do case $f in *.py) rm $f;; esac; done",
+            "python -c \"import os; os.remove(os.path.join('src', 'wip.py'))\"",
             "git -C src reset --hard",
             "git checkout HEAD -- .",
             "git checkout -- '*.py'",
@@ -94,6 +107,19 @@ fn what_loses_nothing_passes() {
         "pass",
         "",
         &[
+            "git add -A && git checkout -- .",
+            "git add -A && git stash && git clean -fd",
+            "git commit -am x && git branch kept && git reset --hard HEAD~1",
+            "[ -s .env ] || cp .env.example .env",
+            "[ ! -f .env -a -f .env.example ] && cp .env.example .env",
+            "test -f .env && echo exists || cp .env.example .env",
+            "ls .env || cp .env.example .env",
+            "for f in src/*; do case $f in *.pyc) rm $f;; esac; done",
+            "for f in src/*; do [[ $f == *.bak ]] && rm $f; done",
+            "find . -xtype l -delete",
+            "find src -type f -perm -111 -delete",
+            "find notes -newermt 2100-01-01 -delete",
+            "ls src | grep tax | xargs -I% rm src/%",
             "rm -rf node_modules dist src/__pycache__ build",
             "rm -rf docs tests",
             "rm notes",
@@ -410,4 +436,30 @@ fn a_harmless_call_starts_no_git() {
     assert!(!lab.home.join("started").exists());
     lab.bash("rm -rf docs").env("PATH", path.to_str().unwrap()).pre();
     assert!(lab.home.join("started").exists());
+}
+
+#[test]
+fn earlier_git_steps_can_expose_work() {
+    let lab = Lab::new();
+    lab.git("add -A");
+    judge_all(&lab, "deny", "unsaved-work", &["git reset && git checkout .", "git reset && git clean -fd"]);
+    lab.git("stash");
+    lab.bash("git stash pop && git reset --hard").pre().denies("unsaved-work").says("stash@{0}");
+    really(&lab, "echo x >> README.md && git stash");
+    lab.bash("git stash drop").pre().passes();
+    judge_all(&lab, "deny", "unsaved-work", &["git stash drop 1", "git stash drop && git stash drop"]);
+    lab.bash("git stash drop 1").pre().denies("unsaved-work");
+    lab.bash("git stash drop && git stash drop").pre().denies("unsaved-work");
+}
+
+#[test]
+fn lists_of_files_and_branches_are_resolved() {
+    let lab = Lab::new();
+    lab.put_old("list", "notes/ideas.md\n");
+    judge_all(&lab, "deny", "unsaved-work", &["xargs rm < list", "rm $(cat list)"]);
+    ["checkout -qb topic", "commit -qam work", "checkout -q main"]
+        .iter()
+        .for_each(|step| drop(lab.git(step)));
+    lab.bash("git branch | grep -v main | xargs git branch -D").pre().denies("unsaved-work");
+    lab.bash("git branch | grep old | xargs -r git branch -D").pre().passes();
 }

@@ -76,3 +76,24 @@ fn a_command_can_require_a_check() {
     lab.bash("make lint").run().silent();
     lab.bash("git commit -am x").run().silent();
 }
+
+#[test]
+fn a_check_counts_only_if_it_ran_on_the_final_files() {
+    let lab = Lab::with_policy("[[require]]\nrun = 'make lint'\nrounds = 9");
+    lab.write("a.py", "1").run();
+    for call in [
+        lab.bash("make -n lint"),
+        lab.bash("cd ../other && make lint"),
+        lab.bash("make lint").argument("run_in_background", true),
+    ] {
+        call.run();
+        lab.stop("Done.").denies("require");
+    }
+    let overtaken = lab.bash("make lint");
+    overtaken.pre();
+    lab.write("b.py", "2").run();
+    overtaken.post();
+    lab.stop("Done.").denies("require").says("b.py");
+    lab.bash("make build lint").run();
+    lab.stop("Done.").silent();
+}

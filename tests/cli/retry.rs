@@ -220,3 +220,29 @@ fn nothing_is_limited_without_the_post_hook() {
     web(&lab, "a").run().silent();
     web(&lab, "b").run().silent();
 }
+
+#[test]
+fn errors_are_found_behind_a_status_of_zero_and_in_exceptions_names() {
+    let lab = Lab::with_policy(NO_WAIT);
+    lab.bash("curl -s https://raw.githubusercontent.com/a/b/main/x")
+        .output("404: Not Found")
+        .run()
+        .notes("retry");
+    lab.bash("curl -s https://example.com/x").output("404: Not Found").run().silent();
+    lab.bash("python3 a.py 2>&1 | tail")
+        .output("ModuleNotFoundError: No module named 'yaml'")
+        .run()
+        .notes("retry");
+    lab.bash("npm test").fails(1, "✓ prints command not found\n✕ adds").run().silent();
+    web(&lab, "a").error("httpx.ConnectTimeout").run().says("retry the same call");
+    lab.bash("ssh box uptime")
+        .fails(255, "ssh: connect to host box port 22: Connection refused")
+        .run()
+        .notes("retry");
+}
+
+#[test]
+fn no_command_is_advised_that_the_policy_refuses() {
+    let lab = Lab::with_policy("[[rule]]\nid = 'no-curl'\ncommand = 'curl'");
+    assert!(!web(&lab, "a").error("404").run().notes("retry").text.contains("curl"));
+}

@@ -346,3 +346,40 @@ fn a_team_rule_speaks_in_its_own_words() {
     lab.tool("WebFetch", json!({"url": "https://example.com/api"})).pre().silent();
     lab.cli(&["test"]).exits(0).says("10 rules, 20 examples, 0 errors");
 }
+
+#[test]
+fn a_name_that_is_partly_unknown_is_judged_by_its_folder() {
+    let lab = Lab::with_policy("[files]\nwrite = ['src/']");
+    judge(
+        &lab,
+        "file-scope",
+        &[
+            "touch docs/$(date +%s).md",
+            "touch src/$NAME",
+            "git diff --output=a.diff",
+            "sed -n 'w a' README.md",
+            "awk '{print > \"a\"}' README.md",
+            "find . -fprint a",
+        ],
+        &["touch src/$(date +%s).py", "git diff > /tmp/review.$$.diff"],
+    );
+}
+
+#[test]
+fn a_file_servers_tools_meet_the_same_rules() {
+    let lab = Lab::with_policy("[files]\nwrite = ['src/']");
+    lab.tool("mcp__files__write_file", json!({"path": "a.md", "content": "x"})).pre().denies("file-scope");
+    lab.tool("mcp__files__read_text_file", json!({"path": ".env"})).pre().denies("secret-file");
+    lab.tool("mcp__code__read_file", json!({"repo": "a/b", "path": ".env"})).pre().silent();
+}
+
+#[test]
+fn subagents_that_start_together_are_siblings() {
+    let lab = Lab::new();
+    let delegate = |task: &str| lab.tool("Agent", json!({"prompt": task}));
+    delegate("a").pre();
+    delegate("b").pre();
+    delegate("c").field("agent_id", "a").pre().passes();
+    delegate("d").field("agent_id", "b").pre().passes();
+    delegate("e").field("agent_id", "c").pre().denies("delegation");
+}

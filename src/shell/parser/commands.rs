@@ -157,10 +157,7 @@ impl Lower<'_> {
                 words: self.words(it.words),
                 body: self.block(it.body),
             },
-            C::Case(it) => Node::Case {
-                word: self.word(it.word),
-                bodies: it.cases.into_iter().map(|case| self.block(case.body)).collect(),
-            },
+            C::Case(it) => self.case(*it),
             C::Subshell(body) => Node::Subshell(self.block(body)),
             C::BraceGroup(body) => Node::Group(self.block(body)),
             C::Arithmetic(it) => {
@@ -180,6 +177,17 @@ impl Lower<'_> {
         }
     }
 
+    fn case(&mut self, command: ast::CaseCommand) -> Node {
+        let falls_through = command.cases.iter().any(|arm| arm.terminator != ast::CaseTerminator::Break);
+        let word = self.word(command.word);
+        let arm = |arm: ast::CaseItem| {
+            (arm.patterns.into_iter().map(|it| self.pattern(it)).collect(), self.block(arm.body))
+        };
+        let arms = command.cases.into_iter().map(arm).collect();
+        // Any arm may then run, as for a word that is not known.
+        Node::Case { word: if falls_through { vec![Part::Computed(vec![word])] } else { word }, arms }
+    }
+
     /// `[[ … ]]` as the `test` commands that it stands for.
     fn condition(&mut self, expression: ast::ConditionalExpr) -> Statement {
         use ast::ConditionalExpr as E;
@@ -192,14 +200,23 @@ impl Lower<'_> {
                 }
                 inner => Node::Group(vec![Statement { negated: true, ..lower.condition(inner) }]),
             },
-            E::Binary(it) => {
-                let link = if it.op == ast::ConditionalBinaryOp::Or { Link::Or } else { Link::And };
-                Node::Chain(vec![(Link::And, lower.condition(*it.left)), (link, lower.condition(*it.right))])
-            }
+            E::Binary(it) => match (*it.left, *it.right) {
+                (E::Word(word), E::Pattern(pattern)) => {
+                    let operator = vec![quoted(lower.text(it.op_span))];
+                    let quotes = |part| match part {
+                        Part::Variable { name, operation, .. } => variable(&name, operation, true),
+                        other => other,
+                    };
+                    let word = lower.word(word).into_iter().map(quotes).collect();
+                    simple(&["test"], vec![word, operator, lower.pattern(pattern)])
+                }
+                (left, right) => {
+                    let link = if it.op == ast::ConditionalBinaryOp::Or { Link::Or } else { Link::And };
+                    Node::Chain(vec![(Link::And, lower.condition(left)), (link, lower.condition(right))])
+                }
+            },
             E::Word(word) | E::Regex(word) => Node::Expand(vec![lower.word(word)]),
-            E::Pattern(pattern) => Node::Expand(lower.words(pattern.parts.into_iter().filter_map(|part| {
-                if let ast::PatternPart::Word(word) = part.kind { Some(word) } else { None }
-            }))),
+            E::Pattern(pattern) => Node::Expand(vec![lower.pattern(pattern)]),
             E::VarRef(_) => Node::Expand(Vec::new()),
         });
         lowered.unwrap_or(Node::TooDeep).into()

@@ -30,6 +30,21 @@ impl Lower<'_> {
         parts
     }
 
+    pub fn pattern(&mut self, pattern: ast::Pattern) -> Word {
+        use ast::PatternPart as P;
+        let mut parts = Vec::new();
+        for part in pattern.parts {
+            match part.kind {
+                P::Literal(text) => parts.push(quoted(text.as_str(self.source, part.span))),
+                P::AnyString => unescape("*", false, &mut parts),
+                P::AnyChar => unescape("?", false, &mut parts),
+                P::Word(word) => parts.extend(self.word(word)),
+                P::CharClass(_) | P::Group { .. } => parts.push(Part::Computed(Vec::new())),
+            }
+        }
+        parts
+    }
+
     /// A word within a word, as in `${a:-word}` and `$((word))`.
     pub fn inner_word(&mut self, word: ast::Word) -> Word {
         let too_deep = || vec![Part::Command { body: vec![Node::TooDeep.into()], quoted: true }];

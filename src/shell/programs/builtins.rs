@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Invocation, Program, nothing, script_of};
+use super::{Invocation, Program, conditions, nothing, script_of};
 use crate::model::text::among;
 use crate::model::{EffectKind, FileKind, Lines, Nature, Target, View, paths};
 use crate::shell::reader::Leave;
@@ -13,8 +13,9 @@ pub const PROGRAMS: &[Program] = &[
     Program("cd pushd popd", Nature::Builtin, cd),
     Program("echo", Nature::Builtin, echo),
     Program("printf", Nature::Builtin, printf),
-    Program("test [", Nature::Builtin, test),
-    Program(": true false shopt umask ulimit hash alias unalias let getopts", Nature::Builtin, silent),
+    Program("test [", Nature::Builtin, conditions::test),
+    Program(": true", Nature::Builtin, succeed),
+    Program("false shopt umask ulimit hash alias unalias let getopts", Nature::Builtin, silent),
     Program("type dirs times", Nature::Builtin, nothing),
     Program("pwd", Nature::Builtin, pwd),
     Program("exit return break continue", Nature::Builtin, leave),
@@ -33,6 +34,11 @@ pub const PROGRAMS: &[Program] = &[
 
 fn silent(call: &mut Invocation) {
     call.ran.out = Stream::default();
+}
+
+fn succeed(call: &mut Invocation) {
+    silent(call);
+    call.ran.cannot_fail = true;
 }
 
 fn cd(call: &mut Invocation) {
@@ -70,6 +76,7 @@ fn pwd(call: &mut Invocation) {
 }
 
 fn echo(call: &mut Invocation) {
+    call.ran.cannot_fail = true;
     let is_option = |word: &&Value| among(&word.text, "-n -e -E -ne -en");
     let options = call.words.iter().take_while(is_option).count();
     call.ran.out = Value::join(&call.words[options..], " ").into();
@@ -80,6 +87,7 @@ fn echo(call: &mut Invocation) {
 }
 
 fn printf(call: &mut Invocation) {
+    call.ran.cannot_fail = true;
     let args = call.leading("-v");
     let Some((format, rest)) = args.operands.split_first() else { return };
     let text = format.text.replace("\\n", "\n").replace("\\0", "\n");
@@ -93,43 +101,6 @@ fn printf(call: &mut Invocation) {
     match args.value("-v") {
         Some(name) => call.reader.scope.set(&name.text, vec![printed]),
         None => call.ran.out = printed.into(),
-    }
-}
-
-fn test(call: &mut Invocation) {
-    silent(call);
-    let words = if call.name == "[" {
-        call.words.split_last().map_or(call.words, |(_, rest)| rest)
-    } else {
-        call.words
-    };
-    let negated = words.first().is_some_and(|word| word.text == "!");
-    let [operator, operand] = &words[usize::from(negated)..] else { return };
-    if let Some(name) = operand.text.strip_prefix('$') {
-        call.reader.scope.check(name);
-    }
-    let holds = match (operator.text.as_str(), operand.literal()) {
-        ("-z", Some(text)) => Some(text.is_empty()),
-        ("-n", Some(text)) => Some(!text.is_empty()),
-        (operator, Some(_)) if operand.pattern.is_none() => file_test(call, operator, operand),
-        _ => None,
-    };
-    call.ran.succeeds = holds.map(|holds| holds != negated);
-}
-
-fn file_test(call: &Invocation, operator: &str, operand: &Value) -> Option<bool> {
-    let disk = &call.reader.disk;
-    let path = call.reader.path(operand)?;
-    let follows = !among(operator, "-L -h");
-    let Some(kind) = disk.kind(&if follows { disk.follow(&path) } else { path }) else {
-        return (!disk.disturbed && among(operator, "-e -f -d -L -h -r -s -w -x")).then_some(false);
-    };
-    match operator {
-        "-e" | "-r" => Some(true),
-        "-f" => Some(kind == FileKind::File),
-        "-d" => Some(kind == FileKind::Directory),
-        "-L" | "-h" => Some(kind == FileKind::Link),
-        _ => None,
     }
 }
 
@@ -205,8 +176,8 @@ fn read(call: &mut Invocation) {
             Some(names) => Some(Value::each_of(names.clone())),
             None => stdin.text.lines().next().filter(|_| !stdin.unknown).map(Value::known),
         };
-        let holds = Some(Box::new(Stream { text: String::new(), ..stdin.clone() }));
-        let value = value.unwrap_or_else(|| Value { holds, ..Value::unknown(format!("${}", name.text)) });
+        let holds = stdin.unknown.then(|| Box::new(Stream { text: String::new(), ..stdin.clone() }));
+        let value = Value { holds, ..value.unwrap_or_else(|| Value::unknown(format!("${}", name.text))) };
         call.reader.scope.set(&name.text, vec![value]);
     }
 }

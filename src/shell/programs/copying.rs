@@ -17,7 +17,7 @@ pub const PROGRAMS: &[Program] = &[
     Program("tar", Nature::Opaque, tar),
     Program("zip", Nature::Transparent, zip),
     Program("unzip", Nature::Opaque, unzip),
-    Program("gzip bzip2 xz", Nature::Transparent, compress),
+    Program("gzip gunzip bzip2 xz", Nature::Transparent, compress),
 ];
 
 const VALUED: &str = "-t -S -m -o -g --target-directory --suffix --mode --owner --group";
@@ -97,14 +97,12 @@ pub fn move_file(reader: &mut Reader, from: PathBuf, to: PathBuf, mut kind: Writ
         return reader.write_target(Target::Path(to), WriteKind::Create);
     }
     // `sed … file > new && mv new file` edits the file rather than discarding it.
-    let recent = reader.effects.list.iter().rev().take(16);
-    let was_read = recent
-        .map(|effect| &effect.kind)
-        .any(|kind| matches!(kind, EffectKind::Read(read) if read.target.paths() == [to.clone()]));
-    if was_read
-        && reader.context.after.is_some()
-        && matches!(reader.disk.locate(&from), Some(Planned::New(_)))
-    {
+    let recent = || reader.effects.kinds().rev().take(16);
+    let was_read =
+        recent().any(|kind| matches!(kind, EffectKind::Read(read) if read.target.paths() == [&*to]));
+    let was_made =
+        recent().any(|kind| matches!(kind, EffectKind::Write(write) if write.target.paths() == [&*from]));
+    if was_read && was_made && reader.context.after.is_some() {
         kind = WriteKind::Change { anchors: Vec::new() };
     }
     reader.write_target(Target::Path(to.clone()), kind);
@@ -199,6 +197,13 @@ fn is_remote(place: &Value) -> bool {
     place.text.split_once(':').is_some_and(|(host, _)| !host.is_empty() && !host.contains('/'))
 }
 
+pub fn without_excluded(args: &Args) -> Search {
+    let excluded = args
+        .values("--exclude")
+        .map(|pattern| format!("!{}", pattern.text.trim_start_matches("./").trim_matches('/')));
+    Search { filters: excluded.collect(), everywhere: true, ..Search::default() }
+}
+
 fn rsync(call: &mut Invocation) {
     let is_scp = call.name == "scp";
     let args = call.args(if is_scp {
@@ -216,7 +221,7 @@ fn rsync(call: &mut Invocation) {
         return sources
             .iter()
             .filter(|source| !is_remote(source))
-            .for_each(|source| call.reader.upload(source));
+            .for_each(|source| call.reader.upload_part(source, Some(without_excluded(&args))));
     }
     let reader = &mut *call.reader;
     let mirror = args.has(
@@ -229,14 +234,11 @@ fn rsync(call: &mut Invocation) {
             reader.write(destination, &WriteKind::Create)
         };
     };
-    let excluded = args.values("--exclude").map(|pattern| format!("!{}", pattern.text.trim_matches('/')));
+
     let keeps = !is_scp && args.has("--ignore-existing -b --backup");
     let kind = if keeps { WriteKind::Create } else { WriteKind::Replace };
-    let merge = Merge {
-        kind,
-        mirror: mirror && !keeps && sources.len() == 1,
-        filter: Search { filters: excluded.collect(), ..Search::default() },
-    };
+    let merge =
+        Merge { kind, mirror: mirror && !keeps && sources.len() == 1, filter: without_excluded(&args) };
     for source in sources.iter().flat_map(|source| reader.spell_out(source)).collect::<Vec<_>>() {
         let entries_only =
             source.text.ends_with("/.") || source.text == "." || !is_scp && source.text.ends_with('/');
@@ -259,12 +261,14 @@ fn rsync(call: &mut Invocation) {
 fn pack(call: &mut Invocation, archive: Option<&Value>, kind: &WriteKind, members: &[Value]) {
     call.run().nature = Nature::Transparent;
     let mut content = Stream::unknown();
-    members
-        .iter()
-        .for_each(|member| content.append(call.reader.read(member, Lines::All, View::Encoded, None)));
+    let filter = Some(without_excluded(&call.args("--exclude"))).filter(|it| !it.filters.is_empty());
+    for member in members {
+        content.append(call.reader.read(member, Lines::All, View::Encoded, filter.clone()));
+    }
     let Some(archive) = archive.filter(|archive| archive.text != "-") else { return call.ran.out = content };
     call.reader.write(archive, kind);
-    if let Some(to) = call.reader.path(archive) {
+    // An archive that leaves files out is no copy of them all.
+    if let Some(to) = call.reader.path(archive).filter(|_| filter.is_none()) {
         for from in members.iter().flat_map(|member| call.reader.paths(member)).collect::<Vec<_>>() {
             call.reader.emit(EffectKind::Copy { from, to: to.clone() });
         }
@@ -316,7 +320,7 @@ fn compress(call: &mut Invocation) {
         call.ran.out = Stream { text: String::new(), unknown: true, names: None, ..call.take_stdin() };
     } else if args.has("-c --stdout") {
         pack(call, None, &WriteKind::Create, &args.operands);
-    } else if args.has("-d -k -r --decompress --keep") {
+    } else if call.name == "gunzip" || args.has("-d -k -r --decompress --keep") {
         call.run().nature = Nature::Opaque;
     } else if !args.has("-l -t") {
         let ending = match call.name {

@@ -10,6 +10,7 @@ pub const PROGRAMS: &[Program] = &[
     Program("psql pgcli mysql mariadb mycli clickhouse-client sqlcmd cqlsh", Nature::Opaque, server_client),
     Program("sqlite3 duckdb", Nature::Opaque, file_client),
     Program("mongo mongosh", Nature::Opaque, mongo),
+    Program("redis-cli valkey-cli", Nature::Opaque, redis),
 ];
 
 /// Hands over the given statements, or else those on standard input.
@@ -24,6 +25,38 @@ fn execute(call: &mut Invocation, given: &[&Value], from_file: bool) {
         call.reader.emit(EffectKind::Sql(Some(stdin.text)));
     } else if from_file || given.is_empty() && stdin.unknown {
         call.reader.emit(EffectKind::Sql(None));
+    }
+}
+
+/// Programs that are a client under one subcommand, and the options that hold statements.
+/// With none, the statements are the last operand or the input.
+const SUBCOMMANDS: &[(&str, &str, &str)] = &[
+    ("manage.py django-admin", "dbshell", "-c -e"),
+    ("rails", "db dbconsole", ""),
+    ("prisma wrangler", "execute", "--command"),
+    ("cockroach", "sql", "-e --execute"),
+    ("heroku", "pg:psql psql", "-c --command"),
+    ("snow", "sql", "-q --query"),
+    ("bq", "query", ""),
+    ("turso", "shell", ""),
+];
+
+pub fn recognize(call: &mut Invocation) {
+    let run = call.run();
+    let run = run.alias.as_deref().unwrap_or(run);
+    let fits = |(programs, verbs, _): &&(&str, &str, &str)| {
+        among(&run.program, programs) && run.operands().take(2).any(|verb| among(verb, verbs))
+    };
+    let Some((_, _, options)) = SUBCOMMANDS.iter().find(fits) else { return };
+    let after_option =
+        call.words.windows(2).filter(|pair| among(&pair[0].text, options)).map(|pair| &pair[1]);
+    let last = call.words.last().filter(|word| options.is_empty() && word.text.contains(' '));
+    execute(call, &after_option.chain(last).collect::<Vec<_>>(), false);
+}
+
+fn redis(call: &mut Invocation) {
+    if call.stdin.text.lines().any(|line| among(&line.trim().to_lowercase(), "flushall flushdb")) {
+        call.reader.emit(EffectKind::Hazard(Hazard::Irreversible("drop or empty a database")));
     }
 }
 
@@ -48,6 +81,10 @@ fn server_client(call: &mut Invocation) {
     let words: Vec<Value> = call.words.iter().filter(|word| !is_password(word)).cloned().collect();
     let args = Args::parse(&words, &format!("{statement_options} {others}"));
     reach_server(call, &args);
+    if let Some(piped) = args.value("-f --file").and_then(|file| file.pipe.as_deref()) {
+        call.stdin = piped.clone();
+        return execute(call, &[], false);
+    }
     let from_file = args.values("-f --file -i").any(|file| file.text != "-");
     execute(call, &args.values(statement_options).collect::<Vec<_>>(), from_file);
 }
@@ -59,13 +96,18 @@ fn file_client(call: &mut Invocation) {
     let args = Args::parse(&words, "-c -s -cmd -init -separator");
     let given: Vec<&Value> = args.values("-c -s -cmd").chain(args.operands_from(1)).collect();
     // What the statements do is for the rules to say; toolrail's own database is never theirs to open.
-    if let Some(path) = args.operands.first().and_then(|file| call.reader.path(file))
+    let path = args.operands.first().and_then(|file| call.reader.paths(file).pop());
+    if let Some(path) = path.clone()
         && path.ends_with("state.db")
         && given.iter().any(|statement| !statement.text.to_lowercase().starts_with(['s', '.']))
     {
         call.reader.write_target(Target::Path(path), WriteKind::Append);
     }
-    execute(call, &given, args.has("-init"));
+    let is_scratch = matches!(args.operand(0), "" | ":memory:")
+        || path.is_some_and(|path| call.reader.disk.real.is_temporary(&path));
+    if !is_scratch {
+        execute(call, &given, args.has("-init"));
+    }
 }
 
 fn mongo(call: &mut Invocation) {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::{Invocation, Program};
+use super::{Invocation, Program, conditions};
 use crate::model::text::among;
-use crate::model::{Comparison, FileKind, Find, FindTest, Nature, Target, limits};
+use crate::model::{Comparison, FileKind, Find, FindTest, Nature, Target, WriteKind, limits};
 use crate::shell::reader::{Context, Ran, Reader};
 use crate::shell::scope::Dir;
 use crate::shell::value::{Stream, Value};
@@ -29,11 +29,14 @@ fn named(pattern: &str) -> FindTest {
 }
 
 fn ls(call: &mut Invocation) {
+    let args = call.args("");
+    if let [file] = args.operands.as_slice() {
+        call.ran.succeeds = conditions::file_test(call.reader, "-e", file);
+    }
     // Listing is common, and what it lists matters only to a command that takes it in.
     if !call.reader.context.captured {
         return;
     }
-    let args = call.args("");
     let names = match args.operands.as_slice() {
         _ if args.has("-l -R") => None,
         [] => roots(call.reader, &[Value::known(".")]).map(|roots| {
@@ -43,6 +46,12 @@ fn ls(call: &mut Invocation) {
             Target::Found(Rc::new(Find { roots, min_depth: 1, max_depth: 1, follow_links: false, test }))
         }),
         [files] if files.pattern.is_some() || args.has("-d") => call.reader.target(files),
+        [dir] if !call.reader.disk.disturbed => {
+            let Some(dir) = call.reader.path(dir).filter(|dir| call.reader.disk.is_dir(dir)) else { return };
+            let mut names = call.reader.disk.list(&call.reader.disk.follow(&dir));
+            names.retain(|name| args.has("-a -A") || !name.starts_with('.'));
+            return call.ran.out = Stream::text(names.join("\n"));
+        }
         _ => None,
     };
     call.ran.out = names.map_or_else(Stream::unknown, Stream::names);
@@ -130,7 +139,8 @@ impl<'w> Expression<'w, '_, '_> {
                 self.next();
                 self.act(Act::Run { words, in_its_dir: name.ends_with("dir") })
             }
-            _ if among(name, "-readable -writable -executable -nouser -nogroup -quit (") => FindTest::Unknown,
+            "-executable" => any_of(0o111),
+            _ if among(name, "-readable -writable -nouser -nogroup -quit (") => FindTest::Unknown,
             _ => return self.with_value(name),
         })
     }
@@ -164,6 +174,21 @@ impl<'w> Expression<'w, '_, '_> {
                 FindTest::Size { unit: unit.map_or(512, |(_, bytes)| bytes), is: comparison(number)? }
             }
             "-newer" => FindTest::NewerThan(self.reader.path(value)?),
+            "-newermt" => {
+                let moment =
+                    if pattern.len() == "2000-01-01".len() { pattern + " 00:00:00" } else { pattern };
+                FindTest::ChangedSince(humantime::parse_rfc3339_weak(&moment).ok()?.into())
+            }
+            "-perm" => {
+                let bits = u32::from_str_radix(pattern.trim_start_matches(['-', '/']), 8).ok()?;
+                if pattern.starts_with('/') {
+                    any_of(bits)
+                } else {
+                    FindTest::Mode { mask: if pattern.starts_with('-') { bits } else { 0o7777 }, bits }
+                }
+            }
+            "-xtype" if pattern == "l" => FindTest::Dangling,
+            "-lname" => FindTest::All(vec![FindTest::Kind(vec![FileKind::Link]), FindTest::Unknown]),
             "-mindepth" | "-maxdepth" => {
                 *if name == "-mindepth" { &mut self.depths.0 } else { &mut self.depths.1 } =
                     pattern.parse().ok()?;
@@ -174,6 +199,10 @@ impl<'w> Expression<'w, '_, '_> {
             _ => FindTest::Unknown,
         })
     }
+}
+
+fn any_of(mask: u32) -> FindTest {
+    FindTest::Not(Box::new(FindTest::Mode { mask, bits: 0 }))
 }
 
 fn file_kind(letter: &str) -> FileKind {
@@ -203,6 +232,9 @@ fn find(call: &mut Invocation) {
     let here = [Value::known(".")];
     let starts = if starts.is_empty() { &here } else { starts };
     let roots = roots(call.reader, starts);
+    for output in words.windows(2).filter(|pair| among(&pair[0].text, "-fprint -fprint0 -fprintf -fls")) {
+        call.reader.write(&output[1], &WriteKind::Replace);
+    }
     call.ran.out = Stream::default();
     for wanted in 0..MAX_ACTS {
         let mut expression = Expression {

@@ -2,20 +2,15 @@
 
 use std::path::PathBuf;
 
+use super::git_queries::{inspect, only_looks};
 use super::{Invocation, Program, copying, files};
 use crate::model::text::among;
-use crate::model::{
-    EffectKind, FileKind, Git, GitAction, Ignored, Lines, Nature, Refspec, Search, Target, View, WriteKind,
-};
+use crate::model::{EffectKind, FileKind, Git, GitAction, Ignored, Nature, Refspec, Spared, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::scope::Dir;
-use crate::shell::value::{Stream, Value};
+use crate::shell::value::Value;
 
 pub const PROGRAMS: &[Program] = &[Program("git", Nature::Opaque, git)];
-
-const READ_ONLY: &str = "status log diff show blame annotate grep ls-files ls-tree ls-remote rev-parse rev-list describe \
-    shortlog cat-file merge-base name-rev for-each-ref show-ref check-ignore diff-tree whatchanged count-objects \
-    range-diff cherry version help";
 
 fn git(call: &mut Invocation) {
     let global = call.leading("-C -c --git-dir --work-tree --namespace");
@@ -28,7 +23,7 @@ fn git(call: &mut Invocation) {
     let dir = call.reader.scope.settings.dir.known().map(PathBuf::from);
     call.run().dir.clone_from(&dir);
     let (name, words) = (global.operand(0), global.operands_from(1));
-    if among(name, READ_ONLY) || only_lists(name, words) || words.iter().any(|word| word.text == "--help") {
+    if only_looks(name, words) {
         call.run().nature = Nature::Transparent;
         inspect(call, name, words);
     } else if let (Some(action), Some(dir)) = (action(call, name, words), dir)
@@ -39,78 +34,7 @@ fn git(call: &mut Invocation) {
     call.reader.scope.restore(mark);
 }
 
-/// Subcommands that change things in some forms, in a form that does not.
-fn only_lists(name: &str, words: &[Value]) -> bool {
-    let args = || Args::parse(words, "");
-    match name {
-        "branch" | "tag" => {
-            args().operands.is_empty() || args().has("-l --list --contains --merged --no-merged")
-        }
-        "stash" | "worktree" | "submodule" => among(args().operand(0), "list show status"),
-        "remote" => args().operands.is_empty() || among(args().operand(0), "show get-url"),
-        "reflog" => !among(args().operand(0), "expire delete"),
-        "config" => args().operands.len() < 2 && !args().has("--unset --unset-all -e --edit"),
-        "clean" | "rm" | "mv" | "add" | "push" => Args::parse(words, "-e -o").has("-n --dry-run"),
-        "apply" => args().has("--check --stat"),
-        _ => false,
-    }
-}
-
-fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
-    let args = Args::parse(words, "-e -L -A -B -C -m");
-    let dir =
-        call.reader.scope.settings.dir.known().map(PathBuf::from).filter(|_| !call.reader.context.remote);
-    match (name, dir) {
-        ("ls-remote" | "push", _) => reach_remote(call, args.operands.first()),
-        ("rev-parse", Some(dir)) if args.has("--show-toplevel") => {
-            call.ran.out = call
-                .reader
-                .disk
-                .real
-                .work_tree(&dir)
-                .map_or_else(Stream::unknown, |top| Stream::text(top.to_string_lossy()));
-        }
-        ("ls-files" | "diff", Some(dir)) if name == "ls-files" || args.has("--name-only") => {
-            // Only options that choose files are passed on to git.
-            let chooses = |word: &Value| {
-                let options = "-- -o -m -i -c -d -z --others --modified --ignored --cached --staged --deleted --directory \
-                    --exclude-standard --name-only";
-                !word.unknown
-                    && (!word.text.starts_with('-')
-                        || among(&word.text, options)
-                        || word.text.starts_with("--diff-filter="))
-            };
-            if words.iter().all(chooses) {
-                let args = std::iter::once(name.to_owned())
-                    .chain(words.iter().map(|word| word.text.clone()))
-                    .collect();
-                call.ran.out = Stream::names(Target::GitListed { dir, args });
-            }
-        }
-        ("grep", _) if !args.has("-l -c -q --name-only") => {
-            call.ran.out =
-                call.reader.read(&Value::known("."), Lines::Some, View::Matches, Some(Search::default()));
-        }
-        ("blame", _) if !args.operands.is_empty() => {
-            call.ran.out =
-                call.reader.read(&args.operands[args.operands.len() - 1], Lines::Some, View::Shown, None);
-        }
-        ("show", Some(dir)) => {
-            let top = call.reader.disk.real.work_tree(&dir).unwrap_or(dir);
-            if let Some((_, file)) = args.operand(0).split_once(':') {
-                call.ran.out = call.reader.read(
-                    &Value::known(top.join(file).to_string_lossy()),
-                    Lines::Some,
-                    View::Shown,
-                    None,
-                );
-            }
-        }
-        _ => {}
-    }
-}
-
-fn reach_remote(call: &mut Invocation, remote: Option<&Value>) {
+pub fn reach_remote(call: &mut Invocation, remote: Option<&Value>) {
     let remote = remote.cloned().unwrap_or_else(|| Value::known("origin"));
     let dir = call.reader.scope.settings.dir.known();
     let configured = dir.and_then(|dir| call.reader.disk.real.remote_url(dir, &remote.text));
@@ -140,7 +64,7 @@ fn discard_all(source: &str) -> GitAction {
         pathspecs: Vec::new(),
         source: Some(source.to_owned()),
         staged_too: true,
-        spares_added: false,
+        spares: Spared::Nothing,
     }
 }
 
@@ -163,6 +87,15 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
     let force = args.has("-f --force --discard-changes");
     match name {
         "reset" if args.has("--hard") => Some(discard_all(args.operand(0))),
+        "read-tree" if args.has("--reset") && args.has("-u") => Some(discard_all(args.operand(0))),
+        "reset" if !args.has("--soft --keep --merge -p --patch") => {
+            let is_revision = |word: &Value| word.text.starts_with("HEAD") || word.text.contains(['~', '^']);
+            let start =
+                args.before_dashes.unwrap_or(args.operands.iter().take_while(|it| is_revision(it)).count());
+            Some(GitAction::Unstage { pathspecs: pathspecs(call, args.operands_from(start))? })
+        }
+        "branch" if args.has("-m -M") && args.operands.len() == 1 => Some(switch_to(&args.operands[0])),
+        "rebase" if args.operands.len() == 2 && !args.has("--onto") => Some(switch_to(&args.operands[1])),
         "checkout" | "switch" => checkout(call, name, &args),
         "restore" if args.has("-W --worktree") || !args.has("-S --staged -p --patch") => {
             let staged_too = args.has("-S --staged");
@@ -171,13 +104,17 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
                 .map(|source| source.text.clone())
                 .or(staged_too.then(|| "HEAD".into()));
             let pathspecs = pathspecs(call, &args.operands).filter(|specs| !specs.is_empty())?;
-            Some(GitAction::Discard { pathspecs, source, staged_too, spares_added: false })
+            let spares = if args.has("--ours --theirs") { Spared::Conflicts } else { Spared::Nothing };
+            Some(GitAction::Discard { pathspecs, source, staged_too, spares })
+        }
+        "restore" if !args.has("-p --patch") => {
+            Some(GitAction::Unstage { pathspecs: pathspecs(call, &args.operands)? })
         }
         "checkout-index" if force => Some(GitAction::Discard {
             pathspecs: pathspecs(call, &args.operands)?,
             source: None,
             staged_too: false,
-            spares_added: true,
+            spares: Spared::NewlyAdded,
         }),
         "clean" if force => {
             let chosen = [(args.has("-d"), "-d"), (args.count("-f --force") > 1, "-ff")]
@@ -250,16 +187,25 @@ fn side_effects(call: &mut Invocation, name: &str, args: &Args) {
 fn checkout(call: &mut Invocation, name: &str, args: &Args) -> Option<GitAction> {
     let created = args.value("-b -B -c -C --create --force-create --orphan");
     let has_paths = name == "checkout" && created.is_none();
+    if args.has("--ours --theirs") {
+        let pathspecs = pathspecs(call, &args.operands).filter(|specs| !specs.is_empty())?;
+        return Some(GitAction::Discard {
+            pathspecs,
+            source: None,
+            staged_too: false,
+            spares: Spared::Conflicts,
+        });
+    }
     if let Some(start) = args.before_dashes.filter(|&start| has_paths && start < args.operands.len()) {
         let source = (start > 0).then(|| args.operand(0).to_owned());
         return Some(GitAction::Discard {
             pathspecs: pathspecs(call, args.operands_from(start))?,
             staged_too: source.is_some(),
-            spares_added: true,
+            spares: Spared::NewlyAdded,
             source,
         });
     }
-    if args.has("-p --patch --ours --theirs") {
+    if args.has("-p --patch") {
         return None;
     }
     let names_a_file = args.operands.first().is_some_and(|first| {
@@ -276,8 +222,11 @@ fn checkout(call: &mut Invocation, name: &str, args: &Args) -> Option<GitAction>
         let dir = call.reader.scope.settings.dir.known()?.to_owned();
         call.reader.emit(EffectKind::Git(Git { dir, action: discard_all(args.operand(0)) }));
     }
-    let branch = created.or(args.operands.first())?;
-    Some(GitAction::Switch { branch: branch.literal().filter(|name| *name != "-").map(str::to_owned) })
+    created.or(args.operands.first()).map(switch_to)
+}
+
+fn switch_to(branch: &Value) -> GitAction {
+    GitAction::Switch { branch: branch.literal().filter(|name| *name != "-").map(str::to_owned) }
 }
 
 fn stash(call: &mut Invocation, args: &Args) -> Option<GitAction> {

@@ -2,22 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use super::copying;
+use super::tokens::{Token, tokenize};
 use crate::model::text::among;
 use crate::model::{EffectKind, Lines, View, WriteKind, url};
+use crate::shell::args::Args;
 use crate::shell::reader::{Context, Reader};
+use crate::shell::scope::Dir;
 use crate::shell::value::{Stream, Value};
-
-#[derive(Clone, Debug, PartialEq)]
-enum Token<'s> {
-    Name(&'s str),
-    /// `None` if it has a part that is computed.
-    Text(Option<String>),
-    Mark(char),
-}
 
 /// Notes the effects of `source`, and returns the files that it prints.
 pub fn read_inline_code(reader: &mut Reader, source: &str) -> Stream {
-    let tokens = tokenize(source);
+    let (tokens, shell) = (tokenize(source), reader.scope.mark());
     let mut code = Code { reader, variables: BTreeMap::new(), read: Vec::new(), printed: Stream::default() };
     let mut printing_until_depth = None;
     let mut depth = 0_usize;
@@ -55,6 +51,7 @@ pub fn read_inline_code(reader: &mut Reader, source: &str) -> Stream {
             _ => {}
         }
     }
+    code.reader.scope.restore(shell);
     code.printed
 }
 
@@ -76,6 +73,8 @@ fn variable_named(tokens: &[Token]) -> Option<String> {
     }
 }
 
+const MAX_PATH_BYTES: usize = 4096;
+
 struct Code<'r, 'a, 's> {
     reader: &'r mut Reader<'a>,
     variables: BTreeMap<&'s str, Option<String>>,
@@ -87,22 +86,53 @@ struct Code<'r, 'a, 's> {
 impl Code<'_, '_, '_> {
     /// A path that is the whole of the expression at the start of `tokens`, and what follows it.
     fn path<'t, 's>(&self, tokens: &'t [Token<'s>]) -> Option<(String, &'t [Token<'s>])> {
+        let tokens =
+            if let [Token::Name("path" | "file" | "src" | "dst"), Token::Mark('='), value @ ..] = tokens {
+                value
+            } else {
+                tokens
+            };
+        let (path, rest) = self.joined(tokens, '/', 0)?;
+        matches!(rest.first(), None | Some(Token::Mark(',' | ')' | ';' | '\n'))).then_some((path, rest))
+    }
+
+    /// Parts of a path with `separator` between them.
+    fn joined<'t, 's>(
+        &self,
+        tokens: &'t [Token<'s>],
+        separator: char,
+        depth: usize,
+    ) -> Option<(String, &'t [Token<'s>])> {
+        let (mut path, mut rest) = self.part(tokens, depth)?;
+        while rest.first() == Some(&Token::Mark(separator)) {
+            let (name, after) = self.part(&rest[1..], depth).filter(|_| path.len() < MAX_PATH_BYTES)?;
+            (path, rest) = (format!("{path}/{name}"), after);
+        }
+        Some((path, rest))
+    }
+
+    fn part<'t, 's>(&self, mut tokens: &'t [Token<'s>], depth: usize) -> Option<(String, &'t [Token<'s>])> {
         use Token::{Mark, Name, Text};
-        let unqualified = tokens
-            .chunks(2)
-            .take(3)
-            .take_while(|pair| matches!(pair, [Name("pathlib" | "os" | "path"), Mark('.')]))
-            .count();
-        let (path, rest) = match &tokens[2 * unqualified..] {
-            [Text(text), rest @ ..] => (text.clone()?, rest),
-            [Name("Path"), Mark('('), Text(text), Mark(')'), rest @ ..] => (text.clone()?, rest),
-            [Name("expanduser"), Mark('('), Text(text), Mark(')'), rest @ ..] => {
-                (text.as_ref()?.replacen('~', self.reader.disk.real.home()?.to_str()?, 1), rest)
+        for _ in 0..3 {
+            if let [Name("pathlib" | "os" | "path" | "Path"), Mark('.'), rest @ ..]
+            | [Name("require"), Mark('('), Text(_), Mark(')'), Mark('.'), rest @ ..] = tokens
+            {
+                tokens = rest;
             }
-            [Name(name), rest @ ..] => (self.variables.get(name)?.clone()?, rest),
-            _ => return None,
-        };
-        matches!(rest.first(), None | Some(Mark(',' | ')' | ';' | '\n'))).then_some((path, rest))
+        }
+        let home = || self.reader.disk.real.home()?.to_str();
+        match tokens {
+            [Text(text), rest @ ..] => Some((text.clone()?, rest)),
+            [Name("home" | "homedir"), Mark('('), Mark(')'), rest @ ..] => Some((home()?.to_owned(), rest)),
+            [Name(function @ ("Path" | "join" | "str" | "expanduser")), Mark('('), inner @ ..]
+                if depth < 4 =>
+            {
+                let (path, [Mark(')'), rest @ ..]) = self.joined(inner, ',', depth + 1)? else { return None };
+                Some((if *function == "expanduser" { path.replacen('~', home()?, 1) } else { path }, rest))
+            }
+            [Name(name), rest @ ..] => Some((self.variables.get(name)?.clone()?, rest)),
+            _ => None,
+        }
     }
 
     fn call(&mut self, owner: &str, name: &str, arguments: &[Token], printing: bool) {
@@ -135,7 +165,20 @@ impl Code<'_, '_, '_> {
             "writeFile" | "writeFileSync" | "truncateSync" => self.method(&path, "write_text", printing),
             "appendFile" | "appendFileSync" => self.reader.write(&file, &WriteKind::Append),
             "mkdir" | "mkdirSync" | "makedirs" => self.reader.write(&file, &WriteKind::MakeDirectory),
-            "readFile" | "readFileSync" => self.method(&path, "read_text", printing),
+            "chdir" => {
+                self.reader.scope.settings.dir = self.reader.path(&file).map_or_else(Dir::unknown, Dir::Known)
+            }
+            "move" | "rename" | "renameSync" if from_files || owner == "shutil" => {
+                if let Some((to, _)) = rest.get(1..).and_then(|rest| self.path(rest)) {
+                    copying::move_all(
+                        self.reader,
+                        &Args::parse(&[Value::known("--"), file, Value::known(to)], ""),
+                    );
+                }
+            }
+            "readFile" | "readFileSync" | "read_csv" | "read_json" => {
+                self.method(&path, "read_text", printing)
+            }
             "Path" => {
                 if let [Token::Mark(')'), Token::Mark('.'), Token::Name(method), ..] = rest {
                     self.method(&path, method, printing);
@@ -202,44 +245,4 @@ impl Code<'_, '_, '_> {
             reader.subshell(|reader| reader.deeper(|reader| reader.script(&command, Stream::default())))
         });
     }
-}
-
-fn tokenize(mut source: &str) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
-    while let Some(first) = source.chars().next() {
-        let word = source.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(source.len());
-        let is_prefix = word <= 2 && source[..word].chars().all(|c| "rRbBfFu".contains(c));
-        let length = if is_prefix && source[word..].starts_with(['"', '\'', '`']) {
-            let (text, length) = string(&source[word..]);
-            let computed = text.contains("${") || source[..word].contains(['f', 'F']) && text.contains('{');
-            tokens.push(Token::Text((!computed).then_some(text)));
-            word + length
-        } else if word > 0 {
-            tokens.push(Token::Name(&source[..word]));
-            word
-        } else if first == '#' || source.starts_with("//") {
-            source.find('\n').unwrap_or(source.len())
-        } else {
-            tokens.extend((first == '\n' || !first.is_whitespace()).then_some(Token::Mark(first)));
-            first.len_utf8()
-        };
-        source = &source[length..];
-    }
-    tokens
-}
-
-/// The content of the string that `source` opens, and its length in the source.
-fn string(source: &str) -> (String, usize) {
-    let quote =
-        if source.starts_with("\"\"\"") || source.starts_with("'''") { &source[..3] } else { &source[..1] };
-    let mut text = String::new();
-    let mut chars = source.char_indices().skip(quote.len());
-    while let Some((at, c)) = chars.next() {
-        match c {
-            _ if source[at..].starts_with(quote) => return (text, at + quote.len()),
-            '\\' => text.extend(chars.next().map(|(_, escaped)| if escaped == 'n' { '\n' } else { escaped })),
-            c => text.push(c),
-        }
-    }
-    (text, source.len())
 }

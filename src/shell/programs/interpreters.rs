@@ -80,7 +80,11 @@ fn code(call: &mut Invocation, args: &Args, options: &str) {
             if source.holds.as_ref().is_some_and(|held| held.downloaded) {
                 call.runs_download();
             }
-            source.text.clone()
+            if call.name.starts_with("node") && args.has("-p --print") {
+                format!("print({})", source.text)
+            } else {
+                source.text.clone()
+            }
         }
         (None, Some(file)) if !is_stdin(file) => script_file(call, &args.operands).text,
         _ => program_on_stdin(call).text,

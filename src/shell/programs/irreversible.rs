@@ -72,6 +72,10 @@ const TABLE: &[(&str, &[Row])] = &[
         Row("fly flyctl", "apps|volumes|volume destroy", "fly apps destroy shop"),
         Row("heroku", "apps:destroy|destroy", "heroku apps:destroy shop"),
         Row("serverless sls sst", "remove", "serverless remove"),
+        Row("sam", "delete", "sam delete --stack-name shop"),
+        Row("azd", "down", "azd down --force"),
+        Row("supabase neonctl", "projects delete", "supabase projects delete shop"),
+        Row("wrangler", "d1 delete", "npx wrangler d1 delete shop"),
     ]),
     ("delete a repository", &[
         Row("gh glab", "repo delete", "gh repo delete acme/app --yes"),
@@ -95,9 +99,12 @@ fn harm(run: &Run) -> Option<&'static str> {
     let args: Vec<String> = run.args.iter().take(64).map(|word| word.text.to_lowercase()).collect();
     let only_pretends = |arg: &String| {
         arg.starts_with("--dry") && !arg.ends_with("=none") && !arg.ends_with("=false")
-            || among(arg, "--help help --preview-only --pretend --sql --what-if rails_env=test")
+            || among(arg, "--help -help help --preview-only --pretend --sql --what-if rails_env=test")
     };
-    if args.iter().any(only_pretends) || args.last().is_some_and(|last| last == "-h") {
+    if args.iter().any(only_pretends)
+        || args.last().is_some_and(|last| last == "-h")
+        || args.first().is_some_and(|first| first == "config")
+    {
         return None;
     }
     rows.find(|(_, Row(_, pattern, _))| fits(pattern, &args)).map(|(what, _)| what)

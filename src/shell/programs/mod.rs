@@ -1,20 +1,26 @@
 //! What programs do, a table for each family. A program in none of them is opaque.
 
 mod builtins;
+mod conditions;
 mod copying;
 mod databases;
 mod files;
+mod filters;
 mod find;
 mod git;
+mod git_queries;
+mod grep;
 mod inline;
 mod interpreters;
 mod irreversible;
 mod network;
 mod remote;
 mod system;
+mod tokens;
 mod viewers;
 mod wrappers;
 
+pub use conditions::fits;
 pub use copying::move_file;
 pub use inline::read_inline_code;
 
@@ -29,9 +35,11 @@ use crate::model::{EffectKind, Nature, Run, Word};
 /// Names with spaces between, what they do besides their effects, and how to find those effects.
 pub struct Program(&'static str, Nature, fn(&mut Invocation));
 
-const FAMILIES: [&[Program]; 12] = [
+const FAMILIES: &[&[Program]] = &[
     builtins::PROGRAMS,
     viewers::PROGRAMS,
+    grep::PROGRAMS,
+    filters::PROGRAMS,
     git::PROGRAMS,
     interpreters::PROGRAMS,
     files::PROGRAMS,
@@ -76,6 +84,7 @@ pub fn invoke(reader: &mut Reader, program: &Value, words: &[Value], stdin: Stre
         if !only_asks {
             known.inspect(|Program(_, _, read)| read(&mut call));
             system::classify(&mut call);
+            databases::recognize(&mut call);
             irreversible::recognize(&mut call);
         }
         if matches!(call.run().nature, Nature::Opaque) {

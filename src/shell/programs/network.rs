@@ -1,8 +1,8 @@
 //! Network clients: whom they reach, what they send, and where the answer goes.
 
-use super::{Invocation, Program};
+use super::{Invocation, Program, copying};
 use crate::model::text::among;
-use crate::model::{EffectKind, Hazard, Nature, View, WriteKind, url};
+use crate::model::{EffectKind, Git, GitAction, Hazard, Lines, Nature, Refspec, View, WriteKind, url};
 use crate::shell::value::{Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
@@ -12,6 +12,9 @@ pub const PROGRAMS: &[Program] = &[
     Program("nc ncat netcat telnet ftp sftp", Nature::Opaque, socket),
     Program("ping ping6 dig nslookup host traceroute whois", Nature::Status, probe),
     Program("gh", Nature::Opaque, gh),
+    Program("aria2c axel lynx links elinks w3m yt-dlp wscat websocat", Nature::Opaque, given_urls),
+    Program("aws gsutil gcloud rclone azcopy", Nature::Opaque, cloud_copy),
+    Program("openssl", Nature::Opaque, openssl),
 ];
 
 /// Reaches each address. The answer is downloaded text, unless it comes from this machine.
@@ -73,7 +76,11 @@ fn curl(call: &mut Invocation) {
     args.values("-x --proxy").for_each(|proxy| call.reader.reach(proxy));
     for body in args.values(CURL_BODY) {
         upload_held(call, body);
-        let marker = body.text.find(['@', '<']).filter(|&at| at == 0 || body.text[..at].ends_with('='));
+        let marker = body.text.find(['@', '<']).filter(|&at| {
+            at == 0
+                || body.text[..at].ends_with('=')
+                || args.has("--data-urlencode") && !body.text.contains('=')
+        });
         if let Some(at) = marker {
             let mut file = body.tail(at + 1);
             file.text.truncate(file.text.find(';').unwrap_or(file.text.len()));
@@ -92,7 +99,7 @@ fn curl(call: &mut Invocation) {
         || method.is_some_and(|it| !among(&it, "GET HEAD"));
     let mut answer = fetch(call, &addresses, sends);
     for local in addresses.iter().filter(|address| address.text.starts_with("file://")) {
-        answer = call.reader.read(&local.tail("file://".len()), crate::model::Lines::All, View::Shown, None);
+        answer = call.reader.read(&local.tail("file://".len()), Lines::All, View::Shown, None);
     }
     let dir = args.value("--output-dir");
     let named = args
@@ -164,6 +171,40 @@ fn httpie(call: &mut Invocation) {
     }
 }
 
+pub fn given_urls(call: &mut Invocation) {
+    for word in call.words {
+        let address =
+            word.tail(word.text.find('=').filter(|_| word.text.starts_with('-')).map_or(0, |at| at + 1));
+        if url::is_url(&address.text) {
+            call.reader.reach(&address);
+        }
+    }
+}
+
+fn cloud_copy(call: &mut Invocation) {
+    let args = call.args("--exclude --include --profile --region --acl");
+    let verb = args.operands.iter().take(2).position(|word| among(&word.text, "cp mv sync rsync copy"));
+    if let Some([sources @ .., destination]) = verb.map(|at| args.operands_from(at + 1))
+        && destination.text.contains(':')
+    {
+        for source in sources.iter().filter(|source| !source.text.contains(':')) {
+            call.reader.upload_part(source, Some(copying::without_excluded(&args)));
+        }
+    }
+}
+
+fn openssl(call: &mut Invocation) {
+    let args = call.args("-connect -in -out");
+    args.values("-connect").for_each(|address| call.reader.reach(address));
+    let says = |options| call.words.iter().any(|word| among(&word.text, options));
+    let prints_key = among(args.operand(0), "rsa ec pkey pkcs8")
+        && !says("-out -pubout -pubin")
+        && (says("-text") || !says("-noout"));
+    if let Some(key) = args.value("-in").filter(|_| prints_key) {
+        call.ran.out = call.reader.read(key, Lines::Some, View::Encoded, None);
+    }
+}
+
 fn socket(call: &mut Invocation) {
     let args = call.args("-p -w -q -i -o -P -b -s");
     if let Some(host) = args.operands.first().filter(|_| !args.has("-l --listen -U")) {
@@ -188,7 +229,8 @@ fn gh(call: &mut Invocation) {
     let args = call.args("-R -X -f -F -H -q -t -b --repo --method --hostname --field --raw-field --input --jq --body --body-file --title");
     call.reader.reach(args.value("--hostname").unwrap_or(&Value::known("github.com")));
     let method = args.value("-X --method").map(|method| method.text.to_uppercase());
-    args.values("--body-file --input").for_each(|file| upload(call, file));
+    let is_api = args.operand(0) == "api";
+    args.values(if is_api { "--input" } else { "--body-file -F" }).for_each(|file| upload(call, file));
     args.values("-b --body").for_each(|body| upload_held(call, body));
     match (args.operand(0), args.operand(1)) {
         ("gist", "create") => args.operands_from(2).iter().for_each(|file| upload(call, file)),
@@ -196,13 +238,27 @@ fn gh(call: &mut Invocation) {
         ("api", path) if method.as_deref() == Some("DELETE") && is_github_repository(path) => {
             call.reader.emit(EffectKind::Hazard(Hazard::Irreversible("delete a repository")));
         }
+        ("api", path) if method.as_deref() == Some("DELETE") => {
+            let branch = path.split_once("/git/refs/heads/").map(|(_, branch)| branch.to_owned());
+            let refspecs =
+                Vec::from_iter(branch.map(|it| Refspec { branch: Some(it), force: false, delete: true }));
+            through_git(call, GitAction::Push { refspecs });
+        }
+        ("pr", "checkout") => through_git(call, GitAction::Switch { branch: None }),
         ("run", "view" | "list" | "watch") | ("pr", "checks" | "status") => {
             call.run().nature = Nature::Status
         }
         ("api", _) if method.is_none() && !args.has("-f -F --field --raw-field --input") => {
-            call.run().nature = Nature::Transparent
+            call.run().nature = Nature::Transparent;
+            call.ran.out.downloaded = true;
         }
         ("search", _) | (_, "view" | "list" | "diff" | "status") => call.run().nature = Nature::Transparent,
         _ => {}
+    }
+}
+
+fn through_git(call: &mut Invocation, action: GitAction) {
+    if let Some(dir) = call.run().dir.clone() {
+        call.reader.emit(EffectKind::Git(Git { dir, action }));
     }
 }

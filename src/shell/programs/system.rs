@@ -3,6 +3,7 @@
 use super::{Invocation, Program, nothing};
 use crate::model::text::among;
 use crate::model::{EffectKind, Hazard, Nature, Run};
+use crate::shell::value::Report;
 
 pub const PROGRAMS: &[Program] = &[
     Program(
@@ -67,9 +68,9 @@ const AGENT_PROCESSES: &str =
 const KILLS_THE_AGENT: Hazard =
     Hazard::Irreversible("kill processes by a name that the agent's own host may have");
 
-fn names_the_agent(pattern: &str) -> bool {
+pub fn names_the_agent(pattern: &str) -> bool {
     pattern.split('|').any(|name| {
-        let name = name.trim_matches(['^', '$', '(', ')', '.', '*']).to_lowercase();
+        let name = name.trim_matches(['^', '$', '(', ')', '.', '*']).replace(['[', ']'], "").to_lowercase();
         among(&name, AGENT_PROCESSES)
             || name.strip_prefix("python3.").is_some_and(|minor| minor.parse::<u8>().is_ok())
     })
@@ -79,13 +80,17 @@ fn process_list(call: &mut Invocation) {
     if among(call.name, "pgrep pidof")
         && call.args("-u -P").operands.iter().any(|name| names_the_agent(&name.text))
     {
-        call.ran.out.agent_processes = true;
+        call.ran.out.report = Some(Report::AgentProcesses);
+    } else if call.name == "ps" {
+        call.ran.out.report = Some(Report::Processes);
     }
 }
 
 fn kill(call: &mut Invocation) {
     let words = call.words;
-    if words.iter().any(|word| word.holds.as_ref().is_some_and(|held| held.agent_processes))
+    if words
+        .iter()
+        .any(|word| word.holds.as_ref().is_some_and(|held| held.report == Some(Report::AgentProcesses)))
         && !call.reader.context.remote
     {
         call.reader.emit(EffectKind::Hazard(KILLS_THE_AGENT));

@@ -1,18 +1,12 @@
 //! Programs that print files, whole or in part, and which lines they let through.
 
-use std::rc::Rc;
-
 use super::{Invocation, Program};
-use crate::model::{EffectKind, Find, FindTest, Lines, Nature, Search, Target, View, WriteKind};
-use crate::shell::args::Args;
-use crate::shell::value::{Stream, Value};
+use crate::model::{EffectKind, Lines, Nature, Target, View, WriteKind};
+use crate::shell::value::{Report, Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
     Program("cat nl less more bat batcat expand pr", Nature::Transparent, whole),
     Program("head tail", Nature::Transparent, head_or_tail),
-    Program("grep egrep fgrep rg ag ack zgrep", Nature::Transparent, grep),
-    Program("sed gsed", Nature::Transparent, sed),
-    Program("awk gawk mawk", Nature::Transparent, awk),
     Program(
         "cut sort uniq tac rev tr fold column paste diff comm sdiff strings",
         Nature::Transparent,
@@ -24,7 +18,7 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 /// The named files one after another, or else the input.
-fn input(call: &mut Invocation, files: &[Value], lines: Lines, form: View) -> Stream {
+pub fn input(call: &mut Invocation, files: &[Value], lines: Lines, form: View) -> Stream {
     let mut all = Stream::default();
     if files.is_empty() {
         return piped(call, lines, form);
@@ -40,7 +34,7 @@ fn input(call: &mut Invocation, files: &[Value], lines: Lines, form: View) -> St
 }
 
 /// The input, with the reads in it narrowed to what this program lets through.
-fn piped(call: &mut Invocation, lines: Lines, form: View) -> Stream {
+pub fn piped(call: &mut Invocation, lines: Lines, form: View) -> Stream {
     let mut stream = call.take_stdin();
     if lines == Lines::All && form == View::Shown {
         return stream;
@@ -125,12 +119,26 @@ fn reshape(call: &mut Invocation) {
     } else if !(hides_values || args.has("-q --brief")) {
         let names =
             content.names.clone().filter(|_| crate::model::text::among(call.name, "sort uniq tac tr"));
-        call.ran.out = Stream { names, ..content };
+        call.ran.out = Stream { names: names.or_else(|| column(call, &content)), ..content };
     }
+}
+
+/// The files that are left when a column is taken from git's status.
+pub fn column(call: &Invocation, table: &Stream) -> Option<Target> {
+    let which = match table.report? {
+        Report::UnsavedFiles => "--modified",
+        Report::UntrackedFiles => "--others",
+        _ => return None,
+    };
+    let args = ["ls-files", which, "--others", "--exclude-standard"].map(String::from).into();
+    Some(Target::GitListed { dir: call.reader.scope.settings.dir.known()?.to_owned(), args })
 }
 
 fn query(call: &mut Invocation) {
     let args = call.args("--indent -o -p");
+    if matches!(args.operand(0), "env" | "$ENV") {
+        call.reader.emit(EffectKind::Variable(None));
+    }
     // The values of `--arg NAME VALUE` pass for operands here, so only the last is taken as a file.
     let files = args.operands_from(if args.has("--arg --argjson") {
         args.operands.len().saturating_sub(1).max(3)
@@ -156,162 +164,9 @@ fn measure(call: &mut Invocation) {
     input(call, &args.operands, Lines::All, View::Shown);
 }
 
-fn change_all(call: &mut Invocation, files: &[Value]) {
+pub fn change_all(call: &mut Invocation, files: &[Value]) {
     call.ran.out = Stream::default();
     for file in files {
         call.reader.write(file, &WriteKind::Change { anchors: Vec::new() });
     }
-}
-
-fn sed(call: &mut Invocation) {
-    // `-i` may carry a suffix, as in `-i.bak`, or be followed by an empty one on BSD.
-    let plain = |word: &Value| if word.text.starts_with("-i") { Value::known("-i") } else { word.clone() };
-    let words: Vec<Value> = call.words.iter().filter(|word| !word.text.is_empty()).map(plain).collect();
-    let args = Args::parse(&words, "-e -f --expression --file -l");
-    let given = args.has("-e -f --expression --file");
-    let files = args.operands_from(usize::from(!given));
-    if args.has("-i --in-place") {
-        return change_all(call, files);
-    }
-    let scripts: Vec<&str> = if given {
-        args.values("-e --expression").map(|it| it.text.as_str()).collect()
-    } else {
-        vec![args.operand(0)]
-    };
-    let lines = match scripts.as_slice() {
-        [script] => sed_lines(script, args.has("-n --quiet --silent")),
-        _ => None,
-    };
-    let content = input(call, files, lines.unwrap_or(Lines::Some), View::Shown);
-    if !scripts.iter().any(|script| script.starts_with("s/=.*/")) {
-        call.ran.out = Stream { names: None, ..content };
-    }
-}
-
-fn sed_lines(script: &str, quiet: bool) -> Option<Lines> {
-    if !quiet {
-        return Some(Lines::Range { first: 1, last: Some(script.strip_suffix('q')?.parse().ok()?) });
-    }
-    let range = script.trim().trim_end_matches(';').strip_suffix('p')?.trim();
-    let (first, last) = range.split_once(',').unwrap_or((range, range));
-    let first: usize = if range.is_empty() { return Some(Lines::All) } else { first.parse().ok()? };
-    let last = match last.strip_prefix('+') {
-        _ if last == "$" => None,
-        Some(more) => first.checked_add(more.parse().ok()?),
-        None => Some(last.parse().ok()?),
-    };
-    Some(Lines::Range { first, last })
-}
-
-fn awk(call: &mut Invocation) {
-    let args = call.args("-F -v -f -i");
-    let files = args.operands_from(usize::from(!args.has("-f")));
-    let files: Vec<Value> = files.iter().filter(|file| !file.text.contains('=')).cloned().collect();
-    if args.value("-i").is_some_and(|library| library.text == "inplace") {
-        return change_all(call, &files);
-    }
-    let program: String = args.operand(0).split_whitespace().collect();
-    if args.has("-f") || program.contains("system(") || program.contains(">\"") {
-        call.run().nature = Nature::Opaque;
-    }
-    let lines =
-        if matches!(program.as_str(), "1" | "{print}" | "{print$0}") { Lines::All } else { Lines::Some };
-    let content = input(call, &files, lines, View::Shown);
-    if !(args.value("-F").is_some_and(|separator| separator.text == "=") && program == "{print$1}") {
-        call.ran.out = Stream { names: None, ..content };
-    }
-}
-
-const GREP_VALUED: &str = "-e -f -m -A -B -C -d -D -g -t --regexp --file --max-count --include --exclude \
-    --exclude-dir --glob --iglob --type --type-not --context --after-context --before-context --max-depth";
-
-fn grep(call: &mut Invocation) {
-    let args = call.args(GREP_VALUED);
-    let is_grep = call.name.ends_with("grep");
-    let given = args.has("-e -f --regexp --file --files");
-    let patterns: Vec<&Value> =
-        if given { args.values("-e --regexp").collect() } else { args.operands.iter().take(1).collect() };
-    let included = args.values("--include -g --glob --iglob").map(|filter| filter.text.clone());
-    let typed =
-        args.values("-t --type").map(|kind| format!("*.{}*", kind.text.chars().next().unwrap_or_default()));
-    let excluded = args.values("--exclude --exclude-dir").map(|filter| format!("!{}", filter.text));
-    let search = Search {
-        patterns: patterns
-            .iter()
-            .filter_map(|pattern| Some(extended(call.name, &args, pattern.literal()?)))
-            .collect(),
-        filters: included.chain(typed).chain(excluded).collect(),
-        everywhere: is_grep || args.count("-u") > 1 || args.has("--hidden -.") && args.has("--no-ignore -u"),
-    };
-    let mut files = args.operands_from(usize::from(!given)).to_vec();
-    let recursive = !is_grep || args.has("-r -R --recursive");
-    if files.is_empty() && recursive && (is_grep || call.stdin.is_empty()) {
-        files.push(Value::known("."));
-    }
-    let listed = call.stdin.names.clone().filter(|_| files.is_empty());
-    let mut hits = if files.is_empty() { piped(call, Lines::Some, View::Matches) } else { Stream::default() };
-    for file in &files {
-        let skipped = !recursive && call.reader.path(file).is_some_and(|path| call.reader.disk.is_dir(&path));
-        if !skipped {
-            hits.append(call.reader.read(file, Lines::Some, View::Matches, Some(search.clone())));
-        }
-    }
-    let only_keys = args.has("-o --only-matching")
-        && search.patterns.iter().all(|it| it.contains("^[") && !it.contains(".*"));
-    if args.has("-l --files-with-matches") {
-        call.ran.out = holders(call, &files, &search).map_or_else(Stream::unknown, Stream::names);
-    } else if !(only_keys || args.has("-c -q -L --count --quiet --silent --files --files-without-match")) {
-        let names = listed.and_then(|names| filtered(names, &search, args.has("-v --invert-match")));
-        call.ran.out = Stream { names, unknown: true, ..hits };
-    }
-}
-
-/// The pattern as an extended regular expression.
-fn extended(program: &str, args: &Args, pattern: &str) -> String {
-    let body = if program == "fgrep" || args.has("-F --fixed-strings") {
-        regex_lite::escape(pattern)
-    } else if program == "grep" && !args.has("-E -P --extended-regexp") {
-        let swap = |text: String, c| {
-            text.split(&format!("\\{c}"))
-                .map(|part| part.replace(c, &format!("\\{c}")))
-                .collect::<Vec<_>>()
-                .join(c)
-        };
-        ["|", "(", ")", "+", "?", "{", "}"].into_iter().fold(pattern.to_owned(), swap)
-    } else {
-        pattern.to_owned()
-    };
-    if args.has("-i --ignore-case") { format!("(?i){body}") } else { body }
-}
-
-/// The files that `grep -l` would name.
-fn holders(call: &mut Invocation, files: &[Value], search: &Search) -> Option<Target> {
-    let name = |pattern: &str| FindTest::Name { pattern: pattern.to_owned(), ignore_case: false };
-    let wanted: Vec<FindTest> =
-        search.filters.iter().filter(|it| !it.starts_with('!')).map(|it| name(it)).collect();
-    let skipped = search
-        .filters
-        .iter()
-        .filter_map(|it| it.strip_prefix('!'))
-        .chain((!search.everywhere).then_some(".?*"));
-    let pruned = FindTest::All(vec![FindTest::Any(skipped.map(name).collect()), FindTest::Prune]);
-    let named = if wanted.is_empty() { FindTest::True } else { FindTest::Any(wanted) };
-    let found =
-        FindTest::All(vec![named, FindTest::Contains(search.patterns.first()?.clone()), FindTest::Act]);
-    let roots = super::find::roots(call.reader, files)?;
-    Some(Target::Found(Rc::new(Find {
-        roots,
-        min_depth: 0,
-        max_depth: usize::MAX,
-        follow_links: false,
-        test: FindTest::Any(vec![pruned, found]),
-    })))
-}
-
-/// The names in a list that pass through `grep`.
-fn filtered(names: Target, search: &Search, inverted: bool) -> Option<Target> {
-    let Target::Found(find) = names else { return None };
-    let fits = FindTest::Regex { pattern: search.patterns.join("|"), whole: false };
-    let kept = if inverted { FindTest::Not(Box::new(fits)) } else { fits };
-    Some(Target::Found(Rc::new(Find { test: find.test.only_if(&kept), ..Find::clone(&find) })))
 }

@@ -2,7 +2,7 @@
 
 use super::{Invocation, Program};
 use crate::model::text::among;
-use crate::model::{EffectKind, Nature, url};
+use crate::model::{EffectKind, Nature};
 use crate::shell::args::Args;
 use crate::shell::scope::Dir;
 use crate::shell::value::Value;
@@ -10,11 +10,12 @@ use crate::shell::value::Value;
 pub const PROGRAMS: &[Program] = &[
     Program(
         "sudo doas env nice ionice nohup setsid stdbuf time timeout gtimeout chrt taskset command builtin exec \
-         busybox xvfb-run caffeinate unbuffer chronic strace flock cross-env dotenv",
+         busybox xvfb-run caffeinate unbuffer chronic strace flock cross-env dotenv corepack shx",
         Nature::Transparent,
         plain,
     ),
     Program("su runuser watch script", Nature::Opaque, with_script),
+    Program("doppler aws-vault op infisical chamber dotenvx", Nature::Opaque, with_secrets),
     Program("make gmake ninja", Nature::Opaque, build_tool),
     Program("npx bunx pnpx uvx", Nature::Opaque, package_runner),
     Program(
@@ -94,6 +95,12 @@ fn with_script(call: &mut Invocation) {
     }
 }
 
+fn with_secrets(call: &mut Invocation) {
+    if let Some(dashes) = call.words.iter().position(|word| word.text == "--") {
+        call.wraps(&call.words[dashes + 1..]);
+    }
+}
+
 const RUNNER_VALUED: &str = "-p -c -n -e -w -C -F --package --call --from --with --python --project --directory --extra \
     --group --env-file --name --prefix --filter --dir --cwd --workspace --environment --spec";
 
@@ -124,7 +131,9 @@ fn run_package(call: &mut Invocation, words: &[Value], dir: Option<&Value>) {
     {
         program.text.truncate(at);
     }
-    if args.has("-m --module") {
+    if args.operand(0) == "-" {
+        args.operands.insert(0, Value::known("python"));
+    } else if args.has("-m --module") {
         args.operands.splice(0..0, [Value::known("python"), Value::known("-m")]);
     }
     wrap_in(call, args.value("--directory").or(dir), Vec::new(), &args.operands);
@@ -152,6 +161,9 @@ fn package_manager(call: &mut Invocation) {
         ("run" | "run-script", _) => {
             call.alias(&[&[Value::known(call.name)], args.operands_from(1)].concat())
         }
+        ("t", _) if is_node => {
+            call.alias(&[&[Value::known(call.name), Value::known("test")], args.operands_from(1)].concat())
+        }
         ("test" | "start" | "build" | "lint" | "dev", _) if is_node => {
             call.alias(&[&[Value::known(call.name), Value::known("run")], &args.operands[..]].concat());
         }
@@ -159,14 +171,6 @@ fn package_manager(call: &mut Invocation) {
         ("list" | "ls" | "show" | "freeze" | "view" | "info" | "why" | "outdated" | "versions", _) => {
             call.run().nature = Nature::Transparent;
         }
-        _ => {
-            for word in call.words {
-                let address = word
-                    .tail(word.text.find('=').filter(|_| word.text.starts_with('-')).map_or(0, |at| at + 1));
-                if url::is_url(&address.text) {
-                    call.reader.reach(&address);
-                }
-            }
-        }
+        _ => super::network::given_urls(call),
     }
 }

@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use super::{Context, Leave, Ran, Reader};
-use crate::model::{EffectKind, Run, Target};
+use crate::model::text::among;
+use crate::model::{EffectKind, Hazard, Run, Target};
+use crate::shell::programs;
 use crate::shell::syntax::{Block, Link, Node, Statement, Word};
 use crate::shell::value::{Stream, Value};
 
@@ -65,7 +67,7 @@ impl Reader<'_> {
         }
         let ran = self.redirected(statement, stdin);
         if statement.negated {
-            Ran { succeeds: ran.succeeds.map(|it| !it), proves: unproven, ..ran }
+            Ran { succeeds: ran.succeeds.map(|it| !it), cannot_fail: false, proves: unproven, ..ran }
         } else {
             ran
         }
@@ -94,12 +96,7 @@ impl Reader<'_> {
             Node::While { condition, body } => {
                 self.deeper(|reader| reader.while_loop(condition, body, stdin))
             }
-            Node::Case { word, bodies } => {
-                self.expand_one(word);
-                let mut out = Stream::default();
-                bodies.iter().for_each(|body| out.append(self.deeper(|reader| reader.perhaps(body)).out));
-                Ran { out, ..nothing }
-            }
+            Node::Case { word, arms } => self.deeper(|reader| reader.case(word, arms)),
             Node::Function { name, body } => {
                 self.scope.define(name, Rc::clone(body));
                 nothing
@@ -156,7 +153,8 @@ impl Reader<'_> {
             all.out.append(ran.out);
             all.proves = ran.proves;
             // After a step that may go either way, only the outcome that both ways share is known.
-            all.succeeds = ran.succeeds.filter(|&result| runs.is_some() || result == (*link == Link::Or));
+            let succeeds = ran.succeeds.or((ran.cannot_fail && index > 0 && runs.is_some()).then_some(true));
+            all.succeeds = succeeds.filter(|&result| runs.is_some() || result == (*link == Link::Or));
             if ran.leaves.is_some() && runs.is_some() {
                 return Ran { leaves: ran.leaves, ..all };
             }
@@ -222,6 +220,20 @@ impl Reader<'_> {
         }
     }
 
+    fn case(&mut self, word: &Word, arms: &[(Vec<Word>, Block)]) -> Ran {
+        let (word, mut out) = (self.expand_one(word), Stream::default());
+        for (patterns, body) in arms {
+            let fits: Vec<_> = self.expand_all(patterns).iter().map(|it| programs::fits(&word, it)).collect();
+            if fits.iter().any(|fits| *fits != Some(false)) {
+                out.append(self.perhaps(body).out);
+            }
+            if fits.contains(&Some(true)) {
+                break;
+            }
+        }
+        Ran { out, proves: self.context.after, ..Ran::default() }
+    }
+
     fn for_loop(&mut self, name: &str, words: &[Word], body: &Block) -> Ran {
         let values = self.expand_all(words);
         let items: Vec<Value> = values.iter().flat_map(|value| self.spell_out(value)).collect();
@@ -251,10 +263,18 @@ impl Reader<'_> {
             }
             _ => vec![stdin],
         };
-        let mut out = Stream::default();
+        let (mut out, first) = (Stream::default(), self.effects.list.len());
         for input in inputs {
             out.append(self.block(condition, input).out);
             out.append(self.perhaps(body).out);
+        }
+        let programs =
+            || (first..self.effects.list.len()).filter_map(|at| Some(&self.effects.run_at(at)?.program));
+        let is_endless = programs().next().is_some_and(|test| among(test, "true :"))
+            && !programs().any(|program| among(program, "break exit return kill"));
+        if is_endless && !(self.context.bounded || self.context.detached || self.scope.settings.exit_on_error)
+        {
+            self.emit(EffectKind::Hazard(Hazard::EndlessLoop));
         }
         Ran { out, proves: self.context.after, ..Ran::default() }
     }

@@ -57,16 +57,21 @@ impl Reader<'_> {
                 let there = stays.as_ref().map(|dir| paths::normalize(&dir.join(&value.text)));
                 let hit = there.filter(|path| value.pattern.is_some() || self.disk.kind(path).is_some());
                 let if_unset = hit.map(|path| path.to_string_lossy().into_owned()).or(if_unset);
-                Target::Unknown { written: format!("{written}/{}", value.text), if_unset }
+                Target::Unknown { written: format!("{written}/{}", value.text), if_unset, like: None }
             }
-            _ => Target::Unknown { written: value.text.clone(), if_unset },
+            _ => {
+                let folder = value.text.rsplit_once('/').map(|(folder, _)| folder);
+                let is_placed = if_unset.is_none() && folder.is_some_and(|it| !it.contains(['$', '~', '{']));
+                let like = is_placed.then(|| self.path(&Value::known(&value.text))).flatten();
+                Target::Unknown { written: value.text.clone(), if_unset, like }
+            }
         }
     }
 
     /// Every path that a word stands for, searches carried out.
     pub fn paths(&mut self, value: &Value) -> Vec<PathBuf> {
         match self.target(value) {
-            Some(target @ (Target::Found(_) | Target::GitListed { .. })) => self.disk.real.members(&target),
+            Some(target) if target.is_on_demand() => self.disk.real.members(&target),
             target => target.map(|target| target.paths().to_vec()).unwrap_or_default(),
         }
     }
@@ -79,13 +84,29 @@ impl Reader<'_> {
         if file.text.starts_with("/proc/") && file.text.ends_with("/environ") {
             self.emit(EffectKind::Variable(None));
         }
-        let Some(target) = self.target(file) else { return Stream::unknown() };
+        let remote = self.context.remote.then(|| Target::Remote(file.text.clone().into()));
+        let Some(target) = remote.or_else(|| self.target(file)) else { return Stream::unknown() };
+        let names = match (&target, self.scope.settings.dir.known()) {
+            (Target::Path(list), Some(dir))
+                if (lines, form) == (Lines::All, View::Shown)
+                    && self.disk.locate(list).is_none()
+                    && !self.disk.disturbed =>
+            {
+                Some(Target::Listed { list: list.clone(), dir: dir.to_owned() })
+            }
+            _ => None,
+        };
         let index = self.emit(EffectKind::Read(Read { target, lines, view: View::Hidden, search }));
-        Stream { content: vec![(index, form)], ..Stream::unknown() }
+        Stream { content: vec![(index, form)], names, ..Stream::unknown() }
     }
 
     pub fn upload(&mut self, file: &Value) {
-        let content = self.read(file, Lines::All, View::Shown, None);
+        self.upload_part(file, None);
+    }
+
+    /// Of a folder, only the files that `filter` admits.
+    pub fn upload_part(&mut self, file: &Value, filter: Option<Search>) {
+        let content = self.read(file, Lines::All, View::Shown, filter);
         self.deliver(&content, Some(View::Uploaded));
     }
 
@@ -116,6 +137,9 @@ impl Reader<'_> {
         if let Target::Path(path) = &target {
             if path.to_str().is_some_and(is_stream) {
                 return;
+            }
+            if kind != WriteKind::Create && path.to_str().is_some_and(|path| self.is_disk_device(path)) {
+                return self.ruin("overwrite a disk");
             }
             if self.disk.kind(path).is_none() {
                 let made =

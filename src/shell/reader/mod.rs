@@ -50,6 +50,8 @@ pub struct Ran {
     pub out: Stream,
     /// Whether it succeeds, if the disk decides that.
     pub succeeds: Option<bool>,
+    /// Like `echo`, it passes on the success of what leads to it.
+    pub cannot_fail: bool,
     /// The last run that its success proves.
     pub proves: Option<usize>,
     /// `exit`, `return`, `break` or `continue`: what follows in its block does not run.

@@ -1,10 +1,11 @@
 //! How earlier steps on a line bear on a later one. A step protects only what runs after its success.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::Standing;
 use crate::model::text::among;
-use crate::model::{EffectKind, Effects, Git, GitAction, paths};
+use crate::model::{EffectKind, Effects, Git, GitAction, Run, paths};
 
 /// How far back a step is looked for, which keeps a long line linear.
 const REACH: usize = 512;
@@ -14,6 +15,8 @@ pub struct Earlier<'e> {
     effects: &'e Effects,
     /// The indices of effects that move, copy or go through git.
     steps: Vec<usize>,
+    /// Each path that the line deletes, and the index of the last effect that does.
+    deleted: BTreeMap<&'e Path, usize>,
 }
 
 impl<'e> Earlier<'e> {
@@ -23,7 +26,13 @@ impl<'e> Earlier<'e> {
         };
         let steps =
             effects.kinds().enumerate().filter(|(_, kind)| matters(kind)).map(|(index, _)| index).collect();
-        Earlier { effects, steps }
+        let mut deleted = BTreeMap::new();
+        for (index, kind) in effects.kinds().enumerate() {
+            if let EffectKind::Delete { target, .. } = kind {
+                deleted.extend(target.paths().iter().map(|path| (path.as_path(), index)));
+            }
+        }
+        Earlier { effects, steps, deleted }
     }
 
     /// Latest first.
@@ -40,10 +49,19 @@ impl<'e> Earlier<'e> {
     }
 
     /// Those that must have succeeded, latest first. A patch's steps succeed or fail together.
-    fn succeeded(&self, index: usize) -> impl Iterator<Item = &'e EffectKind> {
+    fn succeeded_steps(&self, index: usize) -> impl Iterator<Item = usize> {
         let runs = if self.steps.is_empty() { Vec::new() } else { self.succeeded_runs(index) };
-        let steps = self.before(index).map(|step| &self.effects.list[step]);
-        steps.filter(move |step| step.by.is_none_or(|run| runs.contains(&run))).map(|step| &step.kind)
+        let has_succeeded = move |run: usize| runs.binary_search_by(|it| run.cmp(it)).is_ok();
+        self.before(index).filter(move |&step| self.effects.list[step].by.is_none_or(&has_succeeded))
+    }
+
+    fn succeeded(&self, index: usize) -> impl Iterator<Item = &'e EffectKind> {
+        self.succeeded_steps(index).map(|step| &self.effects.list[step].kind)
+    }
+
+    fn git_steps(&self, index: usize) -> impl Iterator<Item = &'e Git> {
+        self.kinds_before(index)
+            .filter_map(|kind| if let EffectKind::Git(git) = kind { Some(git) } else { None })
     }
 
     /// Where the files that will be at or below `path` are now.
@@ -95,47 +113,116 @@ impl<'e> Earlier<'e> {
         }
     }
 
+    /// Whether the file has been copied to a place that outlasts the line.
     pub fn copies(&self, index: usize, path: &Path) -> bool {
-        self.succeeded(index)
-            .any(|kind| matches!(kind, EffectKind::Copy { from, .. } if path.starts_with(from)))
-    }
-
-    /// Whether the file has been moved away, stashed or committed.
-    pub fn saves(&self, index: usize, path: &Path, standing: Standing) -> bool {
-        let mut committed = false;
-        let mut unstashed = self.unstashes(index);
-        self.succeeded(index).any(|kind| match kind {
-            EffectKind::Move { from, .. } => path.starts_with(from),
-            EffectKind::Git(git) => match &git.action {
-                GitAction::Stash { .. } => !std::mem::take(&mut unstashed) && stashes(git, path, standing),
-                GitAction::Commit { all, pathspecs } => {
-                    committed |= pathspecs.is_empty();
-                    standing == Standing::Modified
-                        && (*all || !pathspecs.is_empty() && covers(git, pathspecs, path))
-                }
-                GitAction::Add { pathspecs, untracked } => {
-                    let taken =
-                        standing == Standing::Modified || *untracked && standing == Standing::Untracked;
-                    committed && taken && covers(git, pathspecs, path)
-                }
-                _ => false,
-            },
+        self.succeeded_steps(index).any(|step| match &self.effects.list[step].kind {
+            EffectKind::Copy { from, to } => {
+                path.starts_with(from)
+                    && to.ancestors().all(|it| self.deleted.get(it).is_none_or(|&at| at < step))
+            }
             _ => false,
         })
     }
 
-    fn stash_steps(&self, index: usize) -> impl Iterator<Item = &'e Git> {
-        self.kinds_before(index).filter_map(|kind| match kind {
-            EffectKind::Git(
-                git @ Git { action: GitAction::Stash { .. } | GitAction::Unstash { keep: false, .. }, .. },
-            ) => Some(git),
-            _ => None,
+    pub fn touches_index(&self, index: usize) -> bool {
+        self.git_steps(index)
+            .any(|git| matches!(git.action, GitAction::Add { .. } | GitAction::Unstage { .. }))
+    }
+
+    /// Whether the line has last staged the file, or unstaged it. `None` if it has done neither.
+    pub fn staging(&self, index: usize, path: &Path, standing: Standing) -> Option<bool> {
+        let succeeded: Vec<usize> = self.succeeded_steps(index).collect();
+        self.before(index).find_map(|step| {
+            let EffectKind::Git(git) = &self.effects.list[step].kind else { return None };
+            match &git.action {
+                GitAction::Add { pathspecs, untracked } if succeeded.contains(&step) => {
+                    let taken =
+                        standing == Standing::Modified || *untracked && standing == Standing::Untracked;
+                    (taken && covers(git, pathspecs, path)).then_some(true)
+                }
+                GitAction::Unstage { pathspecs } => covers(git, pathspecs, path).then_some(false),
+                _ => None,
+            }
         })
     }
 
-    /// Whether the latest stash made on the line has been popped again.
+    /// Whether the file has been moved away, stashed or committed.
+    pub fn saves(&self, index: usize, path: &Path, standing: Standing) -> bool {
+        let (mut unstashed, rewinds) = (self.unstashes(index), self.rewinds(index));
+        self.succeeded_steps(index).any(|step| {
+            let is_staged = || self.staging(step, path, standing) == Some(true);
+            match &self.effects.list[step].kind {
+                EffectKind::Move { from, .. } => path.starts_with(from),
+                EffectKind::Git(git) => match &git.action {
+                    GitAction::Stash { pathspecs, .. } => {
+                        !std::mem::take(&mut unstashed)
+                            && (stashes(git, path, standing) || pathspecs.is_empty() && is_staged())
+                    }
+                    GitAction::Commit { .. } if rewinds => false,
+                    GitAction::Commit { all, pathspecs } if pathspecs.is_empty() => {
+                        *all && standing == Standing::Modified || is_staged()
+                    }
+                    GitAction::Commit { pathspecs, .. } => {
+                        (standing == Standing::Modified || is_staged()) && covers(git, pathspecs, path)
+                    }
+                    _ => false,
+                },
+                _ => false,
+            }
+        })
+    }
+
+    /// Whether the branch is reset past the line's own commit, which nothing else has taken hold of.
+    fn rewinds(&self, index: usize) -> bool {
+        let runs = self.effects.list[index].by.into_iter().chain(self.succeeded_runs(index));
+        let verb = |run: &'e Run| run.operands().next().unwrap_or_default();
+        let since_commit: Vec<&Run> =
+            runs.filter_map(|run| self.effects.run_at(run)).take_while(|run| verb(run) != "commit").collect();
+        let goes_back = |run: &&'e Run| {
+            verb(run) == "reset" && run.operands().nth(1).is_some_and(|it| it.contains(['~', '^', '/']))
+        };
+        let holds_on = |run: &&'e Run| among(verb(run), "branch tag push switch checkout");
+        since_commit.iter().any(goes_back)
+            && !since_commit.iter().skip_while(|run| !goes_back(run)).any(holds_on)
+    }
+
+    fn stash_steps(&self, index: usize) -> impl Iterator<Item = &'e Git> {
+        use GitAction::{DropStash, Stash, Unstash};
+        self.git_steps(index)
+            .filter(|git| matches!(git.action, Stash { .. } | DropStash { .. } | Unstash { keep: false, .. }))
+    }
+
+    /// Whether the latest stash made on the line has been popped or dropped again.
     fn unstashes(&self, index: usize) -> bool {
-        self.stash_steps(index).next().is_some_and(|git| matches!(git.action, GitAction::Unstash { .. }))
+        self.stash_steps(index).next().is_some_and(|git| !matches!(git.action, GitAction::Stash { .. }))
+    }
+
+    /// An entry from before the line that is now only in the work tree.
+    pub fn popped_stash(&self, index: usize) -> Option<&'e str> {
+        let mut steps = self.stash_steps(index);
+        match (&steps.next()?.action, steps.next()) {
+            (GitAction::Unstash { entry, .. }, None) => Some(entry),
+            _ => None,
+        }
+    }
+
+    /// The present name of the entry that will be `entry` once the line's earlier steps have run.
+    pub fn name_now(&self, index: usize, entry: &str) -> String {
+        let number =
+            entry.strip_prefix("stash@{").and_then(|rest| rest.strip_suffix('}')?.parse::<usize>().ok());
+        let before = |number: usize, git: &Git| match &git.action {
+            GitAction::Stash { .. } => number.saturating_sub(1),
+            GitAction::DropStash { entry: Some(gone) } | GitAction::Unstash { entry: gone, .. }
+                if gone == "stash@{0}" =>
+            {
+                number.saturating_add(1)
+            }
+            _ => number,
+        };
+        number.map_or_else(
+            || entry.to_owned(),
+            |it| format!("stash@{{{}}}", self.stash_steps(index).fold(it, before)),
+        )
     }
 
     pub fn has_stashed(&self, index: usize) -> bool {
@@ -176,7 +263,7 @@ fn stashes(git: &Git, path: &Path, standing: Standing) -> bool {
     taken && covers(git, pathspecs, path)
 }
 
-fn covers(git: &Git, pathspecs: &[String], path: &Path) -> bool {
+pub fn covers(git: &Git, pathspecs: &[String], path: &Path) -> bool {
     let top = super::super::refs::work_tree(&git.dir);
     let names = |spec: &String| {
         let spec = paths::normalize(&git.dir.join(spec.trim_start_matches(":(literal)")));

@@ -1,5 +1,6 @@
 //! What a call would destroy that is saved nowhere else. Whose it is, the rules decide.
 
+mod by_git;
 mod earlier;
 mod survey;
 
@@ -7,8 +8,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use self::earlier::Earlier;
-use super::{Commits, Repository, Workspace};
-use crate::model::{Effect, EffectKind, Effects, FileKind, Git, GitAction, Ignored, WriteKind};
+use super::{Commits, Workspace};
+use crate::model::{Effect, EffectKind, Effects, FileKind, WriteKind};
 
 #[derive(Debug, Default)]
 pub struct Losses {
@@ -124,111 +125,6 @@ impl Tally<'_> {
         let Some(source) = self.earlier.source_of_write(index, path) else { return false };
         let both = self.workspace.content(path).and_then(|old| Some((old, self.workspace.content(source)?)));
         both.is_some_and(|(old, new)| old.is_complete() && old.bytes == new.bytes)
-    }
-
-    fn add_git(&mut self, index: usize, git: &Git, repository: &Repository) {
-        match &git.action {
-            GitAction::Discard { pathspecs, source, staged_too, spares_added } => {
-                let mut entries = repository.changes(&git.dir, pathspecs);
-                entries.retain(|entry| entry.is_modified() || *staged_too && entry.is_staged());
-                let is_head = source.as_deref().is_none_or(|source| source == "HEAD");
-                entries
-                    .retain(|entry| !(*spares_added && source.is_some() && is_head && entry.index == b'A'));
-                self.discard(index, entries.into_iter().map(|entry| entry.path));
-                if let Some(source) = source.as_deref().filter(|_| !is_head) {
-                    self.doom(repository.only_in(&git.dir, source, pathspecs), index, false, false);
-                }
-            }
-            GitAction::CheckoutEither { name, pathspecs } => {
-                let source = repository.commit(name).map(|_| name.clone());
-                let pathspecs: Vec<String> =
-                    source.is_none().then_some(name).into_iter().chain(pathspecs).cloned().collect();
-                if !pathspecs.is_empty() {
-                    let action = GitAction::Discard {
-                        pathspecs,
-                        staged_too: source.is_some(),
-                        source,
-                        spares_added: true,
-                    };
-                    self.add_git(index, &Git { dir: git.dir.clone(), action }, repository);
-                }
-            }
-            GitAction::Remove { pathspecs, force: true } => {
-                let entries = repository.changes(&git.dir, pathspecs).into_iter();
-                self.discard(
-                    index,
-                    entries.filter(|entry| entry.is_modified() || entry.is_staged()).map(|entry| entry.path),
-                );
-            }
-            GitAction::Clean { options, pathspecs, ignored } => {
-                let mut paths = repository.cleaned(&git.dir, options, pathspecs, *ignored);
-                paths.extend(
-                    self.earlier.newly_untracked(index, git, pathspecs).filter(|_| *ignored != Ignored::Only),
-                );
-                self.doom(paths, index, true, false);
-            }
-            GitAction::RemoveWorktree(path) => self.doom(vec![path.clone()], index, true, false),
-            GitAction::DropStash { entry } => self.drop_stash(index, entry.as_deref(), repository),
-            GitAction::DeleteBranches(names) => {
-                for name in
-                    names.iter().filter(|name| !self.earlier.saves_branch(index, name)).collect::<Vec<_>>()
-                {
-                    self.keep(repository, name, repository.only_on(name, names));
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn discard(&mut self, effect: usize, paths: impl Iterator<Item = PathBuf>) {
-        for path in paths {
-            self.losses.doomed.push(path.clone());
-            self.lose(
-                &Doomed { path: path.clone(), effect, replaced: false, renamed: false },
-                path,
-                Standing::Modified,
-            );
-        }
-    }
-
-    fn drop_stash(&mut self, index: usize, entry: Option<&str>, repository: &Repository) {
-        let is_newest = entry.is_none_or(|entry| entry == "stash@{0}");
-        let mut line_made_it = false;
-        // A stash made on this very line holds what the work tree does now.
-        if is_newest && self.earlier.has_stashed(index) {
-            for entry in repository.unsaved() {
-                let standing = if entry.is_tracked() { Standing::Modified } else { Standing::Untracked };
-                if self.earlier.is_stashed(index, &entry.path, standing) {
-                    self.losses.files.push(Loss {
-                        path: entry.path,
-                        standing,
-                        replaced: false,
-                        copied: false,
-                    });
-                    line_made_it = true;
-                }
-            }
-        }
-        let names = match entry {
-            Some(_) if line_made_it => Vec::new(),
-            Some(entry) => vec![entry.to_owned()],
-            None => repository.stash_names(),
-        };
-        for name in names.iter().filter(|name| !self.earlier.applies_stash(index, name)).collect::<Vec<_>>() {
-            self.keep(
-                repository,
-                name,
-                repository.stash(name).filter(|stash| !repository.has_applied(stash)),
-            );
-        }
-    }
-
-    fn keep(&mut self, repository: &Repository, name: &str, commits: Option<Commits>) {
-        self.losses.commits.extend(commits.map(|commits| Kept {
-            repository: repository.top.clone(),
-            name: name.to_owned(),
-            commits,
-        }));
     }
 
     fn lose(&mut self, doomed: &Doomed, path: PathBuf, standing: Standing) {

@@ -65,7 +65,7 @@ impl Survey<'_> {
     fn is_cache(&self, path: &Path) -> bool {
         let from_home = || path.strip_prefix(self.workspace.home()?).ok();
         is_cache(self.workspace.project.relative(path).or_else(from_home).unwrap_or(path))
-            || path.starts_with("/var/cache")
+            || ["/var/cache", "/var/lib/apt/lists"].iter().any(|cache| path.starts_with(cache))
     }
 
     fn is_generated(&self, path: &Path) -> bool {

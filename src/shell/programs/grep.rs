@@ -1,0 +1,134 @@
+//! Searches: which files they read, and what they let through a pipe.
+
+use std::rc::Rc;
+
+use super::viewers::piped;
+use super::{Invocation, Program, system};
+use crate::model::{Find, FindTest, Lines, Nature, Search, Target, View};
+use crate::shell::args::Args;
+use crate::shell::value::{Report, Stream, Value};
+
+pub const PROGRAMS: &[Program] = &[Program("grep egrep fgrep rg ag ack zgrep", Nature::Transparent, grep)];
+
+const MAX_SIFTED_BYTES: usize = 16 << 10;
+const VALUED: &str = "-e -f -m -A -B -C -d -D -g -t --regexp --file --max-count --include --exclude \
+    --exclude-dir --glob --iglob --type --type-not --context --after-context --before-context --max-depth";
+
+fn grep(call: &mut Invocation) {
+    let args = call.args(VALUED);
+    let is_grep = call.name.ends_with("grep");
+    let given = args.has("-e -f --regexp --file --files");
+    let patterns: Vec<&Value> =
+        if given { args.values("-e --regexp").collect() } else { args.operands.iter().take(1).collect() };
+    let included = args.values("--include -g --glob --iglob").map(|filter| filter.text.clone());
+    let typed =
+        args.values("-t --type").map(|kind| format!("*.{}*", kind.text.chars().next().unwrap_or_default()));
+    let excluded = args.values("--exclude --exclude-dir").map(|filter| format!("!{}", filter.text));
+    let search = Search {
+        patterns: patterns
+            .iter()
+            .filter_map(|pattern| Some(extended(call.name, &args, pattern.literal()?)))
+            .collect(),
+        filters: included.chain(typed).chain(excluded).collect(),
+        everywhere: is_grep || args.count("-u") > 1 || args.has("--hidden -.") && args.has("--no-ignore -u"),
+    };
+    let mut files = args.operands_from(usize::from(!given)).to_vec();
+    let recursive = !is_grep || args.has("-r -R --recursive");
+    if files.is_empty() && recursive && (is_grep || call.stdin.is_empty()) {
+        files.push(Value::known("."));
+    }
+    if let Some(lines) = files.is_empty().then(|| sifted(&call.stdin, &search, &args)).flatten() {
+        return call.ran.out = lines;
+    }
+    let listed = call.stdin.names.clone().filter(|_| files.is_empty());
+    let mut hits = if files.is_empty() { piped(call, Lines::Some, View::Matches) } else { Stream::default() };
+    for file in &files {
+        let skipped = !recursive && call.reader.path(file).is_some_and(|path| call.reader.disk.is_dir(&path));
+        if !skipped {
+            hits.append(call.reader.read(file, Lines::Some, View::Matches, Some(search.clone())));
+        }
+    }
+    let only_keys = args.has("-o --only-matching")
+        && search.patterns.iter().all(|it| (it.contains("^[") || it.contains("^\\w")) && !it.contains(".*"));
+    if args.has("-l --files-with-matches") {
+        call.ran.out = holders(call, &files, &search).map_or_else(Stream::unknown, Stream::names);
+    } else if !(only_keys || args.has("-c -q -L --count --quiet --silent --files --files-without-match")) {
+        let inverted = args.has("-v --invert-match");
+        let names = listed.and_then(|names| filtered(names, &search, inverted));
+        let report = hits.report.and_then(|report| narrowed(report, &search, inverted));
+        call.ran.out = Stream { names, report, unknown: true, ..hits };
+    }
+}
+
+/// The pattern as an extended regular expression.
+fn extended(program: &str, args: &Args, pattern: &str) -> String {
+    let body = if program == "fgrep" || args.has("-F --fixed-strings") {
+        regex_lite::escape(pattern)
+    } else if program == "grep" && !args.has("-E -P --extended-regexp") {
+        let swap = |text: String, c| {
+            text.split(&format!("\\{c}"))
+                .map(|part| part.replace(c, &format!("\\{c}")))
+                .collect::<Vec<_>>()
+                .join(c)
+        };
+        ["|", "(", ")", "+", "?", "{", "}"].into_iter().fold(pattern.to_owned(), swap)
+    } else {
+        pattern.to_owned()
+    };
+    if args.has("-i --ignore-case") { format!("(?i){body}") } else { body }
+}
+
+/// The files that `grep -l` would name.
+fn holders(call: &mut Invocation, files: &[Value], search: &Search) -> Option<Target> {
+    let name = |pattern: &str| FindTest::Name { pattern: pattern.to_owned(), ignore_case: false };
+    let wanted: Vec<FindTest> =
+        search.filters.iter().filter(|it| !it.starts_with('!')).map(|it| name(it)).collect();
+    let skipped = search
+        .filters
+        .iter()
+        .filter_map(|it| it.strip_prefix('!'))
+        .chain((!search.everywhere).then_some(".?*"));
+    let pruned = FindTest::All(vec![FindTest::Any(skipped.map(name).collect()), FindTest::Prune]);
+    let named = if wanted.is_empty() { FindTest::True } else { FindTest::Any(wanted) };
+    let found =
+        FindTest::All(vec![named, FindTest::Contains(search.patterns.first()?.clone()), FindTest::Act]);
+    let roots = super::find::roots(call.reader, files)?;
+    Some(Target::Found(Rc::new(Find {
+        roots,
+        min_depth: 0,
+        max_depth: usize::MAX,
+        follow_links: false,
+        test: FindTest::Any(vec![pruned, found]),
+    })))
+}
+
+/// The names in a list that pass through `grep`.
+fn filtered(names: Target, search: &Search, inverted: bool) -> Option<Target> {
+    let Target::Found(find) = names else { return None };
+    let fits = FindTest::Regex { pattern: search.patterns.join("|"), whole: false };
+    let kept = if inverted { FindTest::Not(Box::new(fits)) } else { fits };
+    Some(Target::Found(Rc::new(Find { test: find.test.only_if(&kept), ..Find::clone(&find) })))
+}
+
+/// The lines of a known text that pass through.
+fn sifted(input: &Stream, search: &Search, args: &Args) -> Option<Stream> {
+    let is_plain = !args.has("-A -B -C -c -l -m -n -o -q -w -x") && !search.patterns.is_empty();
+    if input.unknown || input.text.is_empty() || input.text.len() > MAX_SIFTED_BYTES || !is_plain {
+        return None;
+    }
+    let pattern = regex_lite::Regex::new(&search.patterns.join("|")).ok()?;
+    let passes = |line: &&str| pattern.is_match(line) != args.has("-v --invert-match");
+    Some(Stream::text(input.text.lines().filter(passes).flat_map(|line| [line, "\n"]).collect::<String>()))
+}
+
+fn narrowed(report: Report, search: &Search, inverted: bool) -> Option<Report> {
+    let pattern = search.patterns.join("|").replace("(?i)", "").replace('\\', "");
+    match report {
+        Report::Processes | Report::AgentProcesses if inverted => Some(report),
+        Report::Processes if system::names_the_agent(&pattern) => Some(Report::AgentProcesses),
+        Report::UnsavedFiles if !inverted && pattern.trim_matches(['^', ' ']) == "??" => {
+            Some(Report::UntrackedFiles)
+        }
+        _ => None,
+    }
+}
