@@ -1,5 +1,5 @@
 use super::{Context, Finding, Rule};
-use crate::model::{Action, Call, Nature, Status};
+use crate::model::{Action, Call, Nature, Status, text};
 use crate::policy::Level;
 use crate::state::{Ending, Past, Traits, Wrote};
 use crate::workspace::files;
@@ -48,8 +48,8 @@ fn check(cx: &Context) -> Option<Finding> {
         _ => (
             streak.count,
             format!(
-                "This makes {} times for this same call, and nothing has changed in between.",
-                streak.count
+                "This is the {} identical call, and nothing has changed in between.",
+                text::ordinal(streak.count)
             ),
         ),
     };
