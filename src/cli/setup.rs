@@ -91,6 +91,7 @@ impl Setup {
             snapshots: None,
             skip: false,
             hindsight: false,
+            previous: None,
             now,
             began: Instant::now(),
         }

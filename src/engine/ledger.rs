@@ -100,8 +100,7 @@ impl<'s> Ledger<'s> {
         if let Some(memory) = &mut self.memory {
             memory.turn = self.session.turn;
         }
-        let stored =
-            self.memory.as_ref().filter(|_| !self.expired).and_then(|memory| memory.get::<AgentProgress>(""));
+        let stored = self.memory.as_ref().filter(|_| !self.expired).and_then(Memory::progress);
         let is_new = stored.is_none();
         self.agent = stored.unwrap_or_default();
         if is_new && event.agent.is_some() {
@@ -130,7 +129,7 @@ impl<'s> Ledger<'s> {
         }
     }
 
-    pub fn save(&mut self, now: Time) {
+    pub fn save(mut self, now: Time) {
         let Some(memory) = &self.memory else { return };
         for last_call in [&mut self.session.last_call, &mut self.host.last_call] {
             if now.since(*last_call) > COARSE {
@@ -149,7 +148,7 @@ impl<'s> Ledger<'s> {
         if self.adopted {
             memory.write(&Entry::put(&memory.agent, &Child { session: memory.session.clone() }), now);
         }
-        memory.write(&Entry::put("", &self.agent), now);
+        memory.keep_progress(self.agent, now);
     }
 
     pub fn is_expired(&self) -> bool {

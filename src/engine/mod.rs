@@ -12,6 +12,7 @@ mod record;
 mod settle;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::Instant;
 
 use self::findings::Findings;
@@ -41,6 +42,8 @@ pub struct Engine<'a> {
     pub skip: bool,
     /// The events are history: a call went ahead whatever we say, so its result counts.
     pub hindsight: bool,
+    /// The previous call's fingerprint and effects, where there is no disk that could have changed them.
+    pub previous: Option<(u64, Rc<Effects>)>,
     pub now: Time,
     /// When the hook began, for the log.
     pub began: Instant,
@@ -49,7 +52,8 @@ pub struct Engine<'a> {
 #[derive(Debug, Default)]
 pub struct Judgement {
     pub verdict: Verdict,
-    pub effects: Effects,
+    pub effects: Rc<Effects>,
+    pub fingerprint: u64,
     /// What would have been said, had it not been lifted.
     pub lifted: Option<(Lift, Verdict)>,
     /// Rules that would have needed a disk that is not there.
@@ -63,7 +67,7 @@ pub struct Judgement {
 /// An event, with all that is worked out about it once.
 struct Case<'e> {
     event: &'e Event,
-    effects: Effects,
+    effects: Rc<Effects>,
     cwd: PathBuf,
     /// Of the call's tool and arguments; and of those with its directory.
     content: u64,
@@ -142,7 +146,15 @@ impl Engine<'_> {
         verdict.warnings.extend(self.workspace.close_inquiry());
         verdict.warnings.iter_mut().for_each(|warning| warning.insert_str(0, "toolrail: "));
         let (lifted, not_judged) = (findings.would_have_said(), findings.not_judged);
-        Judgement { verdict, lifted, not_judged, snapshot, fault, effects: case.effects }
+        Judgement {
+            verdict,
+            lifted,
+            not_judged,
+            snapshot,
+            fault,
+            effects: case.effects,
+            fingerprint: case.fingerprint,
+        }
     }
 
     /// Runs `work` on a fresh ledger under the write lock. Without state the error is `None`.
@@ -169,14 +181,8 @@ impl Engine<'_> {
     fn case<'e>(&self, event: &'e Event, ledger: &Ledger) -> Case<'e> {
         let root = &self.workspace.project.root;
         let cwd = event.cwd.as_ref().map_or_else(|| root.clone(), |cwd| paths::normalize(&root.join(cwd)));
-        let mut case = Case {
-            event,
-            effects: Effects::default(),
-            cwd,
-            content: 0,
-            fingerprint: 0,
-            facts: Facts::default(),
-        };
+        let mut case =
+            Case { event, effects: Rc::default(), cwd, content: 0, fingerprint: 0, facts: Facts::default() };
         let Some(call) = event.call() else { return case };
         case.content = call.fingerprint();
         let is_shell = matches!(call.action, Action::Shell(_));
@@ -187,7 +193,12 @@ impl Engine<'_> {
             case.cwd = dir.clone();
         }
         case.fingerprint = case.content ^ if is_shell { hash_path(&case.cwd) } else { 0 };
-        case.effects = shell::effects(call, &case.cwd, self.workspace);
+        case.effects = match &self.previous {
+            Some((fingerprint, effects)) if is_shell && *fingerprint == case.fingerprint => {
+                Rc::clone(effects)
+            }
+            _ => Rc::new(shell::effects(call, &case.cwd, self.workspace)),
+        };
         case
     }
 

@@ -72,7 +72,10 @@ impl<'a> Overlay<'a> {
 
     /// What the line has put at `path`, if it has touched it.
     pub fn locate(&self, path: &Path) -> Option<Planned> {
-        let (top, planned) = path.ancestors().find_map(|top| self.planned.get_key_value(top))?;
+        let (top, planned) = path
+            .ancestors()
+            .take_while(|_| !self.planned.is_empty())
+            .find_map(|top| self.planned.get_key_value(top))?;
         match planned {
             Planned::From(origin) => paths::rebase(path, top, origin).map(Planned::From),
             _ if top == path => Some(planned.clone()),
@@ -150,6 +153,7 @@ impl<'a> Overlay<'a> {
                     // Links under /dev and /proc would lead to our own descriptors.
                     let followed = (through_last || parts.peek().is_some())
                         && *hops > 0
+                        && self.real.is_present()
                         && !(at.starts_with("/dev") || at.starts_with("/proc"))
                         && self.locate(&at).is_none();
                     if let Some(target) = followed.then(|| self.real.link_target(&at)).flatten() {

@@ -1,6 +1,7 @@
 //! Opening, migrating and locking the database, and what happens when that fails.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ffi::{c_int, c_void};
 use std::fmt;
 use std::fs;
@@ -10,8 +11,8 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
-use super::Location;
 use super::location::FILE_NAME;
+use super::{AgentProgress, Location};
 use crate::model::Time;
 use crate::workspace::files;
 
@@ -32,6 +33,8 @@ pub struct State {
     dir: Option<PathBuf>,
     /// The first query that failed. Reads answer "nothing" instead, so the engine checks this.
     fault: RefCell<Option<Fault>>,
+    /// In scratch state, by session and agent. Encoding it for every event would take a quarter of a replay.
+    pub(super) progress: RefCell<BTreeMap<(String, String), AgentProgress>>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +66,8 @@ impl From<rusqlite::Error> for Fault {
 }
 
 fn wait_for_lock(attempts: i32) -> bool {
-    std::thread::sleep(BUSY_PAUSE);
+    // In a crowd, newcomers hold back so that those who have waited longest get their turn.
+    std::thread::sleep(if (1..8).contains(&attempts) { BUSY_PAUSE * 8 } else { BUSY_PAUSE });
     attempts < BUSY_ATTEMPTS
 }
 
@@ -116,7 +120,7 @@ impl State {
     }
 
     fn migrated(connection: Connection, dir: Option<PathBuf>) -> Result<State, Fault> {
-        let state = State { connection, dir, fault: RefCell::default() };
+        let state = State { connection, dir, fault: RefCell::default(), progress: RefCell::default() };
         let version =
             || match state.connection.query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))?
                 as usize

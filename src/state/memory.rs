@@ -6,7 +6,7 @@ use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{SessionProgress, State};
+use super::{AgentProgress, SessionProgress, State};
 use crate::model::Time;
 
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
@@ -118,6 +118,20 @@ impl<'s> Memory<'s> {
         });
     }
 
+    pub fn progress(&self) -> Option<AgentProgress> {
+        let unwritten =
+            self.state.progress.borrow().get(&(self.session.clone(), self.agent.clone())).cloned();
+        unwritten.or_else(|| self.get(""))
+    }
+
+    pub fn keep_progress(&self, progress: AgentProgress, now: Time) {
+        if self.state.is_scratch() {
+            self.state.progress.borrow_mut().insert((self.session.clone(), self.agent.clone()), progress);
+        } else {
+            self.write(&Entry::put("", &progress), now);
+        }
+    }
+
     /// Forgets what a session's agents have read and counted, and keeps whose work is whose.
     pub fn forget_agents(&self) {
         self.state.note(
@@ -128,6 +142,7 @@ impl<'s> Memory<'s> {
     }
 
     pub fn forget_session(&self) {
+        self.state.progress.borrow_mut().retain(|(session, _), _| *session != self.session);
         self.state
             .note(self.state.connection.execute("DELETE FROM records WHERE session=?", [&self.session]));
     }

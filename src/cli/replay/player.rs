@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail};
 use crate::cli::setup::Setup;
 use crate::engine::{Engine, Judgement};
 use crate::model::paths;
+use crate::model::{Effects, EventKind};
 use crate::policy::{self, Policy, PolicyError};
 use crate::state::State;
 use crate::transcripts::{History, Step};
@@ -37,6 +38,8 @@ pub struct Player {
     projects: HashMap<PathBuf, Rc<Stage>>,
     /// Conversations come one after another and share nothing, so only one is kept.
     past: Option<(Rc<History>, Rc<Stage>)>,
+    /// See [`Engine::previous`].
+    previous: Option<(u64, Rc<Effects>)>,
 }
 
 impl Player {
@@ -47,7 +50,14 @@ impl Player {
         {
             bail!("{error}");
         }
-        Ok(Player { options, here, policies: HashMap::new(), projects: HashMap::new(), past: None })
+        Ok(Player {
+            options,
+            here,
+            policies: HashMap::new(),
+            projects: HashMap::new(),
+            past: None,
+            previous: None,
+        })
     }
 
     pub fn play(&mut self, step: &Step) -> Result<(Judgement, Rc<Stage>)> {
@@ -66,7 +76,11 @@ impl Player {
             bail!("{error}");
         }
         let engine = stage.setup.engine(policy, Some(&stage.state), step.at);
-        let mut judgement = Engine { hindsight: step.history.is_some(), ..engine }.judge(&step.event);
+        let is_result = step.history.is_some() && matches!(step.event.kind, EventKind::After(..));
+        let previous = self.previous.take().filter(|_| is_result);
+        let mut judgement =
+            Engine { hindsight: step.history.is_some(), previous, ..engine }.judge(&step.event);
+        self.previous = Some((judgement.fingerprint, Rc::clone(&judgement.effects)));
         judgement.fault.take().map_or(Ok(()), Err).context("the replay's scratch state failed")?;
         Ok((judgement, stage))
     }

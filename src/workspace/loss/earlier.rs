@@ -9,6 +9,8 @@ use crate::model::{EffectKind, Effects, Git, GitAction, Run, paths};
 
 /// How far back a step is looked for, which keeps a long line linear.
 const REACH: usize = 512;
+/// On a line of thousands of steps, this many looks back are shared among them.
+const LOOKS: usize = 1 << 20;
 const MAX_NAMES: usize = 64;
 
 pub struct Earlier<'e> {
@@ -37,7 +39,8 @@ impl<'e> Earlier<'e> {
 
     /// Latest first.
     fn before(&self, index: usize) -> impl Iterator<Item = usize> {
-        self.steps[..self.steps.partition_point(|&step| step < index)].iter().copied().rev().take(REACH)
+        let reach = REACH.min(LOOKS / self.steps.len().max(1));
+        self.steps[..self.steps.partition_point(|&step| step < index)].iter().copied().rev().take(reach)
     }
 
     fn kinds_before(&self, index: usize) -> impl Iterator<Item = &'e EffectKind> {
