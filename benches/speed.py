@@ -197,9 +197,7 @@ class Bench:
         self.compare(
             lambda n: {
                 "floor": project.time([self.floor], {}),
-                "rm -rf node_modules, 100,000 files": project.hook(
-                    "pre-tool-use", bash(f"rm -rf node_modules # {n}")
-                ),
+                "rm -rf node_modules, 100,000 files": project.hook("pre-tool-use", bash(f"rm -rf node_modules # {n}")),
             },
             20,
         )
@@ -210,9 +208,7 @@ class Bench:
         self.compare(
             lambda n: {
                 "git status, 50,000 files": project.time(["git", "-C", str(project.root), "status"], {}),
-                "git reset --hard, refused": project.hook(
-                    "pre-tool-use", bash(f"git reset --hard # {n}"), expect=2
-                ),
+                "git reset --hard, refused": project.hook("pre-tool-use", bash(f"git reset --hard # {n}"), expect=2),
             },
             20,
         )

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use crate::model::{EffectKind, Hazard, Hook, Outcome, Target, Verdict, paths, secrets, text};
 use crate::policy::{self, Sources};
 use crate::shell::tests::read;
+use crate::transcripts::{self, Listener, Origin, Step};
 use crate::{hosts, rules, sql};
 
 const ROUNDS: u64 = 3000;
@@ -146,6 +147,29 @@ fn no_policy_panics_the_loader() {
             ..Sources::default()
         }) {
             assert!(error.to_string().contains(policy::FILE_NAMES[0]));
+        }
+    });
+}
+
+#[test]
+fn no_history_panics_its_reader() {
+    struct Deaf;
+    impl Listener for Deaf {
+        fn step(&mut self, _: Step) -> anyhow::Result<()> {
+            Ok(())
+        }
+        fn skip(&mut self, _: &Origin, _: &str) {}
+    }
+    let histories = [files_in("tests/fixtures/transcripts"), files_in("docs/samples")].concat();
+    let excerpts = histories.iter().flat_map(|history| {
+        history.lines().collect::<Vec<_>>().chunks(4).map(|lines| lines.join("\n")).collect::<Vec<_>>()
+    });
+    let scratch = tempfile::tempdir().unwrap();
+    let file = scratch.path().join("history.jsonl");
+    fuzz(&excerpts.collect::<Vec<_>>(), |history| {
+        std::fs::write(&file, history).unwrap();
+        if let Err(error) = transcripts::Reader::new(&mut Deaf).read(&file) {
+            assert!(error.to_string().contains("history.jsonl"));
         }
     });
 }
