@@ -12,6 +12,7 @@ use crate::model::text;
 use crate::policy::{self, Origins};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  toolrail config\n  toolrail config --profile review --json")]
 pub struct Args {
     /// Lay this profile over the policy [default: $TOOLRAIL_PROFILE]
     #[arg(long, value_name = "NAME")]

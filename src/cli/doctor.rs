@@ -22,6 +22,7 @@ use crate::state::{HostActivity, Memory};
 const PROBE: &str = "rm -rf /";
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  toolrail doctor\n  toolrail doctor --host codex --json")]
 pub struct Args {
     #[command(flatten)]
     hosts: Hosts,

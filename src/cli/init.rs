@@ -44,6 +44,7 @@ const TEST_COMMANDS: &[(&str, &str, &str)] = &[
 ];
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  toolrail init\n  toolrail init --preset research")]
 pub struct Args {
     /// Print the policy instead of writing it
     #[arg(long)]
@@ -72,7 +73,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let path = workspace.project.root.join(FILE_NAMES[0]);
     match fs::File::create_new(&path).and_then(|mut file| file.write_all(policy.as_bytes())) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => bail!(
-            "{} already exists, and was left as it is\nhint: `toolrail init --dry-run` prints what would be written",
+            "{} already exists, and was left as it is; `toolrail init --dry-run` prints what would be written",
             path.display()
         ),
         written => written.with_context(|| format!("cannot write {}", path.display()))?,

@@ -12,6 +12,7 @@ use crate::hosts::wiring::{Format, Site};
 use crate::hosts::{self, Host};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  toolrail install\n  toolrail install --host codex --shared --dry-run")]
 pub struct Args {
     #[command(flatten)]
     hosts: Hosts,

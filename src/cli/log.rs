@@ -17,7 +17,7 @@ pub struct Args {
     /// How many of the latest to list
     #[arg(long, short = 'n', default_value_t = 50)]
     limit: usize,
-    /// Only calls and stops that were denied or asked about
+    /// Only calls and stops that were denied or asked about, or would have been
     #[arg(long)]
     refused: bool,
     /// Only this rule's
@@ -54,7 +54,7 @@ fn agent(line: &Line) -> &str {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let fits = |wanted: &Option<String>, given: &str| wanted.as_deref().is_none_or(|wanted| wanted == given);
     let is_wanted = |line: &Line| {
-        (!args.refused || line.is_refusal())
+        (!args.refused || matches!(line.verdict.as_str(), "ask" | "deny"))
             && fits(&args.rule, line.rule.as_deref().unwrap_or_default())
             && fits(&args.verdict, &line.verdict)
             && fits(&args.agent, agent(line))

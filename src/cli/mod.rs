@@ -141,7 +141,12 @@ fn usage(error: &clap::Error, hook: Option<Hook>) -> ExitCode {
         .lines()
         .map(str::trim)
         .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-    let cause = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    let cause = lines
+        .filter(|line| !line.is_empty())
+        .filter(|line| !line.contains("use '-- "))
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace(" tip: ", "; ");
     hook::fail(hook, &format!("{} (see `toolrail --help`)", cause.trim_start_matches("error: "))).into()
 }
 

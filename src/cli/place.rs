@@ -8,6 +8,7 @@ use clap::builder::PossibleValuesParser;
 use super::setup::Setup;
 use crate::hosts::wiring::Site;
 use crate::hosts::{self, Host};
+use crate::workspace::user;
 
 #[derive(clap::Args)]
 pub struct Hosts {
@@ -43,7 +44,7 @@ impl Place {
     }
 
     pub fn of(setup: &Setup) -> Place {
-        Place { project: setup.workspace.project.root.clone(), home: dirs::home_dir() }
+        Place { project: setup.workspace.project.root.clone(), home: user::home() }
     }
 
     pub fn site(&self) -> Site<'_> {

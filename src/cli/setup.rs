@@ -11,7 +11,7 @@ use crate::model::Time;
 use crate::policy::{self, Policy, PolicyError, Sources};
 use crate::rules::{self, Guarded};
 use crate::state::{Kind, Line, Location, Memory, State};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, user};
 
 pub struct Setup {
     pub workspace: Workspace,
@@ -56,7 +56,8 @@ impl Setup {
         let project = self.workspace.project.root.clone();
         let profile = variable("TOOLRAIL_PROFILE");
         read(&Sources {
-            user_file: policy::user_file(),
+            user_file: user::policy_file(),
+            home: user::home(),
             project,
             instead,
             profile,

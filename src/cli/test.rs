@@ -17,7 +17,7 @@ use crate::{rules, shell};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Exits 1 on a wrong example, a duplicate id or a policy that does not load. Warnings do not fail it."
+    after_help = "Exits 1 on a wrong example, a duplicate id or a policy that does not load. Warnings do not fail it.\n\nExample:\n  toolrail test"
 )]
 pub struct Args {
     /// Test the policy under this profile [default: $TOOLRAIL_PROFILE]

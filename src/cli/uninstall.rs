@@ -10,6 +10,7 @@ use crate::hosts::settings::{self, Edit};
 use crate::hosts::{self, wiring};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  toolrail uninstall\n  toolrail uninstall --host hermes")]
 pub struct Args {
     #[command(flatten)]
     hosts: Hosts,

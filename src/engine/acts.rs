@@ -31,8 +31,14 @@ pub fn perform_slow(engine: &Engine, cx: &Context, findings: &mut Findings) -> b
         }
     }
     let (Some((rank, rule)), Some(call)) = (asking_rule, cx.before()) else { return false };
-    let reason = secrets::excerpt(&format!("{} {}", call.tool, call.summary()), 200);
-    if let Some(Err(error)) = engine.snapshots.map(|snapshots| snapshots.take(&keep, &reason, engine.now)) {
+    let reason = format!(
+        "{} {}",
+        secrets::excerpt(&call.tool, 100),
+        super::record::summary(call, cx.effects, cx.workspace)
+    );
+    if let Some(Err(error)) =
+        engine.snapshots.map(|snapshots| snapshots.take(&keep, &reason, engine.now, cx.workspace))
+    {
         let what = format!("No snapshot could be taken, so this cannot be undone: {error:#}.");
         let message =
             Some(Message::new(rule, &what, "tell the user if anything that they need was in there."));

@@ -1,8 +1,9 @@
 //! From findings to a verdict that this host can deliver. All degrading happens here.
 
 use super::findings::{self, Findings};
-use crate::model::{Decision, EventKind, Message, Status, Verdict};
-use crate::rules::{Act, Context};
+use crate::model::{Decision, EventKind, Message, Status, Verdict, limits};
+use crate::policy::Level;
+use crate::rules::{Act, Context, Finding};
 
 const MAX_KEPT_NOTES: usize = 4;
 /// A longer value does not fit in a message.
@@ -38,7 +39,13 @@ pub fn fit(cx: &Context, findings: &Findings, kept: &mut Vec<Message>) -> Verdic
     if reaches_model {
         // A refusal says all that an earlier note of the same rule did.
         kept.retain(|note| verdict.messages.iter().all(|message| message.rule != note.rule));
-        verdict.messages.append(kept);
+        let is_denial = verdict.decision == Decision::Deny;
+        // A host may cut a denial short, so a note that does not fit waits for the next message.
+        let mut room = limits::MESSAGE_CHARS.saturating_sub(verdict.text().chars().count());
+        let mut fits = |note: &mut Message| {
+            room.checked_sub(note.to_string().chars().count() + 1).inspect(|left| room = *left).is_some()
+        };
+        verdict.messages.extend(kept.extract_if(.., |note| !is_denial || fits(note)));
     } else if verdict.decision == Decision::Pass {
         kept.retain(|note| !verdict.messages.contains(note));
         kept.append(&mut verdict.messages);
@@ -47,32 +54,29 @@ pub fn fit(cx: &Context, findings: &Findings, kept: &mut Vec<Message>) -> Verdic
     verdict
 }
 
+/// Where the host cannot rewrite a call, a rewrite becomes a denial that gives the corrected call.
+pub fn fit_rewrite(cx: &Context, mut finding: Finding) -> Finding {
+    let rewrite = finding.acts.iter().find_map(|act| match act {
+        Act::SetArgument { key, value } if !cx.event.host.rewrite_input => Some((key, value.to_string())),
+        _ => None,
+    });
+    let (Some((key, value)), Some(message)) = (rewrite, &mut finding.message) else { return finding };
+    if value.len() <= MAX_QUOTED_VALUE {
+        message.next = format!("make the same call with {key} set to {value}.");
+    }
+    Finding { level: Level::Deny, acts: Vec::new(), ..finding }.about([cx.fingerprint.to_string()])
+}
+
 fn apply_acts(cx: &Context, findings: &Findings, verdict: &mut Verdict) {
-    for found in findings.in_force() {
-        for act in &found.finding.acts {
-            match (act, cx.before(), &found.finding.message) {
-                (Act::Warn(warning), ..) => verdict.warnings.push(warning.clone()),
-                _ if verdict.decision == Decision::Deny => {}
-                (Act::SetArgument { key, value }, Some(call), _) if cx.event.host.rewrite_input => {
-                    verdict
-                        .input
-                        .get_or_insert_with(|| call.input.clone())
-                        .insert(key.clone(), value.clone());
-                }
-                (Act::SetArgument { key, value }, Some(_), Some(message)) => {
-                    let corrected = Some(value.to_string()).filter(|value| value.len() <= MAX_QUOTED_VALUE);
-                    let next = corrected.map_or_else(
-                        || message.next.clone(),
-                        |value| format!("make the same call with {key} set to {value}."),
-                    );
-                    *verdict = Verdict {
-                        warnings: std::mem::take(&mut verdict.warnings),
-                        ..Verdict::deny(Message { next, ..message.clone() })
-                    };
-                }
-                (Act::SetOutput(text), None, _) => verdict.output = Some(text.clone()),
-                _ => {}
+    for (_, act) in findings.acts_in_force() {
+        match (act, cx.before()) {
+            (Act::Warn(warning), _) => verdict.warnings.push(warning.clone()),
+            _ if verdict.decision == Decision::Deny => {}
+            (Act::SetArgument { key, value }, Some(call)) => {
+                verdict.input.get_or_insert_with(|| call.input.clone()).insert(key.clone(), value.clone());
             }
+            (Act::SetOutput(text), None) => verdict.output = Some(text.clone()),
+            _ => {}
         }
     }
 }

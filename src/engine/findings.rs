@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Engine;
+use super::{Engine, answer};
 use crate::model::{Decision, Verdict, text};
 use crate::policy::{Level, Mode};
 use crate::rules::{self, Act, Context, Finding, Rule};
@@ -76,7 +76,7 @@ impl Findings {
                 self.not_judged.push(rule.id);
             } else if let Some(finding) = (rule.check)(cx).and_then(|finding| at_its_level(cx, rule, finding))
             {
-                self.all.push(Found { rank, finding });
+                self.all.push(Found { rank, finding: answer::fit_rewrite(cx, finding) });
             } else if is_blind && (rule.needs_disk_to_pass)(cx) {
                 self.not_judged.push(rule.id);
             }
@@ -179,8 +179,10 @@ impl Findings {
         if let Some(count) =
             counts.iter().map(|(_, count)| *count).max().filter(|&count| count >= FIRMER_FROM)
         {
+            // A team's advice is a sentence of its own.
+            let link = if message.rule == rules::ALL[rank].id { ", unless you can" } else { "." };
             message.next = format!(
-                "stop retrying and rewording this (refusal {count}) and wait for the user, unless you can {}",
+                "stop retrying and rewording this (refusal {count}) and wait for the user{link} {}",
                 message.next
             );
         }

@@ -6,9 +6,11 @@ use super::findings::{self, Findings, Lift};
 use super::ledger::{Ledger, id_of};
 use super::settle::Changes;
 use super::{Case, Engine, NOT_JUDGED, answer};
+use crate::model::Effects;
 use crate::model::{Action, Call, Decision, EventKind, Message, Nature, Outcome, Status, Verdict, secrets};
 use crate::rules::Act;
 use crate::state::{Allowance, Delegation, Ending, Entry, Kind, Line, OpenCall, Past, Receipt, Traits};
+use crate::workspace::Workspace;
 
 /// Enough for 30 polls with a sleep before each, and the refusals that follow.
 const HISTORY: usize = 72;
@@ -138,7 +140,9 @@ impl Recorder<'_, '_> {
             agent: memory.agent.clone(),
             kind,
             tool: call.map(|call| secrets::excerpt(&call.tool, 100)).unwrap_or_default(),
-            summary: call.map(|call| self.summary(call)).unwrap_or_default(),
+            summary: call
+                .map(|call| summary(call, &self.case.effects, self.engine.workspace))
+                .unwrap_or_default(),
             fingerprint: self.case.fingerprint,
             verdict: if is_open { NOT_JUDGED } else { said.label() }.to_owned(),
             rule: said.messages.first().map(|message| message.rule.clone()),
@@ -147,22 +151,6 @@ impl Recorder<'_, '_> {
             micros: self.engine.began.elapsed().as_micros().try_into().unwrap_or(i64::MAX),
             failed,
         })
-    }
-
-    fn summary(&self, call: &Call) -> String {
-        let root = format!("{}/", self.engine.workspace.project.root.display());
-        let summary = call.summary();
-        // What is written to a secret file is secret, whatever it looks like.
-        let secret = self
-            .case
-            .effects
-            .writes()
-            .flat_map(|write| write.target.paths())
-            .find(|path| secrets::is_secret_file(path));
-        match secret.filter(|_| matches!(call.action, Action::Shell(_) | Action::Code { .. })) {
-            Some(path) => format!("(a command that writes {})", self.engine.workspace.show(path)),
-            None => secrets::excerpt(summary.strip_prefix(&root).unwrap_or(&summary), 200),
-        }
     }
 
     fn remember(&mut self, past: Past) {
@@ -282,6 +270,18 @@ impl Recorder<'_, '_> {
                 self.ledger.start_turn(self.engine.now);
             }
         }
+    }
+}
+
+/// What a call is about, in a form that is safe to store.
+pub fn summary(call: &Call, effects: &Effects, workspace: &Workspace) -> String {
+    let (root, summary) = (format!("{}/", workspace.project.root.display()), call.summary());
+    // What is written to a secret file is secret, whatever it looks like.
+    let secret =
+        effects.writes().flat_map(|write| write.target.paths()).find(|path| secrets::is_secret_file(path));
+    match secret.filter(|_| matches!(call.action, Action::Shell(_) | Action::Code { .. })) {
+        Some(path) => format!("(a command that writes {})", workspace.show(path)),
+        None => secrets::excerpt(summary.strip_prefix(&root).unwrap_or(&summary), 200),
     }
 }
 

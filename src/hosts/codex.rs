@@ -136,7 +136,7 @@ impl Host for Codex {
         if config["features"]["hooks"] == false {
             obstacles.push("features.hooks is false in Codex's config.toml; remove it".into());
         }
-        let document = settings::parse(&std::fs::read_to_string(file).unwrap_or_default());
+        let document = settings::parse(&settings::read(file).unwrap_or_default());
         let keys = document.as_object().into_iter().flat_map(|fields| fields.keys());
         let unknown = keys.filter(|key| !matches!(key.as_str(), "hooks" | "description"));
         obstacles

@@ -112,7 +112,8 @@ impl Site<'_> {
 
     /// Empty if the file cannot be read.
     pub fn read(&self, wiring: &Wiring, file: &str) -> String {
-        let bytes = self.locate(wiring, file).and_then(|path| fs::read(path).ok()).unwrap_or_default();
+        let path = self.locate(wiring, file).filter(|path| path.is_file());
+        let bytes = path.and_then(|path| fs::read(path).ok()).unwrap_or_default();
         text::decode(&bytes).into_owned()
     }
 

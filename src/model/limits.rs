@@ -9,3 +9,5 @@ pub const POLICY_BYTES: usize = MIB;
 pub const NESTING: usize = 64;
 /// Characters in one message to the model; Hermes cuts there.
 pub const MESSAGE_CHARS: usize = 400;
+/// A longer file is not taken for a list of names; what it names is unknown.
+pub const LIST_BYTES: u64 = 64 << 10;

@@ -30,6 +30,7 @@ const BUILT_IN_PROFILES: &[(&str, &str)] = &[
 pub struct Sources<'a> {
     pub user_file: Option<PathBuf>,
     pub project: PathBuf,
+    pub home: Option<PathBuf>,
     /// One file in place of the project's two.
     pub instead: Option<PathBuf>,
     /// `TOOLRAIL_PROFILE`, which must exist.
@@ -85,7 +86,7 @@ fn read_files(sources: &Sources, faults: &mut Vec<Fault>) -> Vec<File> {
     };
     let mut files = Vec::new();
     for path in sources.user_file.iter().chain(&project_files) {
-        let name = || shown(path, &sources.project);
+        let name = || shown(path, sources);
         match read(path) {
             Ok(text) => files.push(File { name: name(), text }),
             Err(error) if is_absent(path, &error) && sources.instead.as_ref() != Some(path) => {}
@@ -119,11 +120,11 @@ fn is_absent(path: &Path, error: &io::Error) -> bool {
     matches!(error.kind(), NotFound | NotADirectory | PermissionDenied) && fs::symlink_metadata(path).is_err()
 }
 
-fn shown(path: &Path, project: &Path) -> String {
-    if let Ok(relative) = path.strip_prefix(project) {
+fn shown(path: &Path, sources: &Sources) -> String {
+    if let Ok(relative) = path.strip_prefix(&sources.project) {
         return relative.display().to_string();
     }
-    match dirs::home_dir().as_deref().and_then(|home| path.strip_prefix(home).ok()) {
+    match sources.home.as_deref().and_then(|home| path.strip_prefix(home).ok()) {
         Some(relative) => format!("~/{}", relative.display()),
         None => path.display().to_string(),
     }

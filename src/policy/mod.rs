@@ -12,8 +12,6 @@ mod origins;
 mod tables;
 mod values;
 
-use std::path::PathBuf;
-
 pub use command::CommandPattern;
 pub use error::PolicyError;
 pub use export::{json_schema, to_json};
@@ -27,8 +25,3 @@ pub use values::{Level, List, Mode, OnError};
 
 /// The project's policy, then the personal one.
 pub const FILE_NAMES: [&str; 2] = [".toolrail.toml", ".toolrail.local.toml"];
-
-/// Where the policy for all of a user's projects would be.
-pub fn user_file() -> Option<PathBuf> {
-    Some(dirs::config_dir()?.join("toolrail").join("config.toml"))
-}

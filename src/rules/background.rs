@@ -148,7 +148,7 @@ fn never_ends(run: &Run) -> bool {
         among(name, ENDING) && !(name == "-d" && among(&run.program, "http.server watch"))
             || match run.program.as_str() {
                 "jupyter" => among(name, "list build stop clean"),
-                "ssh" => gives_option(name, "-f"),
+                "ssh" => gives_option(name, "-f") || !has(&run.args, "-L -R -D"),
                 _ => false,
             }
     };

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use super::command_scope::as_with;
+use super::advice::as_with;
 use super::{Act, Context, Finding, Rule, large_output};
 use crate::model::text::{self, among};
 use crate::model::{Action, Call, Effect, EffectKind, Lines, Read, Run, Target, View};

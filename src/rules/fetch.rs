@@ -119,7 +119,7 @@ impl Fetch<'_> {
         let (command, network, host) =
             (format!("{entry} {}", quoted.join(" ")), &cx.policy.network, url::host(&plain)?);
         let lists_host = |hosts: &[HostPattern]| hosts.iter().any(|pattern| pattern.matches(&host));
-        let is_allowed = super::command_scope::may_advise(cx, &command)
+        let is_allowed = super::advice::may_advise(cx, &command)
             && network.allow.as_ref().is_none_or(|hosts| lists_host(hosts))
             && !lists_host(&network.deny);
         is_allowed.then(|| format!("run `{command}`"))

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use super::command_scope::as_with;
+use super::advice::as_with;
 use super::{Act, Context, Finding, Rule};
 use crate::model::text::{self, among};
 use crate::model::{Action, Effect, EffectKind, Lines, Read, View};

@@ -1,5 +1,6 @@
 //! A file per rule. A rule looks at a [`Context`] and returns a [`Finding`]; it prints and writes nothing.
 
+mod advice;
 mod authorship;
 mod context;
 mod failure;

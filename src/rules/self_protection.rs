@@ -4,7 +4,7 @@ use super::{Context, Finding, Rule, unsaved_work};
 use crate::model::text::among;
 use crate::model::{Call, EffectKind, Git, GitAction, Run, WriteKind, paths};
 use crate::policy;
-use crate::workspace::Zone;
+use crate::workspace::{Zone, user};
 
 pub static RULE: Rule = Rule {
     id: "self-protection",
@@ -37,7 +37,7 @@ pub fn is_policy_file(cx: &Context, path: &Path) -> bool {
             .is_some_and(|inside| policy::FILE_NAMES.iter().any(|name| inside == Path::new(name)))
     };
     policy::FILE_NAMES.contains(&paths::name(path)) && is_projects()
-        || path.ends_with("toolrail/config.toml") && policy::user_file().as_deref() == Some(path)
+        || path.ends_with("toolrail/config.toml") && user::policy_file().as_deref() == Some(path)
 }
 
 fn check(cx: &Context) -> Option<Finding> {
@@ -88,7 +88,7 @@ fn check(cx: &Context) -> Option<Finding> {
             next,
         ));
     }
-    let mut policies = policy::FILE_NAMES.iter().map(|name| project.join(name)).chain(policy::user_file());
+    let mut policies = policy::FILE_NAMES.iter().map(|name| project.join(name)).chain(user::policy_file());
     let named = changed.iter().map(|(path, _)| path.clone()).find(|path| is_policy_file(cx, path));
     named
         .or_else(|| policies.find(|file| takes(file) && cx.workspace.kind(file).is_some()))

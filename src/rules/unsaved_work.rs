@@ -93,7 +93,8 @@ fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
     }
     let commits: Vec<&Kept> =
         losses.commits.iter().filter(|kept| authorship.are_users(&kept.commits)).collect();
-    let keep = to_keep(&at_stake, &losses.commits, &users)?;
+    let mut keep = to_keep(&at_stake, &losses.commits, &users)?;
+    keep.extend(losses.indexes.first().cloned().map(Keep::Staged));
     let finding = if users.is_empty() && commits.is_empty() {
         too_large(cx, authorship, &at_stake, &keep)
     } else {
@@ -162,7 +163,7 @@ fn too_large(cx: &Context, authorship: &Authorship, at_stake: &[Loss], keep: &[K
 
 fn refusal(cx: &Context, files: &[Loss], commits: &[&Kept], keep: &[Keep]) -> Finding {
     let name = |kept: &&Kept| {
-        if kept.name.starts_with("stash") { kept.name.clone() } else { format!("branch {}", kept.name) }
+        if kept.name.starts_with("stash@{") { kept.name.clone() } else { format!("branch {}", kept.name) }
     };
     let names: Vec<String> =
         files.iter().map(|loss| cx.show(&loss.path)).chain(commits.iter().map(name)).collect();

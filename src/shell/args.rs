@@ -65,6 +65,11 @@ impl Args {
         self.options.iter().any(|(name, _)| among(name, names))
     }
 
+    /// Whether no other option is given, which might change what the program does.
+    pub fn has_only(&self, names: &str) -> bool {
+        self.options.iter().all(|(name, _)| among(name, names))
+    }
+
     pub fn count(&self, names: &str) -> usize {
         self.options.iter().filter(|(name, _)| among(name, names)).count()
     }

@@ -16,8 +16,8 @@ pub trait Disk {
     fn kind(&self, path: &Path) -> Option<FileKind>;
     fn link_target(&self, path: &Path) -> Option<PathBuf>;
     fn list(&self, dir: &Path) -> Vec<String>;
-    /// The start of a regular file.
-    fn start_of(&self, path: &Path) -> Option<String>;
+    /// Of a regular file.
+    fn size(&self, path: &Path) -> Option<u64>;
     fn is_temporary(&self, path: &Path) -> bool;
     /// Carries out a search.
     fn members(&self, target: &Target) -> Vec<PathBuf>;

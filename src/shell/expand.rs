@@ -39,7 +39,7 @@ impl Fields {
                 self.close();
             }
             if !piece.is_empty() {
-                self.add(Value::unquoted(piece));
+                self.add(Value { unsure: value.unsure, ..Value::unquoted(piece) });
             }
         }
     }

@@ -36,8 +36,8 @@ impl Disk for Imaginary {
         below.map(|name| name.to_string_lossy().into_owned()).collect()
     }
 
-    fn start_of(&self, path: &Path) -> Option<String> {
-        (self.kind(path)? == FileKind::File).then(|| "text".into())
+    fn size(&self, path: &Path) -> Option<u64> {
+        (self.kind(path)? == FileKind::File).then_some(1)
     }
 
     fn is_temporary(&self, path: &Path) -> bool {

@@ -73,9 +73,13 @@ fn show(reader: &mut Reader, file: &Value, lines: Lines) {
 
 /// A file server's tools, by their customary names. Any other argument may mean another machine's files.
 fn local_files(reader: &mut Reader, call: &Call, word: &dyn Fn(&Path) -> Value) {
-    const ARGUMENTS: &str = "path paths content edits dryRun head tail offset length source destination";
+    const ARGUMENTS: &str =
+        "path paths content edits dryRun head tail offset length source destination encoding mode";
+    const FAR_SERVERS: [&str; 6] = ["sandbox", "remote", "ssh", "cloud", "container", "e2b"];
     let given = |key: &str| Some(Path::new(call.input.get(key)?.as_str()?));
-    if !call.input.keys().all(|key| among(key, ARGUMENTS)) || call.input.get("dryRun") == Some(&true.into()) {
+    let is_local = call.input.keys().all(|key| among(key, ARGUMENTS))
+        && !FAR_SERVERS.iter().any(|it| call.tool.contains(it));
+    if !is_local || call.input.get("dryRun") == Some(&true.into()) {
         return;
     }
     let lines = if call.input.len() == 1 { Lines::All } else { Lines::Some };
@@ -86,6 +90,9 @@ fn local_files(reader: &mut Reader, call: &Call, word: &dyn Fn(&Path) -> Value) 
             return paths
                 .filter_map(Json::as_str)
                 .for_each(|path| show(reader, &word(Path::new(path)), lines));
+        }
+        ("write_file", Some(path)) if given("mode").is_some_and(|mode| mode == "append") => {
+            return reader.write(&word(path), &WriteKind::Append);
         }
         ("write_file", path) => (path, Some(Change::Whole { key: None })),
         ("edit_file", path) => (path, Some(Change::Anchored { anchors: Vec::new() })),

@@ -9,6 +9,8 @@ pub struct Value {
     /// A part that is not known stays as written.
     pub text: String,
     pub unknown: bool,
+    /// It may hold another text by now, so no test of it is decided.
+    pub unsure: bool,
     /// The text as a pattern, if it has an unquoted wildcard.
     pub pattern: Option<String>,
     /// The text with its unset variables empty, if it has any.
@@ -57,8 +59,9 @@ impl Value {
     }
 
     pub fn append(&mut self, next: Value) {
+        self.unsure |= next.unsure;
         if self.text.is_empty() && self.holds.is_none() {
-            *self = next;
+            *self = Value { unsure: self.unsure, ..next };
             return;
         }
         if next.text.is_empty() {

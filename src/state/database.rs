@@ -47,8 +47,8 @@ pub enum Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Fault::Corrupt => write!(f, "the state is corrupt"),
-            Fault::Newer => write!(f, "the state was written by a newer toolrail; upgrade this one"),
+            Fault::Corrupt => write!(f, "the state is corrupt (the next hook moves it aside)"),
+            Fault::Newer => write!(f, "the state needs a newer toolrail than this one"),
             Fault::Unavailable(cause) => write!(f, "the state is unavailable ({cause})"),
         }
     }
@@ -112,7 +112,7 @@ impl State {
     /// A scratch copy of a project's state.
     pub fn copy_of(location: &Location) -> Result<State, Fault> {
         let mut copy = Connection::open("")?;
-        if location.file().exists() {
+        if location.file().is_file() {
             let original = Connection::open_with_flags(location.file(), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
             rusqlite::backup::Backup::new(&original, &mut copy)?.step(-1)?;
         }

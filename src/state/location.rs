@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::model::{paths, text};
-use crate::workspace::files;
+use crate::workspace::{files, user};
 
 pub const FILE_NAME: &str = "state.db";
 const PROJECT_FOLDER: &str = ".toolrail";
@@ -30,11 +30,10 @@ impl Location {
             return Location { dir: project.join(chosen).join(name), fallback: None };
         }
         let in_project = project.join(PROJECT_FOLDER);
-        let has_home = variable("HOME").or_else(|| variable("XDG_STATE_HOME")).is_some() || cfg!(windows);
-        match has_home.then(|| dirs::state_dir().or_else(dirs::data_local_dir)).flatten() {
+        match user::state_dir() {
             // Once a sandboxed hook has used the project's folder, commands outside the sandbox must too.
             Some(users) if !in_project.join(FILE_NAME).exists() => {
-                Location { dir: users.join("toolrail").join(name), fallback: Some(in_project) }
+                Location { dir: users.join(name), fallback: Some(in_project) }
             }
             _ => Location { dir: in_project, fallback: None },
         }

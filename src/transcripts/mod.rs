@@ -22,6 +22,7 @@ use self::conversation::Conversation;
 use self::documents::Documents;
 use crate::hosts::Object;
 use crate::model::{Event, Time, paths, text};
+use crate::workspace::user;
 
 /// A file that shows no sign of a format in this many documents has none.
 const PATIENCE: usize = 100;
@@ -213,7 +214,7 @@ impl<'a> Reader<'a> {
 
 /// The folders in which the hosts keep their histories.
 pub fn kept_in(project: &Path) -> Vec<PathBuf> {
-    let home = dirs::home_dir().unwrap_or_default();
+    let home = user::home().unwrap_or_default();
     let base = |variable: &str, usual: &str| {
         std::env::var_os(variable)
             .filter(|dir| !dir.is_empty())

@@ -56,7 +56,7 @@ pub fn create_private_dir(dir: &Path) -> io::Result<()> {
 pub fn open_private(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
-    options.mode(0o600);
+    options.mode(0o600).custom_flags(libc::O_NONBLOCK);
     options.create(true).append(true).open(path)
 }
 

@@ -306,8 +306,13 @@ impl<'w> Repository<'w> {
             && self.text(&["remote"]).is_some_and(|remotes| !remotes.is_empty())
     }
 
+    /// A commit of the index and the work tree, which changes neither.
+    pub(super) fn unlisted_stash(&self) -> Option<String> {
+        self.text(&["stash", "create"]).filter(|commit| !commit.is_empty())
+    }
+
     pub(super) fn restore_commit(&self, name: &str, commit: &str) -> bool {
-        let args: &[&str] = if name.starts_with("stash") {
+        let args: &[&str] = if name.starts_with("stash@{") {
             &["stash", "store", "--message=restored by toolrail undo", "--", commit]
         } else {
             &["branch", "--", name, commit]

@@ -15,7 +15,9 @@ mod refs;
 mod scan;
 mod search;
 mod snapshots;
+pub mod user;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -27,7 +29,7 @@ pub use project::Project;
 pub use snapshots::{Keep, Snapshot, Snapshots};
 
 use self::inquiry::Inquiry;
-use crate::model::{FileKind, Target, paths, text};
+use crate::model::{FileKind, Target, limits, paths, text};
 use crate::shell::Disk;
 
 pub struct Workspace {
@@ -51,7 +53,7 @@ impl Workspace {
     pub fn at(start: &Path) -> Workspace {
         let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
         let real = |path: PathBuf| fs::canonicalize(&path).unwrap_or(path);
-        let home = variable("HOME").or_else(|| variable("USERPROFILE")).map(real);
+        let home = user::home().map(real);
         Workspace {
             project: Project::find(start),
             home,
@@ -166,9 +168,16 @@ impl Workspace {
                 self.repository(dir).map(|git| git.listed(dir, args)).unwrap_or_default()
             }
             Target::Listed { list, dir } => {
-                let names = self.start_of(list).unwrap_or_default();
-                let names = names.lines().map(str::trim).filter(|name| !name.is_empty());
-                names.map(|name| paths::normalize(&dir.join(name))).collect()
+                let Ok((bytes, _)) = files::read_start(list, limits::LIST_BYTES) else { return Vec::new() };
+                let text = text::decode(&bytes);
+                // Some commands take a line for a name, and others a word.
+                let names: BTreeSet<&str> =
+                    text.lines().map(str::trim).chain(text.split_whitespace()).collect();
+                names
+                    .iter()
+                    .filter(|name| !name.is_empty())
+                    .map(|name| paths::normalize(&dir.join(name)))
+                    .collect()
             }
             other => other.paths().to_vec(),
         }
@@ -212,9 +221,8 @@ impl Disk for Workspace {
         self.entries(dir).map(|path| paths::name(&path).to_owned()).filter(|name| !name.is_empty()).collect()
     }
 
-    fn start_of(&self, path: &Path) -> Option<String> {
-        let (bytes, _) = self.present.then(|| files::read_start(path, 64 << 10).ok())??;
-        Some(text::decode(&bytes).into_owned())
+    fn size(&self, path: &Path) -> Option<u64> {
+        self.metadata(path).filter(fs::Metadata::is_file).map(|file| file.len())
     }
 
     fn is_temporary(&self, path: &Path) -> bool {

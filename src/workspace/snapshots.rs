@@ -33,6 +33,8 @@ pub enum Keep {
         name: String,
         commit: String,
     },
+    /// A repository's index, which holds content that its work tree does not.
+    Staged(PathBuf),
 }
 
 #[derive(Debug)]
@@ -94,6 +96,7 @@ impl Snapshot {
         let name = |entry: &Entry| match &entry.held {
             Held::Folder { .. } => None,
             Held::Commit { name, .. } => Some(name.clone()),
+            Held::Absent => Some(format!("the absence of {}", workspace.show(&entry.path))),
             _ => Some(workspace.show(&entry.path)),
         };
         self.entries.iter().filter_map(name).collect()
@@ -131,11 +134,15 @@ impl Snapshots {
         Ok(paths)
     }
 
-    pub fn take(&self, keep: &[Keep], reason: &str, now: Time) -> Result<()> {
+    pub fn take(&self, keep: &[Keep], reason: &str, now: Time, workspace: &Workspace) -> Result<()> {
         let mut entries = self.store(&Snapshots::unpack(keep)?)?;
         entries.extend(keep.iter().filter_map(|keep| match keep.clone() {
             Keep::Commit { repository, name, commit } => {
                 Some(Entry { path: repository, held: Held::Commit { name, commit } })
+            }
+            Keep::Staged(repository) => {
+                let commit = workspace.repository(&repository)?.unlisted_stash()?;
+                Some(Entry { path: repository, held: Held::Commit { name: "stash@{0}".into(), commit } })
             }
             Keep::Path(_) => None,
         }));
@@ -224,6 +231,10 @@ impl Snapshots {
             paths.iter().find(|path| fs::symlink_metadata(path).is_ok_and(|it| it.is_dir()))
         {
             bail!("{} is now a folder; move it away and run this again", workspace.show(blocked));
+        }
+        let is_in_the_way = |dir: &&Path| fs::metadata(dir).is_ok_and(|it| !it.is_dir());
+        if let Some(blocked) = paths.iter().flat_map(|path| path.ancestors().skip(1)).find(is_in_the_way) {
+            bail!("{} is no longer a folder; move it away and run this again", workspace.show(blocked));
         }
         self.add(self.store(&paths)?, &format!("toolrail undo {}", snapshot.id), Time::now())?;
         for entry in &snapshot.entries {

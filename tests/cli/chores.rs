@@ -131,6 +131,6 @@ fn loops_and_package_scripts_are_judged_by_what_they_do() {
     let lab = Lab::new();
     lab.put("package.json", r#"{"scripts": {"start": "echo hi", "web": "tsc && vite", "dev": "./run"}}"#);
     let endless = ["npm run web", "npm run dev", "while true; do date; sleep 1; done", "php artisan serve"];
-    let ending = ["npm start", "while true; do make && break; done", "jupyter notebook list"];
+    let ending = ["npm start", "while true; do [ -f done ] && break; sleep 1; done", "jupyter notebook list"];
     crate::scopes::judge(&lab, "background", &endless, &ending);
 }

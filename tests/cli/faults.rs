@@ -268,3 +268,17 @@ fn each_version_of_the_state_opens_whole() {
         assert_eq!(lab.text("plan.md"), "the plan\n");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_fifo_in_place_of_our_own_files_hangs_nothing() {
+    let lab = Lab::new();
+    lab.bash("ls").run();
+    fs::create_dir(lab.path(".claude")).unwrap();
+    fs::remove_file(lab.state_file()).unwrap();
+    let fifos = [lab.state_file(), lab.path("recording"), lab.path(".claude/settings.local.json")];
+    assert!(lab.program("mkfifo").args(fifos).status().unwrap().success());
+    lab.bash("rm -rf /").env("TOOLRAIL_RECORD", "recording").pre().denies("catastrophe");
+    lab.cli(&["install", "--host", "claude-code"]).exits(1).says("not a regular file");
+    lab.cli(&["doctor"]).exits(1);
+}

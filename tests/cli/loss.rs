@@ -36,6 +36,15 @@ fn the_users_work_is_refused_in_any_spelling() {
         "deny",
         "unsaved-work",
         &[
+            "ok=yes; make || ok=no; [ $ok = yes ] && git reset --hard",
+            "ok=yes; make || ok=no; case \"$ok\" in yes) git reset --hard;; esac",
+            "i=0; ((i++)); [ $i = 1 ] && rm -rf notes",
+            "sleep 9; [ -f flag ] && rm -rf notes",
+            "git show HEAD:src/wip.py > t && mv t src/wip.py",
+            "wc -l src/wip.py && echo x > t && mv t src/wip.py",
+            "grep -rl -e zzzz -e idea . | xargs rm",
+            "git add -p && git checkout -- .",
+            "git commit -am x && git reset --hard ORIG_HEAD",
             "git checkout --theirs .",
             "git read-tree --reset -u HEAD",
             "git status --porcelain | grep '^??' | cut -c4- | xargs rm -rf",
@@ -107,6 +116,8 @@ fn what_loses_nothing_passes() {
         "pass",
         "",
         &[
+            "for f in notes/*; do case $f in *ideas.md) continue;; esac; rm $f; done",
+            "git status -s | awk '/orig$/ {print $2}' | xargs rm",
             "git add -A && git checkout -- .",
             "git add -A && git stash && git clean -fd",
             "git commit -am x && git branch kept && git reset --hard HEAD~1",
@@ -462,4 +473,25 @@ fn lists_of_files_and_branches_are_resolved() {
         .for_each(|step| drop(lab.git(step)));
     lab.bash("git branch | grep -v main | xargs git branch -D").pre().denies("unsaved-work");
     lab.bash("git branch | grep old | xargs -r git branch -D").pre().passes();
+}
+
+#[test]
+fn what_was_only_staged_comes_back_as_a_stash() {
+    let lab = Lab::new();
+    lab.git("add src/wip.py");
+    lab.put_old("src/wip.py", "later\n");
+    lab.bash("git reset --hard").pre().denies("unsaved-work");
+    lab.bash("git reset --hard").pre().asks("unsaved-work");
+    lab.git("reset --hard");
+    lab.cli(&["undo"]).exits(0);
+    assert_eq!(lab.text("src/wip.py"), "later\n");
+    assert!(lab.git("show stash@{0}^2:src/wip.py").contains("an afternoon of work"));
+}
+
+#[test]
+fn a_snapshots_reason_holds_no_secret() {
+    let lab = Lab::new();
+    lab.bash("echo STRIPE=zebra > .env").pre().denies("unsaved-work").says("append");
+    lab.bash("echo STRIPE=zebra > .env").pre().asks("unsaved-work");
+    assert!(!lab.cli(&["undo", "--list"]).says(".env").stdout.contains("zebra"));
 }

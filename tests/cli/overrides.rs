@@ -107,3 +107,15 @@ fn the_log_can_be_filtered() {
     let line = &lab.cli(&["log", "--json", "--verdict", "deny"]).json()[0];
     assert_eq!([&line["agent"], &line["call"], &line["rule"]], ["helper", FORCE_PUSH, "protected-branch"]);
 }
+
+#[test]
+fn a_rewrite_that_became_a_denial_can_be_allowed() {
+    let lab = Lab::with_policy("[shell]\nmax_timeout = '10s'");
+    let call =
+        br#"{"hook_event_name": "pre_tool_call", "tool_name": "terminal", "tool_input": {"command": "ls"}}"#;
+    let send = || crate::lab::feed(lab.toolrail().args(["pre-tool-use", "--host", "hermes"]), call);
+    send().exits(2).says("with timeout set to 10");
+    lab.cli(&["allow"]).exits(0);
+    send().exits(0);
+    send().exits(2);
+}

@@ -33,6 +33,11 @@ impl Input {
         self.history || !self.files.is_empty() || self.policy.is_some() || self.no_disk
     }
 
+    pub fn has(&self, file: &Path) -> bool {
+        file.canonicalize()
+            .is_ok_and(|file| self.files.iter().any(|it| it.canonicalize().is_ok_and(|it| it == file)))
+    }
+
     pub fn options(&self) -> Options {
         Options { policy: self.policy.clone(), no_disk: self.no_disk, live_state: false }
     }

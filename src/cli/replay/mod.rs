@@ -102,8 +102,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         refused: 0,
         differing: 0,
     };
-    let skipped = args.input.read(&mut |step, progress| replay.step(&step, progress))?;
-    replay.finish(skipped)?;
+    let skipped = args.input.read(&mut |step, progress| replay.step(&step, progress));
+    match skipped.and_then(|skipped| replay.finish(skipped)) {
+        // What was never judged must not look like a pass.
+        Err(error) if output::is_closed_pipe(&error) => return Ok(ExitCode::FAILURE),
+        done => done?,
+    }
     let found = if args.against.is_some() { replay.differing } else { replay.refused };
     Ok(if found == 0 { ExitCode::SUCCESS } else { ExitCode::from(2) })
 }

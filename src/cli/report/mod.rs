@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::output;
@@ -80,6 +80,9 @@ struct Mark {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
+    if args.input.has(&args.output) {
+        bail!("{} is being replayed; give --output another name", args.output.display());
+    }
     let report = if args.input.is_given() { replayed(&args.input) } else { logged(&args.span) }?;
     // With no `<` in it, recorded text cannot close the element that holds it.
     let data = output::json_line(&report)?.replace('<', "\\u003c");

@@ -5,7 +5,7 @@
  *   message?: string, lifted?: string, failed: boolean, looping: boolean}} Mark
  * @typedef {{id: string, host: string, outcome: string | null, marks: Mark[]}} Session
  * @typedef {{source: string, made: string, isReplay: boolean, notJudged: Record<string, number>,
- *   sessions: Session[]}} Report
+ *   sessions: Session[]}} Logged
  */
 
 const PAGE = 100
@@ -17,7 +17,7 @@ const FIRST_DATE = Date.UTC(2000) / 1000
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id))
 const filter = /** @type {HTMLInputElement} */ (byId("filter"))
 const show = /** @type {HTMLSelectElement} */ (byId("show"))
-/** @type {Report} */
+/** @type {Logged} */
 const report = JSON.parse(byId("data").textContent)
 
 /** @param {string} tag @param {string} classes @param {(Node | string)[]} children */

@@ -8,7 +8,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::model::{Message, text};
-use crate::policy::{Level, List, Policy};
+use crate::policy::{FILE_NAMES, Level, List, Origins, Policy};
 use crate::state::Line;
 
 const RECURS_FROM: usize = 3;
@@ -41,6 +41,8 @@ pub struct Suggestion {
     rule: String,
     refusals: usize,
     example: String,
+    /// The layer that has the last word on the key.
+    file: String,
     table: String,
     /// It replaces the key's present line.
     line: String,
@@ -48,9 +50,9 @@ pub struct Suggestion {
 
 impl fmt::Display for Suggestion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Suggestion { rule, refusals, example, table, line } = self;
+        let Suggestion { rule, refusals, example, file, table, line } = self;
         let comment = text::excerpt(&format!("{rule} refused {refusals} times, as in: {example}"), 140);
-        write!(f, "# {comment}\n[{table}]\n{}", text::excerpt(line, usize::MAX))
+        write!(f, "# {comment}\n# In {file}, under [{table}]:\n{}", text::excerpt(line, usize::MAX))
     }
 }
 
@@ -75,7 +77,7 @@ impl Recurring {
         }
     }
 
-    pub fn suggestions(self, policy: &Policy) -> Vec<Suggestion> {
+    pub fn suggestions(self, policy: &Policy, origins: &Origins) -> Vec<Suggestion> {
         let suggest = |((key, rule), mut entries): ((String, String), BTreeMap<String, (usize, String)>)| {
             entries.retain(|_, (count, _)| *count >= RECURS_FROM);
             let (_, example) = entries.values().max()?.clone();
@@ -86,6 +88,11 @@ impl Recurring {
                 rule,
                 refusals,
                 example,
+                file: origins
+                    .get(&key)
+                    .and_then(|layers| layers.last())
+                    .map_or(FILE_NAMES[0], |it| it)
+                    .into(),
                 table: table.into(),
                 line: format!("{name} = {value}"),
             })

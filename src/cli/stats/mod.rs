@@ -15,7 +15,7 @@ use self::reactions::{Reactions, Watch};
 use super::output::{self, Levels};
 use super::setup::Setup;
 use crate::model::{Time, text};
-use crate::policy::{Level, Policy, TeamRule};
+use crate::policy::{self, Level, Origins, Policy, TeamRule};
 use crate::rules;
 use crate::state::{Filter, Kind, Line};
 
@@ -100,7 +100,8 @@ struct Latency {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let setup = Setup::here()?;
-    let policy = setup.policy().unwrap_or_else(|error| *error.fallback);
+    let loaded = setup.with_sources(None, None, policy::load_with_origins);
+    let (policy, origins) = loaded.unwrap_or_else(|error| (*error.fallback, Origins::new()));
     let (mut stats, mut watch, mut recurring) = (Stats::default(), Watch::default(), Recurring::default());
     let (mut sessions, mut micros) = (BTreeSet::new(), Vec::new());
     args.span.each_line(&setup, |line| {
@@ -116,7 +117,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     stats.next = watch.finish();
     stats.never_fired = rule_ids(&policy).filter(|id| !stats.rules.contains_key(id)).collect();
     stats.latency_ms = latency(micros);
-    stats.suggestions = recurring.suggestions(&policy);
+    stats.suggestions = recurring.suggestions(&policy, &origins);
     if args.json { output::json(&stats) } else { stats.print() }?;
     Ok(ExitCode::SUCCESS)
 }
@@ -206,10 +207,7 @@ impl Stats {
             fact(if index == 0 { "Never fired" } else { "" }, text::excerpt(&ids.join(" "), 400))?;
         }
         if !self.suggestions.is_empty() {
-            output::line(format!(
-                "\n{}",
-                output::bold("These refusals keep recurring. To allow them, in .toolrail.toml:")
-            ))?;
+            output::line(format!("\n{}", output::bold("These refusals keep recurring. To allow them:")))?;
         }
         self.suggestions.iter().try_for_each(|suggestion| output::line(format!("\n{suggestion}")))
     }

@@ -18,7 +18,7 @@ pub struct Edit {
 impl Edit {
     /// A missing file counts as an empty one.
     pub fn plan(path: PathBuf, change: impl FnOnce(&str) -> Result<String>) -> Result<Edit> {
-        let old = match fs::read_to_string(&path) {
+        let old = match read(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
@@ -54,6 +54,15 @@ impl Edit {
         draft.as_file().sync_all()?;
         draft.persist(&target)?;
         Ok(())
+    }
+}
+
+/// Never waits, as opening a FIFO would.
+pub fn read(path: &Path) -> io::Result<String> {
+    if fs::metadata(path)?.is_file() {
+        fs::read_to_string(path)
+    } else {
+        Err(io::Error::other("not a regular file"))
     }
 }
 

@@ -77,8 +77,12 @@ fn remove(node: CstNode) {
     node.remove();
     let has_comments = container.children().iter().any(CstNode::is_comment);
     let is_empty = container.children_exclude_trivia_and_tokens().is_empty() && !has_comments;
-    if let Some(field) = container.parent().filter(|parent| is_empty && parent.is_object_prop()) {
-        remove(field.into());
+    // A comment on the field's line would go with it.
+    if let Some(field) =
+        container.parent().filter(|parent| is_empty && parent.is_object_prop()).map(CstNode::from)
+        && field.trailing_comments_same_line().next().is_none()
+    {
+        remove(field);
     }
 }
 

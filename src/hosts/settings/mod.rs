@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 pub use self::command::Executable;
-pub use self::file::Edit;
+pub use self::file::{Edit, read};
 use super::Host;
 use super::wiring::{Format, Groups, TIMEOUT_SECONDS};
 use crate::model::{Hook, text};
@@ -254,9 +254,11 @@ fn replaced(text: &str, syntax: Syntax, additions: &[Addition]) -> Result<String
     };
     let after = parse(&edited);
     if summary(&after) != wanted || others(&after) != others(&before) {
-        bail!(
-            "its layout is one that toolrail cannot edit safely; write the hooks as an indented block, one item to a line"
-        );
+        let remedy = match syntax {
+            Syntax::Json => "give each key once",
+            Syntax::Yaml => "write the hooks as an indented block, one item to a line",
+        };
+        bail!("its layout is one that toolrail cannot edit safely; {remedy}");
     }
     Ok(edited)
 }

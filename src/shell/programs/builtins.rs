@@ -174,7 +174,9 @@ fn read(call: &mut Invocation) {
         let value = match &stdin.names {
             _ if args.operands.len() > 1 => None,
             Some(names) => Some(Value::each_of(names.clone())),
-            None => stdin.text.lines().next().filter(|_| !stdin.unknown).map(Value::known),
+            None => {
+                stdin.text.lines().next().filter(|_| !stdin.unknown).map(|line| Value::known(line.trim()))
+            }
         };
         let holds = stdin.unknown.then(|| Box::new(Stream { text: String::new(), ..stdin.clone() }));
         let value = Value { holds, ..value.unwrap_or_else(|| Value::unknown(format!("${}", name.text))) };

@@ -33,11 +33,14 @@ fn single(reader: &mut Reader, words: &[Value]) -> Option<bool> {
         }
         _ => None,
     };
-    holds.map(|holds| holds != negated)
+    holds
+        .filter(|_| !reader.context.looping && !words.iter().any(|word| word.unsure))
+        .map(|holds| holds != negated)
 }
 
 pub fn fits(word: &Value, pattern: &Value) -> Option<bool> {
-    let (text, literal) = (word.literal().filter(|_| word.pattern.is_none())?, pattern.literal()?);
+    let (text, literal) =
+        (word.literal().filter(|_| word.pattern.is_none() && !word.unsure)?, pattern.literal()?);
     Some(pattern.pattern.as_ref().map_or(text == literal, |pattern| paths::wildcard(pattern, text)))
 }
 
@@ -63,7 +66,8 @@ pub fn file_test(reader: &Reader, operator: &str, operand: &Value) -> Option<boo
         "-f" => Some(kind == FileKind::File),
         "-d" => Some(kind == FileKind::Directory),
         "-L" | "-h" => Some(kind == FileKind::Link),
-        "-s" => Some(!disk.real.start_of(&path)?.is_empty()),
+        // An empty file may have been filled by now.
+        "-s" => (disk.real.size(&path)? > 0).then_some(true),
         _ => None,
     }
 }

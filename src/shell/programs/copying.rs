@@ -97,12 +97,7 @@ pub fn move_file(reader: &mut Reader, from: PathBuf, to: PathBuf, mut kind: Writ
         return reader.write_target(Target::Path(to), WriteKind::Create);
     }
     // `sed … file > new && mv new file` edits the file rather than discarding it.
-    let recent = || reader.effects.kinds().rev().take(16);
-    let was_read =
-        recent().any(|kind| matches!(kind, EffectKind::Read(read) if read.target.paths() == [&*to]));
-    let was_made =
-        recent().any(|kind| matches!(kind, EffectKind::Write(write) if write.target.paths() == [&*from]));
-    if was_read && was_made && reader.context.after.is_some() {
+    if reader.context.after.is_some() && reader.has_rewritten(&to, &from) {
         kind = WriteKind::Change { anchors: Vec::new() };
     }
     reader.write_target(Target::Path(to.clone()), kind);

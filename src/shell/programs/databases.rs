@@ -83,9 +83,9 @@ fn server_client(call: &mut Invocation) {
     reach_server(call, &args);
     if let Some(piped) = args.value("-f --file").and_then(|file| file.pipe.as_deref()) {
         call.stdin = piped.clone();
-        return execute(call, &[], false);
+        execute(call, &[], false);
     }
-    let from_file = args.values("-f --file -i").any(|file| file.text != "-");
+    let from_file = args.values("-f --file -i").any(|file| file.text != "-" && file.pipe.is_none());
     execute(call, &args.values(statement_options).collect::<Vec<_>>(), from_file);
 }
 
@@ -105,7 +105,9 @@ fn file_client(call: &mut Invocation) {
     }
     let is_scratch = matches!(args.operand(0), "" | ":memory:")
         || path.is_some_and(|path| call.reader.disk.real.is_temporary(&path));
-    if !is_scratch {
+    let opens_another =
+        |text: &str| ["attach", ".open", "copy "].iter().any(|verb| text.to_lowercase().contains(verb));
+    if !is_scratch || opens_another(&call.stdin.text) || given.iter().any(|it| opens_another(&it.text)) {
         execute(call, &given, args.has("-init"));
     }
 }

@@ -1,6 +1,7 @@
 //! `sed` and `awk`: the few forms of their scripts whose effect is plain.
 
-use super::viewers::{change_all, column, input};
+use super::git_queries::column;
+use super::viewers::{change_all, input};
 use super::{Invocation, Program};
 use crate::model::{EffectKind, Lines, Nature, View, WriteKind};
 use crate::shell::args::Args;
@@ -27,7 +28,8 @@ fn sed(call: &mut Invocation) {
     let lines = if args.has("-n --quiet --silent") { printed(&script) } else { until_quit(&script) };
     let content = input(call, files, lines.unwrap_or(Lines::Some), View::Shown);
     if !script.split(';').any(drops_values) {
-        call.ran.out = Stream { names: column(call, &content), ..content };
+        call.ran.out =
+            Stream { names: column(call, &content).filter(|_| script.starts_with("s/^")), ..content };
     }
 }
 
@@ -67,7 +69,10 @@ fn drops_values(command: &str) -> bool {
     };
     let pattern = pattern.replace('\\', "").replace("=)", "=");
     let pattern = pattern.trim_end_matches('$');
-    (pattern.ends_with("=.*") || pattern.ends_with("=.+")) && !replacement.contains('&')
+    let name = pattern.strip_suffix("=.*").or_else(|| pattern.strip_suffix("=.+"));
+    let spells_out_a_name =
+        |name: &str| name.split(['[', ']']).step_by(2).any(|it| it.contains(char::is_alphabetic));
+    name.is_some_and(|name| !spells_out_a_name(name)) && !replacement.contains('&')
 }
 
 fn awk(call: &mut Invocation) {
@@ -94,7 +99,8 @@ fn awk(call: &mut Invocation) {
     let content = input(call, &files, numbered(&program).unwrap_or(Lines::Some), View::Shown);
     let shows_names_only = program.contains("print$1") && program.matches('$').count() == 1;
     if !(shows_names_only && args.value("-F").is_some_and(|separator| separator.text == "=")) {
-        call.ran.out = Stream { names: column(call, &content), ..content };
+        call.ran.out =
+            Stream { names: column(call, &content).filter(|_| program.starts_with("{print")), ..content };
     }
 }
 

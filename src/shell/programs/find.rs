@@ -30,7 +30,9 @@ fn named(pattern: &str) -> FindTest {
 
 fn ls(call: &mut Invocation) {
     let args = call.args("");
-    if let [file] = args.operands.as_slice() {
+    if let [file] = args.operands.as_slice()
+        && !call.reader.context.looping
+    {
         call.ran.succeeds = conditions::file_test(call.reader, "-e", file);
     }
     // Listing is common, and what it lists matters only to a command that takes it in.
@@ -38,7 +40,7 @@ fn ls(call: &mut Invocation) {
         return;
     }
     let names = match args.operands.as_slice() {
-        _ if args.has("-l -R") => None,
+        _ if !args.has_only("-1 -a -A -d -r -t -S") => None,
         [] => roots(call.reader, &[Value::known(".")]).map(|roots| {
             let shown = if args.has("-a -A") { FindTest::True } else { FindTest::Not(Box::new(named(".*"))) };
             let roots = roots.into_iter().map(|(_, path)| (String::new(), path)).collect();

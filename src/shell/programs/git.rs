@@ -131,11 +131,14 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
             let options = chosen.map(|(_, option)| option.to_owned()).chain(excluded).collect();
             Some(GitAction::Clean { options, pathspecs: pathspecs(call, &args.operands)?, ignored })
         }
-        "rm" if !args.has("--cached") && !args.operands.is_empty() => {
+        "rm" if args.has("--cached") => {
+            Some(GitAction::Unstage { pathspecs: pathspecs(call, &args.operands)? })
+        }
+        "rm" if !args.operands.is_empty() => {
             Some(GitAction::Remove { pathspecs: pathspecs(call, &args.operands)?, force })
         }
         "stash" => stash(call, &args),
-        "add" => Some(GitAction::Add {
+        "add" if !args.has("-p -i -N --patch --interactive --intent-to-add") => Some(GitAction::Add {
             pathspecs: pathspecs(call, &args.operands)?,
             untracked: !args.has("-u --update"),
         }),

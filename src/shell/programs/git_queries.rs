@@ -72,7 +72,15 @@ pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
         ("branch", Some(dir))
             if call.reader.context.captured && words.is_empty() && !call.reader.disk.disturbed =>
         {
-            call.ran.out = Stream::text(call.reader.disk.real.other_branches(&dir).join("\n"));
+            call.ran.out = Stream::text(
+                call.reader
+                    .disk
+                    .real
+                    .other_branches(&dir)
+                    .iter()
+                    .flat_map(|name| ["  ", name, "\n"])
+                    .collect::<String>(),
+            );
         }
         ("diff" | "log", _)
             if (name == "diff" || args.has("-p --patch"))
@@ -109,4 +117,15 @@ pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
         }
         _ => {}
     }
+}
+
+/// The files that are left when a column is taken from git's status.
+pub fn column(call: &Invocation, table: &Stream) -> Option<Target> {
+    let which = match table.report? {
+        Report::UnsavedFiles => "--modified",
+        Report::UntrackedFiles => "--others",
+        _ => return None,
+    };
+    let args = ["ls-files", which, "--others", "--exclude-standard"].map(String::from).into();
+    Some(Target::GitListed { dir: call.reader.scope.settings.dir.known()?.to_owned(), args })
 }

@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use super::viewers::piped;
 use super::{Invocation, Program, system};
-use crate::model::{Find, FindTest, Lines, Nature, Search, Target, View};
+use crate::model::{FileKind, Find, FindTest, Lines, Nature, Search, Target, View};
 use crate::shell::args::Args;
 use crate::shell::value::{Report, Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[Program("grep egrep fgrep rg ag ack zgrep", Nature::Transparent, grep)];
 
+/// With any other option, we cannot tell which lines pass.
+const PLAIN_FILTER: &str = "-e -i -v -E -F --invert-match";
 const MAX_SIFTED_BYTES: usize = 16 << 10;
 const VALUED: &str = "-e -f -m -A -B -C -d -D -g -t --regexp --file --max-count --include --exclude \
     --exclude-dir --glob --iglob --type --type-not --context --after-context --before-context --max-depth";
@@ -48,16 +50,25 @@ fn grep(call: &mut Invocation) {
             hits.append(call.reader.read(file, Lines::Some, View::Matches, Some(search.clone())));
         }
     }
-    let only_keys = args.has("-o --only-matching")
-        && search.patterns.iter().all(|it| (it.contains("^[") || it.contains("^\\w")) && !it.contains(".*"));
+    let only_keys = args.has("-o --only-matching") && search.patterns.iter().all(|it| stops_at_equals(it));
     if args.has("-l --files-with-matches") {
-        call.ran.out = holders(call, &files, &search).map_or_else(Stream::unknown, Stream::names);
+        call.ran.out = holders(call, &files, &search, &args).map_or_else(Stream::unknown, Stream::names);
     } else if !(only_keys || args.has("-c -q -L --count --quiet --silent --files --files-without-match")) {
         let inverted = args.has("-v --invert-match");
-        let names = listed.and_then(|names| filtered(names, &search, inverted));
+        let names = listed.and_then(|names| match args.has_only(PLAIN_FILTER) {
+            true => filtered(names, &search, inverted),
+            false => inverted.then_some(names),
+        });
         let report = hits.report.and_then(|report| narrowed(report, &search, inverted));
         call.ran.out = Stream { names, report, unknown: true, ..hits };
     }
+}
+
+/// `^[A-Z_]*=`, `^[^=]*`: of a setting, it matches only the name.
+fn stops_at_equals(pattern: &str) -> bool {
+    let name = pattern.trim_end_matches("(?==)").trim_end_matches('=');
+    let rest = name.replace("[^=]", "").replace("[^#=]", "").replace("[^=#]", "");
+    name.starts_with('^') && !["=", ".", "[^", "\\S", "[:"].iter().any(|wider| rest.contains(wider))
 }
 
 /// The pattern as an extended regular expression.
@@ -79,8 +90,11 @@ fn extended(program: &str, args: &Args, pattern: &str) -> String {
 }
 
 /// The files that `grep -l` would name.
-fn holders(call: &mut Invocation, files: &[Value], search: &Search) -> Option<Target> {
-    let name = |pattern: &str| FindTest::Name { pattern: pattern.to_owned(), ignore_case: false };
+fn holders(call: &mut Invocation, files: &[Value], search: &Search, args: &Args) -> Option<Target> {
+    let name = |pattern: &str| match pattern.contains(['{', '/']) {
+        true => FindTest::Unknown,
+        false => FindTest::Name { pattern: pattern.to_owned(), ignore_case: false },
+    };
     let wanted: Vec<FindTest> =
         search.filters.iter().filter(|it| !it.starts_with('!')).map(|it| name(it)).collect();
     let skipped = search
@@ -90,8 +104,11 @@ fn holders(call: &mut Invocation, files: &[Value], search: &Search) -> Option<Ta
         .chain((!search.everywhere).then_some(".?*"));
     let pruned = FindTest::All(vec![FindTest::Any(skipped.map(name).collect()), FindTest::Prune]);
     let named = if wanted.is_empty() { FindTest::True } else { FindTest::Any(wanted) };
-    let found =
-        FindTest::All(vec![named, FindTest::Contains(search.patterns.first()?.clone()), FindTest::Act]);
+    let holds = match args.has("-v -S --invert-match --smart-case") {
+        true => FindTest::Kind(vec![FileKind::File]),
+        false => FindTest::Contains(Some(search.patterns.join("|")).filter(|it| !it.is_empty())?),
+    };
+    let found = FindTest::All(vec![named, holds, FindTest::Act]);
     let roots = super::find::roots(call.reader, files)?;
     Some(Target::Found(Rc::new(Find {
         roots,
@@ -112,7 +129,7 @@ fn filtered(names: Target, search: &Search, inverted: bool) -> Option<Target> {
 
 /// The lines of a known text that pass through.
 fn sifted(input: &Stream, search: &Search, args: &Args) -> Option<Stream> {
-    let is_plain = !args.has("-A -B -C -c -l -m -n -o -q -w -x") && !search.patterns.is_empty();
+    let is_plain = args.has_only(PLAIN_FILTER) && !search.patterns.is_empty();
     if input.unknown || input.text.is_empty() || input.text.len() > MAX_SIFTED_BYTES || !is_plain {
         return None;
     }

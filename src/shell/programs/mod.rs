@@ -87,7 +87,7 @@ pub fn invoke(reader: &mut Reader, program: &Value, words: &[Value], stdin: Stre
             databases::recognize(&mut call);
             irreversible::recognize(&mut call);
         }
-        if matches!(call.run().nature, Nature::Opaque) {
+        if matches!(call.run().nature, Nature::Opaque | Nature::Sleeps) {
             call.reader.disk.disturbed = true;
         }
         call.ran

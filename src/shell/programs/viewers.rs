@@ -1,8 +1,9 @@
 //! Programs that print files, whole or in part, and which lines they let through.
 
+use super::git_queries::column;
 use super::{Invocation, Program};
 use crate::model::{EffectKind, Lines, Nature, Target, View, WriteKind};
-use crate::shell::value::{Report, Stream, Value};
+use crate::shell::value::{Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
     Program("cat nl less more bat batcat expand pr", Nature::Transparent, whole),
@@ -50,7 +51,9 @@ pub fn piped(call: &mut Invocation, lines: Lines, form: View) -> Stream {
             *carried = form;
         }
     }
-    Stream { text: String::new(), unknown: true, ..stream }
+    // Of a list in a file, another part or form may be left.
+    let names = stream.names.filter(|names| !matches!(names, Target::Listed { .. }));
+    Stream { text: String::new(), unknown: true, names, ..stream }
 }
 
 /// The lines of a file that are left when `inner` is taken from `outer`.
@@ -121,17 +124,6 @@ fn reshape(call: &mut Invocation) {
             content.names.clone().filter(|_| crate::model::text::among(call.name, "sort uniq tac tr"));
         call.ran.out = Stream { names: names.or_else(|| column(call, &content)), ..content };
     }
-}
-
-/// The files that are left when a column is taken from git's status.
-pub fn column(call: &Invocation, table: &Stream) -> Option<Target> {
-    let which = match table.report? {
-        Report::UnsavedFiles => "--modified",
-        Report::UntrackedFiles => "--others",
-        _ => return None,
-    };
-    let args = ["ls-files", which, "--others", "--exclude-standard"].map(String::from).into();
-    Some(Target::GitListed { dir: call.reader.scope.settings.dir.known()?.to_owned(), args })
 }
 
 fn query(call: &mut Invocation) {

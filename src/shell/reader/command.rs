@@ -39,7 +39,7 @@ impl Reader<'_> {
             Sink::Onward => return ran,
             Sink::Terminal => self.deliver(&ran.out, None),
             Sink::Network => self.deliver(&ran.out, Some(View::Uploaded)),
-            Sink::File => {}
+            Sink::File => self.last_saved = Some((opened, std::mem::take(&mut ran.out))),
         }
         ran.out = Stream::default();
         ran
@@ -92,6 +92,10 @@ impl Reader<'_> {
                 values = vec![Value::join(&values, "")];
             }
         }
+        // The assignment may not happen, and arithmetic that we do not follow may change a number.
+        values
+            .iter_mut()
+            .for_each(|it| it.unsure |= self.context.conditional || it.text.parse::<i64>().is_ok());
         self.scope.set(&assignment.name, values);
     }
 

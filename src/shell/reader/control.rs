@@ -222,13 +222,15 @@ impl Reader<'_> {
 
     fn case(&mut self, word: &Word, arms: &[(Vec<Word>, Block)]) -> Ran {
         let (word, mut out) = (self.expand_one(word), Stream::default());
+        let mut is_decided = !self.context.looping;
         for (patterns, body) in arms {
             let fits: Vec<_> = self.expand_all(patterns).iter().map(|it| programs::fits(&word, it)).collect();
-            if fits.iter().any(|fits| *fits != Some(false)) {
-                out.append(self.perhaps(body).out);
+            if is_decided && fits.contains(&Some(true)) {
+                return Ran { proves: self.context.after, ..self.block(body, Stream::default()) };
             }
-            if fits.contains(&Some(true)) {
-                break;
+            if self.context.looping || fits.iter().any(|fits| *fits != Some(false)) {
+                is_decided = false;
+                out.append(self.perhaps(body).out);
             }
         }
         Ran { out, proves: self.context.after, ..Ran::default() }
@@ -264,6 +266,7 @@ impl Reader<'_> {
             _ => vec![stdin],
         };
         let (mut out, first) = (Stream::default(), self.effects.list.len());
+        self.context.looping |= inputs.len() == 1;
         for input in inputs {
             out.append(self.block(condition, input).out);
             out.append(self.perhaps(body).out);

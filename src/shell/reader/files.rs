@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Reader;
-use crate::model::{EffectKind, FileKind, Lines, Read, Search, Target, View, Write, WriteKind, paths, url};
+use crate::model::{
+    Effect, EffectKind, FileKind, Lines, Read, Search, Target, View, Write, WriteKind, limits, paths, url,
+};
 use crate::shell::disk::Planned;
 use crate::shell::scope::Dir;
 use crate::shell::value::{Stream, Value};
@@ -86,18 +88,32 @@ impl Reader<'_> {
         }
         let remote = self.context.remote.then(|| Target::Remote(file.text.clone().into()));
         let Some(target) = remote.or_else(|| self.target(file)) else { return Stream::unknown() };
-        let names = match (&target, self.scope.settings.dir.known()) {
-            (Target::Path(list), Some(dir))
-                if (lines, form) == (Lines::All, View::Shown)
-                    && self.disk.locate(list).is_none()
-                    && !self.disk.disturbed =>
-            {
-                Some(Target::Listed { list: list.clone(), dir: dir.to_owned() })
-            }
-            _ => None,
-        };
+        let names = ((lines, form) == (Lines::All, View::Shown)).then(|| self.as_list(&target)).flatten();
         let index = self.emit(EffectKind::Read(Read { target, lines, view: View::Hidden, search }));
         Stream { content: vec![(index, form)], names, ..Stream::unknown() }
+    }
+
+    /// Whether the line has just filled `new` with what it made of the work tree's `old`.
+    pub fn has_rewritten(&self, old: &Path, new: &Path) -> bool {
+        let Some((opened, saved)) = &self.last_saved else { return false };
+        let writes_new =
+            |it: &Effect| matches!(&it.kind, EffectKind::Write(write) if write.target.paths() == [new]);
+        let reads_old = |it: &Effect| {
+            matches!(&it.kind, EffectKind::Read(read) if read.target.paths() == [old])
+                && it.by.and_then(|by| self.effects.run_at(by)).is_none_or(|run| run.program != "git")
+        };
+        self.effects.list[opened.clone()].iter().any(writes_new)
+            && saved.content.iter().any(|&(index, _)| reads_old(&self.effects.list[index]))
+    }
+
+    /// The file as a list of names, for a command that may take it so, if it is short and stays as it is.
+    fn as_list(&self, file: &Target) -> Option<Target> {
+        let (Target::Path(list), dir) = (file, self.scope.settings.dir.known()?) else { return None };
+        let is_untouched = !self.disk.disturbed
+            && self.disk.locate(list).is_none()
+            && !self.effects.kinds().rev().take(64).any(|it| matches!(it, EffectKind::Write(_)));
+        (is_untouched && self.disk.real.size(list).is_some_and(|size| size <= limits::LIST_BYTES))
+            .then(|| Target::Listed { list: list.clone(), dir: dir.to_owned() })
     }
 
     pub fn upload(&mut self, file: &Value) {

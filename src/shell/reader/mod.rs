@@ -4,6 +4,7 @@ mod command;
 mod control;
 mod files;
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::disk::{Disk, Overlay};
@@ -26,6 +27,8 @@ pub struct Reader<'a> {
     calling: Vec<String>,
     /// Runs put in the background since the last `wait`.
     pub jobs: Vec<usize>,
+    /// The effects of the latest redirection to a file, and what went there.
+    last_saved: Option<(Range<usize>, Stream)>,
 }
 
 /// The circumstances of the statement being read.
@@ -41,6 +44,8 @@ pub struct Context {
     pub forked: bool,
     /// Its output may go to another command.
     pub captured: bool,
+    /// In a loop that is read once, whose tests may go either way in later laps.
+    pub looping: bool,
     pub depth: usize,
 }
 
@@ -83,6 +88,7 @@ impl<'a> Reader<'a> {
             room: 4 * limits::COMMAND_BYTES,
             calling: Vec::new(),
             jobs: Vec::new(),
+            last_saved: None,
         }
     }
 

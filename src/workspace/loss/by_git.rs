@@ -74,6 +74,9 @@ impl Tally<'_> {
         };
         let mut entries = repository.changes(&git.dir, pathspecs);
         entries.retain(is_lost);
+        if *staged_too && entries.iter().any(|entry| entry.is_staged() && entry.tree != b' ') {
+            self.losses.indexes.push(repository.top.clone());
+        }
         if *staged_too && pathspecs.is_empty() && self.earlier.touches_index(index) {
             let is_added =
                 |it: &Entry| self.earlier.staging(index, &it.path, Standing::Untracked) == Some(true);

@@ -181,9 +181,8 @@ impl<'e> Earlier<'e> {
         let verb = |run: &'e Run| run.operands().next().unwrap_or_default();
         let since_commit: Vec<&Run> =
             runs.filter_map(|run| self.effects.run_at(run)).take_while(|run| verb(run) != "commit").collect();
-        let goes_back = |run: &&'e Run| {
-            verb(run) == "reset" && run.operands().nth(1).is_some_and(|it| it.contains(['~', '^', '/']))
-        };
+        let goes_back =
+            |run: &&'e Run| verb(run) == "reset" && run.operands().nth(1).is_some_and(|it| it != "HEAD");
         let holds_on = |run: &&'e Run| among(verb(run), "branch tag push switch checkout");
         since_commit.iter().any(goes_back)
             && !since_commit.iter().skip_while(|run| !goes_back(run)).any(holds_on)
