@@ -1,22 +1,17 @@
-//! Programs that list files, and those that hand such lists to other commands.
+//! `find`: its expression as a search, and what it does with each file.
 
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::{Invocation, Program, conditions};
+use super::{Invocation, Program};
 use crate::model::text::among;
 use crate::model::{Comparison, FileKind, Find, FindTest, Nature, Target, WriteKind, limits};
 use crate::shell::reader::{Context, Ran, Reader};
 use crate::shell::scope::Dir;
 use crate::shell::value::{Stream, Value};
 
-pub const PROGRAMS: &[Program] = &[
-    Program("ls", Nature::Transparent, ls),
-    Program("find gfind", Nature::Transparent, find),
-    Program("fd fdfind", Nature::Transparent, fd),
-    Program("xargs parallel", Nature::Transparent, xargs),
-];
+pub const PROGRAMS: &[Program] = &[Program("find gfind", Nature::Transparent, find)];
 
 /// Starting points, as written and resolved. `None` if one is unknown.
 pub fn roots(reader: &mut Reader, values: &[Value]) -> Option<Vec<(String, PathBuf)>> {
@@ -24,39 +19,8 @@ pub fn roots(reader: &mut Reader, values: &[Value]) -> Option<Vec<(String, PathB
     spelled.into_iter().map(|root| reader.path(&root).map(|path| (root.text, path))).collect()
 }
 
-fn named(pattern: &str) -> FindTest {
+pub fn named(pattern: &str) -> FindTest {
     FindTest::Name { pattern: pattern.to_owned(), ignore_case: false }
-}
-
-fn ls(call: &mut Invocation) {
-    let args = call.args("");
-    if let [file] = args.operands.as_slice()
-        && !call.reader.context.looping
-    {
-        call.ran.succeeds = conditions::file_test(call.reader, "-e", file);
-    }
-    // Listing is common, and what it lists matters only to a command that takes it in.
-    if !call.reader.context.captured {
-        return;
-    }
-    let names = match args.operands.as_slice() {
-        _ if !args.has_only("-1 -a -A -d -r -t -S") => None,
-        [] => roots(call.reader, &[Value::known(".")]).map(|roots| {
-            let shown = if args.has("-a -A") { FindTest::True } else { FindTest::Not(Box::new(named(".*"))) };
-            let roots = roots.into_iter().map(|(_, path)| (String::new(), path)).collect();
-            let test = FindTest::All(vec![shown, FindTest::Act]);
-            Target::Found(Rc::new(Find { roots, min_depth: 1, max_depth: 1, follow_links: false, test }))
-        }),
-        [files] if files.pattern.is_some() || args.has("-d") => call.reader.target(files),
-        [dir] if !call.reader.disk.disturbed => {
-            let Some(dir) = call.reader.path(dir).filter(|dir| call.reader.disk.is_dir(dir)) else { return };
-            let mut names = call.reader.disk.list(&call.reader.disk.follow(&dir));
-            names.retain(|name| args.has("-a -A") || !name.starts_with('.'));
-            return call.ran.out = Stream::text(names.join("\n"));
-        }
-        _ => None,
-    };
-    call.ran.out = names.map_or_else(Stream::unknown, Stream::names);
 }
 
 /// What `find` does with a file.
@@ -207,7 +171,7 @@ fn any_of(mask: u32) -> FindTest {
     FindTest::Not(Box::new(FindTest::Mode { mask, bits: 0 }))
 }
 
-fn file_kind(letter: &str) -> FileKind {
+pub fn file_kind(letter: &str) -> FileKind {
     match letter {
         "f" | "file" => FileKind::File,
         "d" | "directory" => FileKind::Directory,
@@ -282,7 +246,7 @@ fn find(call: &mut Invocation) {
 }
 
 /// Reads a command in which `token` stands for `item`, even inside a script that it runs.
-fn run_for(reader: &mut Reader, words: &[Value], token: &str, item: Value) -> Ran {
+pub fn run_for(reader: &mut Reader, words: &[Value], token: &str, item: Value) -> Ran {
     reader.subshell(|reader| {
         let words: Vec<Value> = match item.literal() {
             Some(text) => words
@@ -297,82 +261,4 @@ fn run_for(reader: &mut Reader, words: &[Value], token: &str, item: Value) -> Ra
         let context = Context { conditional: true, ..reader.context };
         reader.within(context, |reader| reader.deeper(|reader| reader.command(&words, Stream::default())))
     })
-}
-
-fn fd(call: &mut Invocation) {
-    let end = call.words.iter().position(|word| among(&word.text, "-x -X --exec --exec-batch"));
-    let (words, command) = call.words.split_at(end.unwrap_or(call.words.len()));
-    let args = crate::shell::args::Args::parse(words, "-e -t -d -E --extension --type --max-depth --exclude");
-    let here = [Value::known(".")];
-    let Some(roots) = roots(call.reader, if args.operands.len() > 1 { args.operands_from(1) } else { &here })
-    else {
-        return;
-    };
-    let skipped = args
-        .values("-E --exclude")
-        .map(|it| named(&it.text))
-        .chain((!args.has("-H -u --hidden")).then(|| named(".?*")));
-    let mut tests = vec![match args.operand(0) {
-        pattern if args.has("-g --glob") => named(pattern),
-        pattern => FindTest::Regex { pattern: format!("{}[^/]*$", pattern.replace('^', "/")), whole: false },
-    }];
-    if args.has("-e --extension") {
-        tests.push(FindTest::Any(
-            args.values("-e --extension").map(|it| named(&format!("*.{}", it.text))).collect(),
-        ));
-    }
-    tests.extend(args.value("-t --type").map(|kind| FindTest::Kind(vec![file_kind(&kind.text)])));
-    tests.push(FindTest::Act);
-    let test = FindTest::Any(vec![
-        FindTest::All(vec![FindTest::Any(skipped.collect()), FindTest::Prune]),
-        FindTest::All(tests),
-    ]);
-    let max_depth =
-        args.value("-d --max-depth").and_then(|depth| depth.text.parse().ok()).unwrap_or(usize::MAX);
-    let found = Target::Found(Rc::new(Find { roots, min_depth: 1, max_depth, follow_links: false, test }));
-    call.ran.out = match command.split_first() {
-        Some((_, command)) => {
-            run_for(call.reader, &with_placeholder(command), "{}", Value::each_of(found)).out
-        }
-        None => Stream::names(found),
-    };
-}
-
-fn with_placeholder(command: &[Value]) -> Vec<Value> {
-    let missing = !command.iter().any(|word| word.text.contains("{}"));
-    command.iter().cloned().chain(missing.then(|| Value::known("{}"))).collect()
-}
-
-fn xargs(call: &mut Invocation) {
-    let args = call.leading("-I -n -P -L -d -s -a -E -j --max-args --max-procs --delimiter --arg-file");
-    let stdin = if args.has("-a --arg-file") { Stream::unknown() } else { call.take_stdin() };
-    if args.operands.is_empty() {
-        return call.ran.out = stdin;
-    }
-    let token = args.value("-I --replace").map(|token| token.text.as_str()).filter(|token| !token.is_empty());
-    let token = token.or(args.has("-i --replace").then_some("{}"));
-    let items: Vec<Value> = match &stdin.names {
-        Some(names) => vec![Value::each_of(names.clone())],
-        None if stdin.unknown => vec![Value { holds: Some(Box::new(stdin)), ..Value::unknown("$(…)") }],
-        None if token.is_some() || args.has("-0 -d --null") => stdin.text.lines().map(Value::known).collect(),
-        None => {
-            shlex::split(&stdin.text).unwrap_or_default().iter().map(|word| Value::unquoted(word)).collect()
-        }
-    };
-    call.is_wrapper();
-    match token.or((call.name == "parallel").then_some("{}")) {
-        None => call.wraps(&[args.operands, items].concat()),
-        Some(token) => {
-            let words = if call.name == "parallel" {
-                with_placeholder(&args.operands)
-            } else {
-                args.operands.clone()
-            };
-            let item = |reader: &Reader| {
-                reader.scope.values("{item}").map(|values| values[0].clone()).unwrap_or_default()
-            };
-            call.ran.out =
-                call.reader.laps("{item}", items, |reader| run_for(reader, &words, token, item(reader))).out;
-        }
-    }
 }

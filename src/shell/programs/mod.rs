@@ -1,5 +1,6 @@
 //! What programs do, a table for each family. A program in none of them is opaque.
 
+mod archives;
 mod builtins;
 mod conditions;
 mod copying;
@@ -13,6 +14,7 @@ mod grep;
 mod inline;
 mod interpreters;
 mod irreversible;
+mod lists;
 mod network;
 mod remote;
 mod system;
@@ -44,6 +46,8 @@ const FAMILIES: &[&[Program]] = &[
     interpreters::PROGRAMS,
     files::PROGRAMS,
     copying::PROGRAMS,
+    archives::PROGRAMS,
+    lists::PROGRAMS,
     find::PROGRAMS,
     wrappers::PROGRAMS,
     network::PROGRAMS,
