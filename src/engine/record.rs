@@ -6,8 +6,9 @@ use super::findings::{self, Findings, Lift};
 use super::ledger::{Ledger, id_of};
 use super::settle::Changes;
 use super::{Case, Engine, NOT_JUDGED, answer};
-use crate::model::Effects;
-use crate::model::{Action, Call, Decision, EventKind, Message, Nature, Outcome, Status, Verdict, secrets};
+use crate::model::{
+    Action, Call, Decision, Effects, EventKind, Message, Nature, Outcome, Status, Verdict, secrets,
+};
 use crate::rules::Act;
 use crate::state::{Allowance, Delegation, Ending, Entry, Kind, Line, OpenCall, Past, Receipt, Traits};
 use crate::workspace::Workspace;

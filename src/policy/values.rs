@@ -176,7 +176,8 @@ macro_rules! choice {
     };
 }
 
-pub(super) use {choice, written_as_text};
+pub(super) use choice;
+pub(super) use written_as_text;
 
 choice!(Mode { Enforce = "enforce", Observe = "observe" });
 choice!(OnError { Pass = "pass", Deny = "deny" });

@@ -1,7 +1,6 @@
 use super::{Context, Finding, Rule};
 use crate::model::text::{self, among};
-use crate::model::{Action, Run, Word};
-use crate::model::{EffectKind, Hazard};
+use crate::model::{Action, EffectKind, Hazard, Run, Word};
 
 pub static RULE: Rule = Rule {
     id: "background",

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Context;
 use super::fetch::{self, CLIENTS};
 use crate::model::text::among;
-use crate::model::url;
-use crate::model::{Action, EffectKind, Nature, Outcome, Run, Status, secrets};
+use crate::model::{Action, EffectKind, Nature, Outcome, Run, Status, secrets, url};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -2,8 +2,7 @@ use std::path::Path;
 
 use super::touched::{Touched, unnamed_change, writes_unnamed};
 use super::{Context, Finding, Rule};
-use crate::model::Run;
-use crate::model::text;
+use crate::model::{Run, text};
 
 pub static RULE: Rule = Rule {
     id: "plan-mode",

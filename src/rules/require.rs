@@ -3,13 +3,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Act, Context, Finding, Rule, budget};
-use crate::model::Run;
 use crate::model::text::among;
-use crate::model::{EffectKind, Time, WriteKind};
+use crate::model::{EffectKind, Run, Time, WriteKind};
 use crate::policy::{Before, Require};
 use crate::state::{Check, CheckRun, Record, Scope, Wrote};
-use crate::workspace::Zone;
-use crate::workspace::{files, is_cache, is_generated};
+use crate::workspace::{Zone, files, is_cache, is_generated};
 
 pub static RULE: Rule = Rule {
     id: "require",

@@ -3,8 +3,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::failure::{self, Failure, Kind};
-use super::setup_failure;
-use super::{Act, Context, Finding, Rule, fetch};
+use super::{Act, Context, Finding, Rule, fetch, setup_failure};
 use crate::model::{Action, Call, Time};
 use crate::state::{Ending, Entry, Past, Record, Scope};
 

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::dialect::{Agent, HOSTS, Step, Step::*};
+use crate::dialect::Step::*;
+use crate::dialect::{Agent, HOSTS, Step};
 use crate::lab::{Lab, feed};
 
 const PASS: &str = "";

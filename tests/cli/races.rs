@@ -51,7 +51,8 @@ fn racing_hooks_lose_no_count() {
 
 #[test]
 fn a_limit_of_one_never_admits_two() {
-    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+    use std::sync::atomic::AtomicUsize;
+    use std::sync::atomic::Ordering::SeqCst;
     let lab = Lab::with_policy("[[limit]]\ntool = 'mcp__one__*'\nconcurrent = 1");
     lab.bash("pwd").run().silent();
     let inside = AtomicUsize::new(0);

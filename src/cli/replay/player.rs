@@ -8,8 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::cli::setup::Setup;
 use crate::engine::{Engine, Judgement};
-use crate::model::paths;
-use crate::model::{Effects, EventKind};
+use crate::model::{Effects, EventKind, paths};
 use crate::policy::{self, Policy, PolicyError};
 use crate::state::State;
 use crate::transcripts::{History, Step};

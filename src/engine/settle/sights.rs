@@ -1,11 +1,12 @@
 //! Which lines of which files a result has shown the model.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
 use super::Settlement;
 use crate::model::{Lines, Status, paths, text};
 use crate::state::{Seen, Sighting};
 use crate::workspace::Content;
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 
 const MAX_HITS: usize = 100;
 

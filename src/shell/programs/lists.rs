@@ -1,12 +1,13 @@
 //! Other programs that list files, and those that hand such lists to commands.
 
+use std::rc::Rc;
+
 use super::find::{file_kind, named, roots, run_for};
 use super::{Invocation, Program, conditions};
 use crate::model::text::among;
 use crate::model::{Find, FindTest, Nature, Target};
 use crate::shell::reader::Reader;
 use crate::shell::value::{Stream, Value};
-use std::rc::Rc;
 
 pub const PROGRAMS: &[Program] = &[
     Program("ls", Nature::Transparent, ls),

@@ -22,11 +22,11 @@ mod tokens;
 mod viewers;
 mod wrappers;
 
+use std::path::Path;
+
 pub use conditions::fits;
 pub use copying::move_file;
 pub use inline::read_inline_code;
-
-use std::path::Path;
 
 use super::args::Args;
 use super::reader::{Context, Ran, Reader};
