@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
     explanation: "The lists bind file tools, patches and the shell alike, after `..` and symbolic links are \
         resolved. Deleting, moving and discarding with git are writes. A search reads the files in which it would \
         find something. Temporary directories and `/dev/null` need no entry. Under an allow-list, a path that cannot \
-        be determined is denied. With `write = []`, so are formatters, git commands that change the repository, and \
+        be determined is denied, unless only part of its last name is unknown (`/tmp/out.$$`). \
+        `write = []` also denies formatters, git commands that change the repository, and \
         writes on another machine. What a script or a build writes is not seen.",
     policy: "[files]\nwrite = ['src/']\ndeny_read = ['docs/']",
     fires: &["echo x > NOTES.md", "cd src && touch ../new.py", "cat docs/guide.md"],

@@ -21,7 +21,8 @@ pub static RULE: Rule = Rule {
         file that the agent has read in full passes after a snapshot.\n\n\
         Whose a file is follows from its times and those of the agents' calls, which is a best guess: a script that \
         rewrites one of the user's tracked files makes it look like the agent's, and only the snapshot protects it. \
-        What scripts and unknown programs delete is not seen.",
+        The same goes for a backup that the agent made. What scripts and unknown programs delete is not seen, and \
+        commits that a reset or `branch -f` leaves behind are left to git's reflog.",
     fires: &["git reset --hard", "rm -rf src", "find . -name '*.md' -delete", "cp README.md notes/ideas.md"],
     passes: &[
         "rm -rf node_modules",
