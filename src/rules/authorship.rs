@@ -45,6 +45,21 @@ impl Record for UsersStash {
     const SCOPE: Scope = Scope::Session;
 }
 
+/// The user had unsaved changes to a file on top of a commit. Unlike an origin, it outlasts later edits.
+#[derive(Serialize, Deserialize)]
+struct UnsavedOn;
+
+impl UnsavedOn {
+    fn key(commit: &str, path: &Path) -> String {
+        format!("{commit} {}", path.display())
+    }
+}
+
+impl Record for UnsavedOn {
+    const KIND: &'static str = "unsaved-on";
+    const SCOPE: Scope = Scope::Session;
+}
+
 pub struct Authorship<'c, 'a> {
     cx: &'c Context<'a>,
     committed_since: RefCell<BTreeMap<String, Vec<PathBuf>>>,
@@ -142,6 +157,11 @@ impl<'c, 'a> Authorship<'c, 'a> {
             || commits.files.iter().take(MAX_NOTED).any(holds_users_file)
     }
 
+    /// Whether the agents committed the user's unsaved changes to this file on top of `parent`.
+    pub fn was_committed(&self, path: &Path, parent: &str) -> bool {
+        self.cx.recall::<UnsavedOn>(&UnsavedOn::key(parent, path)).is_some()
+    }
+
     /// Files of the user's that the agents have moved to or below `dir`, where nothing else would miss them.
     pub fn moved_below(&self, dir: &Path) -> Vec<PathBuf> {
         let origins =
@@ -217,7 +237,11 @@ impl<'c, 'a> Authorship<'c, 'a> {
                 if entry.is_tracked() { Standing::Modified } else { Standing::Untracked },
             )
         });
-        entries.extend(users.map(|entry| known_unsaved(&git, entry.path)));
+        let head = git.head_commit().unwrap_or_default();
+        for entry in users {
+            entries.push(Entry::put(UnsavedOn::key(&head, &entry.path), &UnsavedOn));
+            entries.push(known_unsaved(&git, entry.path));
+        }
     }
 
     fn is_throwaway(&self, path: &Path) -> bool {

@@ -17,12 +17,12 @@ pub static RULE: Rule = Rule {
         other ignored files and the files of a project without git pass after a snapshot, which `toolrail undo` \
         restores; if the user's ignored files are too large for one, it asks. The user's modified, staged, untracked \
         or stashed work, ignored secrets and databases, and history are denied, even after the agent has edited, moved \
-        or stashed them. If the agent repeats the same call, a snapshot is taken and the user is asked. Replacing a \
+        or stashed them, or committed them and would now reset the commit away. If the agent repeats the same call, a snapshot is taken and the user is asked. Replacing a \
         file that the agent has read in full passes after a snapshot.\n\n\
         Whose a file is follows from its times and those of the agents' calls, which is a best guess: a script that \
         rewrites one of the user's tracked files makes it look like the agent's, and only the snapshot protects it. \
         The same goes for a backup that the agent made. What scripts and unknown programs delete is not seen, and \
-        commits that a reset or `branch -f` leaves behind are left to git's reflog.",
+        other commits that a reset or `branch -f` leaves behind are left to git's reflog.",
     fires: &["git reset --hard", "rm -rf src", "find . -name '*.md' -delete", "cp README.md notes/ideas.md"],
     passes: &[
         "rm -rf node_modules",
@@ -88,9 +88,16 @@ fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
         })
         .cloned()
         .collect();
-    for moved in hidden_by_a_move(cx, authorship, &at_stake) {
-        at_stake.push(moved.clone());
-        users.push(moved);
+    let rewound = losses.rewound.iter().filter(|(parent, path)| authorship.was_committed(path, parent));
+    let rewound = rewound.map(|(_, path)| Loss {
+        path: path.clone(),
+        standing: Standing::History,
+        replaced: false,
+        copied: false,
+    });
+    for hidden in hidden_by_a_move(cx, authorship, &at_stake).into_iter().chain(rewound) {
+        at_stake.push(hidden.clone());
+        users.push(hidden);
     }
     let commits: Vec<&Kept> =
         losses.commits.iter().filter(|kept| authorship.are_users(&kept.commits)).collect();
@@ -198,6 +205,11 @@ fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
     };
     if !commits.is_empty() {
         return "leave it, since nothing else holds those commits.".into();
+    }
+    if files.iter().any(|loss| {
+        cx.losses().rewound.iter().any(|(_, path)| *path == loss.path && loss.standing == Standing::History)
+    }) {
+        return "reset without `--hard`, or keep your commit of it first with `git branch kept`.".into();
     }
     if let [Loss { path, replaced: true, .. }] = files
         && secret_file::is_secret(cx, path)

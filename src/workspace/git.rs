@@ -299,6 +299,28 @@ impl<'w> Repository<'w> {
         (!times.is_empty() && !squashed).then_some(Commits { tip, times, files })
     }
 
+    /// What only the current branch holds beyond `target`: each commit's parent, with each file that it changed.
+    pub fn only_beyond(&self, target: &str) -> Vec<(String, PathBuf)> {
+        let Some((branch, target)) = self.branch().zip(self.commit(target)) else { return Vec::new() };
+        let others = ["--not", &target, &format!("--exclude={branch}"), "--branches", "--remotes", "--tags"];
+        let commits = self.text(
+            &[&["log", "--max-count=20", "--no-merges", "--format=%H %P", "HEAD"], &others[..]].concat(),
+        );
+        let changes = |(commit, parent): (&str, &str)| {
+            let files = self.names(
+                &self.top,
+                self.run_in(&self.top, ["diff-tree", "-r", "--name-only", "-z", parent, commit]),
+            );
+            files.into_iter().map(|file| (parent.to_owned(), file)).collect::<Vec<_>>()
+        };
+        commits
+            .unwrap_or_default()
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .flat_map(changes)
+            .collect()
+    }
+
     /// Whether every commit is also on a remote, and nothing is stashed.
     pub fn is_all_pushed(&self) -> bool {
         self.text(&["log", "-1", "--format=%H", "--all", "--not", "--remotes", "--tags"])

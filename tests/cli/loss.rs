@@ -495,3 +495,14 @@ fn a_snapshots_reason_holds_no_secret() {
     lab.bash("echo STRIPE=zebra > .env").pre().asks("unsaved-work");
     assert!(!lab.cli(&["undo", "--list"]).says(".env").stdout.contains("zebra"));
 }
+
+#[test]
+fn the_agents_commit_of_the_users_work_is_not_reset_away() {
+    let lab = Lab::new();
+    really(&lab, "git commit -qam theirs");
+    really(&lab, "echo x >> src/wip.py && git commit -qam mine");
+    really(&lab, "git reset -q --hard HEAD~1");
+    let answer = lab.bash("git reset --hard HEAD~1").pre().denies("unsaved-work").says("src/wip.py");
+    really(&lab, answer.suggestion());
+    lab.bash("git reset --hard HEAD~1").pre().passes();
+}

@@ -85,6 +85,9 @@ impl Tally<'_> {
         self.discard(index, entries.into_iter().map(|entry| entry.path));
         if let Some(source) = other {
             self.doom(repository.only_in(&git.dir, source, pathspecs), index, false, false);
+            if self.earlier.rewinds(index) {
+                self.losses.rewound.extend(repository.only_beyond(source));
+            }
         }
         if let Some(name) = self.earlier.popped_stash(index) {
             let is_undone = |stash: &Commits| stash.files.iter().any(|path| covers(git, pathspecs, path));

@@ -175,8 +175,8 @@ impl<'e> Earlier<'e> {
         })
     }
 
-    /// Whether the branch is reset past the line's own commit, which nothing else has taken hold of.
-    fn rewinds(&self, index: usize) -> bool {
+    /// Whether the branch is reset past its latest commit, of which the line has not taken hold first.
+    pub fn rewinds(&self, index: usize) -> bool {
         let runs = self.effects.list[index].by.into_iter().chain(self.succeeded_runs(index));
         let verb = |run: &'e Run| run.operands().next().unwrap_or_default();
         let since_commit: Vec<&Run> =

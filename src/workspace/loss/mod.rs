@@ -15,6 +15,8 @@ use crate::model::{Effect, EffectKind, Effects, FileKind, WriteKind};
 pub struct Losses {
     pub files: Vec<Loss>,
     pub commits: Vec<Kept>,
+    /// Changes that a reset takes off their only branch: the commit on which each was made, and the file.
+    pub rewound: Vec<(String, PathBuf)>,
     /// Repositories whose index loses content that is not in the work tree either.
     pub indexes: Vec<PathBuf>,
     /// Every path that is removed or replaced, whether it matters or not. A folder stands for all in it.
