@@ -1,4 +1,4 @@
-//! The sizes past which a call is refused unread.
+//! The sizes that bound what is read and said.
 
 const MIB: usize = 1 << 20;
 

@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     explanation: "Dropping, truncating or emptying a database through a client or an ORM; removing container volumes; \
         destroying infrastructure; deleting a repository; killing processes by a name that the agent's own host may \
         have. It looks inside `ssh`, `docker exec` and `kubectl exec`. SQL is tokenised, so strings and comments never \
-        match, and dry runs pass. SQL in a file is not read.",
+        match, and dry runs pass. So does SQL for an SQLite or DuckDB database in memory or in a temporary \
+        directory, unless it opens another. SQL in a file is not read.",
     fires: &[
         "psql -c 'DROP DATABASE app'",
         "npx prisma migrate reset",

@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
         statement must read: `SELECT … INTO`, a `WITH` that changes data, row locks and well-known functions with side \
         effects are denied, as are statements in a file, which cannot be seen. With `sql.max_rows`, a missing `LIMIT` \
         is added and a larger one lowered. SQL is tokenised, so strings and comments never match. A function of your \
-        own may still write: connect with a read-only role as well.",
+        own may still write: connect with a read-only role as well. An SQLite or DuckDB database in memory or \
+        in a temporary directory is not covered, unless it opens another.",
     policy: "[sql]\nread_only = true",
     fires: &[
         "psql -c 'SELECT 1; UPDATE t SET a = 1 WHERE b'",

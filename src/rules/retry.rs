@@ -16,7 +16,8 @@ pub static RULE: Rule = Rule {
         A wrong target (404, 410, not found, unsupported) is denied if it is repeated at once, that is with no other \
         call, stop or prompt between. So is wrong input (400, 401, 403, 422, invalid arguments), even to another tool \
         of the same server, and any command that lacked a program or a module or could not parse its configuration. \
-        Local servers, `repeat.polling`, and words in a successful page or a test's output are left alone.",
+        Local servers, `repeat.polling`, and words in a successful page or a test's output are left alone, \
+        but for GitHub's own error bodies and a missing module or command at the end of a pipe.",
     fires: &[
         "(a third `curl` of an address that gave 503 twice)",
         "(the same MCP call straight after \"not found\")",

@@ -17,7 +17,8 @@ pub static RULE: Rule = Rule {
         other ignored files and the files of a project without git pass after a snapshot, which `toolrail undo` \
         restores; if the user's ignored files are too large for one, it asks. The user's modified, staged, untracked \
         or stashed work, ignored secrets and databases, and history are denied, even after the agent has edited, moved \
-        or stashed them, or committed them and would now reset the commit away. If the agent repeats the same call, a snapshot is taken and the user is asked. Replacing a \
+        or stashed them, or committed them and would now reset the commit away. \
+        If the agent repeats the same call, a snapshot is taken and the user is asked. Replacing a \
         file that the agent has read in full passes after a snapshot.\n\n\
         Whose a file is follows from its times and those of the agents' calls, which is a best guess: a script that \
         rewrites one of the user's tracked files makes it look like the agent's, and only the snapshot protects it. \

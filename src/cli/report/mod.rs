@@ -142,52 +142,37 @@ impl Report {
     }
 
     fn add(&mut self, line: Line, outcome: Option<&String>) {
-        let Line {
-            at,
-            host,
-            session,
-            agent,
-            kind,
-            tool,
-            summary,
-            fingerprint,
-            verdict,
-            rule,
-            message,
-            lifted,
-            ..
-        } = line;
-        if kind == Kind::Override {
+        if line.kind == Kind::Override {
             return;
         }
-        let index = *self.by_id.entry(session.clone()).or_insert_with(|| {
+        let index = *self.by_id.entry(line.session).or_insert_with_key(|id| {
             self.sessions.push(Session {
-                id: text::excerpt(&session, 100),
-                host,
+                id: text::excerpt(id, 100),
+                host: line.host,
                 outcome: outcome.cloned(),
                 marks: Vec::new(),
             });
             self.sessions.len() - 1
         });
         let marks = &mut self.sessions[index].marks;
-        let looping = rule.as_deref() == Some("repeat");
+        let looping = line.rule.as_deref() == Some("repeat");
         if looping {
-            mark_loop(marks, &agent, fingerprint);
+            mark_loop(marks, &line.agent, line.fingerprint);
         }
-        let call = if kind == Kind::Stop { "(stop)".into() } else { format!("{tool} {summary}") };
-        let (at, failed) = (at.0 / 1_000_000, line.failed == Some(true));
+        let call =
+            if line.kind == Kind::Stop { "(stop)".into() } else { format!("{} {}", line.tool, line.summary) };
         marks.push(Mark {
-            at,
-            kind,
-            agent,
+            at: line.at.0 / 1_000_000,
+            kind: line.kind,
+            agent: line.agent,
             call,
-            verdict,
-            rule,
-            message,
-            lifted,
-            failed,
+            verdict: line.verdict,
+            rule: line.rule,
+            message: line.message,
+            lifted: line.lifted,
+            failed: line.failed == Some(true),
             looping,
-            fingerprint,
+            fingerprint: line.fingerprint,
         });
     }
 }
