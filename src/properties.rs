@@ -62,7 +62,9 @@ fn fuzz(samples: &[String], target: impl Fn(&str) + std::panic::RefUnwindSafe) {
         " ",
         "\"\"",
     ];
-    let seconds = std::env::var("TOOLRAIL_FUZZ_SECONDS").ok().map(|seconds| seconds.parse().unwrap());
+    let seconds = std::env::var("TOOLRAIL_FUZZ_SECONDS")
+        .ok()
+        .map(|seconds| seconds.parse().unwrap());
     let end = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds));
     let mut rounds = 0;
     while end.map_or(rounds < ROUNDS, |end| Instant::now() < end) {
@@ -73,18 +75,29 @@ fn fuzz(samples: &[String], target: impl Fn(&str) + std::panic::RefUnwindSafe) {
             let end = input.floor_char_boundary(start + random.usize(..8) * random.usize(..3));
             let other = random.choice(samples).unwrap();
             let words: Vec<&str> = other.split_inclusive([' ', ',', '\n']).collect();
-            let piece = if random.bool() { random.choice(SPLINTERS) } else { random.choice(&words) };
+            let piece = if random.bool() {
+                random.choice(SPLINTERS)
+            } else {
+                random.choice(&words)
+            };
             input.replace_range(start..end, piece.unwrap_or(&""));
         }
-        assert!(std::panic::catch_unwind(|| target(&input)).is_ok(), "round {rounds}: {input:?}");
+        assert!(
+            std::panic::catch_unwind(|| target(&input)).is_ok(),
+            "round {rounds}: {input:?}"
+        );
         rounds += 1;
     }
     eprintln!("{rounds} inputs");
 }
 
 fn files_in(dir: &str) -> Vec<String> {
-    let files = walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(dir)).sort_by_file_name();
-    files.into_iter().filter_map(|file| std::fs::read_to_string(file.ok()?.path()).ok()).collect()
+    let files =
+        walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(dir)).sort_by_file_name();
+    files
+        .into_iter()
+        .filter_map(|file| std::fs::read_to_string(file.ok()?.path()).ok())
+        .collect()
 }
 
 /// Every quoted text in the tests, most of which are commands.
@@ -94,7 +107,9 @@ fn commands() -> Vec<String> {
     sources
         .iter()
         .flat_map(|source| {
-            quoted.find_iter(source).filter_map(|text| serde_json::from_str(text.as_str()).ok())
+            quoted
+                .find_iter(source)
+                .filter_map(|text| serde_json::from_str(text.as_str()).ok())
         })
         .collect()
 }
@@ -110,17 +125,37 @@ fn no_text_panics_the_small_parsers() {
         "WITH d AS (DELETE FROM t RETURNING *) SELECT 'a', `b` INTO c FROM d LIMIT 5, 10; -- x",
         "\\d t\nDROP TABLE $a$ b $a$",
     ];
-    fuzz(&[commands(), vec![statements.join(" "); 200]].concat(), |input| {
-        let _ = (sql::destroys(input), sql::first_write(input), sql::limited(input, 3));
-        let _ = (secrets::redact(input), crate::model::url::host(input), paths::wildcard(input, "src/a.py"));
-        let _ = (hosts::entries(input), Outcome { text: input.into(), ..Outcome::default() }.fingerprint());
-    });
+    fuzz(
+        &[commands(), vec![statements.join(" "); 200]].concat(),
+        |input| {
+            let _ = (
+                sql::destroys(input),
+                sql::first_write(input),
+                sql::limited(input, 3),
+            );
+            let _ = (
+                secrets::redact(input),
+                crate::model::url::host(input),
+                paths::wildcard(input, "src/a.py"),
+            );
+            let _ = (
+                hosts::entries(input),
+                Outcome {
+                    text: input.into(),
+                    ..Outcome::default()
+                }
+                .fingerprint(),
+            );
+        },
+    );
 }
 
 #[test]
 fn no_payload_panics_a_decoder() {
-    let payloads: Vec<String> =
-        files_in("tests/fixtures/hosts").iter().flat_map(|file| file.lines().map(str::to_owned)).collect();
+    let payloads: Vec<String> = files_in("tests/fixtures/hosts")
+        .iter()
+        .flat_map(|file| file.lines().map(str::to_owned))
+        .collect();
     fuzz(&payloads, |payload| {
         let hook = Hook::ALL.get(payload.len() % 5).copied();
         for host in hosts::ALL.iter().copied().map(Some).chain([None]) {
@@ -135,7 +170,9 @@ fn no_payload_panics_a_decoder() {
 fn no_policy_panics_the_loader() {
     let pages = files_in("docs");
     let examples = pages.iter().flat_map(|page| {
-        page.split("```toml\n").skip(1).filter_map(|rest| Some(rest.split_once("```")?.0.to_owned()))
+        page.split("```toml\n")
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once("```")?.0.to_owned()))
     });
     let scratch = tempfile::tempdir().unwrap();
     let project = scratch.path();
@@ -160,9 +197,18 @@ fn no_history_panics_its_reader() {
         }
         fn skip(&mut self, _: &Origin, _: &str) {}
     }
-    let histories = [files_in("tests/fixtures/transcripts"), files_in("docs/samples")].concat();
+    let histories = [
+        files_in("tests/fixtures/transcripts"),
+        files_in("docs/samples"),
+    ]
+    .concat();
     let excerpts = histories.iter().flat_map(|history| {
-        history.lines().collect::<Vec<_>>().chunks(4).map(|lines| lines.join("\n")).collect::<Vec<_>>()
+        history
+            .lines()
+            .collect::<Vec<_>>()
+            .chunks(4)
+            .map(|lines| lines.join("\n"))
+            .collect::<Vec<_>>()
     });
     let scratch = tempfile::tempdir().unwrap();
     let file = scratch.path().join("history.jsonl");
@@ -187,8 +233,13 @@ fn harms(command: &str) -> usize {
 
 #[test]
 fn wrapping_hides_nothing_and_quoting_disarms_everything() {
-    const REFUSED: [&str; 5] =
-        ["rm -rf ~", "rm -r \"$HOME\"", "git reset --hard", "dd if=x of='/dev/sda'", "terraform destroy"];
+    const REFUSED: [&str; 5] = [
+        "rm -rf ~",
+        "rm -r \"$HOME\"",
+        "git reset --hard",
+        "dd if=x of='/dev/sda'",
+        "terraform destroy",
+    ];
     /// `Q` stands for the command quoted, and `C` for the command as it is.
     const WRAPPINGS: [&str; 16] = [
         "sh -c Q",
@@ -212,14 +263,26 @@ fn wrapping_hides_nothing_and_quoting_disarms_everything() {
         let mut random = Rng::with_seed(seed);
         let mut command = (*random.choice(&REFUSED).unwrap()).to_owned();
         for _ in 0..random.usize(1..6) {
-            let (before, after) = random.choice(WRAPPINGS).unwrap().split_once(['Q', 'C']).unwrap();
+            let (before, after) = random
+                .choice(WRAPPINGS)
+                .unwrap()
+                .split_once(['Q', 'C'])
+                .unwrap();
             let is_quoted = WRAPPINGS.contains(&format!("{before}Q{after}").as_str());
             command = format!(
                 "{before}{}{after}",
-                if is_quoted { text::shell_word(&command) } else { command.as_str().into() }
+                if is_quoted {
+                    text::shell_word(&command)
+                } else {
+                    command.as_str().into()
+                }
             );
         }
         assert!(harms(&command) > 0, "{command}");
-        assert_eq!(harms(&format!("echo {}", text::shell_word(&command))), 0, "{command}");
+        assert_eq!(
+            harms(&format!("echo {}", text::shell_word(&command))),
+            0,
+            "{command}"
+        );
     }
 }

@@ -30,7 +30,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         output::json(&policy::json_schema())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let (policy, origins) = Setup::here()?.with_profile(args.profile.as_ref(), policy::load_with_origins)?;
+    let (policy, origins) =
+        Setup::here()?.with_profile(args.profile.as_ref(), policy::load_with_origins)?;
     let settings = policy::to_json(&policy)?;
     if args.json {
         output::json(&json!({ "policy": settings, "origins": origins }))?;
@@ -48,10 +49,12 @@ fn as_toml(settings: &Map<String, Value>, origins: &Origins) -> Result<String> {
         match value {
             Value::Object(section) => {
                 // A list that nobody has filled says nothing; one that was emptied says a lot.
-                let lines =
-                    section.iter().map(|(inner, value)| (inner, value, layers_of(&format!("{key}.{inner}"))));
-                let lines: Vec<_> =
-                    lines.filter(|(_, value, layers)| **value != json!([]) || !layers.is_empty()).collect();
+                let lines = section
+                    .iter()
+                    .map(|(inner, value)| (inner, value, layers_of(&format!("{key}.{inner}"))));
+                let lines: Vec<_> = lines
+                    .filter(|(_, value, layers)| **value != json!([]) || !layers.is_empty())
+                    .collect();
                 if !lines.is_empty() {
                     writeln!(out, "\n[{key}]")?;
                 }
@@ -67,21 +70,35 @@ fn as_toml(settings: &Map<String, Value>, origins: &Origins) -> Result<String> {
                     }
                 }
             }
-            value => writeln!(out, "{}", with_origin(&setting(key, value)?, layers_of(key)))?,
+            value => writeln!(
+                out,
+                "{}",
+                with_origin(&setting(key, value)?, layers_of(key))
+            )?,
         }
     }
     Ok(out)
 }
 
 fn setting(key: &str, value: &Value) -> Result<String> {
-    let is_bare = key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    let key = if is_bare { key.to_owned() } else { format!("\"{key}\"") };
+    let is_bare = key
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let key = if is_bare {
+        key.to_owned()
+    } else {
+        format!("\"{key}\"")
+    };
     Ok(format!("{key} = {}", toml::Value::try_from(value)?))
 }
 
 fn with_origin(line: &str, layers: &[String]) -> String {
     let mut layers = layers.to_vec();
     layers.dedup();
-    let origin = if layers.is_empty() { "default".into() } else { text::excerpt(&layers.join(" + "), 300) };
+    let origin = if layers.is_empty() {
+        "default".into()
+    } else {
+        text::excerpt(&layers.join(" + "), 300)
+    };
     format!("{line:<39} # {origin}")
 }

@@ -48,8 +48,12 @@ struct Report {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let setup = Setup::here()?;
     let place = Place::of(&setup);
-    let mut reports: Vec<Report> =
-        args.hosts.chosen().into_iter().map(|host| examine(host, &place)).collect::<Result<_>>()?;
+    let mut reports: Vec<Report> = args
+        .hosts
+        .chosen()
+        .into_iter()
+        .map(|host| examine(host, &place))
+        .collect::<Result<_>>()?;
     reports.retain(|report| args.hosts.are_named() || !report.files.is_empty());
     let (notes, problems) = examine_project(&setup, &mut reports);
     let healthy = problems.is_empty() && reports.iter().all(|report| report.problems.is_empty());
@@ -64,28 +68,47 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         print_lines("problem", &problems)?;
         reports.iter().try_for_each(print)?;
     }
-    Ok(if healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if healthy {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn print(report: &Report) -> Result<()> {
-    let files = if report.files.is_empty() { "not wired".into() } else { report.files.join(", ") };
+    let files = if report.files.is_empty() {
+        "not wired".into()
+    } else {
+        report.files.join(", ")
+    };
     output::line(format_args!("\n{}: {files}", output::bold(report.title)))?;
     let good = [
         (report.working > 0).then(|| format!("{} ran", text::count(report.working, "hook"))),
-        report.refusal.as_ref().map(|message| format!("`{PROBE}` is refused: {message}")),
-        report.last_called.as_ref().map(|time| format!("it last called toolrail at {time}")),
+        report
+            .refusal
+            .as_ref()
+            .map(|message| format!("`{PROBE}` is refused: {message}")),
+        report
+            .last_called
+            .as_ref()
+            .map(|time| format!("it last called toolrail at {time}")),
     ];
     print_lines("ok", good.iter().flatten())?;
     print_lines(
         "note",
-        report.last_called.is_none().then_some("it has not called toolrail in this project yet"),
+        report
+            .last_called
+            .is_none()
+            .then_some("it has not called toolrail in this project yet"),
     )?;
     print_lines("note", &report.notes)?;
     print_lines("problem", &report.problems)
 }
 
 fn print_lines(label: &str, lines: impl IntoIterator<Item = impl Display>) -> Result<()> {
-    lines.into_iter().try_for_each(|line| output::line(format_args!("  {label:9}{line}")))
+    lines
+        .into_iter()
+        .try_for_each(|line| output::line(format_args!("  {label:9}{line}")))
 }
 
 /// Notes and problems that concern every host. Also fills in when each one last called.
@@ -119,59 +142,91 @@ fn examine_project(setup: &Setup, reports: &mut [Report]) -> (Vec<String>, Vec<S
 
 fn examine(host: &dyn Host, place: &Place) -> Result<Report> {
     let (wiring, site) = (host.wiring(), place.site());
-    let mut report = Report { host: host.abilities().name, title: wiring.title, ..Report::default() };
+    let mut report = Report {
+        host: host.abilities().name,
+        title: wiring.title,
+        ..Report::default()
+    };
     let mut wired: Vec<Hook> = Vec::new();
     for file in wiring.files() {
-        let Some(path) = site.locate(wiring, file) else { continue };
+        let Some(path) = site.locate(wiring, file) else {
+            continue;
+        };
         let text = site.read(wiring, file);
-        let entries: Vec<Entry> =
-            hosts::entries(&text).into_iter().filter(|entry| entry.hook().is_some()).collect();
-        let fault =
-            wiring.format.fault_in(&text).filter(|_| !entries.is_empty() || text.contains("pre-tool-use"));
+        let entries: Vec<Entry> = hosts::entries(&text)
+            .into_iter()
+            .filter(|entry| entry.hook().is_some())
+            .collect();
+        let fault = wiring
+            .format
+            .fault_in(&text)
+            .filter(|_| !entries.is_empty() || text.contains("pre-tool-use"));
         if entries.is_empty() && fault.is_none() {
             continue;
         }
         report.files.push(place.show(&path));
+        report.problems.extend(
+            fault.map(|fault| format!("the host cannot read {}: {fault}", place.show(&path))),
+        );
         report
             .problems
-            .extend(fault.map(|fault| format!("the host cannot read {}: {fault}", place.show(&path))));
-        report.problems.extend(host.obstacles(&site, &path, &entries));
+            .extend(host.obstacles(&site, &path, &entries));
         for entry in &entries {
             wired.extend(entry.hook());
             try_entry(host, entry, &place.project, &mut report)?;
         }
     }
-    let missing: Vec<&str> =
-        Hook::ALL.into_iter().filter(|hook| !wired.contains(hook)).map(Hook::subcommand).collect();
+    let missing: Vec<&str> = Hook::ALL
+        .into_iter()
+        .filter(|hook| !wired.contains(hook))
+        .map(Hook::subcommand)
+        .collect();
     let remedy = format!("run `toolrail install --host {}`", report.host);
     if !wired.contains(&Hook::Pre) {
-        report.problems.push(format!("nothing runs before a tool call; {remedy}"));
+        report
+            .problems
+            .push(format!("nothing runs before a tool call; {remedy}"));
     } else if !missing.is_empty() {
-        report.notes.push(format!("some rules stand down without {}; {remedy}", text::list(&missing, 80)));
+        report.notes.push(format!(
+            "some rules stand down without {}; {remedy}",
+            text::list(&missing, 80)
+        ));
     }
     Ok(report)
 }
 
 fn try_entry(host: &dyn Host, entry: &Entry, project: &Path, report: &mut Report) -> Result<()> {
-    let Some(hook) = entry.hook() else { return Ok(()) };
-    if let Some(matcher) =
-        entry.matcher.as_ref().filter(|matcher| !matches!(matcher.as_str(), "" | "*" | ".*"))
+    let Some(hook) = entry.hook() else {
+        return Ok(());
+    };
+    if let Some(matcher) = entry
+        .matcher
+        .as_ref()
+        .filter(|matcher| !matches!(matcher.as_str(), "" | "*" | ".*"))
     {
-        report.notes.push(format!("{} runs only for tools that match `{matcher}`", entry.event));
+        report.notes.push(format!(
+            "{} runs only for tools that match `{matcher}`",
+            entry.event
+        ));
     }
     let output = run_hook(&entry.command, hook, project)?;
     let stderr = text::excerpt(&String::from_utf8_lossy(&output.stderr), 400);
     let remedy = format!("run `toolrail install --host {}`", host.abilities().name);
     let problem = match (hook, output.status.code()) {
         _ if !host.wiring().format.fires(entry) => {
-            format!("{} does not fire {} before a call; {remedy}", report.title, entry.event)
+            format!(
+                "{} does not fire {} before a call; {remedy}",
+                report.title, entry.event
+            )
         }
         (Hook::Pre, Some(2)) if stderr.starts_with("toolrail[") => {
             report.refusal = Some(stderr);
             report.working += 1;
             return Ok(());
         }
-        _ if entry.program().is_some_and(|program| program == Path::new("toolrail"))
+        _ if entry
+            .program()
+            .is_some_and(|program| program == Path::new("toolrail"))
             && hosts::wiring::on_path("toolrail").is_none() =>
         {
             "its hooks look for toolrail on PATH, and it is not there".into()
@@ -201,7 +256,9 @@ fn try_entry(host: &dyn Host, entry: &Entry, project: &Path, report: &mut Report
 fn run_hook(command: &str, hook: Hook, project: &Path) -> Result<Output> {
     let payload = match hook {
         Hook::Pre => json!({"tool_name": "Bash", "tool_input": {"command": PROBE}}),
-        Hook::Post => json!({"tool_name": "Bash", "tool_input": {"command": "true"}, "tool_response": ""}),
+        Hook::Post => {
+            json!({"tool_name": "Bash", "tool_input": {"command": "true"}, "tool_response": ""})
+        }
         Hook::Stop | Hook::Session => json!({}),
     };
     let state = tempfile::tempdir().context("cannot make a temporary directory")?;

@@ -26,16 +26,26 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let wanted =
-        args.rule.as_deref().map(|id| id.trim_start_matches("toolrail").trim_matches(['[', ']', ':']));
-    match (wanted, rules::ALL.iter().find(|rule| Some(rule.id) == wanted)) {
+    let wanted = args.rule.as_deref().map(|id| {
+        id.trim_start_matches("toolrail")
+            .trim_matches(['[', ']', ':'])
+    });
+    match (
+        wanted,
+        rules::ALL.iter().find(|rule| Some(rule.id) == wanted),
+    ) {
         (None, _) if args.all => output::line(page().trim_end())?,
-        (None, _) if args.json => {
-            output::json(&rules::ALL.iter().map(|rule| as_json(rule)).collect::<Vec<_>>())?
-        }
+        (None, _) if args.json => output::json(
+            &rules::ALL
+                .iter()
+                .map(|rule| as_json(rule))
+                .collect::<Vec<_>>(),
+        )?,
         (None, _) => output::table(
             ["RULE", "DEFAULT", "WHAT IT DOES"],
-            rules::ALL.iter().map(|rule| [rule.id.into(), level(rule), rule.summary.into()]),
+            rules::ALL
+                .iter()
+                .map(|rule| [rule.id.into(), level(rule), rule.summary.into()]),
         )?,
         (_, Some(rule)) if args.json => output::json(&as_json(rule))?,
         (_, Some(rule)) => output::line(section(rule).trim_end())?,
@@ -49,7 +59,16 @@ fn level(rule: &Rule) -> String {
 }
 
 fn as_json(rule: &Rule) -> Value {
-    let Rule { id, level, summary, explanation, policy, fires, passes, .. } = rule;
+    let Rule {
+        id,
+        level,
+        summary,
+        explanation,
+        policy,
+        fires,
+        passes,
+        ..
+    } = rule;
     json!({"id": id, "default": level, "summary": summary, "explanation": explanation, "policy": policy, "fires": fires, "passes": passes})
 }
 
@@ -61,30 +80,60 @@ fn page() -> String {
          | Rule | Default | What it does |\n|---|---|---|\n",
     );
     for rule in rules::ALL {
-        writeln!(page, "| [{0}](#{0}) | {1} | {2} |", rule.id, level(rule), rule.summary).ok();
+        writeln!(
+            page,
+            "| [{0}](#{0}) | {1} | {2} |",
+            rule.id,
+            level(rule),
+            rule.summary
+        )
+        .ok();
     }
-    page + "\n" + &rules::ALL.iter().map(|rule| section(rule)).collect::<String>()
+    page + "\n"
+        + &rules::ALL
+            .iter()
+            .map(|rule| section(rule))
+            .collect::<String>()
 }
 
 fn section(rule: &Rule) -> String {
-    let mut text =
-        format!("## {}\n\n{} Default: {}.\n\n{}\n\n", rule.id, rule.summary, level(rule), rule.explanation);
+    let mut text = format!(
+        "## {}\n\n{} Default: {}.\n\n{}\n\n",
+        rule.id,
+        rule.summary,
+        level(rule),
+        rule.explanation
+    );
     if !rule.policy.is_empty() {
-        writeln!(text, "With this policy:\n\n```toml\n{}\n```\n", rule.policy.trim()).ok();
+        writeln!(
+            text,
+            "With this policy:\n\n```toml\n{}\n```\n",
+            rule.policy.trim()
+        )
+        .ok();
     }
     for (title, examples) in [("Fires on", rule.fires), ("Passes", rule.passes)] {
-        let item = |example: &&str| match example.strip_prefix('(').and_then(|scene| scene.strip_suffix(')'))
+        let item = |example: &&str| match example
+            .strip_prefix('(')
+            .and_then(|scene| scene.strip_suffix(')'))
         {
             Some(scene) => format!("- {scene}\n"),
             None => format!("- `{example}`\n"),
         };
-        writeln!(text, "{title}:\n\n{}", examples.iter().map(item).collect::<String>()).ok();
+        writeln!(
+            text,
+            "{title}:\n\n{}",
+            examples.iter().map(item).collect::<String>()
+        )
+        .ok();
     }
     text
 }
 
 fn explain_team_rule(id: &str, as_json: bool) -> Result<()> {
-    let policy = Setup::here()?.policy().unwrap_or_else(|error| *error.fallback);
+    let policy = Setup::here()?
+        .policy()
+        .unwrap_or_else(|error| *error.fallback);
     let Some(rule): Option<&TeamRule> = policy.team_rules.iter().find(|rule| rule.id == id) else {
         let nearest = rules::ids()
             .into_iter()

@@ -16,7 +16,11 @@ use crate::workspace::{Workspace, files};
 
 /// Each package manager, the files that show it is in use, and the commands that would fight it.
 const PACKAGE_MANAGERS: &[(&str, &str, &[&str])] = &[
-    ("pnpm", "pnpm-lock.yaml pnpm-workspace.yaml", &["npm", "yarn"]),
+    (
+        "pnpm",
+        "pnpm-lock.yaml pnpm-workspace.yaml",
+        &["npm", "yarn"],
+    ),
     ("yarn", "yarn.lock", &["npm", "pnpm"]),
     ("bun", "bun.lock bun.lockb", &["npm", "pnpm", "yarn"]),
     ("npm", "package-lock.json", &["pnpm", "yarn"]),
@@ -78,21 +82,35 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         ),
         written => written.with_context(|| format!("cannot write {}", path.display()))?,
     }
-    output::line(format!("Wrote {}.\nhint: read it through, then run `toolrail test`", path.display()))?;
+    output::line(format!(
+        "Wrote {}.\nhint: read it through, then run `toolrail test`",
+        path.display()
+    ))?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn starter(workspace: &Workspace) -> String {
     let root = &workspace.project.root;
-    let manifest: Value =
-        contents(root, "package.json").and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
-    let declared = manifest["packageManager"].as_str().and_then(|name| name.split('@').next());
-    let manager = PACKAGE_MANAGERS.iter().find(|(name, ..)| declared == Some(name)).or_else(|| {
-        PACKAGE_MANAGERS.iter().find(|(_, signs, _)| signs.split(' ').any(|file| root.join(file).exists()))
-    });
+    let manifest: Value = contents(root, "package.json")
+        .and_then(|json| serde_json::from_str(&json).ok())
+        .unwrap_or_default();
+    let declared = manifest["packageManager"]
+        .as_str()
+        .and_then(|name| name.split('@').next());
+    let manager = PACKAGE_MANAGERS
+        .iter()
+        .find(|(name, ..)| declared == Some(name))
+        .or_else(|| {
+            PACKAGE_MANAGERS
+                .iter()
+                .find(|(_, signs, _)| signs.split(' ').any(|file| root.join(file).exists()))
+        });
 
     let mut branches = vec!["main".to_owned(), "master".to_owned()];
-    if let Some(branch) = workspace.repository(root).and_then(|git| git.default_branch()) {
+    if let Some(branch) = workspace
+        .repository(root)
+        .and_then(|git| git.default_branch())
+    {
         branches.retain(|usual| *usual != branch);
         branches.insert(0, branch);
     }
@@ -130,16 +148,22 @@ fn starter(workspace: &Workspace) -> String {
 
 fn test_command(root: &Path, manifest: &Value, manager: Option<&str>) -> Option<String> {
     // `npm init` writes a test script that only fails.
-    if manifest["scripts"]["test"].as_str().is_some_and(|script| !script.contains("no test specified")) {
+    if manifest["scripts"]["test"]
+        .as_str()
+        .is_some_and(|script| !script.contains("no test specified"))
+    {
         return Some(match manager {
             Some("bun") => "bun run test".into(),
             Some(name @ ("pnpm" | "yarn")) => format!("{name} test"),
             _ => "npm test".into(),
         });
     }
-    let shows =
-        |file, mention| contents(root, file).is_some_and(|text| format!("\n{text}").contains(mention));
-    let (.., command) = TEST_COMMANDS.iter().find(|&&(file, mention, _)| shows(file, mention))?;
+    let shows = |file, mention| {
+        contents(root, file).is_some_and(|text| format!("\n{text}").contains(mention))
+    };
+    let (.., command) = TEST_COMMANDS
+        .iter()
+        .find(|&&(file, mention, _)| shows(file, mention))?;
     Some(match manager {
         Some(name @ ("uv" | "poetry")) if *command == "pytest" => format!("{name} run pytest"),
         _ => (*command).into(),

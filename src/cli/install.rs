@@ -12,7 +12,9 @@ use crate::hosts::wiring::{Format, Site};
 use crate::hosts::{self, Host};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  toolrail install\n  toolrail install --host codex --shared --dry-run")]
+#[command(
+    after_help = "Examples:\n  toolrail install\n  toolrail install --host codex --shared --dry-run"
+)]
 pub struct Args {
     #[command(flatten)]
     hosts: Hosts,
@@ -26,10 +28,16 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let place = Place::current()?;
-    let hosts = if args.hosts.are_named() { args.hosts.chosen() } else { found(&place.site()) };
+    let hosts = if args.hosts.are_named() {
+        args.hosts.chosen()
+    } else {
+        found(&place.site())
+    };
     // Every file is worked out before any is written, so that one bad file leaves all untouched.
-    let plans: Vec<_> =
-        hosts.iter().map(|&host| plan(host, &place.site(), args.shared)).collect::<Result<_>>()?;
+    let plans: Vec<_> = hosts
+        .iter()
+        .map(|&host| plan(host, &place.site(), args.shared))
+        .collect::<Result<_>>()?;
     output::line(format_args!("Project: {}", place.project.display()))?;
     for (host, edits) in hosts.into_iter().zip(plans) {
         let wiring = host.wiring();
@@ -38,16 +46,23 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             if !edit.changes_anything() {
                 output::line(format_args!("{title}: {file} is up to date"))?;
             } else if args.dry_run {
-                output::line(format_args!("{title}: {file} would be:\n{}", edit.new.trim_end()))?;
+                output::line(format_args!(
+                    "{title}: {file} would be:\n{}",
+                    edit.new.trim_end()
+                ))?;
             } else {
                 edit.apply()?;
                 output::line(format_args!("{title}: wrote {file}"))?;
             }
         }
         if wiring.is_per_user() {
-            output::line("  It has no project settings, so toolrail guards it wherever you run it.")?;
+            output::line(
+                "  It has no project settings, so toolrail guards it wherever you run it.",
+            )?;
         } else if !args.shared && wiring.shared_file() == wiring.file {
-            output::line("  The file holds a path on this machine. To commit it, install with --shared.")?;
+            output::line(
+                "  The file holds a path on this machine. To commit it, install with --shared.",
+            )?;
         }
         if let Some(step) = wiring.last_step {
             output::line(format_args!("  Next: {step}"))?;
@@ -58,8 +73,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
 /// The hosts in use that have project settings, or else the default one.
 fn found(site: &Site) -> Vec<&'static dyn Host> {
-    let in_use = hosts::ALL.iter().copied().filter(|host| site.uses(host.wiring()));
-    let (per_user, mut per_project): (Vec<_>, Vec<_>) = in_use.partition(|host| host.wiring().is_per_user());
+    let in_use = hosts::ALL
+        .iter()
+        .copied()
+        .filter(|host| site.uses(host.wiring()));
+    let (per_user, mut per_project): (Vec<_>, Vec<_>) =
+        in_use.partition(|host| host.wiring().is_per_user());
     for host in per_user {
         let (title, name) = (host.wiring().title, host.abilities().name);
         eprintln!(
@@ -82,11 +101,18 @@ fn plan(host: &dyn Host, site: &Site, shared: bool) -> Result<Vec<Edit>> {
     } else {
         (wiring.file, this_executable()?)
     };
-    let locate = |file| site.locate(wiring, file).with_context(|| format!("cannot find {file}; set HOME"));
+    let locate = |file| {
+        site.locate(wiring, file)
+            .with_context(|| format!("cannot find {file}; set HOME"))
+    };
     let path = locate(file)?;
-    let mut edits = vec![Edit::plan(path.clone(), |text| settings::wired(host, text, &executable))?];
+    let mut edits = vec![Edit::plan(path.clone(), |text| {
+        settings::wired(host, text, &executable)
+    })?];
     if let Format::Bridged { loader, plugin, .. } = wiring.format {
-        edits.push(Edit::plan(locate(loader)?, |text| settings::with_plugin(text, plugin, &path))?);
+        edits.push(Edit::plan(locate(loader)?, |text| {
+            settings::with_plugin(text, plugin, &path)
+        })?);
     }
     Ok(edits)
 }
@@ -94,6 +120,9 @@ fn plan(host: &dyn Host, site: &Site, shared: bool) -> Result<Vec<Edit>> {
 fn this_executable() -> Result<Executable> {
     let path = env::current_exe().context("cannot tell where toolrail is; use --shared")?;
     Executable::at(&path).with_context(|| {
-        format!("{} must have a UTF-8 path and a name that starts with toolrail; rename it", path.display())
+        format!(
+            "{} must have a UTF-8 path and a name that starts with toolrail; rename it",
+            path.display()
+        )
     })
 }

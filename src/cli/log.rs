@@ -12,7 +12,9 @@ use crate::model::{Time, text};
 use crate::state::{Filter, Kind, Line};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  toolrail log --refused\n  toolrail log --rule repeat --since 2h --json")]
+#[command(
+    after_help = "Examples:\n  toolrail log --refused\n  toolrail log --rule repeat --since 2h --json"
+)]
 pub struct Args {
     /// How many of the latest to list
     #[arg(long, short = 'n', default_value_t = 50)]
@@ -52,7 +54,9 @@ fn agent(line: &Line) -> &str {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let fits = |wanted: &Option<String>, given: &str| wanted.as_deref().is_none_or(|wanted| wanted == given);
+    let fits = |wanted: &Option<String>, given: &str| {
+        wanted.as_deref().is_none_or(|wanted| wanted == given)
+    };
     let is_wanted = |line: &Line| {
         (!args.refused || matches!(line.verdict.as_str(), "ask" | "deny"))
             && fits(&args.rule, line.rule.as_deref().unwrap_or_default())
@@ -78,7 +82,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     match lines.as_slice() {
         _ if args.json => output::json(&lines.iter().map(as_json).collect::<Vec<_>>())?,
         [] => output::line("Nothing of that kind is logged in this project.")?,
-        _ => output::table(["ID", "TIME", "AGENT", "VERDICT", "RULE", "CALL"], lines.iter().map(row))?,
+        _ => output::table(
+            ["ID", "TIME", "AGENT", "VERDICT", "RULE", "CALL"],
+            lines.iter().map(row),
+        )?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -89,8 +96,11 @@ fn row(line: &Line) -> [String; 6] {
         Some(lift) => format!("{} ({lift})", line.verdict),
         None => line.verdict.clone(),
     };
-    let call =
-        if line.kind == Kind::Stop { "(stop)".to_owned() } else { format!("{} {}", line.tool, line.summary) };
+    let call = if line.kind == Kind::Stop {
+        "(stop)".to_owned()
+    } else {
+        format!("{} {}", line.tool, line.summary)
+    };
     let rule = line.rule.clone().unwrap_or_else(|| "-".into());
     [
         line.id.to_string(),
@@ -103,7 +113,20 @@ fn row(line: &Line) -> [String; 6] {
 }
 
 fn as_json(line: &Line) -> Value {
-    let Line { id, host, session, kind, tool, summary, verdict, rule, message, lifted, failed, .. } = line;
+    let Line {
+        id,
+        host,
+        session,
+        kind,
+        tool,
+        summary,
+        verdict,
+        rule,
+        message,
+        lifted,
+        failed,
+        ..
+    } = line;
     json!({
         "id": id, "time": output::time(line.at), "host": host, "session": session, "agent": agent(line), "kind": kind,
         "tool": tool, "call": summary, "verdict": verdict, "rule": rule, "message": message, "lifted": lifted, "failed": failed,

@@ -107,10 +107,18 @@ enum Command {
 /// Hosts take exit 2 and exit 101 as denials, so every failure of ours exits 1.
 pub fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
-    let hook = words.first().and_then(|word| Hook::ALL.into_iter().find(|hook| word == hook.subcommand()));
+    let hook = words
+        .first()
+        .and_then(|word| Hook::ALL.into_iter().find(|hook| word == hook.subcommand()));
     std::panic::set_hook(Box::new(move |panic| {
-        let place = panic.location().map(ToString::to_string).unwrap_or_default();
-        let cause = format!("internal error at {place}: {}", panic.payload_as_str().unwrap_or_default());
+        let place = panic
+            .location()
+            .map(ToString::to_string)
+            .unwrap_or_default();
+        let cause = format!(
+            "internal error at {place}: {}",
+            panic.payload_as_str().unwrap_or_default()
+        );
         std::process::exit(hook::fail(hook, &cause).into());
     }));
     // Building the full parser would cost a hook a tenth of its time.
@@ -131,10 +139,15 @@ pub fn main() -> ExitCode {
 }
 
 fn usage(error: &clap::Error, hook: Option<Hook>) -> ExitCode {
-    let asks_for_help = error.kind() == clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
+    let asks_for_help =
+        error.kind() == clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
     if !error.use_stderr() || asks_for_help {
         error.print().ok();
-        return if asks_for_help { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+        return if asks_for_help {
+            ExitCode::FAILURE
+        } else {
+            ExitCode::SUCCESS
+        };
     }
     let text = error.to_string();
     let lines = text
@@ -147,7 +160,14 @@ fn usage(error: &clap::Error, hook: Option<Hook>) -> ExitCode {
         .collect::<Vec<_>>()
         .join(" ")
         .replace(" tip: ", "; ");
-    hook::fail(hook, &format!("{} (see `toolrail --help`)", cause.trim_start_matches("error: "))).into()
+    hook::fail(
+        hook,
+        &format!(
+            "{} (see `toolrail --help`)",
+            cause.trim_start_matches("error: ")
+        ),
+    )
+    .into()
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {

@@ -38,7 +38,9 @@ fn escape_controls(json: &str) -> String {
 }
 
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// A verdict in its colour; any other text as it is.
@@ -65,16 +67,33 @@ pub fn dim(text: &str) -> String {
 }
 
 /// Aligned columns. Cells may hold recorded text, so control characters are taken out.
-pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Result<()> {
-    let rows: Vec<[String; N]> =
-        rows.into_iter().map(|row| row.map(|cell| text::excerpt(&cell, 200))).collect();
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Result<()> {
+    let rows: Vec<[String; N]> = rows
+        .into_iter()
+        .map(|row| row.map(|cell| text::excerpt(&cell, 200)))
+        .collect();
     let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter().map(|row| row[column].chars().count()).fold(header[column].len(), usize::max)
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .fold(header[column].len(), usize::max)
     });
     let pad = |(column, cell): (usize, &str)| {
-        format!("{cell:width$}", width = if column + 1 < N { widths[column] } else { 0 })
+        format!(
+            "{cell:width$}",
+            width = if column + 1 < N { widths[column] } else { 0 }
+        )
     };
-    line(bold(&header.into_iter().enumerate().map(pad).collect::<Vec<_>>().join("  ")))?;
+    line(bold(
+        &header
+            .into_iter()
+            .enumerate()
+            .map(pad)
+            .collect::<Vec<_>>()
+            .join("  "),
+    ))?;
     rows.iter().try_for_each(|row| {
         line(
             row.iter()
@@ -95,10 +114,20 @@ pub fn counts<'a, const N: usize>(
     rows: impl IntoIterator<Item = (&'a String, Vec<usize>)>,
 ) -> Result<()> {
     let row = |(name, numbers): (&String, Vec<usize>)| {
-        std::array::from_fn(|column| if column == 0 { name.clone() } else { numbers[column - 1].to_string() })
+        std::array::from_fn(|column| {
+            if column == 0 {
+                name.clone()
+            } else {
+                numbers[column - 1].to_string()
+            }
+        })
     };
     let rows: Vec<[String; N]> = rows.into_iter().map(row).collect();
-    if rows.is_empty() { Ok(()) } else { line("").and_then(|()| table(header, rows)) }
+    if rows.is_empty() {
+        Ok(())
+    } else {
+        line("").and_then(|()| table(header, rows))
+    }
 }
 
 /// How often a rule spoke in each way.
@@ -133,7 +162,11 @@ pub fn time(time: Time) -> String {
 
 /// A duration such as `10m`. A bare number is minutes.
 pub fn parse_duration(text: &str) -> Result<std::time::Duration, String> {
-    let spelled =
-        if text.bytes().all(|byte| byte.is_ascii_digit()) { format!("{text}m") } else { text.to_owned() };
-    humantime::parse_duration(&spelled).map_err(|_| "write a duration such as 90s, 10m or 2h".to_owned())
+    let spelled = if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        format!("{text}m")
+    } else {
+        text.to_owned()
+    };
+    humantime::parse_duration(&spelled)
+        .map_err(|_| "write a duration such as 90s, 10m or 2h".to_owned())
 }

@@ -20,7 +20,15 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let length = humantime::format_duration(args.duration).to_string();
     Setup::here()?.override_with("pause", &length, |memory, now| {
-        memory.write(&Entry::put("", &Pause { until: now + args.duration }), now)
+        memory.write(
+            &Entry::put(
+                "",
+                &Pause {
+                    until: now + args.duration,
+                },
+            ),
+            now,
+        )
     })?;
     output::line(format!(
         "Paused in this project for {length}. Catastrophes and locked rules still hold; `toolrail resume` ends the pause."

@@ -28,8 +28,13 @@ impl Hosts {
 
     /// All of them, if none is named.
     pub fn chosen(&self) -> Vec<&'static dyn Host> {
-        let is_chosen = |name: &str| !self.are_named() || self.names.iter().any(|named| named == name);
-        hosts::ALL.iter().copied().filter(|host| is_chosen(host.abilities().name)).collect()
+        let is_chosen =
+            |name: &str| !self.are_named() || self.names.iter().any(|named| named == name);
+        hosts::ALL
+            .iter()
+            .copied()
+            .filter(|host| is_chosen(host.abilities().name))
+            .collect()
     }
 }
 
@@ -44,16 +49,25 @@ impl Place {
     }
 
     pub fn of(setup: &Setup) -> Place {
-        Place { project: setup.workspace.project.root.clone(), home: user::home() }
+        Place {
+            project: setup.workspace.project.root.clone(),
+            home: user::home(),
+        }
     }
 
     pub fn site(&self) -> Site<'_> {
-        Site { project: &self.project, home: self.home.as_deref() }
+        Site {
+            project: &self.project,
+            home: self.home.as_deref(),
+        }
     }
 
     /// The path as the user would type it in the project.
     pub fn show(&self, path: &Path) -> String {
-        match (path.strip_prefix(&self.project), self.home.as_ref().map(|home| path.strip_prefix(home))) {
+        match (
+            path.strip_prefix(&self.project),
+            self.home.as_ref().map(|home| path.strip_prefix(home)),
+        ) {
             (Ok(in_project), _) => in_project.display().to_string(),
             (_, Some(Ok(in_home))) => format!("~/{}", in_home.display()),
             _ => path.display().to_string(),

@@ -26,7 +26,9 @@ pub fn variable(name: &str) -> Option<String> {
 impl Setup {
     /// For the project that holds the current directory.
     pub fn here() -> Result<Setup> {
-        Ok(Setup::at(&std::env::current_dir().context("the current directory is gone; cd into the project")?))
+        Ok(Setup::at(&std::env::current_dir().context(
+            "the current directory is gone; cd into the project",
+        )?))
     }
 
     pub fn at(start: &Path) -> Setup {
@@ -41,9 +43,16 @@ impl Setup {
                 .map(|it| format!("{} {:?} {}", it.event, it.matcher, it.command))
                 .collect()
         };
-        let guarded =
-            Guarded { state_dir: Some(location.dir.clone()), settings_files: hosts::settings_files, entries };
-        Setup { workspace, location, guarded }
+        let guarded = Guarded {
+            state_dir: Some(location.dir.clone()),
+            settings_files: hosts::settings_files,
+            entries,
+        };
+        Setup {
+            workspace,
+            location,
+            guarded,
+        }
     }
 
     /// Calls `read` with where the policy's layers are. `instead` replaces the project's own files.
@@ -69,7 +78,10 @@ impl Setup {
     /// The same, under the profile of `--profile` where that is given.
     pub fn with_profile<T>(&self, profile: Option<&String>, read: impl FnOnce(&Sources) -> T) -> T {
         self.with_sources(None, None, |sources| {
-            read(&Sources { profile: profile.or(sources.profile.as_ref()).cloned(), ..sources.clone() })
+            read(&Sources {
+                profile: profile.or(sources.profile.as_ref()).cloned(),
+                ..sources.clone()
+            })
         })
     }
 

@@ -11,8 +11,10 @@ use crate::model::text;
 use crate::workspace::{Snapshot, Snapshots};
 
 #[derive(clap::Args)]
-#[command(after_help = "What an undo replaces goes into a new snapshot, so a second undo takes it back.\n\n\
-    Examples:\n  toolrail undo\n  toolrail undo --list\n  toolrail undo 3")]
+#[command(
+    after_help = "What an undo replaces goes into a new snapshot, so a second undo takes it back.\n\n\
+    Examples:\n  toolrail undo\n  toolrail undo --list\n  toolrail undo 3"
+)]
 pub struct Args {
     /// The snapshot [default: the latest]
     id: Option<u64>,
@@ -30,10 +32,18 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let files = |snapshot: &Snapshot| snapshot.names(&setup.workspace);
     let as_json = |it: &Snapshot| json!({"id": it.id, "time": output::time(it.at), "call": it.reason, "files": files(it)});
     if args.list {
-        let all: Vec<Snapshot> =
-            snapshots.ids().into_iter().filter_map(|id| snapshots.load(id).ok()).collect();
+        let all: Vec<Snapshot> = snapshots
+            .ids()
+            .into_iter()
+            .filter_map(|id| snapshots.load(id).ok())
+            .collect();
         let row = |it: &Snapshot| {
-            [it.id.to_string(), output::time(it.at), text::list(&files(it), 50), it.reason.clone()]
+            [
+                it.id.to_string(),
+                output::time(it.at),
+                text::list(&files(it), 50),
+                it.reason.clone(),
+            ]
         };
         match all.as_slice() {
             _ if args.json => output::json(&all.iter().map(as_json).collect::<Vec<_>>())?,
@@ -42,8 +52,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         }
         return Ok(ExitCode::SUCCESS);
     }
-    let id =
-        args.id.or(snapshots.ids().first().copied()).context("this project has no snapshot to restore")?;
+    let id = args
+        .id
+        .or(snapshots.ids().first().copied())
+        .context("this project has no snapshot to restore")?;
     let snapshot = snapshots
         .load(id)
         .map_err(|error| anyhow::anyhow!("{error}; `toolrail undo --list` shows what there is"))?;

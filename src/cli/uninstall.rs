@@ -26,7 +26,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     for host in args.hosts.chosen() {
         let wiring = host.wiring();
         for file in wiring.files() {
-            let Some(path) = site.locate(wiring, file) else { continue };
+            let Some(path) = site.locate(wiring, file) else {
+                continue;
+            };
             // A file in the home directory serves other projects too, and `install` writes few of them.
             if !wiring::is_per_user(file) || (wiring.is_per_user() && args.hosts.are_named()) {
                 edits.push((wiring.title, Edit::plan(path, settings::unwired)?));
@@ -45,14 +47,24 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     edits.retain(|(_, edit)| edit.changes_anything());
     if edits.is_empty() {
-        output::line(format_args!("No toolrail hooks to remove in {}.", place.project.display()))?;
+        output::line(format_args!(
+            "No toolrail hooks to remove in {}.",
+            place.project.display()
+        ))?;
     }
     for (title, edit) in edits {
         if !args.dry_run {
             edit.apply()?;
         }
-        let verb = if args.dry_run { "would remove" } else { "removed" };
-        output::line(format_args!("{title}: {verb} toolrail from {}", place.show(&edit.path)))?;
+        let verb = if args.dry_run {
+            "would remove"
+        } else {
+            "removed"
+        };
+        output::line(format_args!(
+            "{title}: {verb} toolrail from {}",
+            place.show(&edit.path)
+        ))?;
     }
     Ok(ExitCode::SUCCESS)
 }

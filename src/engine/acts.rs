@@ -23,26 +23,41 @@ pub fn perform_slow(engine: &Engine, cx: &Context, findings: &mut Findings) -> b
                     keep.extend(items.iter().cloned());
                     asking_rule = Some((found.rank, found.rule().id));
                 }
-                Act::Wait(time) if engine.snapshots.is_some() && !findings.is_lifted(&found.finding) => {
+                Act::Wait(time)
+                    if engine.snapshots.is_some() && !findings.is_lifted(&found.finding) =>
+                {
                     std::thread::sleep(*time)
                 }
                 _ => {}
             }
         }
     }
-    let (Some((rank, rule)), Some(call)) = (asking_rule, cx.before()) else { return false };
+    let (Some((rank, rule)), Some(call)) = (asking_rule, cx.before()) else {
+        return false;
+    };
     let reason = format!(
         "{} {}",
         secrets::excerpt(&call.tool, 100),
         super::record::summary(call, cx.effects, cx.workspace)
     );
-    if let Some(Err(error)) =
-        engine.snapshots.map(|snapshots| snapshots.take(&keep, &reason, engine.now, cx.workspace))
+    if let Some(Err(error)) = engine
+        .snapshots
+        .map(|snapshots| snapshots.take(&keep, &reason, engine.now, cx.workspace))
     {
         let what = format!("No snapshot could be taken, so this cannot be undone: {error:#}.");
-        let message =
-            Some(Message::new(rule, &what, "tell the user if anything that they need was in there."));
-        findings.add(rank, Finding { message, ..Finding::silent() }.with(Act::Warn(what)));
+        let message = Some(Message::new(
+            rule,
+            &what,
+            "tell the user if anything that they need was in there.",
+        ));
+        findings.add(
+            rank,
+            Finding {
+                message,
+                ..Finding::silent()
+            }
+            .with(Act::Warn(what)),
+        );
     }
     true
 }
@@ -72,13 +87,25 @@ pub fn cut_output(engine: &Engine, cx: &Context, findings: &mut Findings) -> Opt
         }
     }
     let (rank, whole) = cut?;
-    let short = head_and_tail(output, usize::try_from(cx.policy.output.max_bytes).ok()?, &cx.show(whole));
-    let save = || cx.workspace.save_document(whole, &secrets::mask(output, &secrets::find(output)));
-    let saved = if engine.snapshots.is_some() { save() } else { Ok(()) };
+    let short = head_and_tail(
+        output,
+        usize::try_from(cx.policy.output.max_bytes).ok()?,
+        &cx.show(whole),
+    );
+    let save = || {
+        cx.workspace
+            .save_document(whole, &secrets::mask(output, &secrets::find(output)))
+    };
+    let saved = if engine.snapshots.is_some() {
+        save()
+    } else {
+        Ok(())
+    };
     let finding = findings.of_rule(rank)?;
     if let Err(error) = saved {
-        *finding = Finding::silent()
-            .with(Act::Warn(format!("a long output could not be saved, so it is not cut: {error}")));
+        *finding = Finding::silent().with(Act::Warn(format!(
+            "a long output could not be saved, so it is not cut: {error}"
+        )));
         return None;
     }
     finding.acts = vec![Act::SetOutput(short)];
@@ -89,10 +116,22 @@ pub fn cut_output(engine: &Engine, cx: &Context, findings: &mut Findings) -> Opt
 fn head_and_tail(text: &str, max: usize, whole: &str) -> String {
     const NOTICE_BYTES: usize = 100;
     let half = max.min(text.len()).saturating_sub(NOTICE_BYTES) / 2;
-    let (head, tail) =
-        (&text[..text.floor_char_boundary(half)], &text[text.ceil_char_boundary(text.len() - half)..]);
-    let head =
-        head.rsplit_once('\n').map(|(lines, _)| lines).filter(|it| it.len() > half / 2).unwrap_or(head);
-    let tail = tail.split_once('\n').map(|(_, lines)| lines).filter(|it| it.len() > half / 2).unwrap_or(tail);
-    format!("{head}\n[{} bytes cut; the whole is in {whole}]\n{tail}", text.len() - head.len() - tail.len())
+    let (head, tail) = (
+        &text[..text.floor_char_boundary(half)],
+        &text[text.ceil_char_boundary(text.len() - half)..],
+    );
+    let head = head
+        .rsplit_once('\n')
+        .map(|(lines, _)| lines)
+        .filter(|it| it.len() > half / 2)
+        .unwrap_or(head);
+    let tail = tail
+        .split_once('\n')
+        .map(|(_, lines)| lines)
+        .filter(|it| it.len() > half / 2)
+        .unwrap_or(tail);
+    format!(
+        "{head}\n[{} bytes cut; the whole is in {whole}]\n{tail}",
+        text.len() - head.len() - tail.len()
+    )
 }

@@ -17,11 +17,14 @@ pub fn fit(cx: &Context, findings: &Findings, kept: &mut Vec<Message>) -> Verdic
     if verdict.decision == Decision::Ask && !host.ask {
         verdict.decision = Decision::Deny;
         verdict.messages[0].next =
-            "ask the user. If they agree, they run `toolrail allow` and you repeat the same call.".into();
+            "ask the user. If they agree, they run `toolrail allow` and you repeat the same call."
+                .into();
     }
     if verdict.decision == Decision::Deny && cx.is_stop() && !host.refuse_stop {
         verdict.decision = Decision::Pass;
-        verdict.warnings.extend(verdict.messages.iter().map(|message| message.what.clone()));
+        verdict
+            .warnings
+            .extend(verdict.messages.iter().map(|message| message.what.clone()));
     }
     verdict.end_turn &= host.end_turn;
 
@@ -29,7 +32,9 @@ pub fn fit(cx: &Context, findings: &Findings, kept: &mut Vec<Message>) -> Verdic
         _ if verdict.decision == Decision::Deny => true,
         EventKind::Before(_) => host.note_before && verdict.decision == Decision::Pass,
         EventKind::After(_, outcome) if outcome.status == Status::Blocked => false,
-        EventKind::After(_, outcome) if outcome.status == Status::Failed && outcome.exit_code.is_none() => {
+        EventKind::After(_, outcome)
+            if outcome.status == Status::Failed && outcome.exit_code.is_none() =>
+        {
             host.note_after_failure
         }
         EventKind::After(..) | EventKind::BatchEnd(_) => host.note_after,
@@ -38,14 +43,23 @@ pub fn fit(cx: &Context, findings: &Findings, kept: &mut Vec<Message>) -> Verdic
     };
     if reaches_model {
         // A refusal says all that an earlier note of the same rule did.
-        kept.retain(|note| verdict.messages.iter().all(|message| message.rule != note.rule));
+        kept.retain(|note| {
+            verdict
+                .messages
+                .iter()
+                .all(|message| message.rule != note.rule)
+        });
         let is_denial = verdict.decision == Decision::Deny;
         // A host may cut a denial short, so a note that does not fit waits for the next message.
         let mut room = limits::MESSAGE_CHARS.saturating_sub(verdict.text().chars().count());
         let mut fits = |note: &mut Message| {
-            room.checked_sub(note.to_string().chars().count() + 1).inspect(|left| room = *left).is_some()
+            room.checked_sub(note.to_string().chars().count() + 1)
+                .inspect(|left| room = *left)
+                .is_some()
         };
-        verdict.messages.extend(kept.extract_if(.., |note| !is_denial || fits(note)));
+        verdict
+            .messages
+            .extend(kept.extract_if(.., |note| !is_denial || fits(note)));
     } else if verdict.decision == Decision::Pass {
         kept.retain(|note| !verdict.messages.contains(note));
         kept.append(&mut verdict.messages);
@@ -57,14 +71,23 @@ pub fn fit(cx: &Context, findings: &Findings, kept: &mut Vec<Message>) -> Verdic
 /// Where the host cannot rewrite a call, a rewrite becomes a denial that gives the corrected call.
 pub fn fit_rewrite(cx: &Context, mut finding: Finding) -> Finding {
     let rewrite = finding.acts.iter().find_map(|act| match act {
-        Act::SetArgument { key, value } if !cx.event.host.rewrite_input => Some((key, value.to_string())),
+        Act::SetArgument { key, value } if !cx.event.host.rewrite_input => {
+            Some((key, value.to_string()))
+        }
         _ => None,
     });
-    let (Some((key, value)), Some(message)) = (rewrite, &mut finding.message) else { return finding };
+    let (Some((key, value)), Some(message)) = (rewrite, &mut finding.message) else {
+        return finding;
+    };
     if value.len() <= MAX_QUOTED_VALUE {
         message.next = format!("make the same call with {key} set to {value}.");
     }
-    Finding { level: Level::Deny, acts: Vec::new(), ..finding }.about([cx.fingerprint.to_string()])
+    Finding {
+        level: Level::Deny,
+        acts: Vec::new(),
+        ..finding
+    }
+    .about([cx.fingerprint.to_string()])
 }
 
 fn apply_acts(cx: &Context, findings: &Findings, verdict: &mut Verdict) {
@@ -73,7 +96,10 @@ fn apply_acts(cx: &Context, findings: &Findings, verdict: &mut Verdict) {
             (Act::Warn(warning), _) => verdict.warnings.push(warning.clone()),
             _ if verdict.decision == Decision::Deny => {}
             (Act::SetArgument { key, value }, Some(call)) => {
-                verdict.input.get_or_insert_with(|| call.input.clone()).insert(key.clone(), value.clone());
+                verdict
+                    .input
+                    .get_or_insert_with(|| call.input.clone())
+                    .insert(key.clone(), value.clone());
             }
             (Act::SetOutput(text), None) => verdict.output = Some(text.clone()),
             _ => {}

@@ -61,22 +61,35 @@ impl Record for Refusals {
 
 impl Findings {
     pub fn gather(&mut self, cx: &Context, chosen: impl Fn(&Rule) -> bool) {
-        for (rank, &rule) in rules::ALL.iter().enumerate().filter(|(_, rule)| chosen(rule)) {
+        for (rank, &rule) in rules::ALL
+            .iter()
+            .enumerate()
+            .filter(|(_, rule)| chosen(rule))
+        {
             // Nothing later could change the answer, and surveying all of `/` takes long.
-            if self.all.iter().any(|found| found.finding.locked && found.finding.level == Level::Deny)
+            if self
+                .all
+                .iter()
+                .any(|found| found.finding.locked && found.finding.level == Level::Deny)
                 && !rule.counts
             {
                 break;
             }
-            if rule.needs_state && cx.memory.is_none() || cx.policy.level(rule.id) == Some(Level::Off) {
+            if rule.needs_state && cx.memory.is_none()
+                || cx.policy.level(rule.id) == Some(Level::Off)
+            {
                 continue;
             }
             let is_blind = !cx.workspace.is_present();
             if is_blind && (rule.needs_disk)(cx) {
                 self.not_judged.push(rule.id);
-            } else if let Some(finding) = (rule.check)(cx).and_then(|finding| at_its_level(cx, rule, finding))
+            } else if let Some(finding) =
+                (rule.check)(cx).and_then(|finding| at_its_level(cx, rule, finding))
             {
-                self.all.push(Found { rank, finding: answer::fit_rewrite(cx, finding) });
+                self.all.push(Found {
+                    rank,
+                    finding: answer::fit_rewrite(cx, finding),
+                });
             } else if is_blind && (rule.needs_disk_to_pass)(cx) {
                 self.not_judged.push(rule.id);
             }
@@ -91,9 +104,9 @@ impl Findings {
     /// Looks for an override. State is asked only if there is something to lift.
     pub fn lift(&mut self, engine: &Engine, cx: &Context) {
         let has_say = || {
-            self.all
-                .iter()
-                .any(|found| found.finding.message.is_some() || found.finding.acts.iter().any(Act::is_felt))
+            self.all.iter().any(|found| {
+                found.finding.message.is_some() || found.finding.acts.iter().any(Act::is_felt)
+            })
         };
         let refusals = || self.all.iter().filter(|found| found.finding.refuses());
         let may_allow = || {
@@ -105,10 +118,16 @@ impl Findings {
             Some(Lift::Skip)
         } else if cx.policy.mode == Mode::Observe {
             Some(Lift::Observe)
-        } else if has_say() && cx.recall("").is_some_and(|pause: Pause| pause.until > cx.now) {
+        } else if has_say()
+            && cx
+                .recall("")
+                .is_some_and(|pause: Pause| pause.until > cx.now)
+        {
             Some(Lift::Pause)
         } else if may_allow()
-            && cx.recall(&cx.fingerprint.to_string()).is_some_and(|it: Allowance| it.until > cx.now)
+            && cx
+                .recall(&cx.fingerprint.to_string())
+                .is_some_and(|it: Allowance| it.until > cx.now)
         {
             Some(Lift::Allow)
         } else {
@@ -117,7 +136,10 @@ impl Findings {
     }
 
     pub fn is_lifted(&self, finding: &Finding) -> bool {
-        !finding.locked && self.lift.is_some_and(|lift| lift != Lift::Allow || finding.refuses())
+        !finding.locked
+            && self
+                .lift
+                .is_some_and(|lift| lift != Lift::Allow || finding.refuses())
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Found> + Clone {
@@ -130,15 +152,20 @@ impl Findings {
 
     /// Each with its rule's rank.
     pub fn acts_in_force(&self) -> impl Iterator<Item = (usize, &Act)> {
-        self.in_force().flat_map(|found| found.finding.acts.iter().map(|act| (found.rank, act)))
+        self.in_force()
+            .flat_map(|found| found.finding.acts.iter().map(|act| (found.rank, act)))
     }
 
     pub fn of_rule(&mut self, rank: usize) -> Option<&mut Finding> {
-        self.all.iter_mut().find(|found| found.rank == rank).map(|found| &mut found.finding)
+        self.all
+            .iter_mut()
+            .find(|found| found.rank == rank)
+            .map(|found| &mut found.finding)
     }
 
     pub fn denies(&self) -> bool {
-        self.in_force().any(|found| found.finding.level == Level::Deny)
+        self.in_force()
+            .any(|found| found.finding.level == Level::Deny)
     }
 
     pub fn refuses(&self) -> bool {
@@ -162,12 +189,18 @@ impl Findings {
         else {
             return Vec::new();
         };
-        let Some(Found { finding, .. }) = self.all.iter_mut().find(|found| found.rank == rank) else {
+        let Some(Found { finding, .. }) = self.all.iter_mut().find(|found| found.rank == rank)
+        else {
             return Vec::new();
         };
-        let (Level::Deny, Some(message)) = (finding.level, &mut finding.message) else { return Vec::new() };
-        let subjects =
-            if finding.subjects.is_empty() { std::slice::from_ref(&message.what) } else { &finding.subjects };
+        let (Level::Deny, Some(message)) = (finding.level, &mut finding.message) else {
+            return Vec::new();
+        };
+        let subjects = if finding.subjects.is_empty() {
+            std::slice::from_ref(&message.what)
+        } else {
+            &finding.subjects
+        };
         let keys = subjects
             .iter()
             .take(MAX_SUBJECTS)
@@ -176,31 +209,44 @@ impl Findings {
             .map(|key| (cx.recall::<Refusals>(&key).unwrap_or_default().0 + 1, key))
             .map(|(count, key)| (key, count))
             .collect();
-        if let Some(count) =
-            counts.iter().map(|(_, count)| *count).max().filter(|&count| count >= FIRMER_FROM)
+        if let Some(count) = counts
+            .iter()
+            .map(|(_, count)| *count)
+            .max()
+            .filter(|&count| count >= FIRMER_FROM)
         {
             // A team's advice is a sentence of its own.
-            let link = if message.rule == rules::ALL[rank].id { ", unless you can" } else { "." };
+            let link = if message.rule == rules::ALL[rank].id {
+                ", unless you can"
+            } else {
+                "."
+            };
             message.next = format!(
                 "stop retrying and rewording this (refusal {count}) and wait for the user{link} {}",
                 message.next
             );
         }
-        counts.into_iter().map(|(key, count)| Entry::put(key, &Refusals(count))).collect()
+        counts
+            .into_iter()
+            .map(|(key, count)| Entry::put(key, &Refusals(count)))
+            .collect()
     }
 }
 
 /// Applies `[rules]`. A rule that usually refuses keeps its mere notes as notes.
 fn at_its_level(cx: &Context, rule: &Rule, mut finding: Finding) -> Option<Finding> {
     let refuses = finding.refuses();
-    let Some(message) = &mut finding.message else { return Some(finding) };
+    let Some(message) = &mut finding.message else {
+        return Some(finding);
+    };
     if message.rule.is_empty() {
         rule.id.clone_into(&mut message.rule);
     }
     match cx.policy.level(&message.rule).filter(|_| !finding.locked) {
         Some(Level::Off) => return None,
         Some(level)
-            if message.rule != rule.id || level != rule.level && (refuses || rule.level == Level::Note) =>
+            if message.rule != rule.id
+                || level != rule.level && (refuses || rule.level == Level::Note) =>
         {
             finding.level = level
         }
@@ -216,19 +262,33 @@ fn at_its_level(cx: &Context, rule: &Rule, mut finding: Finding) -> Option<Findi
 
 /// The first of the strictest refusals.
 pub fn strictest<'f>(findings: impl Iterator<Item = &'f Found>) -> Option<&'f Found> {
-    findings.filter(|found| found.finding.refuses()).min_by_key(|found| found.finding.level != Level::Deny)
+    findings
+        .filter(|found| found.finding.refuses())
+        .min_by_key(|found| found.finding.level != Level::Deny)
 }
 
 /// A refusal stands alone; notes join.
 pub fn verdict_of<'f>(findings: impl Iterator<Item = &'f Found> + Clone) -> Verdict {
     let Some(Found { finding, .. }) = strictest(findings.clone()) else {
         return Verdict {
-            messages: findings.filter_map(|found| found.finding.message.clone()).collect(),
+            messages: findings
+                .filter_map(|found| found.finding.message.clone())
+                .collect(),
             ..Verdict::default()
         };
     };
-    let decision = if finding.level == Level::Deny { Decision::Deny } else { Decision::Ask };
-    let end_turn =
-        findings.into_iter().any(|found| found.finding.ends_turn && found.finding.level == Level::Deny);
-    Verdict { decision, messages: Vec::from_iter(finding.message.clone()), end_turn, ..Verdict::default() }
+    let decision = if finding.level == Level::Deny {
+        Decision::Deny
+    } else {
+        Decision::Ask
+    };
+    let end_turn = findings
+        .into_iter()
+        .any(|found| found.finding.ends_turn && found.finding.level == Level::Deny);
+    Verdict {
+        decision,
+        messages: Vec::from_iter(finding.message.clone()),
+        end_turn,
+        ..Verdict::default()
+    }
 }

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use super::{Case, Engine};
 use crate::model::{Action, Call, Event, EventKind, Session, Status, Time, text};
-use crate::state::{AgentProgress, Child, Entry, HostActivity, Memory, OpenCall, Past, SessionProgress};
+use crate::state::{
+    AgentProgress, Child, Entry, HostActivity, Memory, OpenCall, Past, SessionProgress,
+};
 
 const ANONYMOUS: &str = "anonymous";
 const ANONYMOUS_LIFE: Duration = Duration::from_mins(30);
@@ -30,7 +32,11 @@ impl<'s> Ledger<'s> {
     pub fn load(engine: &Engine<'s>, event: &Event) -> Ledger<'s> {
         let (now, host_name) = (engine.now, event.host.name);
         let project = engine.state.map(Memory::of_project);
-        let agent = event.agent.as_ref().map(|agent| agent.id.clone()).unwrap_or_default();
+        let agent = event
+            .agent
+            .as_ref()
+            .map(|agent| agent.id.clone())
+            .unwrap_or_default();
         let (name, adopted) = match &event.session {
             Session::Named(name) => (name.clone(), false),
             Session::Anonymous => (ANONYMOUS.to_owned(), false),
@@ -39,20 +45,33 @@ impl<'s> Ledger<'s> {
                 .and_then(|project| parent(project, &agent, host_name))
                 .unwrap_or((agent.clone(), true)),
         };
-        let stored_session = project.as_ref().and_then(|project| project.get::<SessionProgress>(&name));
-        let stored_host = project.as_ref().and_then(|project| project.get::<HostActivity>(host_name));
+        let stored_session = project
+            .as_ref()
+            .and_then(|project| project.get::<SessionProgress>(&name));
+        let stored_host = project
+            .as_ref()
+            .and_then(|project| project.get::<HostActivity>(host_name));
         let expired = name == ANONYMOUS
-            && stored_session.as_ref().is_some_and(|it| now.since(it.last_call) > ANONYMOUS_LIFE);
-        let session = stored_session.clone().filter(|_| !expired).unwrap_or_else(|| SessionProgress {
-            host: host_name.to_owned(),
-            started: now,
-            after_line: engine.state.map_or(0, |state| state.last_line_id()),
-            seen_from_start: matches!(event.kind, EventKind::SessionStart { fresh: true }),
-            turn_started: now,
-            ..SessionProgress::default()
-        });
+            && stored_session
+                .as_ref()
+                .is_some_and(|it| now.since(it.last_call) > ANONYMOUS_LIFE);
+        let session = stored_session
+            .clone()
+            .filter(|_| !expired)
+            .unwrap_or_else(|| SessionProgress {
+                host: host_name.to_owned(),
+                started: now,
+                after_line: engine.state.map_or(0, |state| state.last_line_id()),
+                seen_from_start: matches!(event.kind, EventKind::SessionStart { fresh: true }),
+                turn_started: now,
+                ..SessionProgress::default()
+            });
         let mut ledger = Ledger {
-            memory: project.map(|project| Memory { session: name, agent, ..project }),
+            memory: project.map(|project| Memory {
+                session: name,
+                agent,
+                ..project
+            }),
             session,
             agent: AgentProgress::default(),
             host: stored_host.clone().unwrap_or_default(),
@@ -61,7 +80,8 @@ impl<'s> Ledger<'s> {
             expired,
             adopted,
         };
-        ledger.host.reports_results |= matches!(event.kind, EventKind::After(..) | EventKind::BatchEnd(_));
+        ledger.host.reports_results |=
+            matches!(event.kind, EventKind::After(..) | EventKind::BatchEnd(_));
         ledger.follow_prompts(event, now);
         ledger.load_agent(event, now);
         ledger
@@ -79,7 +99,9 @@ impl<'s> Ledger<'s> {
                 !automatic && !is_our_feedback(text)
             }
             // A late result may still carry the previous id.
-            EventKind::Before(_) | EventKind::Stop { .. } => is_new_id && self.session.prompt_id.is_some(),
+            EventKind::Before(_) | EventKind::Stop { .. } => {
+                is_new_id && self.session.prompt_id.is_some()
+            }
             _ => return,
         };
         if is_new_id {
@@ -100,21 +122,34 @@ impl<'s> Ledger<'s> {
         if let Some(memory) = &mut self.memory {
             memory.turn = self.session.turn;
         }
-        let stored = self.memory.as_ref().filter(|_| !self.expired).and_then(Memory::progress);
+        let stored = self
+            .memory
+            .as_ref()
+            .filter(|_| !self.expired)
+            .and_then(Memory::progress);
         let is_new = stored.is_none();
         self.agent = stored.unwrap_or_default();
         if is_new && event.agent.is_some() {
             // The host names no parent, so the delegation in progress stands for one.
             let delegations = &mut self.session.delegations;
-            let chosen = delegations.iter().position(|it| !it.claimed).or(delegations.len().checked_sub(1));
+            let chosen = delegations
+                .iter()
+                .position(|it| !it.claimed)
+                .or(delegations.len().checked_sub(1));
             self.agent.depth = chosen.map_or(1, |index| {
                 delegations[index].claimed = true;
                 delegations[index].depth
             });
         }
         if is_new || self.agent.turn != self.session.turn {
-            let AgentProgress { depth, compactions, shell_dir, open, notes, .. } =
-                std::mem::take(&mut self.agent);
+            let AgentProgress {
+                depth,
+                compactions,
+                shell_dir,
+                open,
+                notes,
+                ..
+            } = std::mem::take(&mut self.agent);
             let (turn, turn_started) = (self.session.turn, now);
             self.agent = AgentProgress {
                 depth,
@@ -146,7 +181,15 @@ impl<'s> Ledger<'s> {
             memory.write(&Entry::put(self.host_name, &self.host), now);
         }
         if self.adopted {
-            memory.write(&Entry::put(&memory.agent, &Child { session: memory.session.clone() }), now);
+            memory.write(
+                &Entry::put(
+                    &memory.agent,
+                    &Child {
+                        session: memory.session.clone(),
+                    },
+                ),
+                now,
+            );
         }
         memory.keep_progress(self.agent, now);
     }
@@ -161,12 +204,18 @@ impl<'s> Ledger<'s> {
         self.expired
             || moves_on
                 && !self.host.reports_results
-                && self.agent.open.iter().any(|open| !open.assumed && !open.asked)
+                && self
+                    .agent
+                    .open
+                    .iter()
+                    .any(|open| !open.assumed && !open.asked)
     }
 
     /// The call to which a result belongs.
     pub fn open_call(&self, case: &Case) -> Option<&OpenCall> {
-        let EventKind::After(call, _) = &case.event.kind else { return None };
+        let EventKind::After(call, _) = &case.event.kind else {
+            return None;
+        };
         let same_content = |open: &&OpenCall| open.content == case.content;
         match call.id.as_ref().map(|_| id_of(call)) {
             // A payload typed by hand may use one id for every call.
@@ -182,7 +231,8 @@ impl<'s> Ledger<'s> {
     pub fn last_like(&self, case: &Case) -> Option<&Past> {
         let call = case.event.call()?;
         let is_like = |past: &&Past| {
-            past.call == Past::key(case.fingerprint) && (call.id.is_none() || past.id == id_of(call))
+            past.call == Past::key(case.fingerprint)
+                && (call.id.is_none() || past.id == id_of(call))
         };
         self.agent.history.iter().rfind(is_like)
     }
@@ -198,8 +248,9 @@ impl<'s> Ledger<'s> {
             EventKind::Before(call) => call.action == Action::Finish,
             EventKind::After(_, outcome) if outcome.status == Status::Blocked => true,
             EventKind::After(call, _) => {
-                let is_echo =
-                    id_of(call) != 0 && self.open_call(case).is_none() && self.last_like(case).is_some();
+                let is_echo = id_of(call) != 0
+                    && self.open_call(case).is_none()
+                    && self.last_like(case).is_some();
                 is_echo || self.was_refused(case)
             }
             _ => false,
@@ -208,19 +259,28 @@ impl<'s> Ledger<'s> {
 
     /// Some hosts report our own denial as the call's result.
     pub fn was_refused(&self, case: &Case) -> bool {
-        self.open_call(case).is_none() && self.last_like(case).is_some_and(|past| past.ending.is_refusal())
+        self.open_call(case).is_none()
+            && self
+                .last_like(case)
+                .is_some_and(|past| past.ending.is_refusal())
     }
 }
 
 /// 0 if the call has nothing by which to tell it from another like it.
 pub fn id_of(call: &Call) -> u32 {
-    call.id.as_ref().or(call.stamp.as_ref()).map_or(0, |id| Past::key(text::hash(id)))
+    call.id
+        .as_ref()
+        .or(call.stamp.as_ref())
+        .map_or(0, |id| Past::key(text::hash(id)))
 }
 
 fn is_our_feedback(prompt: &str) -> bool {
     // The host may put a few words before it; a user who pastes a message writes more than that.
-    let Some((before, _)) = prompt.split_once("toolrail[") else { return false };
-    prompt.contains(" Next: ") && (before.trim().is_empty() || before.to_lowercase().contains("hook"))
+    let Some((before, _)) = prompt.split_once("toolrail[") else {
+        return false;
+    };
+    prompt.contains(" Next: ")
+        && (before.trim().is_empty() || before.to_lowercase().contains("hook"))
 }
 
 /// The session that a subagent belongs to, and whether that has only now been inferred.
@@ -228,7 +288,11 @@ fn parent(project: &Memory, agent: &str, host: &str) -> Option<(String, bool)> {
     if let Some(Child { session }) = project.get(agent) {
         return Some((session, false));
     }
-    let sessions = project.all::<SessionProgress>("").into_iter().filter(|(_, session)| session.host == host);
-    let delegating = sessions.filter_map(|(name, session)| Some((session.delegations.last()?.at, name)));
+    let sessions = project
+        .all::<SessionProgress>("")
+        .into_iter()
+        .filter(|(_, session)| session.host == host);
+    let delegating =
+        sessions.filter_map(|(name, session)| Some((session.delegations.last()?.at, name)));
     delegating.max().map(|(_, name)| (name, true))
 }

@@ -93,7 +93,12 @@ impl Engine<'_> {
         let messages: Vec<Message> = unheard
             .flat_map(|(call, outcome)| {
                 let kind = EventKind::After(call.clone(), outcome.clone());
-                self.judge_one(&Event { kind, ..event.clone() }).verdict.messages
+                self.judge_one(&Event {
+                    kind,
+                    ..event.clone()
+                })
+                .verdict
+                .messages
             })
             .collect();
         let mut judgement = self.judge_one(event);
@@ -104,7 +109,10 @@ impl Engine<'_> {
     fn judge_one(&self, event: &Event) -> Judgement {
         let mut ledger = Ledger::load(self, event);
         if ledger.has_calls_to_assume(event) {
-            self.locked(event, &ledger, |ledger| settle::assume_success(self, ledger)).ok();
+            self.locked(event, &ledger, |ledger| {
+                settle::assume_success(self, ledger)
+            })
+            .ok();
             ledger = Ledger::load(self, event);
         }
         let case = self.case(event, &ledger);
@@ -117,7 +125,10 @@ impl Engine<'_> {
         let snapshot = acts::perform_slow(self, &cx, &mut findings);
         let cut = acts::cut_output(self, &cx, &mut findings)
             .and(cx.after())
-            .map(|(_, outcome)| Outcome { truncated: true, ..outcome.clone() });
+            .map(|(_, outcome)| Outcome {
+                truncated: true,
+                ..outcome.clone()
+            });
         let receipt = cx
             .before()
             .filter(|_| self.hindsight || !findings.denies())
@@ -127,7 +138,11 @@ impl Engine<'_> {
             .after()
             .filter(|_| !ledger.was_refused(&case))
             .map(|(_, outcome)| {
-                settle::changes(&cx, ledger.open_call(&case), cut.as_ref().unwrap_or(outcome))
+                settle::changes(
+                    &cx,
+                    ledger.open_call(&case),
+                    cut.as_ref().unwrap_or(outcome),
+                )
             })
             .unwrap_or_default();
 
@@ -144,7 +159,10 @@ impl Engine<'_> {
             }
         };
         verdict.warnings.extend(self.workspace.close_inquiry());
-        verdict.warnings.iter_mut().for_each(|warning| warning.insert_str(0, "toolrail: "));
+        verdict
+            .warnings
+            .iter_mut()
+            .for_each(|warning| warning.insert_str(0, "toolrail: "));
         let (lifted, not_judged) = (findings.would_have_said(), findings.not_judged);
         Judgement {
             verdict,
@@ -166,7 +184,11 @@ impl Engine<'_> {
     ) -> Result<T, Option<Fault>> {
         let state = self.state.ok_or(None)?;
         let done = state.transaction(|| {
-            let mut ledger = if state.is_scratch() { known.clone() } else { Ledger::load(self, event) };
+            let mut ledger = if state.is_scratch() {
+                known.clone()
+            } else {
+                Ledger::load(self, event)
+            };
             let result = work(&mut ledger);
             ledger.save(self.now);
             result
@@ -180,14 +202,28 @@ impl Engine<'_> {
 
     fn case<'e>(&self, event: &'e Event, ledger: &Ledger) -> Case<'e> {
         let root = &self.workspace.project.root;
-        let cwd = event.cwd.as_ref().map_or_else(|| root.clone(), |cwd| paths::normalize(&root.join(cwd)));
-        let mut case =
-            Case { event, effects: Rc::default(), cwd, content: 0, fingerprint: 0, facts: Facts::default() };
-        let Some(call) = event.call() else { return case };
+        let cwd = event
+            .cwd
+            .as_ref()
+            .map_or_else(|| root.clone(), |cwd| paths::normalize(&root.join(cwd)));
+        let mut case = Case {
+            event,
+            effects: Rc::default(),
+            cwd,
+            content: 0,
+            fingerprint: 0,
+            facts: Facts::default(),
+        };
+        let Some(call) = event.call() else {
+            return case;
+        };
         case.content = call.fingerprint();
         let is_shell = matches!(call.action, Action::Shell(_));
-        let shell_dir =
-            ledger.agent.shell_dir.as_ref().filter(|_| is_shell || event.host.cd_moves_file_tools);
+        let shell_dir = ledger
+            .agent
+            .shell_dir
+            .as_ref()
+            .filter(|_| is_shell || event.host.cd_moves_file_tools);
         // By the time of a result the host's directory may have moved.
         if let Some(dir) = ledger.open_call(&case).map(|open| &open.cwd).or(shell_dir) {
             case.cwd = dir.clone();
@@ -202,7 +238,12 @@ impl Engine<'_> {
         case
     }
 
-    fn context<'c>(&'c self, case: &'c Case, ledger: &'c Ledger, already_refused: bool) -> Context<'c> {
+    fn context<'c>(
+        &'c self,
+        case: &'c Case,
+        ledger: &'c Ledger,
+        already_refused: bool,
+    ) -> Context<'c> {
         Context {
             event: case.event,
             effects: &case.effects,
@@ -218,7 +259,8 @@ impl Engine<'_> {
             agent: &ledger.agent,
             results_come: ledger.host.reports_results,
             already_refused,
-            unannounced: matches!(case.event.kind, EventKind::After(..)) && ledger.open_call(case).is_none(),
+            unannounced: matches!(case.event.kind, EventKind::After(..))
+                && ledger.open_call(case).is_none(),
             facts: &case.facts,
         }
     }

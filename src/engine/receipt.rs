@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::model::text::among;
-use crate::model::{Action, EffectKind, FileKind, Lines, Nature, Read, View, WriteKind, layout_hash, text};
+use crate::model::{
+    Action, EffectKind, FileKind, Lines, Nature, Read, View, WriteKind, layout_hash, text,
+};
 use crate::rules::{self, Context};
 use crate::state::{Receipt, Seen, Sighting, Writing};
 
@@ -13,12 +15,18 @@ const MAX_PATHS: usize = 200;
 
 pub fn of(cx: &Context) -> Receipt {
     let through_shell = cx.through_shell();
-    let is_unknown_tool =
-        cx.event.call().is_some_and(|call| matches!(call.action, Action::Mcp { .. } | Action::Other));
+    let is_unknown_tool = cx
+        .event
+        .call()
+        .is_some_and(|call| matches!(call.action, Action::Mcp { .. } | Action::Other));
     let mut receipt = Receipt {
         through_shell,
         may_write: through_shell && cx.effects.kinds().any(may_write) || is_unknown_tool,
-        end_dir: cx.effects.end_dir.clone().filter(|_| cx.event.host.hidden_cd),
+        end_dir: cx
+            .effects
+            .end_dir
+            .clone()
+            .filter(|_| cx.event.host.hidden_cd),
         background: matches!(cx.event.call().map(|call| &call.action), Some(Action::Shell(shell)) if shell.background),
         ..Receipt::default()
     };
@@ -33,7 +41,12 @@ pub fn of(cx: &Context) -> Receipt {
                     cx.effects.list.get(position + 1).map(|it| &it.kind),
                     Some(EffectKind::Copy { .. } | EffectKind::Move { .. })
                 );
-                for path in write.target.paths().iter().take(MAX_PATHS.saturating_sub(receipt.writes.len())) {
+                for path in write
+                    .target
+                    .paths()
+                    .iter()
+                    .take(MAX_PATHS.saturating_sub(receipt.writes.len()))
+                {
                     let is_new = cx.workspace.kind(path).is_none();
                     if write.kind != WriteKind::Create || is_new {
                         let whole = write.kind == WriteKind::Replace || is_new;
@@ -44,16 +57,27 @@ pub fn of(cx: &Context) -> Receipt {
                             whole,
                             was_current,
                             copied: is_copy,
-                            was_stale: !whole && through_shell && rules::changed_by_another(cx, path),
+                            was_stale: !whole
+                                && through_shell
+                                && rules::changed_by_another(cx, path),
                             foreseen: foresee(cx, path),
                         });
                     }
                 }
             }
             EffectKind::Delete { target, .. } => {
-                let paths = target.paths().iter().filter(|path| cx.workspace.kind(path).is_some());
-                let gone = paths.map(|path| Writing { path: path.clone(), position, ..Writing::default() });
-                receipt.writes.extend(gone.take(MAX_PATHS.saturating_sub(receipt.writes.len())));
+                let paths = target
+                    .paths()
+                    .iter()
+                    .filter(|path| cx.workspace.kind(path).is_some());
+                let gone = paths.map(|path| Writing {
+                    path: path.clone(),
+                    position,
+                    ..Writing::default()
+                });
+                receipt
+                    .writes
+                    .extend(gone.take(MAX_PATHS.saturating_sub(receipt.writes.len())));
             }
             EffectKind::Move { from, to } if receipt.moves.len() < MAX_PATHS => {
                 receipt.moves.push((from.clone(), to.clone()))
@@ -66,14 +90,29 @@ pub fn of(cx: &Context) -> Receipt {
                 };
                 receipt.commits |=
                     run.program == "git" && run.nature != Nature::Transparent && makes_commits();
-                if run.program == "echo" && !receipt.sightings.is_empty() && receipt.echoes.len() < MAX_PATHS
+                if run.program == "echo"
+                    && !receipt.sightings.is_empty()
+                    && receipt.echoes.len() < MAX_PATHS
                 {
-                    receipt.echoes.push(text::hash(run.operands().collect::<Vec<_>>().join(" ")));
+                    receipt
+                        .echoes
+                        .push(text::hash(run.operands().collect::<Vec<_>>().join(" ")));
                 }
-                let required = cx.policy.requires.iter().filter(|require| rules::is_check(cx, require, run));
-                let checks =
-                    required.map(|require| (require.run.to_string(), position, proven.contains(&position)));
-                receipt.checks.extend(checks.take(MAX_PATHS.saturating_sub(receipt.checks.len())));
+                let required = cx
+                    .policy
+                    .requires
+                    .iter()
+                    .filter(|require| rules::is_check(cx, require, run));
+                let checks = required.map(|require| {
+                    (
+                        require.run.to_string(),
+                        position,
+                        proven.contains(&position),
+                    )
+                });
+                receipt
+                    .checks
+                    .extend(checks.take(MAX_PATHS.saturating_sub(receipt.checks.len())));
             }
             _ => {}
         }
@@ -89,9 +128,13 @@ fn may_write(kind: &EffectKind) -> bool {
 }
 
 fn foresee(cx: &Context, path: &Path) -> Option<[u64; 2]> {
-    let call = cx.before().filter(|_| !cx.results_come && !cx.through_shell())?;
-    let before =
-        cx.content(path).map(|content| text::decode(&content.bytes).into_owned()).unwrap_or_default();
+    let call = cx
+        .before()
+        .filter(|_| !cx.results_come && !cx.through_shell())?;
+    let before = cx
+        .content(path)
+        .map(|content| text::decode(&content.bytes).into_owned())
+        .unwrap_or_default();
     let after = call.content_after(&before)?;
     Some([before, after].map(|content| layout_hash(content.as_bytes())))
 }
@@ -99,7 +142,10 @@ fn foresee(cx: &Context, path: &Path) -> Option<[u64; 2]> {
 /// Whether the file is as the agent last saw it.
 fn is_current(cx: &Context, path: &Path) -> bool {
     cx.recall_path(path).is_some_and(|seen: Seen| {
-        !seen.outdated && cx.content(path).is_some_and(|content| content.hash() == seen.hash)
+        !seen.outdated
+            && cx
+                .content(path)
+                .is_some_and(|content| content.hash() == seen.hash)
     })
 }
 
@@ -108,16 +154,36 @@ fn add_read(cx: &Context, read: &Read, certain: bool, receipt: &mut Receipt) {
     if is_searched && receipt.searched.is_empty() {
         receipt.searched.push(cx.cwd.to_owned());
     }
-    let paths = if is_searched { Vec::new() } else { cx.workspace.members(&read.target) };
-    for path in paths.iter().take(MAX_PATHS.saturating_sub(receipt.sightings.len() + receipt.searched.len()))
+    let paths = if is_searched {
+        Vec::new()
+    } else {
+        cx.workspace.members(&read.target)
+    };
+    for path in paths
+        .iter()
+        .take(MAX_PATHS.saturating_sub(receipt.sightings.len() + receipt.searched.len()))
     {
         let path = cx.workspace.real(path);
         if cx.workspace.kind(&path) == Some(FileKind::Directory) {
-            receipt.searched.extend(read.search.is_some().then_some(path));
+            receipt
+                .searched
+                .extend(read.search.is_some().then_some(path));
             continue;
         }
-        let hash = (!cx.results_come).then(|| cx.content(&path)).flatten().map(|content| content.hash());
-        let lines = if read.view == View::Matches { Lines::Some } else { read.lines };
-        receipt.sightings.push(Sighting { path, lines, maybe: read.view == View::Matches || !certain, hash });
+        let hash = (!cx.results_come)
+            .then(|| cx.content(&path))
+            .flatten()
+            .map(|content| content.hash());
+        let lines = if read.view == View::Matches {
+            Lines::Some
+        } else {
+            read.lines
+        };
+        receipt.sightings.push(Sighting {
+            path,
+            lines,
+            maybe: read.view == View::Matches || !certain,
+            hash,
+        });
     }
 }

@@ -10,7 +10,9 @@ use crate::model::{
     Action, Call, Decision, Effects, EventKind, Message, Nature, Outcome, Status, Verdict, secrets,
 };
 use crate::rules::Act;
-use crate::state::{Allowance, Delegation, Ending, Entry, Kind, Line, OpenCall, Past, Receipt, Traits};
+use crate::state::{
+    Allowance, Delegation, Ending, Entry, Kind, Line, OpenCall, Past, Receipt, Traits,
+};
 use crate::workspace::Workspace;
 
 /// Enough for 30 polls with a sleep before each, and the refusals that follow.
@@ -39,30 +41,54 @@ pub fn event(
     }
     findings.lift(engine, &cx);
     let mut entries = findings.escalate(&cx);
-    let verdict = if is_void { Verdict::default() } else { answer::fit(&cx, findings, &mut notes) };
+    let verdict = if is_void {
+        Verdict::default()
+    } else {
+        answer::fit(&cx, findings, &mut notes)
+    };
     let runs = engine.hindsight || verdict.decision != Decision::Deny;
-    entries.extend(findings.all().flat_map(|found| &found.finding.acts).filter_map(|act| match act {
-        Act::Remember(entry) => Some(entry.clone()),
-        Act::RememberIfItRuns(entry) if runs => Some(entry.clone()),
-        _ => None,
-    }));
+    entries.extend(
+        findings
+            .all()
+            .flat_map(|found| &found.finding.acts)
+            .filter_map(|act| match act {
+                Act::Remember(entry) => Some(entry.clone()),
+                Act::RememberIfItRuns(entry) if runs => Some(entry.clone()),
+                _ => None,
+            }),
+    );
     if findings.lift == Some(Lift::Allow) {
         entries.push(Entry::remove::<Allowance>(case.fingerprint.to_string()));
     }
-    ledger.memory.iter().for_each(|memory| entries.iter().for_each(|entry| memory.write(entry, engine.now)));
+    ledger.memory.iter().for_each(|memory| {
+        entries
+            .iter()
+            .for_each(|entry| memory.write(entry, engine.now))
+    });
     ledger.agent.notes = notes
         .into_iter()
-        .map(|note| Message { what: secrets::redact(&note.what), next: secrets::redact(&note.next), ..note })
+        .map(|note| Message {
+            what: secrets::redact(&note.what),
+            next: secrets::redact(&note.next),
+            ..note
+        })
         .collect();
 
-    let mut recorder = Recorder { engine, case, ledger, findings, verdict: &verdict };
+    let mut recorder = Recorder {
+        engine,
+        case,
+        ledger,
+        findings,
+        verdict: &verdict,
+    };
     match &case.event.kind {
         EventKind::Before(call) => recorder.call(call, receipt),
         EventKind::After(call, outcome) => recorder.result(call, outcome, changes, is_void),
         EventKind::Stop { .. } if case.event.agent.is_none() => recorder.stop(),
-        EventKind::BatchEnd(calls) => {
-            ledger.agent.open.retain(|open| calls.iter().all(|(call, _)| id_of(call) != open.id))
-        }
+        EventKind::BatchEnd(calls) => ledger
+            .agent
+            .open
+            .retain(|open| calls.iter().all(|(call, _)| id_of(call) != open.id)),
         EventKind::Compaction => {
             ledger.agent.compactions += 1;
             ledger.agent.history.clear();
@@ -82,7 +108,10 @@ fn echo(engine: &Engine, case: &Case, ledger: &mut Ledger) -> Option<Verdict> {
         .filter(|&id| id != 0)?;
     let is_same = |past: &Past| past.id == id && past.call == Past::key(case.fingerprint);
     let history = &mut ledger.agent.history;
-    let index = history.iter().rposition(is_same).filter(|&index| history[index].result == 0)?;
+    let index = history
+        .iter()
+        .rposition(is_same)
+        .filter(|&index| history[index].result == 0)?;
     let first = history[index];
     if history[..index].iter().any(is_same) {
         return None;
@@ -93,15 +122,33 @@ fn echo(engine: &Engine, case: &Case, ledger: &mut Ledger) -> Option<Verdict> {
         ledger.agent.calls += 1;
         return None;
     }
-    let line = engine.state?.line(first.line).filter(|line| engine.now.since(line.at) < ECHO_TIME)?;
+    let line = engine
+        .state?
+        .line(first.line)
+        .filter(|line| engine.now.since(line.at) < ECHO_TIME)?;
     // If anything has happened since a refusal, it may no longer hold.
     if line.is_refusal() && engine.state?.last_line_id() != line.id {
         return None;
     }
     history[index].traits = first.traits.with(Traits::ECHOED, true);
-    let message = line.message.as_deref().filter(|_| line.is_refusal()).and_then(Message::parse);
-    let decision = if line.verdict == "ask" { Decision::Ask } else { Decision::Deny };
-    Some(message.map(|message| Verdict { decision, ..Verdict::deny(message) }).unwrap_or_default())
+    let message = line
+        .message
+        .as_deref()
+        .filter(|_| line.is_refusal())
+        .and_then(Message::parse);
+    let decision = if line.verdict == "ask" {
+        Decision::Ask
+    } else {
+        Decision::Deny
+    };
+    Some(
+        message
+            .map(|message| Verdict {
+                decision,
+                ..Verdict::deny(message)
+            })
+            .unwrap_or_default(),
+    )
 }
 
 struct Recorder<'r, 's> {
@@ -115,7 +162,9 @@ struct Recorder<'r, 's> {
 impl Recorder<'_, '_> {
     /// Returns the line's id.
     fn log(&self, kind: Kind, failed: Option<bool>) -> i64 {
-        let Some(memory) = &self.ledger.memory else { return 0 };
+        let Some(memory) = &self.ledger.memory else {
+            return 0;
+        };
         // A note is logged when it is made, whenever it may be delivered.
         let own = match self.verdict.decision {
             Decision::Pass => Verdict {
@@ -125,12 +174,15 @@ impl Recorder<'_, '_> {
             },
             _ => self.verdict.clone(),
         };
-        let lifted = self.findings.would_have_said().filter(|_| own.decision == Decision::Pass);
+        let lifted = self
+            .findings
+            .would_have_said()
+            .filter(|_| own.decision == Decision::Pass);
         let said = lifted.as_ref().map_or(&own, |(_, verdict)| verdict);
-        let lift = lifted
-            .as_ref()
-            .map(|(lift, _)| *lift)
-            .or(self.findings.lift.filter(|&lift| lift == Lift::Skip && own.decision == Decision::Pass));
+        let lift = lifted.as_ref().map(|(lift, _)| *lift).or(self
+            .findings
+            .lift
+            .filter(|&lift| lift == Lift::Skip && own.decision == Decision::Pass));
         let is_open = said.label() == "pass" && !self.findings.not_judged.is_empty();
         let call = self.case.event.call();
         memory.state.log(&Line {
@@ -140,16 +192,27 @@ impl Recorder<'_, '_> {
             session: memory.session.clone(),
             agent: memory.agent.clone(),
             kind,
-            tool: call.map(|call| secrets::excerpt(&call.tool, 100)).unwrap_or_default(),
+            tool: call
+                .map(|call| secrets::excerpt(&call.tool, 100))
+                .unwrap_or_default(),
             summary: call
                 .map(|call| summary(call, &self.case.effects, self.engine.workspace))
                 .unwrap_or_default(),
             fingerprint: self.case.fingerprint,
             verdict: if is_open { NOT_JUDGED } else { said.label() }.to_owned(),
             rule: said.messages.first().map(|message| message.rule.clone()),
-            message: said.messages.first().map(|message| secrets::redact(&message.to_string())),
+            message: said
+                .messages
+                .first()
+                .map(|message| secrets::redact(&message.to_string())),
             lifted: lift.map(|lift| lift.name().to_owned()),
-            micros: self.engine.began.elapsed().as_micros().try_into().unwrap_or(i64::MAX),
+            micros: self
+                .engine
+                .began
+                .elapsed()
+                .as_micros()
+                .try_into()
+                .unwrap_or(i64::MAX),
             failed,
         })
     }
@@ -166,7 +229,8 @@ impl Recorder<'_, '_> {
             .with(Traits::ONLY_READS, only_reads(call) && effects.only_reads())
             .with(
                 Traits::SLEEPS,
-                call.action == Action::Wait || effects.runs().any(|run| run.nature == Nature::Sleeps),
+                call.action == Action::Wait
+                    || effects.runs().any(|run| run.nature == Nature::Sleeps),
             )
             .with(Traits::EDITS, matches!(call.action, Action::Edit(_)));
         Past {
@@ -184,8 +248,16 @@ impl Recorder<'_, '_> {
         let mut past = self.past(call, line);
         self.ledger.agent.calls += 1;
         if self.verdict.decision == Decision::Deny && !self.engine.hindsight {
-            let as_repeat = self.verdict.messages.first().is_some_and(|message| message.rule == "repeat");
-            past.ending = if as_repeat { Ending::RefusedAsRepeat } else { Ending::Refused };
+            let as_repeat = self
+                .verdict
+                .messages
+                .first()
+                .is_some_and(|message| message.rule == "repeat");
+            past.ending = if as_repeat {
+                Ending::RefusedAsRepeat
+            } else {
+                Ending::Refused
+            };
             return self.remember(past);
         }
         let asked = self.verdict.decision == Decision::Ask;
@@ -194,11 +266,13 @@ impl Recorder<'_, '_> {
             past.ending = Ending::Refused;
         }
         self.remember(past);
-        let rewritten = self
-            .verdict
-            .input
-            .as_ref()
-            .map(|input| Call { input: input.clone(), ..call.clone() }.fingerprint());
+        let rewritten = self.verdict.input.as_ref().map(|input| {
+            Call {
+                input: input.clone(),
+                ..call.clone()
+            }
+            .fingerprint()
+        });
         let open = &mut self.ledger.agent.open;
         let content = rewritten.unwrap_or(self.case.content);
         open.push(OpenCall {
@@ -221,7 +295,9 @@ impl Recorder<'_, '_> {
                 depth: self.ledger.agent.depth + 1,
                 claimed: false,
             });
-            session.delegations.drain(..session.delegations.len().saturating_sub(MAX_DELEGATIONS));
+            session
+                .delegations
+                .drain(..session.delegations.len().saturating_sub(MAX_DELEGATIONS));
         }
     }
 
@@ -231,7 +307,11 @@ impl Recorder<'_, '_> {
         let line = match self.ledger.open_call(self.case).map(|open| open.line) {
             Some(line) => {
                 self.ledger.agent.open.retain(|open| open.line != line);
-                if self.findings.all().any(|found| found.finding.message.is_some()) {
+                if self
+                    .findings
+                    .all()
+                    .any(|found| found.finding.message.is_some())
+                {
                     self.log(Kind::Result, None);
                 }
                 line
@@ -245,25 +325,47 @@ impl Recorder<'_, '_> {
             }
         };
         if outcome.status != Status::Running {
-            self.ledger.session.delegations.retain(|delegation| delegation.line != line);
+            self.ledger
+                .session
+                .delegations
+                .retain(|delegation| delegation.line != line);
         }
-        if let Some(past) = self.ledger.agent.history.iter_mut().rfind(|past| past.line == line) {
+        if let Some(past) = self
+            .ledger
+            .agent
+            .history
+            .iter_mut()
+            .rfind(|past| past.line == line)
+        {
             (past.result, past.ending) = match outcome.status {
                 Status::Blocked => (0, Ending::Refused),
                 _ => (
                     Past::key(outcome.fingerprint()),
-                    if failed { Ending::Failed } else { Ending::Succeeded },
+                    if failed {
+                        Ending::Failed
+                    } else {
+                        Ending::Succeeded
+                    },
                 ),
             };
         }
-        self.ledger.agent.output_bytes += self.verdict.output.as_ref().unwrap_or(&outcome.text).len() as u64;
-        self.engine.state.inspect(|state| state.log_result(line, Some(failed), changes.window.as_ref()));
+        self.ledger.agent.output_bytes +=
+            self.verdict.output.as_ref().unwrap_or(&outcome.text).len() as u64;
+        self.engine
+            .state
+            .inspect(|state| state.log_result(line, Some(failed), changes.window.as_ref()));
     }
 
     fn stop(&mut self) {
         let line = self.log(Kind::Stop, None);
-        let traits = Traits::default().with(Traits::STOP, true).with(Traits::ONLY_READS, true);
-        self.remember(Past { line, traits, ..Past::default() });
+        let traits = Traits::default()
+            .with(Traits::STOP, true)
+            .with(Traits::ONLY_READS, true);
+        self.remember(Past {
+            line,
+            traits,
+            ..Past::default()
+        });
         if self.verdict.decision == Decision::Pass {
             self.ledger.agent.open.clear();
             // Where nothing else tells of prompts, the next call must belong to a new one.
@@ -276,10 +378,15 @@ impl Recorder<'_, '_> {
 
 /// What a call is about, in a form that is safe to store.
 pub fn summary(call: &Call, effects: &Effects, workspace: &Workspace) -> String {
-    let (root, summary) = (format!("{}/", workspace.project.root.display()), call.summary());
+    let (root, summary) = (
+        format!("{}/", workspace.project.root.display()),
+        call.summary(),
+    );
     // What is written to a secret file is secret, whatever it looks like.
-    let secret =
-        effects.writes().flat_map(|write| write.target.paths()).find(|path| secrets::is_secret_file(path));
+    let secret = effects
+        .writes()
+        .flat_map(|write| write.target.paths())
+        .find(|path| secrets::is_secret_file(path));
     match secret.filter(|_| matches!(call.action, Action::Shell(_) | Action::Code { .. })) {
         Some(path) => format!("(a command that writes {})", workspace.show(path)),
         None => secrets::excerpt(summary.strip_prefix(&root).unwrap_or(&summary), 200),
@@ -288,9 +395,20 @@ pub fn summary(call: &Call, effects: &Effects, workspace: &Workspace) -> String 
 
 /// Of a tool that we do not know, its name is all there is to go by.
 fn only_reads(call: &Call) -> bool {
-    let name = call.tool.rsplit("__").next().unwrap_or_default().to_ascii_lowercase();
-    let says_so = ["get", "list", "read", "search", "find", "view", "show", "describe"]
-        .iter()
-        .any(|verb| name.starts_with(verb));
-    says_so || !matches!(call.action, Action::Mcp { .. } | Action::Other | Action::Wait)
+    let name = call
+        .tool
+        .rsplit("__")
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    let says_so = [
+        "get", "list", "read", "search", "find", "view", "show", "describe",
+    ]
+    .iter()
+    .any(|verb| name.starts_with(verb));
+    says_so
+        || !matches!(
+            call.action,
+            Action::Mcp { .. } | Action::Other | Action::Wait
+        )
 }

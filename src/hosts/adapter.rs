@@ -12,21 +12,33 @@ use super::{Host, results};
 use crate::model::{Action, Call, Event, Outcome, Verdict};
 
 pub fn is_from(host: &dyn Host, json: &Object) -> bool {
-    json.text("host").is_some_and(|name| name == host.abilities().name)
+    json.text("host")
+        .is_some_and(|name| name == host.abilities().name)
 }
 
 /// `outcome` reads the `tool_response`.
 pub fn decode(host: &dyn Host, payload: &Payload, outcome: fn(&Call, &Object) -> Outcome) -> Event {
     let kind = payload.kind(host, &payload.name(), |call| {
         let outcome = outcome(call, &payload.json.object("tool_response"));
-        let rewritable = !payload.json.flag("unanswered") && !matches!(call.action, Action::Read { .. });
-        Outcome { rewritable, ..outcome }
+        let rewritable =
+            !payload.json.flag("unanswered") && !matches!(call.action, Action::Read { .. });
+        Outcome {
+            rewritable,
+            ..outcome
+        }
     });
-    Event { start_dir: payload.json.path("cwd"), ..payload.event(host.abilities(), kind) }
+    Event {
+        start_dir: payload.json.path("cwd"),
+        ..payload.event(host.abilities(), kind)
+    }
 }
 
 pub fn plain_outcome(response: &Object) -> Outcome {
-    results::outcome(response.content("text"), response.get("exit_code"), response.flag("failed"))
+    results::outcome(
+        response.content("text"),
+        response.get("exit_code"),
+        response.flag("failed"),
+    )
 }
 
 pub fn encode(verdict: &Verdict) -> Answer {

@@ -16,13 +16,21 @@ impl Answer {
     /// message on stderr, which otherwise carries the warnings.
     pub(super) fn new(verdict: &Verdict, mut body: Value) -> Answer {
         let denied = verdict.decision == Decision::Deny;
-        let stderr = if denied { Some(verdict.text()) } else { warnings(verdict) };
+        let stderr = if denied {
+            Some(verdict.text())
+        } else {
+            warnings(verdict)
+        };
         let stdout = body.as_object_mut().and_then(|fields| {
             fields.retain(|_, value| !value.is_null());
             (!fields.is_empty()).then(|| json!(fields).to_string())
         });
         let line = |text: Option<String>| text.map(|text| text + "\n").unwrap_or_default();
-        Answer { code: if denied { 2 } else { 0 }, stdout: line(stdout), stderr: line(stderr) }
+        Answer {
+            code: if denied { 2 } else { 0 },
+            stdout: line(stdout),
+            stderr: line(stderr),
+        }
     }
 }
 
@@ -51,7 +59,9 @@ pub fn add_user_fields(body: &mut Value, verdict: &Verdict) {
 
 /// A `hookSpecificOutput` of the fields that are not null, or null if all are.
 pub fn specific(event_name: &str, fields: Value) -> Value {
-    let Value::Object(mut fields) = fields else { return Value::Null };
+    let Value::Object(mut fields) = fields else {
+        return Value::Null;
+    };
     fields.retain(|_, value| !value.is_null());
     if fields.is_empty() {
         return Value::Null;

@@ -27,36 +27,57 @@ pub const MILLISECONDS: Duration = Duration::from_millis(1);
 impl<'a> Arguments<'a> {
     /// The first of these arguments that is a string, and not an empty one.
     pub fn text(self, keys: &[&str]) -> Option<&'a str> {
-        keys.iter().filter_map(|&key| self.0.get(key)?.as_str()).find(|text| !text.is_empty())
+        keys.iter()
+            .filter_map(|&key| self.0.get(key)?.as_str())
+            .find(|text| !text.is_empty())
     }
 
     pub fn number(self, key: &str) -> Option<f64> {
         let value = self.0.get(key)?;
-        value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+        value
+            .as_f64()
+            .or_else(|| value.as_str()?.trim().parse().ok())
     }
 
     pub fn count(self, key: &str) -> Option<usize> {
-        self.number(key).filter(|&number| number >= 0.0).map(|number| number as usize)
+        self.number(key)
+            .filter(|&number| number >= 0.0)
+            .map(|number| number as usize)
     }
 
     pub fn flag(self, key: &str) -> bool {
-        self.0.get(key).is_some_and(|value| value == true || value == "true")
+        self.0
+            .get(key)
+            .is_some_and(|value| value == true || value == "true")
     }
 
     pub fn list(self, key: &str) -> &'a [Value] {
-        self.0.get(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+        self.0
+            .get(key)
+            .and_then(Value::as_array)
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn path(self) -> Option<PathBuf> {
-        self.text(&["file_path", "path", "filePath", "notebook_path", "absolute_path"]).map(PathBuf::from)
+        self.text(&[
+            "file_path",
+            "path",
+            "filePath",
+            "notebook_path",
+            "absolute_path",
+        ])
+        .map(PathBuf::from)
     }
 
     pub fn shell(self, timer: Option<Timer>) -> Option<Action> {
         let command = match self.0.get("command").or_else(|| self.0.get("cmd"))? {
             Value::String(line) => line.clone(),
-            Value::Array(words) => {
-                words.iter().filter_map(Value::as_str).map(text::shell_word).collect::<Vec<_>>().join(" ")
-            }
+            Value::Array(words) => words
+                .iter()
+                .filter_map(Value::as_str)
+                .map(text::shell_word)
+                .collect::<Vec<_>>()
+                .join(" "),
             _ => return None,
         };
         Some(self.shell_running(command, timer))
@@ -64,14 +85,30 @@ impl<'a> Arguments<'a> {
 
     pub fn shell_running(self, command: String, timer: Option<Timer>) -> Action {
         let timeout = timer.map(|Timer { key, unit, default }| {
-            let units = self.number(key).filter(|&units| units > 0.0).or(default.map(f64::from));
-            let limit = units.and_then(|units| Duration::try_from_secs_f64(units * unit.as_secs_f64()).ok());
+            let units = self
+                .number(key)
+                .filter(|&units| units > 0.0)
+                .or(default.map(f64::from));
+            let limit = units
+                .and_then(|units| Duration::try_from_secs_f64(units * unit.as_secs_f64()).ok());
             Timeout { key, unit, limit }
         });
-        let dir = self.text(&["workdir", "dir_path", "work_dir", "working_directory", "cwd"]);
-        let background =
-            ["run_in_background", "is_background", "background"].iter().any(|key| self.flag(key));
-        Action::Shell(Shell { command, dir: dir.map(PathBuf::from), background, timeout })
+        let dir = self.text(&[
+            "workdir",
+            "dir_path",
+            "work_dir",
+            "working_directory",
+            "cwd",
+        ]);
+        let background = ["run_in_background", "is_background", "background"]
+            .iter()
+            .any(|key| self.flag(key));
+        Action::Shell(Shell {
+            command,
+            dir: dir.map(PathBuf::from),
+            background,
+            timeout,
+        })
     }
 
     /// A read by `offset`, counted from 1, and `limit`. Without a limit the host shows one `page`.
@@ -82,26 +119,46 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn read_lines(self, first: usize, last: Option<usize>) -> Option<Action> {
-        let lines = if first <= 1 && last.is_none() { Lines::All } else { Lines::Range { first, last } };
-        Some(Action::Read { path: self.path()?, lines })
+        let lines = if first <= 1 && last.is_none() {
+            Lines::All
+        } else {
+            Lines::Range { first, last }
+        };
+        Some(Action::Read {
+            path: self.path()?,
+            lines,
+        })
     }
 
     /// A read by `view_range`, whose end may be -1.
     pub fn view(self) -> Option<Action> {
-        let bound = |index: usize| self.list("view_range").get(index)?.as_u64()?.try_into().ok();
+        let bound = |index: usize| {
+            self.list("view_range")
+                .get(index)?
+                .as_u64()?
+                .try_into()
+                .ok()
+        };
         self.read_lines(bound(0).unwrap_or(1).max(1), bound(1))
     }
 
     /// One replacement, or a list of them under `edits`.
     pub fn edit(self) -> Option<Action> {
-        let several = self.list("edits").iter().filter_map(Value::as_object).map(Arguments);
+        let several = self
+            .list("edits")
+            .iter()
+            .filter_map(Value::as_object)
+            .map(Arguments);
         let mut anchors: Vec<String> = Vec::new();
         let mut written: Vec<&str> = Vec::new();
         for edit in std::iter::once(self).chain(several) {
             // A later replacement may aim at what an earlier one wrote, which is not in the file yet.
             let anchor = edit.text(&["old_string", "old_str", "oldString"]);
-            let in_file =
-                anchor.filter(|old| !written.iter().any(|new| new.contains(old) || old.contains(new)));
+            let in_file = anchor.filter(|old| {
+                !written
+                    .iter()
+                    .any(|new| new.contains(old) || old.contains(new))
+            });
             anchors.extend(in_file.map(str::to_owned));
             written.extend(edit.text(&["new_string", "new_str", "newString"]));
         }
@@ -109,12 +166,17 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn write(self) -> Option<Action> {
-        let key = ["content", "file_text", "contents"].into_iter().find(|&key| self.0.contains_key(key));
+        let key = ["content", "file_text", "contents"]
+            .into_iter()
+            .find(|&key| self.0.contains_key(key));
         self.change(Change::Whole { key })
     }
 
     pub fn change(self, change: Change) -> Option<Action> {
-        Some(Action::Edit(vec![FileChange { path: self.path()?, change }]))
+        Some(Action::Edit(vec![FileChange {
+            path: self.path()?,
+            change,
+        }]))
     }
 
     pub fn patch(self) -> Option<Action> {
@@ -133,9 +195,17 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn search(self, shows_lines: bool) -> Option<Action> {
-        let path = self.path().or_else(|| self.text(&["dir_path"]).map(PathBuf::from));
-        let glob = self.text(&["glob", "include", "include_pattern", "file_glob"]).map(str::to_owned);
-        Some(Action::Search { path, glob, shows_lines })
+        let path = self
+            .path()
+            .or_else(|| self.text(&["dir_path"]).map(PathBuf::from));
+        let glob = self
+            .text(&["glob", "include", "include_pattern", "file_glob"])
+            .map(str::to_owned);
+        Some(Action::Search {
+            path,
+            glob,
+            shows_lines,
+        })
     }
 
     /// Some fetch tools take a list of addresses, or a prompt that holds them. The first one counts.
@@ -143,13 +213,29 @@ impl<'a> Arguments<'a> {
         let listed = || self.list("urls").first()?.as_str();
         let in_prompt = || {
             let prompt = self.text(&["prompt"])?;
-            let start = ["https://", "http://"].iter().filter_map(|scheme| prompt.find(scheme)).min()?;
-            Some(prompt[start..].split_whitespace().next()?.trim_end_matches(['.', ',', ';', ')', '"', '\'']))
+            let start = ["https://", "http://"]
+                .iter()
+                .filter_map(|scheme| prompt.find(scheme))
+                .min()?;
+            Some(
+                prompt[start..]
+                    .split_whitespace()
+                    .next()?
+                    .trim_end_matches(['.', ',', ';', ')', '"', '\'']),
+            )
         };
-        Some(Action::Fetch { url: self.text(&["url"]).or_else(listed).or_else(in_prompt)?.to_owned() })
+        Some(Action::Fetch {
+            url: self
+                .text(&["url"])
+                .or_else(listed)
+                .or_else(in_prompt)?
+                .to_owned(),
+        })
     }
 
     pub fn code(self) -> Option<Action> {
-        Some(Action::Code { source: self.text(&["code"])?.to_owned() })
+        Some(Action::Code {
+            source: self.text(&["code"])?.to_owned(),
+        })
     }
 }

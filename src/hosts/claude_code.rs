@@ -12,7 +12,8 @@ use super::settings::{self, Entry};
 use super::wiring::{Format, Groups, Site, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Abilities, Action, Call, Decision, Event, EventKind, Hook, Lines, Outcome, Shell, Status, Verdict,
+    Abilities, Action, Call, Decision, Event, EventKind, Hook, Lines, Outcome, Shell, Status,
+    Verdict,
 };
 
 pub struct ClaudeCode;
@@ -53,10 +54,18 @@ static WIRING: Wiring = Wiring {
     other_files: &[".claude/settings.json", "~/.claude/settings.json"],
     home_variable: Some("CLAUDE_CONFIG_DIR"),
     program: Some("claude"),
-    ..Wiring::new("Claude Code", ".claude/settings.local.json", Format::Groups(Groups::of(EVENTS)))
+    ..Wiring::new(
+        "Claude Code",
+        ".claude/settings.local.json",
+        Format::Groups(Groups::of(EVENTS)),
+    )
 };
 
-const TIMER: Timer = Timer { key: "timeout", unit: MILLISECONDS, default: Some(120_000) };
+const TIMER: Timer = Timer {
+    key: "timeout",
+    unit: MILLISECONDS,
+    default: Some(120_000),
+};
 const PAGE_LINES: usize = 2000;
 /// A command's output is cut here, counted in UTF-16 units.
 const OUTPUT_UNITS: usize = 30_000;
@@ -78,7 +87,10 @@ impl Host for ClaudeCode {
         match tool {
             "Bash" => arguments.shell(Some(TIMER)),
             "Monitor" => match arguments.shell(None)? {
-                Action::Shell(shell) => Some(Action::Shell(Shell { background: true, ..shell })),
+                Action::Shell(shell) => Some(Action::Shell(Shell {
+                    background: true,
+                    ..shell
+                })),
                 _ => None,
             },
             "Read" => arguments.read(Some(PAGE_LINES)),
@@ -114,15 +126,23 @@ impl Host for ClaudeCode {
 
     fn decode(&self, payload: &Payload, env: Env) -> Event {
         let kind = match payload.name().as_str() {
-            "PostToolBatch" => {
-                EventKind::BatchEnd(payload.json.objects("tool_calls").iter().map(batched).collect())
-            }
-            "PostToolUseFailure" => {
-                payload.kind(self, "PostToolUse", |_| failure(payload.json.content("error")))
-            }
+            "PostToolBatch" => EventKind::BatchEnd(
+                payload
+                    .json
+                    .objects("tool_calls")
+                    .iter()
+                    .map(batched)
+                    .collect(),
+            ),
+            "PostToolUseFailure" => payload.kind(self, "PostToolUse", |_| {
+                failure(payload.json.content("error"))
+            }),
             name => payload.kind(self, name, |call| success(call, &payload.json)),
         };
-        Event { start_dir: payload::directory(env, "CLAUDE_PROJECT_DIR"), ..payload.event(&ABILITIES, kind) }
+        Event {
+            start_dir: payload::directory(env, "CLAUDE_PROJECT_DIR"),
+            ..payload.event(&ABILITIES, kind)
+        }
     }
 
     fn encode(&self, payload: &Payload, event: &Event, verdict: &Verdict) -> Answer {
@@ -154,9 +174,16 @@ impl Host for ClaudeCode {
     }
 
     fn obstacles(&self, site: &Site, _: &Path, _: &[Entry]) -> Vec<String> {
-        let setting =
-            |file| Some((file, settings::parse(&site.read(&WIRING, file))["disableAllHooks"].as_bool()?));
-        let disabling = WIRING.files().find_map(setting).filter(|&(_, disabled)| disabled);
+        let setting = |file| {
+            Some((
+                file,
+                settings::parse(&site.read(&WIRING, file))["disableAllHooks"].as_bool()?,
+            ))
+        };
+        let disabling = WIRING
+            .files()
+            .find_map(setting)
+            .filter(|&(_, disabled)| disabled);
         disabling
             .map(|(file, _)| format!("disableAllHooks is true in {file}; remove it"))
             .into_iter()
@@ -168,7 +195,9 @@ impl Host for ClaudeCode {
 fn text_field(action: &Action) -> Option<&'static str> {
     match action {
         Action::Shell(_) => Some("stdout"),
-        Action::Search { shows_lines: true, .. } => Some("content"),
+        Action::Search {
+            shows_lines: true, ..
+        } => Some("content"),
         Action::Fetch { .. } => Some("result"),
         _ => None,
     }
@@ -183,7 +212,12 @@ fn success(call: &Call, json: &Object) -> Outcome {
     let text = match (field, &call.action) {
         (Some(field), _) => {
             let mut text = response.content(field);
-            text.extend(response.text("stderr").iter().flat_map(|stderr| ["\n", stderr]));
+            text.extend(
+                response
+                    .text("stderr")
+                    .iter()
+                    .flat_map(|stderr| ["\n", stderr]),
+            );
             text
         }
         // The response repeats the whole file, of which the model sees nothing.
@@ -191,8 +225,12 @@ fn success(call: &Call, json: &Object) -> Outcome {
         (None, _) if response.has("content") => response.content("content"),
         (None, _) => json.content("tool_response"),
     };
-    let exit_code = response.get("exit_code").or_else(|| response.get("exitCode"));
-    let failed = ["interrupted", "isError", "is_error"].iter().any(|key| response.flag(key));
+    let exit_code = response
+        .get("exit_code")
+        .or_else(|| response.get("exitCode"));
+    let failed = ["interrupted", "isError", "is_error"]
+        .iter()
+        .any(|key| response.flag(key));
     let mut outcome = results::outcome(text, exit_code, failed);
     outcome.omitted = !json.has("tool_response");
     outcome.rewritable = !failed && (field.is_some() || matches!(call.action, Action::Mcp { .. }));
@@ -211,7 +249,11 @@ fn success(call: &Call, json: &Object) -> Outcome {
         // An HTTP error is reported as a page like any other.
         Action::Fetch { .. } => {
             if let Some(code) = response.get::<u16>("code").filter(|&code| code >= 400) {
-                outcome.text = format!("HTTP {code} {}\n{}", response.content("codeText"), outcome.text);
+                outcome.text = format!(
+                    "HTTP {code} {}\n{}",
+                    response.content("codeText"),
+                    outcome.text
+                );
                 (outcome.status, outcome.rewritable) = (Status::Failed, false);
             }
         }
@@ -222,21 +264,37 @@ fn success(call: &Call, json: &Object) -> Outcome {
 
 fn read(response: &Object) -> Outcome {
     let file = response.object("file");
-    let lines = match (file.get::<usize>("startLine"), file.get::<usize>("numLines")) {
+    let lines = match (
+        file.get::<usize>("startLine"),
+        file.get::<usize>("numLines"),
+    ) {
         (_, Some(0)) => Some(Lines::Some),
         (first, Some(count)) => {
             let first = first.unwrap_or(1).max(1);
-            Some(results::page(first, first.saturating_add(count - 1), file.get("totalLines")))
+            Some(results::page(
+                first,
+                first.saturating_add(count - 1),
+                file.get("totalLines"),
+            ))
         }
         _ => None,
     };
-    Outcome { text: file.content("content"), lines, ..Outcome::default() }
+    Outcome {
+        text: file.content("content"),
+        lines,
+        ..Outcome::default()
+    }
 }
 
 fn failure(error: String) -> Outcome {
-    let exit_code = error.strip_prefix("Exit code ").and_then(results::leading_number);
+    let exit_code = error
+        .strip_prefix("Exit code ")
+        .and_then(results::leading_number);
     let text = match exit_code {
-        Some(_) => error.split_once('\n').map(|(_, output)| output.to_owned()).unwrap_or_default(),
+        Some(_) => error
+            .split_once('\n')
+            .map(|(_, output)| output.to_owned())
+            .unwrap_or_default(),
         None => error,
     };
     results::outcome(text, exit_code, true)
@@ -245,21 +303,30 @@ fn failure(error: String) -> Outcome {
 /// A batch shows each result as the model saw it, with no status.
 fn batched(entry: &Object) -> (Call, Outcome) {
     let text = entry.content("tool_response");
-    let rejection =
-        text.strip_prefix("<tool_use_error>").map(|rest| rest.trim_end_matches("</tool_use_error>"));
+    let rejection = text
+        .strip_prefix("<tool_use_error>")
+        .map(|rest| rest.trim_end_matches("</tool_use_error>"));
     let outcome = match rejection {
         Some(error) => failure(error.to_owned()),
-        None if text.starts_with("PreToolUse:") => {
-            Outcome { status: Status::Blocked, text, ..Outcome::default() }
-        }
-        None => Outcome { status: Status::Unknown, text, ..Outcome::default() },
+        None if text.starts_with("PreToolUse:") => Outcome {
+            status: Status::Blocked,
+            text,
+            ..Outcome::default()
+        },
+        None => Outcome {
+            status: Status::Unknown,
+            text,
+            ..Outcome::default()
+        },
     };
     (payload::call(&ClaudeCode, entry), outcome)
 }
 
 /// A new output is ignored unless it has the shape of the old one.
 fn reshaped(text: &str, call: &Call, json: &Object) -> Value {
-    let Some(field) = text_field(&call.action) else { return text.into() };
+    let Some(field) = text_field(&call.action) else {
+        return text.into();
+    };
     let mut response = json.input("tool_response");
     response.insert(field.into(), text.into());
     response.retain(|key, _| !key.starts_with("persistedOutput"));

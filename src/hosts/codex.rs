@@ -43,7 +43,11 @@ static WIRING: Wiring = Wiring {
     home_variable: Some("CODEX_HOME"),
     program: Some("codex"),
     last_step: Some("Start Codex, trust this project, and approve the hooks with /hooks."),
-    ..Wiring::new("Codex CLI", ".codex/hooks.json", Format::Groups(Groups::of(EVENTS)))
+    ..Wiring::new(
+        "Codex CLI",
+        ".codex/hooks.json",
+        Format::Groups(Groups::of(EVENTS)),
+    )
 };
 
 impl Host for Codex {
@@ -56,7 +60,10 @@ impl Host for Codex {
     }
 
     fn recognises(&self, json: &Object) -> bool {
-        json.has("turn_id") || json.raw("transcript_path").is_some_and(|path| path.contains("/rollout-"))
+        json.has("turn_id")
+            || json
+                .raw("transcript_path")
+                .is_some_and(|path| path.contains("/rollout-"))
     }
 
     fn action(&self, tool: &str, arguments: Arguments) -> Option<Action> {
@@ -89,7 +96,9 @@ impl Host for Codex {
             && let Action::Shell(shell) = &mut call.action
         {
             let found = json.path("transcript_path").zip(call.id.as_deref());
-            let execution = found.and_then(|(path, id)| execution(&path, id)).unwrap_or_default();
+            let execution = found
+                .and_then(|(path, id)| execution(&path, id))
+                .unwrap_or_default();
             finish(outcome, execution.exit_code);
             shell.dir = execution.dir.or(shell.dir.take());
         }
@@ -116,10 +125,14 @@ impl Host for Codex {
     }
 
     fn obstacles(&self, site: &Site, file: &Path, entries: &[Entry]) -> Vec<String> {
-        let config: toml::Table = site.read(&WIRING, "~/.codex/config.toml").parse().unwrap_or_default();
+        let config: toml::Table = site
+            .read(&WIRING, "~/.codex/config.toml")
+            .parse()
+            .unwrap_or_default();
         let config = json!(config);
         let mut obstacles = Vec::new();
-        let trusted = |dir: &Path| config["projects"][&*dir.to_string_lossy()]["trust_level"] == "trusted";
+        let trusted =
+            |dir: &Path| config["projects"][&*dir.to_string_lossy()]["trust_level"] == "trusted";
         if file.starts_with(site.project) && !trusted(site.project) {
             obstacles.push("the project is not trusted; start Codex here and trust it".into());
         }
@@ -129,18 +142,27 @@ impl Host for Codex {
             .filter(|(_, state)| state["trusted_hash"].is_string() && state["enabled"] != false)
             .filter_map(|(key, _)| key.strip_prefix(&prefix))
             .collect();
-        let key = |entry: &Entry| format!("{}:{}", settings::snake_case(&entry.event), entry.position);
-        if entries.iter().any(|entry| !approved.contains(&key(entry).as_str())) {
-            obstacles.push("hooks that are not approved are skipped; approve them with /hooks".into());
+        let key =
+            |entry: &Entry| format!("{}:{}", settings::snake_case(&entry.event), entry.position);
+        if entries
+            .iter()
+            .any(|entry| !approved.contains(&key(entry).as_str()))
+        {
+            obstacles
+                .push("hooks that are not approved are skipped; approve them with /hooks".into());
         }
         if config["features"]["hooks"] == false {
             obstacles.push("features.hooks is false in Codex's config.toml; remove it".into());
         }
         let document = settings::parse(&settings::read(file).unwrap_or_default());
-        let keys = document.as_object().into_iter().flat_map(|fields| fields.keys());
+        let keys = document
+            .as_object()
+            .into_iter()
+            .flat_map(|fields| fields.keys());
         let unknown = keys.filter(|key| !matches!(key.as_str(), "hooks" | "description"));
-        obstacles
-            .extend(unknown.map(|key| format!("the key \"{key}\" makes Codex reject the file; remove it")));
+        obstacles.extend(
+            unknown.map(|key| format!("the key \"{key}\" makes Codex reject the file; remove it")),
+        );
         obstacles
     }
 }
@@ -164,21 +186,29 @@ struct Execution {
 /// The command's record holds its output, so a longer tail is tried when the short one lacks it.
 fn execution(transcript: &Path, id: &str) -> Option<Execution> {
     const TAIL_BYTES: [u64; 2] = [64 << 10, 4 << 20];
-    let length = transcript.metadata().ok().filter(|metadata| metadata.is_file())?.len();
+    let length = transcript
+        .metadata()
+        .ok()
+        .filter(|metadata| metadata.is_file())?
+        .len();
     let mut file = File::open(transcript).ok()?;
     TAIL_BYTES.into_iter().find_map(|size| {
         let mut tail = Vec::new();
-        file.seek(SeekFrom::Start(length.saturating_sub(size))).ok()?;
+        file.seek(SeekFrom::Start(length.saturating_sub(size)))
+            .ok()?;
         file.by_ref().take(size).read_to_end(&mut tail).ok()?;
         let tail = String::from_utf8_lossy(&tail);
-        tail.lines().rev().filter(|line| line.contains(id)).find_map(|line| {
-            let item = Object::of(line).object("payload").object("item");
-            let is_ours = item.text("type")? == "CommandExecution" && item.text("id")? == id;
-            is_ours.then(|| Execution {
-                exit_code: item.get("exit_code"),
-                dir: item.text("cwd").and_then(|url| file_path(&url)),
+        tail.lines()
+            .rev()
+            .filter(|line| line.contains(id))
+            .find_map(|line| {
+                let item = Object::of(line).object("payload").object("item");
+                let is_ours = item.text("type")? == "CommandExecution" && item.text("id")? == id;
+                is_ours.then(|| Execution {
+                    exit_code: item.get("exit_code"),
+                    dir: item.text("cwd").and_then(|url| file_path(&url)),
+                })
             })
-        })
     })
 }
 

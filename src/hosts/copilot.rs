@@ -16,8 +16,12 @@ use crate::model::{
 
 pub struct Copilot;
 
-static ABILITIES: Abilities =
-    Abilities { note_after: true, reads_images: true, pages_reads: true, ..Abilities::none("copilot") };
+static ABILITIES: Abilities = Abilities {
+    note_after: true,
+    reads_images: true,
+    pages_reads: true,
+    ..Abilities::none("copilot")
+};
 
 impl Host for Copilot {
     fn abilities(&self) -> &'static Abilities {
@@ -59,16 +63,24 @@ impl Host for Copilot {
                 let outcome = outcome(&call, json);
                 EventKind::After(call, outcome)
             }
-            _ => payload.kind(self, &payload::capitalised(&payload.name()), |call| outcome(call, json)),
+            _ => payload.kind(self, &payload::capitalised(&payload.name()), |call| {
+                outcome(call, json)
+            }),
         };
         let kind = match kind {
             // Any failure of this hook would deny the call.
             EventKind::Before(call) if call.tool.is_empty() => EventKind::Unknown,
-            EventKind::Before(call) => EventKind::Before(Call { stamp: json.id("timestamp"), ..call }),
+            EventKind::Before(call) => EventKind::Before(Call {
+                stamp: json.id("timestamp"),
+                ..call
+            }),
             kind => kind,
         };
         let event = payload.event(&ABILITIES, kind);
-        Event { session: json.id("sessionId").map_or(event.session, Session::Named), ..event }
+        Event {
+            session: json.id("sessionId").map_or(event.session, Session::Named),
+            ..event
+        }
     }
 
     fn encode(&self, _: &Payload, _: &Event, verdict: &Verdict) -> Answer {
@@ -89,6 +101,13 @@ fn outcome(call: &Call, json: &Object) -> Outcome {
     let text = json.object("tool_result").content("text_result_for_llm")
         + &json.object("toolResult").content("textResultForLlm");
     // The documentation shows no exit code.
-    let status = if matches!(call.action, Action::Shell(_)) { Status::Unknown } else { Status::Succeeded };
-    Outcome { status, ..results::outcome(text, None, false) }
+    let status = if matches!(call.action, Action::Shell(_)) {
+        Status::Unknown
+    } else {
+        Status::Succeeded
+    };
+    Outcome {
+        status,
+        ..results::outcome(text, None, false)
+    }
 }

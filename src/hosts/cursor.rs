@@ -15,8 +15,12 @@ use crate::model::{
 
 pub struct Cursor;
 
-static ABILITIES: Abilities =
-    Abilities { reads_pdf: true, reads_images: true, pages_reads: true, ..Abilities::none("cursor") };
+static ABILITIES: Abilities = Abilities {
+    reads_pdf: true,
+    reads_images: true,
+    pages_reads: true,
+    ..Abilities::none("cursor")
+};
 
 impl Host for Cursor {
     fn abilities(&self) -> &'static Abilities {
@@ -28,7 +32,9 @@ impl Host for Cursor {
     }
 
     fn recognises(&self, json: &Object) -> bool {
-        ["cursor_version", "conversation_id", "workspace_roots"].iter().any(|key| json.has(key))
+        ["cursor_version", "conversation_id", "workspace_roots"]
+            .iter()
+            .any(|key| json.has(key))
     }
 
     fn action(&self, tool: &str, arguments: Arguments) -> Option<Action> {
@@ -38,7 +44,11 @@ impl Host for Cursor {
             // Edits arrive as `Write` too, so one is no sign that the whole file is replaced.
             "Write" | "StrReplace" => arguments.edit(),
             "Delete" => arguments.change(Change::Delete),
-            "Grep" => arguments.search(arguments.text(&["output_mode"]).is_none_or(|mode| mode == "content")),
+            "Grep" => arguments.search(
+                arguments
+                    .text(&["output_mode"])
+                    .is_none_or(|mode| mode == "content"),
+            ),
             _ => None,
         }
     }
@@ -55,21 +65,32 @@ impl Host for Cursor {
             name => payload.kind(self, name, |call| {
                 let raw = json.content("tool_output") + &json.content("error_message");
                 let output = Object::of(&raw);
-                let text =
-                    output.get("stdout").or_else(|| output.get("output")).unwrap_or_else(|| raw.clone());
-                let outcome = results::outcome(text, output.get("exitCode"), name == "PostToolUseFailure");
-                let is_unsaid = matches!(call.action, Action::Shell(_)) && outcome.exit_code.is_none();
+                let text = output
+                    .get("stdout")
+                    .or_else(|| output.get("output"))
+                    .unwrap_or_else(|| raw.clone());
+                let outcome =
+                    results::outcome(text, output.get("exitCode"), name == "PostToolUseFailure");
+                let is_unsaid =
+                    matches!(call.action, Action::Shell(_)) && outcome.exit_code.is_none();
                 if is_unsaid && outcome.status == Status::Succeeded {
-                    Outcome { status: Status::Unknown, ..outcome }
+                    Outcome {
+                        status: Status::Unknown,
+                        ..outcome
+                    }
                 } else {
                     outcome
                 }
             }),
         };
         let event = payload.event(&ABILITIES, kind);
-        let start_dir = json.get::<Vec<_>>("workspace_roots").and_then(|roots| roots.into_iter().next());
+        let start_dir = json
+            .get::<Vec<_>>("workspace_roots")
+            .and_then(|roots| roots.into_iter().next());
         Event {
-            session: json.id("conversation_id").map_or(event.session, Session::Named),
+            session: json
+                .id("conversation_id")
+                .map_or(event.session, Session::Named),
             prompt_id: json.id("generation_id"),
             cwd: event.cwd.or(start_dir.clone()),
             start_dir,

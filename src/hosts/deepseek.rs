@@ -12,7 +12,8 @@ use super::settings::Entry;
 use super::wiring::{self, Format, Groups, Site, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Abilities, Action, Agent, Call, Decision, Event, EventKind, Hook, Outcome, Session, Status, Verdict,
+    Abilities, Action, Agent, Call, Decision, Event, EventKind, Hook, Outcome, Session, Status,
+    Verdict,
 };
 
 pub struct DeepSeek;
@@ -50,7 +51,11 @@ static WIRING: Wiring = Wiring {
     ..Wiring::new("DeepSeek Harness", "~/.dsh/toolrail.hooks.json", FORMAT)
 };
 
-const TIMER: Timer = Timer { key: "timeoutMs", unit: MILLISECONDS, default: Some(120_000) };
+const TIMER: Timer = Timer {
+    key: "timeoutMs",
+    unit: MILLISECONDS,
+    default: Some(120_000),
+};
 const PAGE_LINES: usize = 2000;
 
 impl Host for DeepSeek {
@@ -64,7 +69,9 @@ impl Host for DeepSeek {
 
     fn recognises(&self, json: &Object) -> bool {
         json.raw("transcript_path") == Some("\"\"")
-            && json.text("session_id").is_some_and(|id| is_uuid(id.trim_start_matches("session-")))
+            && json
+                .text("session_id")
+                .is_some_and(|id| is_uuid(id.trim_start_matches("session-")))
     }
 
     fn action(&self, tool: &str, arguments: Arguments) -> Option<Action> {
@@ -91,17 +98,25 @@ impl Host for DeepSeek {
 
     fn decode(&self, payload: &Payload, env: Env) -> Event {
         let json = &payload.json;
-        let kind = payload.kind(self, &payload.name(), |call| outcome(call, json.content("tool_response")));
+        let kind = payload.kind(self, &payload.name(), |call| {
+            outcome(call, json.content("tool_response"))
+        });
         let mut event = payload.event(&ABILITIES, kind);
         event.start_dir = payload::directory(env, "CLAUDE_PROJECT_DIR").or(event.cwd.clone());
         // A subagent passes for a session of its own, but its id lacks the prefix `session-`.
         if let Some(id) = json.text("session_id").filter(|id| is_uuid(id)) {
             event.session = Session::Inherited;
-            event.agent = Some(Agent { id, kind: json.text("agent_type") });
+            event.agent = Some(Agent {
+                id,
+                kind: json.text("agent_type"),
+            });
             event.kind = match event.kind {
                 EventKind::SessionStart { .. } => EventKind::AgentStart,
                 EventKind::Stop { .. } => EventKind::AgentStop,
-                EventKind::Prompt { text, .. } => EventKind::Prompt { text, automatic: true },
+                EventKind::Prompt { text, .. } => EventKind::Prompt {
+                    text,
+                    automatic: true,
+                },
                 EventKind::AgentStart | EventKind::AgentStop => EventKind::Unknown,
                 kind => kind,
             };
@@ -113,7 +128,10 @@ impl Host for DeepSeek {
         if verdict.decision == Decision::Deny {
             return Answer::new(verdict, answer::block(verdict));
         }
-        let specific = answer::specific(&payload.name(), json!({"additionalContext": answer::note(verdict)}));
+        let specific = answer::specific(
+            &payload.name(),
+            json!({"additionalContext": answer::note(verdict)}),
+        );
         Answer::new(verdict, json!({"hookSpecificOutput": specific}))
     }
 
@@ -121,15 +139,22 @@ impl Host for DeepSeek {
         let mut obstacles = Vec::new();
         if super::entries(&site.read(&WIRING, LOADER)).is_empty() {
             obstacles.push(
-                "cordis.patch.yml does not load the hooks; run `toolrail install --host deepseek`".into(),
+                "cordis.patch.yml does not load the hooks; run `toolrail install --host deepseek`"
+                    .into(),
             );
         }
         if cfg!(target_os = "linux") && wiring::on_path("bwrap").is_none() {
             obstacles.push("without a sandbox every hook is skipped; install bubblewrap".into());
         }
-        let is_hidden = |program: &Path| program.starts_with("/tmp") && !program.starts_with(site.project);
-        if entries.iter().filter_map(Entry::program).any(|program| is_hidden(&program)) {
-            obstacles.push("its sandbox hides /tmp; move toolrail elsewhere and install again".into());
+        let is_hidden =
+            |program: &Path| program.starts_with("/tmp") && !program.starts_with(site.project);
+        if entries
+            .iter()
+            .filter_map(Entry::program)
+            .any(|program| is_hidden(&program))
+        {
+            obstacles
+                .push("its sandbox hides /tmp; move toolrail elsewhere and install again".into());
         }
         obstacles
     }
@@ -140,26 +165,50 @@ fn is_uuid(id: &str) -> bool {
 }
 
 fn outcome(call: &Call, mut text: String) -> Outcome {
-    if let Some(error) = text.strip_prefix("Error: ").filter(|_| !text.ends_with(']') || !is_shell(call)) {
-        let status = if error.starts_with("toolrail[") { Status::Blocked } else { Status::Failed };
-        return Outcome { status, text: error.to_owned(), ..Outcome::default() };
+    if let Some(error) = text
+        .strip_prefix("Error: ")
+        .filter(|_| !text.ends_with(']') || !is_shell(call))
+    {
+        let status = if error.starts_with("toolrail[") {
+            Status::Blocked
+        } else {
+            Status::Failed
+        };
+        return Outcome {
+            status,
+            text: error.to_owned(),
+            ..Outcome::default()
+        };
     }
     if text.starts_with("started background job ") {
-        return Outcome { status: Status::Running, text, ..Outcome::default() };
+        return Outcome {
+            status: Status::Running,
+            text,
+            ..Outcome::default()
+        };
     }
     match call.action {
         Action::Shell(_) => {
             let (output, marker) = text.rsplit_once('\n').unwrap_or(("", &text));
-            let killed = marker.starts_with("[killed by signal") || marker.starts_with("[timed out");
-            let exit_code = marker.strip_prefix("[exit code: ").and_then(results::leading_number);
+            let killed =
+                marker.starts_with("[killed by signal") || marker.starts_with("[timed out");
+            let exit_code = marker
+                .strip_prefix("[exit code: ")
+                .and_then(results::leading_number);
             if exit_code.is_some() || text == "(no output)" {
                 text.truncate(output.len());
             }
             results::outcome(text, exit_code.or((!killed).then_some(0)), killed)
         }
         Action::Read { .. } => {
-            let footer = text.strip_suffix("\n</content>").and_then(|body| body.lines().next_back());
-            Outcome { lines: footer.and_then(results::shown_lines), text, ..Outcome::default() }
+            let footer = text
+                .strip_suffix("\n</content>")
+                .and_then(|body| body.lines().next_back());
+            Outcome {
+                lines: footer.and_then(results::shown_lines),
+                text,
+                ..Outcome::default()
+            }
         }
         _ => results::outcome(text, None, false),
     }

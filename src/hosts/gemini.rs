@@ -11,7 +11,9 @@ use super::payload::{self, Env, Payload};
 use super::settings::{self, Entry};
 use super::wiring::{Format, Groups, Site, TIMEOUT_SECONDS, Wiring};
 use super::{Host, results};
-use crate::model::{Abilities, Action, Call, Decision, Event, EventKind, Hook, Outcome, Status, Verdict};
+use crate::model::{
+    Abilities, Action, Call, Decision, Event, EventKind, Hook, Outcome, Status, Verdict,
+};
 
 pub struct Gemini;
 
@@ -47,8 +49,14 @@ const GROUPS: Groups = Groups {
 static WIRING: Wiring = Wiring {
     other_files: &["~/.gemini/settings.json"],
     program: Some("gemini"),
-    last_step: Some("Start Gemini CLI in this folder, not below it, and trust the folder when it asks."),
-    ..Wiring::new("Gemini CLI", ".gemini/settings.json", Format::Groups(GROUPS))
+    last_step: Some(
+        "Start Gemini CLI in this folder, not below it, and trust the folder when it asks.",
+    ),
+    ..Wiring::new(
+        "Gemini CLI",
+        ".gemini/settings.json",
+        Format::Groups(GROUPS),
+    )
 };
 
 const PAGE_LINES: usize = 2000;
@@ -66,7 +74,10 @@ impl Host for Gemini {
         let name = json.text("hook_event_name").unwrap_or_default();
         let is_shared_name =
             name.starts_with("Session") && json.has("timestamp") && json.has("transcript_path");
-        is_shared_name || name.starts_with("Before") || name.starts_with("After") || name == "PreCompress"
+        is_shared_name
+            || name.starts_with("Before")
+            || name.starts_with("After")
+            || name == "PreCompress"
     }
 
     fn action(&self, tool: &str, arguments: Arguments) -> Option<Action> {
@@ -74,7 +85,9 @@ impl Host for Gemini {
             "run_shell_command" => arguments.shell(None),
             "read_file" => {
                 let first = arguments.count("start_line").unwrap_or(1).max(1);
-                let last = arguments.count("end_line").unwrap_or(first.saturating_add(PAGE_LINES - 1));
+                let last = arguments
+                    .count("end_line")
+                    .unwrap_or(first.saturating_add(PAGE_LINES - 1));
                 arguments.read_lines(first, Some(last))
             }
             "read_many_files" => {
@@ -82,19 +95,25 @@ impl Host for Gemini {
                     [Value::String(only)] => Some(only.clone()),
                     _ => None,
                 };
-                Some(Action::Search { path: None, glob, shows_lines: true })
+                Some(Action::Search {
+                    path: None,
+                    glob,
+                    shows_lines: true,
+                })
             }
             "replace" => arguments.edit(),
             "write_file" => arguments.write(),
-            "grep_search" | "search_file_content" => arguments.search(!arguments.flag("names_only")),
+            "grep_search" | "search_file_content" => {
+                arguments.search(!arguments.flag("names_only"))
+            }
             "glob" | "list_directory" => arguments.search(false),
             "web_fetch" => arguments.fetch(),
             "google_web_search" => Some(Action::WebSearch),
             "invoke_agent" => Some(Action::Delegate),
             "read_background_output" | "list_background_processes" => Some(Action::Wait),
             "complete_task" => Some(Action::Finish),
-            "write_todos" | "ask_user" | "activate_skill" | "enter_plan_mode" | "exit_plan_mode"
-            | "update_topic" | "get_internal_docs" => Some(Action::Inert),
+            "write_todos" | "ask_user" | "activate_skill" | "enter_plan_mode"
+            | "exit_plan_mode" | "update_topic" | "get_internal_docs" => Some(Action::Inert),
             _ => tool.starts_with("tracker_").then_some(Action::Inert),
         }
     }
@@ -109,19 +128,27 @@ impl Host for Gemini {
                 let outcome = outcome(&call, &json.object("tool_response"));
                 EventKind::After(call, outcome)
             }
-            "AfterAgent" => EventKind::Stop { answer: json.text("prompt_response") },
+            "AfterAgent" => EventKind::Stop {
+                answer: json.text("prompt_response"),
+            },
             "BeforeAgent" => payload::prompt(json.text("prompt")),
-            name => payload.kind(self, name, |_| results::outcome(json.content("error"), None, true)),
+            name => payload.kind(self, name, |_| {
+                results::outcome(json.content("error"), None, true)
+            }),
         };
         let event = payload.event(&ABILITIES, kind);
-        Event { start_dir: payload::directory(env, "GEMINI_PROJECT_DIR").or(event.cwd.clone()), ..event }
+        Event {
+            start_dir: payload::directory(env, "GEMINI_PROJECT_DIR").or(event.cwd.clone()),
+            ..event
+        }
     }
 
     fn encode(&self, payload: &Payload, _: &Event, verdict: &Verdict) -> Answer {
         let mut body = if verdict.decision == Decision::Deny {
             answer::block(verdict)
         } else {
-            let fields = json!({"tool_input": verdict.input, "additionalContext": answer::note(verdict)});
+            let fields =
+                json!({"tool_input": verdict.input, "additionalContext": answer::note(verdict)});
             json!({"hookSpecificOutput": answer::specific(&payload.name(), fields)})
         };
         answer::add_user_fields(&mut body, verdict);
@@ -132,7 +159,9 @@ impl Host for Gemini {
         let read = |file| settings::parse(&site.read(&WIRING, file));
         let (project, user) = (read(WIRING.file), read("~/.gemini/settings.json"));
         let mut obstacles = Vec::new();
-        if [&project, &user].iter().find_map(|settings| settings["hooksConfig"]["enabled"].as_bool())
+        if [&project, &user]
+            .iter()
+            .find_map(|settings| settings["hooksConfig"]["enabled"].as_bool())
             == Some(false)
         {
             obstacles.push("hooksConfig.enabled is false in Gemini's settings; remove it".into());
@@ -148,12 +177,24 @@ impl Host for Gemini {
 
 /// The rule for the nearest folder decides.
 fn is_trusted(project: &Path, rules: &Value) -> bool {
-    let rules = rules.as_object().into_iter().flatten().filter_map(|(folder, level)| {
-        let folder = Path::new(folder);
-        let covered = if level == "TRUST_PARENT" { folder.parent()? } else { folder };
-        project.starts_with(covered).then(|| (covered.components().count(), level != "DO_NOT_TRUST"))
-    });
-    rules.max_by_key(|&(depth, _)| depth).is_some_and(|(_, trusted)| trusted)
+    let rules = rules
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(|(folder, level)| {
+            let folder = Path::new(folder);
+            let covered = if level == "TRUST_PARENT" {
+                folder.parent()?
+            } else {
+                folder
+            };
+            project
+                .starts_with(covered)
+                .then(|| (covered.components().count(), level != "DO_NOT_TRUST"))
+        });
+    rules
+        .max_by_key(|&(depth, _)| depth)
+        .is_some_and(|(_, trusted)| trusted)
 }
 
 fn call(json: &Object) -> Call {
@@ -162,12 +203,17 @@ fn call(json: &Object) -> Call {
         (Some(server), Some(tool)) => format!("mcp__{server}__{tool}"),
         _ => json.text("tool_name").unwrap_or_default(),
     };
-    Call { stamp: json.text("timestamp"), ..payload::named_call(&Gemini, tool, json.input("tool_input")) }
+    Call {
+        stamp: json.text("timestamp"),
+        ..payload::named_call(&Gemini, tool, json.input("tool_input"))
+    }
 }
 
 fn outcome(call: &Call, response: &Object) -> Outcome {
     let content = response.content("llmContent");
-    let text = content.strip_prefix("<untrusted_context>\n").unwrap_or(&content);
+    let text = content
+        .strip_prefix("<untrusted_context>\n")
+        .unwrap_or(&content);
     let text = text.strip_suffix("\n</untrusted_context>").unwrap_or(text);
     if response.has("error") {
         let message = response.object("error").text("message");
@@ -176,11 +222,18 @@ fn outcome(call: &Call, response: &Object) -> Outcome {
     match call.action {
         Action::Shell(_) => command(text),
         Action::Read { .. } => {
-            let notice = text.strip_prefix("\nIMPORTANT: The file content has been truncated.\nStatus: ");
-            let shown = notice.and_then(|notice| notice.split_once("--- FILE CONTENT (truncated) ---\n"));
-            let (lines, text) =
-                shown.map_or((None, text), |(notice, text)| (results::shown_lines(notice), text));
-            Outcome { text: text.to_owned(), lines, ..Outcome::default() }
+            let notice =
+                text.strip_prefix("\nIMPORTANT: The file content has been truncated.\nStatus: ");
+            let shown =
+                notice.and_then(|notice| notice.split_once("--- FILE CONTENT (truncated) ---\n"));
+            let (lines, text) = shown.map_or((None, text), |(notice, text)| {
+                (results::shown_lines(notice), text)
+            });
+            Outcome {
+                text: text.to_owned(),
+                lines,
+                ..Outcome::default()
+            }
         }
         _ => results::outcome(text.to_owned(), None, false),
     }
@@ -196,7 +249,11 @@ fn command(text: &str) -> Outcome {
             _ if text.starts_with("Command was") => Status::Failed,
             _ => Status::Unknown,
         };
-        return Outcome { status, text: text.to_owned(), ..Outcome::default() };
+        return Outcome {
+            status,
+            text: text.to_owned(),
+            ..Outcome::default()
+        };
     };
     let mut take = |label: &str| {
         let (before, line) = output.rsplit_once('\n')?;
@@ -207,8 +264,13 @@ fn command(text: &str) -> Outcome {
     take("Process Group PGID: ");
     take("Background PIDs: ");
     let killed = take("Signal: ").is_some();
-    let exit_code = take("Exit Code: ").and_then(results::leading_number).or((!killed).then_some(0));
+    let exit_code = take("Exit Code: ")
+        .and_then(results::leading_number)
+        .or((!killed).then_some(0));
     let output = if output == "(empty)" { "" } else { output };
     let outcome = results::outcome(output.to_owned(), exit_code, killed);
-    Outcome { truncated: outcome.truncated || text.len() > OUTPUT_BYTES, ..outcome }
+    Outcome {
+        truncated: outcome.truncated || text.len() > OUTPUT_BYTES,
+        ..outcome
+    }
 }

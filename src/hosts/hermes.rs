@@ -12,8 +12,8 @@ use super::settings::{self, Entry};
 use super::wiring::{Format, Site, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Abilities, Action, Agent, Call, Decision, Event, EventKind, Hook, Lines, Outcome, Session, Status,
-    Verdict,
+    Abilities, Action, Agent, Call, Decision, Event, EventKind, Hook, Lines, Outcome, Session,
+    Status, Verdict,
 };
 
 pub struct Hermes;
@@ -42,11 +42,21 @@ const EVENTS: &[(&str, Hook)] = &[
 static WIRING: Wiring = Wiring {
     home_variable: Some("HERMES_HOME"),
     program: Some("hermes"),
-    last_step: Some("Start Hermes in a terminal and approve each hook, or run it once with --accept-hooks."),
-    ..Wiring::new("Hermes Agent", "~/.hermes/config.yaml", Format::Commands(EVENTS))
+    last_step: Some(
+        "Start Hermes in a terminal and approve each hook, or run it once with --accept-hooks.",
+    ),
+    ..Wiring::new(
+        "Hermes Agent",
+        "~/.hermes/config.yaml",
+        Format::Commands(EVENTS),
+    )
 };
 
-const TIMER: Timer = Timer { key: "timeout", unit: SECONDS, default: Some(180) };
+const TIMER: Timer = Timer {
+    key: "timeout",
+    unit: SECONDS,
+    default: Some(180),
+};
 const PAGE_LINES: usize = 500;
 
 impl Host for Hermes {
@@ -59,7 +69,8 @@ impl Host for Hermes {
     }
 
     fn recognises(&self, json: &Object) -> bool {
-        json.text("hook_event_name").is_some_and(|name| name.contains('_'))
+        json.text("hook_event_name")
+            .is_some_and(|name| name.contains('_'))
     }
 
     fn action(&self, tool: &str, arguments: Arguments) -> Option<Action> {
@@ -77,18 +88,28 @@ impl Host for Hermes {
             "web_search" => Some(Action::WebSearch),
             "execute_code" => arguments.code(),
             "delegate_task" => Some(Action::Delegate),
-            "process" => matches!(arguments.text(&["action"])?, "poll" | "wait" | "log" | "list")
-                .then_some(Action::Wait),
+            "process" => matches!(
+                arguments.text(&["action"])?,
+                "poll" | "wait" | "log" | "list"
+            )
+            .then_some(Action::Wait),
             "read_terminal" => Some(Action::Wait),
-            "todo" | "clarify" | "skills_list" | "skill_view" | "session_search" => Some(Action::Inert),
+            "todo" | "clarify" | "skills_list" | "skill_view" | "session_search" => {
+                Some(Action::Inert)
+            }
             _ => None,
         }
     }
 
     fn decode(&self, payload: &Payload, env: Env) -> Event {
         let (json, extra) = (&payload.json, payload.json.object("extra"));
-        let call = || Call { id: extra.id("tool_call_id"), ..payload::call(self, json) };
-        let is_child = extra.text("task_id").is_some_and(|task| task.starts_with("sa-"));
+        let call = || Call {
+            id: extra.id("tool_call_id"),
+            ..payload::call(self, json)
+        };
+        let is_child = extra
+            .text("task_id")
+            .is_some_and(|task| task.starts_with("sa-"));
         let kind = match payload.name().as_str() {
             "pre_tool_call" => EventKind::Before(call()),
             "post_tool_call" => {
@@ -96,11 +117,17 @@ impl Host for Hermes {
                 let outcome = outcome(&call, &extra);
                 EventKind::After(call, outcome)
             }
-            "pre_verify" => EventKind::Stop { answer: extra.text("final_response") },
+            "pre_verify" => EventKind::Stop {
+                answer: extra.text("final_response"),
+            },
             "pre_llm_call" => {
                 let text = extra.content("user_message");
-                let is_notice = text.starts_with("[IMPORTANT: ") || text.starts_with("[ASYNC DELEGATION ");
-                EventKind::Prompt { text, automatic: is_child || is_notice }
+                let is_notice =
+                    text.starts_with("[IMPORTANT: ") || text.starts_with("[ASYNC DELEGATION ");
+                EventKind::Prompt {
+                    text,
+                    automatic: is_child || is_notice,
+                }
             }
             "on_session_start" if extra.raw("platform") != Some("\"subagent\"") => {
                 EventKind::SessionStart { fresh: true }
@@ -109,9 +136,9 @@ impl Host for Hermes {
             "subagent_stop" => EventKind::AgentStop,
             // `on_session_end` fires after every turn.
             "on_session_finalize" => EventKind::SessionEnd,
-            name => {
-                payload.kind(self, name, |_| results::outcome(json.content("tool_response"), None, false))
-            }
+            name => payload.kind(self, name, |_| {
+                results::outcome(json.content("tool_response"), None, false)
+            }),
         };
         // Calls made from inside `execute_code` have no session id.
         let own_id = json.id("session_id").or_else(|| env("HERMES_SESSION_ID"));
@@ -120,9 +147,19 @@ impl Host for Hermes {
             (Session::Inherited, own_id.map(agent), None)
         } else {
             let session = own_id.map_or(Session::Anonymous, Session::Named);
-            (session, extra.id("child_session_id").map(agent), extra.id("turn_id"))
+            (
+                session,
+                extra.id("child_session_id").map(agent),
+                extra.id("turn_id"),
+            )
         };
-        Event { session, agent, prompt_id, start_dir: json.path("cwd"), ..payload.event(&ABILITIES, kind) }
+        Event {
+            session,
+            agent,
+            prompt_id,
+            start_dir: json.path("cwd"),
+            ..payload.event(&ABILITIES, kind)
+        }
     }
 
     fn encode(&self, _: &Payload, event: &Event, verdict: &Verdict) -> Answer {
@@ -137,18 +174,25 @@ impl Host for Hermes {
     fn obstacles(&self, site: &Site, _: &Path, entries: &[Entry]) -> Vec<String> {
         let read = |file| settings::parse(&site.read(&WIRING, file));
         let allowlist = read("~/.hermes/shell-hooks-allowlist.json");
-        let approvals = allowlist["approvals"].as_array().map_or(&[][..], Vec::as_slice);
+        let approvals = allowlist["approvals"]
+            .as_array()
+            .map_or(&[][..], Vec::as_slice);
         let is_approved = |entry: &Entry| {
-            approvals
-                .iter()
-                .any(|approval| approval["event"] == *entry.event && approval["command"] == *entry.command)
+            approvals.iter().any(|approval| {
+                approval["event"] == *entry.event && approval["command"] == *entry.command
+            })
         };
         let mut obstacles = Vec::new();
         if read(WIRING.file)["hooks_auto_accept"] != true && !entries.iter().all(is_approved) {
-            obstacles
-                .push("hooks that are not approved are skipped; run Hermes once with --accept-hooks".into());
+            obstacles.push(
+                "hooks that are not approved are skipped; run Hermes once with --accept-hooks"
+                    .into(),
+            );
         }
-        if entries.iter().any(|entry| entry.matcher.as_deref() == Some("*")) {
+        if entries
+            .iter()
+            .any(|entry| entry.matcher.as_deref() == Some("*"))
+        {
             obstacles.push("the matcher \"*\" matches no tool in Hermes; remove it".into());
         }
         obstacles
@@ -178,8 +222,12 @@ fn outcome(call: &Call, extra: &Object) -> Outcome {
         // The model is only told that the file is as it last saw it.
         Action::Read { .. } if result.flag("dedup") => outcome.lines = Some(Lines::Some),
         Action::Read { .. } if result.flag("truncated") => {
-            outcome.lines =
-                Some(result.text("hint").and_then(|hint| results::shown_lines(&hint)).unwrap_or(Lines::Some));
+            outcome.lines = Some(
+                result
+                    .text("hint")
+                    .and_then(|hint| results::shown_lines(&hint))
+                    .unwrap_or(Lines::Some),
+            );
         }
         _ => {}
     }

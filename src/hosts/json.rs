@@ -19,7 +19,10 @@ impl<'a> Object<'a> {
 
     /// The field's JSON text, unless it is absent or null.
     pub fn raw(&self, key: &str) -> Option<&'a str> {
-        self.0.get(key).map(|value| value.get()).filter(|&text| text != "null")
+        self.0
+            .get(key)
+            .map(|value| value.get())
+            .filter(|&text| text != "null")
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
@@ -41,7 +44,8 @@ impl<'a> Object<'a> {
 
     /// A string that is not empty, or a number's digits.
     pub fn id(&self, key: &str) -> Option<String> {
-        self.text(key).or_else(|| Some(self.get::<i64>(key)?.to_string()))
+        self.text(key)
+            .or_else(|| Some(self.get::<i64>(key)?.to_string()))
     }
 
     pub fn path(&self, key: &str) -> Option<PathBuf> {
@@ -60,17 +64,32 @@ impl<'a> Object<'a> {
     /// Empty if the text is anything but an object.
     pub fn of(text: &'a str) -> Object<'a> {
         // Checked first, because serde would copy a long string into its error message.
-        if text.starts_with('{') { Object::parse(text).unwrap_or_default() } else { Object::default() }
+        if text.starts_with('{') {
+            Object::parse(text).unwrap_or_default()
+        } else {
+            Object::default()
+        }
     }
 
     pub fn objects(&self, key: &str) -> Vec<Object<'a>> {
-        self.raw(key).map(items).unwrap_or_default().into_iter().map(Object::of).collect()
+        self.raw(key)
+            .map(items)
+            .unwrap_or_default()
+            .into_iter()
+            .map(Object::of)
+            .collect()
     }
 
     /// A tool's arguments, which may come as JSON inside a string. Any other string is a command.
     pub fn input(&self, key: &str) -> Input {
-        let Some(raw) = self.raw(key) else { return Input::new() };
-        let inner: Option<String> = if raw.starts_with('"') { parse(raw) } else { None };
+        let Some(raw) = self.raw(key) else {
+            return Input::new();
+        };
+        let inner: Option<String> = if raw.starts_with('"') {
+            parse(raw)
+        } else {
+            None
+        };
         match inner {
             Some(text) if Object::of(&text).0.is_empty() => {
                 Input::from_iter([("command".into(), text.into())])
@@ -90,7 +109,11 @@ impl<'a> Object<'a> {
 fn arguments(raw: &str) -> Input {
     parse(raw).unwrap_or_else(|| {
         let value = |raw: &RawValue| parse(raw.get()).unwrap_or_else(|| Value::from(raw.get()));
-        Object::of(raw).0.into_iter().map(|(key, raw)| (key, value(raw))).collect()
+        Object::of(raw)
+            .0
+            .into_iter()
+            .map(|(key, raw)| (key, value(raw)))
+            .collect()
     })
 }
 
@@ -105,11 +128,17 @@ fn content(raw: &str) -> String {
         _ => {
             let block = Object::of(raw);
             let is_media = block.has("inlineData") || block.raw("type") == Some("\"image\"");
-            block.get("text").or_else(|| (!is_media).then(|| raw.to_owned()))
+            block
+                .get("text")
+                .or_else(|| (!is_media).then(|| raw.to_owned()))
         }
     };
     if raw.starts_with('[') {
-        items(raw).into_iter().filter_map(block).collect::<Vec<String>>().join("\n")
+        items(raw)
+            .into_iter()
+            .filter_map(block)
+            .collect::<Vec<String>>()
+            .join("\n")
     } else {
         block(raw).unwrap_or_default()
     }

@@ -73,14 +73,22 @@ pub trait Host: Sync {
 }
 
 pub fn by_name(name: &str) -> Option<&'static dyn Host> {
-    ALL.iter().copied().find(|host| host.abilities().name == name)
+    ALL.iter()
+        .copied()
+        .find(|host| host.abilities().name == name)
 }
 
 /// Every file that may hold our entries. [`entries`] tells which ones a text holds.
 pub fn settings_files(project: &Path, home: Option<&Path>) -> Vec<PathBuf> {
     let site = Site { project, home };
     let wirings = ALL.iter().map(|host| host.wiring());
-    wirings.flat_map(|wiring| wiring.files().filter_map(move |file| site.locate(wiring, file))).collect()
+    wirings
+        .flat_map(|wiring| {
+            wiring
+                .files()
+                .filter_map(move |file| site.locate(wiring, file))
+        })
+        .collect()
 }
 
 pub struct Decoded<'a> {
@@ -109,19 +117,30 @@ pub fn decode<'a>(
     if !text.starts_with('{') {
         bail!("the payload is not a JSON object");
     }
-    let json = Object::parse(text).map_err(|error| anyhow!("the payload is not valid JSON: {error}"))?;
-    let recognised = |hosts: &[&'static dyn Host]| hosts.iter().copied().find(|host| host.recognises(&json));
+    let json =
+        Object::parse(text).map_err(|error| anyhow!("the payload is not valid JSON: {error}"))?;
+    let recognised =
+        |hosts: &[&'static dyn Host]| hosts.iter().copied().find(|host| host.recognises(&json));
     let host = match host {
         Some(host) if host.abilities().name != ALL[0].abilities().name => host,
         Some(default) => recognised(GUESTS).unwrap_or(default),
-        None => recognised(ALL).or_else(|| recognised(GUESTS)).unwrap_or(ALL[0]),
+        None => recognised(ALL)
+            .or_else(|| recognised(GUESTS))
+            .unwrap_or(ALL[0]),
     };
-    let payload = Payload { hook: hook.unwrap_or_else(|| implied_hook(&json)), json };
+    let payload = Payload {
+        hook: hook.unwrap_or_else(|| implied_hook(&json)),
+        json,
+    };
     let event = host.decode(&payload, env);
     if event.call().is_some_and(|call| call.tool.is_empty()) {
         bail!("the payload has no tool_name");
     }
-    Ok(Decoded { host, event, payload })
+    Ok(Decoded {
+        host,
+        event,
+        payload,
+    })
 }
 
 fn implied_hook(json: &Object) -> Hook {

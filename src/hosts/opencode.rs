@@ -29,7 +29,11 @@ static WIRING: Wiring = Wiring {
     ..Wiring::new("OpenCode", ".opencode/plugins/toolrail.js", PLUGIN)
 };
 
-const TIMER: Timer = Timer { key: "timeout", unit: MILLISECONDS, default: Some(120_000) };
+const TIMER: Timer = Timer {
+    key: "timeout",
+    unit: MILLISECONDS,
+    default: Some(120_000),
+};
 const PAGE_LINES: usize = 2000;
 
 impl Host for OpenCode {
@@ -50,7 +54,9 @@ impl Host for OpenCode {
             "bash" => arguments.shell(Some(TIMER)),
             "read" => arguments.read(Some(PAGE_LINES)),
             // With nothing to look for, the edit replaces the file.
-            "edit" if arguments.0.get("oldString").is_some_and(|old| old == "") => arguments.write(),
+            "edit" if arguments.0.get("oldString").is_some_and(|old| old == "") => {
+                arguments.write()
+            }
             "edit" | "multiedit" => arguments.edit(),
             "write" => arguments.write(),
             "apply_patch" => arguments.patch(),
@@ -59,8 +65,8 @@ impl Host for OpenCode {
             "webfetch" => arguments.fetch(),
             "websearch" | "codesearch" => Some(Action::WebSearch),
             "task" => Some(Action::Delegate),
-            "todowrite" | "todoread" | "question" | "skill" | "lsp" | "plan_enter" | "plan_exit"
-            | "invalid" => Some(Action::Inert),
+            "todowrite" | "todoread" | "question" | "skill" | "lsp" | "plan_enter"
+            | "plan_exit" | "invalid" => Some(Action::Inert),
             _ => None,
         }
     }
@@ -76,9 +82,18 @@ impl Host for OpenCode {
 
 fn outcome(call: &Call, response: &Object) -> Outcome {
     let outcome = adapter::plain_outcome(response);
-    let lines = response.get("lines").map(|(first, last, total)| results::page(first, last, Some(total)));
+    let lines = response
+        .get("lines")
+        .map(|(first, last, total)| results::page(first, last, Some(total)));
     match call.action {
-        Action::Read { .. } if lines.is_some() => Outcome { lines, truncated: false, ..outcome },
-        _ => Outcome { truncated: response.flag("truncated"), ..outcome },
+        Action::Read { .. } if lines.is_some() => Outcome {
+            lines,
+            truncated: false,
+            ..outcome
+        },
+        _ => Outcome {
+            truncated: response.flag("truncated"),
+            ..outcome
+        },
     }
 }

@@ -8,7 +8,9 @@ use super::json::Object;
 use super::payload::{self, Env, Payload};
 use super::wiring::{Format, Groups, Wiring};
 use super::{Host, results};
-use crate::model::{Abilities, Action, Call, Decision, Event, EventKind, Hook, Outcome, Status, Verdict};
+use crate::model::{
+    Abilities, Action, Call, Decision, Event, EventKind, Hook, Outcome, Status, Verdict,
+};
 
 pub struct OpenHands;
 
@@ -32,7 +34,10 @@ const EVENTS: &[(&str, Hook)] = &[
     ("SessionEnd", Hook::Session),
 ];
 
-const GROUPS: Groups = Groups { allows_bare_events: true, ..Groups::of(EVENTS) };
+const GROUPS: Groups = Groups {
+    allows_bare_events: true,
+    ..Groups::of(EVENTS)
+};
 
 static WIRING: Wiring = Wiring {
     other_files: &["~/.openhands/hooks.json"],
@@ -42,11 +47,19 @@ static WIRING: Wiring = Wiring {
         "In an SDK application, pass hook_config=HookConfig.load(working_dir=...) to Conversation. \
          This file takes the place of ~/.openhands/hooks.json here.",
     ),
-    ..Wiring::new("OpenHands SDK", ".openhands/hooks.json", Format::Groups(GROUPS))
+    ..Wiring::new(
+        "OpenHands SDK",
+        ".openhands/hooks.json",
+        Format::Groups(GROUPS),
+    )
 };
 
 /// Without a timeout, the terminal hands control back after this long with no output.
-const TIMER: Timer = Timer { key: "timeout", unit: SECONDS, default: Some(30) };
+const TIMER: Timer = Timer {
+    key: "timeout",
+    unit: SECONDS,
+    default: Some(30),
+};
 
 impl Host for OpenHands {
     fn abilities(&self) -> &'static Abilities {
@@ -72,7 +85,9 @@ impl Host for OpenHands {
             "file_editor" | "planning_file_editor" | "str_replace_editor" => arguments.editor(),
             "read_file" => {
                 let skipped = arguments.count("offset").unwrap_or(0);
-                let last = arguments.count("limit").map(|limit| skipped.saturating_add(limit));
+                let last = arguments
+                    .count("limit")
+                    .map(|limit| skipped.saturating_add(limit));
                 arguments.read_lines(skipped.saturating_add(1), last)
             }
             "apply_patch" => arguments.patch(),
@@ -87,13 +102,18 @@ impl Host for OpenHands {
 
     fn decode(&self, payload: &Payload, _: Env) -> Event {
         let json = &payload.json;
-        let mut kind =
-            payload.kind(self, &payload.name(), |call| outcome(call, &json.object("tool_response")));
+        let mut kind = payload.kind(self, &payload.name(), |call| {
+            outcome(call, &json.object("tool_response"))
+        });
         if let EventKind::Before(call) | EventKind::After(call, _) = &mut kind {
             unwrap_input(call);
         }
         let dir = json.path("working_dir").or_else(|| json.path("cwd"));
-        Event { start_dir: dir.clone(), cwd: dir, ..payload.event(&ABILITIES, kind) }
+        Event {
+            start_dir: dir.clone(),
+            cwd: dir,
+            ..payload.event(&ABILITIES, kind)
+        }
     }
 
     fn encode(&self, _: &Payload, event: &Event, verdict: &Verdict) -> Answer {
@@ -110,10 +130,20 @@ impl Host for OpenHands {
 /// does not say which server an MCP tool belongs to.
 fn unwrap_input(call: &mut Call) {
     call.input.retain(|_, value| !value.is_null());
-    if call.input.shift_remove("kind").is_some_and(|kind| kind == "MCPToolAction") {
-        let data = call.input.shift_remove("data").and_then(|data| serde_json::from_value(data).ok());
-        *call =
-            payload::named_call(&OpenHands, format!("mcp__server__{}", call.tool), data.unwrap_or_default());
+    if call
+        .input
+        .shift_remove("kind")
+        .is_some_and(|kind| kind == "MCPToolAction")
+    {
+        let data = call
+            .input
+            .shift_remove("data")
+            .and_then(|data| serde_json::from_value(data).ok());
+        *call = payload::named_call(
+            &OpenHands,
+            format!("mcp__server__{}", call.tool),
+            data.unwrap_or_default(),
+        );
     }
 }
 
@@ -122,9 +152,13 @@ fn outcome(call: &Call, response: &Object) -> Outcome {
     const OUTPUT_BYTES: usize = 30_000;
     let exit_code: Option<i32> = response.get("exit_code");
     let failed = response.flag("is_error");
-    let mut outcome =
-        results::outcome(response.content("content"), exit_code.filter(|&code| code >= 0), failed);
-    outcome.truncated |= matches!(call.action, Action::Shell(_)) && outcome.text.len() > OUTPUT_BYTES;
+    let mut outcome = results::outcome(
+        response.content("content"),
+        exit_code.filter(|&code| code >= 0),
+        failed,
+    );
+    outcome.truncated |=
+        matches!(call.action, Action::Shell(_)) && outcome.text.len() > OUTPUT_BYTES;
     outcome.shell_dir = response.object("metadata").path("working_dir");
     if let Some((first, last)) = response.get("lines_shown") {
         outcome.lines = Some(results::page(first, last, response.get("total_lines")));

@@ -13,9 +13,23 @@ pub fn changes(patch: &str) -> Vec<FileChange> {
             continue;
         }
         // `Move to` comes between an update's header and its hunks.
-        let update = changes.iter_mut().rev().take(2).find(|file| !matches!(file.change, Change::MoveTo(_)));
-        let Some(FileChange { change: Change::Anchored { anchors }, .. }) = update else { continue };
-        match (line.strip_prefix([' ', '-']).or(line.is_empty().then_some("")), anchors.last_mut()) {
+        let update = changes
+            .iter_mut()
+            .rev()
+            .take(2)
+            .find(|file| !matches!(file.change, Change::MoveTo(_)));
+        let Some(FileChange {
+            change: Change::Anchored { anchors },
+            ..
+        }) = update
+        else {
+            continue;
+        };
+        match (
+            line.strip_prefix([' ', '-'])
+                .or(line.is_empty().then_some("")),
+            anchors.last_mut(),
+        ) {
             (Some(expected), Some(anchor)) if in_anchor => anchor.extend(["\n", expected]),
             (Some(""), _) => {}
             (Some(expected), _) => {
@@ -36,7 +50,12 @@ fn header(line: &str) -> Option<(&str, &str)> {
 fn file_change(verb: &str, path: &str, previous: Option<&FileChange>) -> Option<FileChange> {
     let (path, change) = match verb {
         "Add File" => (path.into(), Change::Whole { key: None }),
-        "Update File" => (path.into(), Change::Anchored { anchors: Vec::new() }),
+        "Update File" => (
+            path.into(),
+            Change::Anchored {
+                anchors: Vec::new(),
+            },
+        ),
         "Delete File" => (path.into(), Change::Delete),
         "Move to" => (previous?.path.clone(), Change::MoveTo(path.into())),
         "Move File" => {
@@ -57,7 +76,10 @@ mod tests {
         let patch = "*** Begin Patch\n*** Update File: a b.py\n*** Move to: c.py\n@@ def f():\n one\n-two\n+2\n three\n\
                      @@\n-nine\n*** Add File: new.txt\n+*** Delete File: quoted\n*** Delete File: old.txt\r\n\
                      *** Move File: x -> y\n*** End Patch";
-        let found: Vec<_> = changes(patch).into_iter().map(|file| (file.path, file.change)).collect();
+        let found: Vec<_> = changes(patch)
+            .into_iter()
+            .map(|file| (file.path, file.change))
+            .collect();
         let anchors = vec!["one\ntwo\nthree".to_owned(), "nine".to_owned()];
         let expected = [
             ("a b.py".into(), Change::Anchored { anchors }),

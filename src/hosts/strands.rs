@@ -30,11 +30,17 @@ const PROVIDER: Format = Format::Adapter(include_str!("adapters/strands_hooks.py
 
 static WIRING: Wiring = Wiring {
     package: Some("strands-agents"),
-    last_step: Some("Add `from toolrail_hooks import Toolrail`, and pass hooks=[Toolrail()] to each Agent."),
+    last_step: Some(
+        "Add `from toolrail_hooks import Toolrail`, and pass hooks=[Toolrail()] to each Agent.",
+    ),
     ..Wiring::new("Strands Agents", "toolrail_hooks.py", PROVIDER)
 };
 
-const TIMER: Timer = Timer { key: "timeout", unit: SECONDS, default: Some(120) };
+const TIMER: Timer = Timer {
+    key: "timeout",
+    unit: SECONDS,
+    default: Some(120),
+};
 const PAGE_LINES: usize = 2000;
 
 impl Host for Strands {
@@ -52,11 +58,14 @@ impl Host for Strands {
 
     fn action(&self, tool: &str, arguments: Arguments) -> Option<Action> {
         match tool {
-            "shell" => Some(arguments.shell_running(script(arguments.0.get("command")?)?, Some(TIMER))),
-            "read" => arguments.read(Some(PAGE_LINES)),
-            "image_reader" => {
-                Some(Action::Read { path: arguments.text(&["image_path"])?.into(), lines: Lines::All })
+            "shell" => {
+                Some(arguments.shell_running(script(arguments.0.get("command")?)?, Some(TIMER)))
             }
+            "read" => arguments.read(Some(PAGE_LINES)),
+            "image_reader" => Some(Action::Read {
+                path: arguments.text(&["image_path"])?.into(),
+                lines: Lines::All,
+            }),
             "file_read" => file_read(arguments),
             "edit" => arguments.edit(),
             "write" | "file_write" => arguments.write(),
@@ -87,7 +96,13 @@ fn script(command: &Value) -> Option<String> {
             Ok(list @ Value::Array(_)) => script(&list),
             _ => Some(line.clone()),
         },
-        Value::Array(commands) => Some(commands.iter().filter_map(script).collect::<Vec<_>>().join("\n")),
+        Value::Array(commands) => Some(
+            commands
+                .iter()
+                .filter_map(script)
+                .collect::<Vec<_>>()
+                .join("\n"),
+        ),
         command => script(command.get("command")?),
     }
 }
@@ -101,7 +116,10 @@ fn file_read(arguments: Arguments) -> Option<Action> {
         ),
         "search" => arguments.search(true),
         "find" => arguments.search(false),
-        _ => Some(Action::Read { path: arguments.path()?, lines: Lines::Some }),
+        _ => Some(Action::Read {
+            path: arguments.path()?,
+            lines: Lines::Some,
+        }),
     }
 }
 
@@ -123,7 +141,11 @@ fn outcome(call: &Call, response: &Object) -> Outcome {
             outcome.exit_code = in_prose.and_then(|(_, rest)| results::leading_number(rest));
         }
         Action::Read { .. } => {
-            let footer = outcome.text.lines().next_back().filter(|line| line.starts_with("[Showing lines"));
+            let footer = outcome
+                .text
+                .lines()
+                .next_back()
+                .filter(|line| line.starts_with("[Showing lines"));
             outcome.lines = footer.and_then(results::shown_lines);
         }
         _ => {}

@@ -33,7 +33,11 @@ pub enum Format {
     /// JSON laid out as in Claude Code.
     Groups(Groups),
     /// The same, in a file that the host reads only if the YAML list in `loader` holds our `plugin`.
-    Bridged { groups: Groups, loader: &'static str, plugin: &'static str },
+    Bridged {
+        groups: Groups,
+        loader: &'static str,
+        plugin: &'static str,
+    },
     /// YAML with a list of commands under each event. No shell runs them.
     Commands(Events),
     /// Source code that we write whole.
@@ -54,7 +58,13 @@ pub struct Groups {
 impl Groups {
     pub const fn of(events: Events) -> Groups {
         let timeout = TIMEOUT_SECONDS;
-        Groups { events, timeout, allows_comments: false, allows_bare_events: false, fails_closed: false }
+        Groups {
+            events,
+            timeout,
+            allows_comments: false,
+            allows_bare_events: false,
+            fails_closed: false,
+        }
     }
 }
 
@@ -74,12 +84,22 @@ impl Wiring {
 
     /// Every file that can hold our entries.
     pub fn files(&self) -> impl Iterator<Item = &'static str> {
-        let loader = if let Format::Bridged { loader, .. } = self.format { Some(loader) } else { None };
-        std::iter::once(self.file).chain(self.other_files.iter().copied()).chain(loader)
+        let loader = if let Format::Bridged { loader, .. } = self.format {
+            Some(loader)
+        } else {
+            None
+        };
+        std::iter::once(self.file)
+            .chain(self.other_files.iter().copied())
+            .chain(loader)
     }
 
     pub fn shared_file(&self) -> &'static str {
-        self.other_files.iter().copied().find(|file| !is_per_user(file)).unwrap_or(self.file)
+        self.other_files
+            .iter()
+            .copied()
+            .find(|file| !is_per_user(file))
+            .unwrap_or(self.file)
     }
 
     /// Whether the host has no project file, so that its hooks apply wherever the user runs it.
@@ -102,8 +122,13 @@ pub struct Site<'a> {
 impl Site<'_> {
     /// `None` for a file in the home directory when there is none.
     pub fn locate(&self, wiring: &Wiring, file: &str) -> Option<PathBuf> {
-        let Some(in_home) = file.strip_prefix("~/") else { return Some(self.project.join(file)) };
-        let moved = wiring.home_variable.and_then(env::var_os).filter(|folder| !folder.is_empty());
+        let Some(in_home) = file.strip_prefix("~/") else {
+            return Some(self.project.join(file));
+        };
+        let moved = wiring
+            .home_variable
+            .and_then(env::var_os)
+            .filter(|folder| !folder.is_empty());
         match (moved, in_home.split_once('/')) {
             (Some(folder), Some((_, rest))) => Some(Path::new(&folder).join(rest)),
             _ => Some(self.home?.join(in_home)),
@@ -113,7 +138,9 @@ impl Site<'_> {
     /// Empty if the file cannot be read.
     pub fn read(&self, wiring: &Wiring, file: &str) -> String {
         let path = self.locate(wiring, file).filter(|path| path.is_file());
-        let bytes = path.and_then(|path| fs::read(path).ok()).unwrap_or_default();
+        let bytes = path
+            .and_then(|path| fs::read(path).ok())
+            .unwrap_or_default();
         text::decode(&bytes).into_owned()
     }
 
@@ -129,7 +156,11 @@ impl Site<'_> {
             top.and_then(|top| self.locate(wiring, &format!("{}/", top.display())))
                 .is_some_and(|top| top.is_dir())
         };
-        let depends_on = |package| MANIFESTS.iter().any(|file| self.read(wiring, file).contains(package));
+        let depends_on = |package| {
+            MANIFESTS
+                .iter()
+                .any(|file| self.read(wiring, file).contains(package))
+        };
         wiring.files().any(folder_exists)
             || wiring.program.and_then(on_path).is_some()
             || wiring.package.is_some_and(depends_on)
@@ -138,5 +169,7 @@ impl Site<'_> {
 
 pub fn on_path(program: &str) -> Option<PathBuf> {
     let name = format!("{program}{}", env::consts::EXE_SUFFIX);
-    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(&name)).find(|path| path.is_file())
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(&name))
+        .find(|path| path.is_file())
 }

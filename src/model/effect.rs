@@ -105,7 +105,10 @@ impl Run {
     /// The command on one line, for messages.
     pub fn line(&self) -> String {
         let args = self.args.iter().map(|word| word.text.as_str());
-        std::iter::once(self.spelled.as_str()).chain(args).collect::<Vec<_>>().join(" ")
+        std::iter::once(self.spelled.as_str())
+            .chain(args)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 
@@ -162,9 +165,16 @@ impl Search {
             }
             plain => paths::wildcard(plain, name),
         };
-        let mut wanted = self.filters.iter().filter(|filter| !filter.starts_with('!')).peekable();
+        let mut wanted = self
+            .filters
+            .iter()
+            .filter(|filter| !filter.starts_with('!'))
+            .peekable();
         (wanted.peek().is_none() || wanted.any(|filter| fits(filter)))
-            && !self.filters.iter().any(|filter| filter.strip_prefix('!').is_some_and(fits))
+            && !self
+                .filters
+                .iter()
+                .any(|filter| filter.strip_prefix('!').is_some_and(fits))
     }
 }
 
@@ -235,19 +245,41 @@ impl Effects {
     }
 
     pub fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.kinds().filter_map(|kind| if let EffectKind::Run(run) = kind { Some(run) } else { None })
+        self.kinds().filter_map(|kind| {
+            if let EffectKind::Run(run) = kind {
+                Some(run)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn reads(&self) -> impl Iterator<Item = &Read> {
-        self.kinds().filter_map(|kind| if let EffectKind::Read(read) = kind { Some(read) } else { None })
+        self.kinds().filter_map(|kind| {
+            if let EffectKind::Read(read) = kind {
+                Some(read)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn writes(&self) -> impl Iterator<Item = &Write> {
-        self.kinds().filter_map(|kind| if let EffectKind::Write(write) = kind { Some(write) } else { None })
+        self.kinds().filter_map(|kind| {
+            if let EffectKind::Write(write) = kind {
+                Some(write)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn run_at(&self, index: usize) -> Option<&Run> {
-        if let EffectKind::Run(run) = &self.list.get(index)?.kind { Some(run) } else { None }
+        if let EffectKind::Run(run) = &self.list.get(index)?.kind {
+            Some(run)
+        } else {
+            None
+        }
     }
 
     /// The indices of `last` and of every run that had to succeed before it, latest first.

@@ -127,12 +127,16 @@ pub struct Call {
 impl Call {
     /// What a file tool would leave in the one file that it changes, where its arguments tell.
     pub fn content_after(&self, before: &str) -> Option<String> {
-        let Action::Edit(changes) = &self.action else { return None };
+        let Action::Edit(changes) = &self.action else {
+            return None;
+        };
         let given = |key: &str| self.input.get(key)?.as_str();
         match &changes.first().filter(|_| changes.len() == 1)?.change {
             Change::Whole { key } => given((*key)?).map(str::to_owned),
             Change::Anchored { anchors } if anchors.len() == 1 => {
-                let new = ["new_string", "new_str", "newString"].into_iter().find_map(given)?;
+                let new = ["new_string", "new_str", "newString"]
+                    .into_iter()
+                    .find_map(given)?;
                 Some(before.replace(&anchors[0], new))
             }
             _ => None,

@@ -30,9 +30,13 @@ impl Call {
         hasher.update(self.tool.as_bytes());
         // For an unknown tool a description may well be the content: that of a ticket, say.
         let may_be_content = matches!(self.action, Action::Inert) || self.input.len() == 1;
-        let matters =
-            |key: &str| !among(key, INCIDENTAL) && (may_be_content || !among(key, "description summary"));
-        feed_fields(&mut hasher, self.input.iter().filter(|(key, _)| matters(key)));
+        let matters = |key: &str| {
+            !among(key, INCIDENTAL) && (may_be_content || !among(key, "description summary"))
+        };
+        feed_fields(
+            &mut hasher,
+            self.input.iter().filter(|(key, _)| matters(key)),
+        );
         hasher.digest()
     }
 
@@ -41,13 +45,18 @@ impl Call {
         match &self.action {
             Action::Shell(shell) => shell.command.clone(),
             Action::Read { path, .. } => path.display().to_string(),
-            Action::Edit(changes) => {
-                changes.iter().map(|it| it.path.display().to_string()).collect::<Vec<_>>().join(" ")
-            }
+            Action::Edit(changes) => changes
+                .iter()
+                .map(|it| it.path.display().to_string())
+                .collect::<Vec<_>>()
+                .join(" "),
             Action::Fetch { url } => url.clone(),
             _ => {
                 let brief = |value: &Value| {
-                    value.as_str().map_or_else(|| value.to_string(), |text| text.chars().take(1000).collect())
+                    value.as_str().map_or_else(
+                        || value.to_string(),
+                        |text| text.chars().take(1000).collect(),
+                    )
                 };
                 self.input
                     .iter()
@@ -60,7 +69,10 @@ impl Call {
     }
 }
 
-fn feed_fields<'v>(hasher: &mut Xxh3Default, fields: impl Iterator<Item = (&'v String, &'v Value)>) {
+fn feed_fields<'v>(
+    hasher: &mut Xxh3Default,
+    fields: impl Iterator<Item = (&'v String, &'v Value)>,
+) {
     let mut fields: Vec<_> = fields.filter(|(_, value)| !value.is_null()).collect();
     fields.sort_unstable_by_key(|(key, _)| *key);
     for (key, value) in fields {
@@ -97,7 +109,8 @@ impl Outcome {
                     byte.is_ascii_digit() || b".:".contains(byte)
                 }
             };
-            let (number, after) = rest.split_at(rest.iter().take_while(|byte| continues(byte)).count());
+            let (number, after) =
+                rest.split_at(rest.iter().take_while(|byte| continues(byte)).count());
             if !(is_address && number.len() > 8 || is_volatile(&steady, number, after)) {
                 steady.extend_from_slice(number);
             }
@@ -138,13 +151,32 @@ fn is_volatile(before: &[u8], number: &[u8], after: &[u8]) -> bool {
         b"took",
     ];
     let after = after.strip_prefix(b" ").unwrap_or(after);
-    let unit = &after[..after.iter().take(13).take_while(|byte| byte.is_ascii_alphabetic()).count()];
-    let gap = before.iter().rev().take(4).take_while(|byte| b" :=\"#([".contains(byte)).count();
+    let unit = &after[..after
+        .iter()
+        .take(13)
+        .take_while(|byte| byte.is_ascii_alphabetic())
+        .count()];
+    let gap = before
+        .iter()
+        .rev()
+        .take(4)
+        .take_while(|byte| b" :=\"#([".contains(byte))
+        .count();
     let before = &before[..before.len() - gap];
-    let label = &before
-        [before.len() - before.iter().rev().take(9).take_while(|byte| byte.is_ascii_alphabetic()).count()..];
-    let is_clock = matches!(number, [_, _, b':', _, _, b':', _, _, ..] | [_, b':', _, _, b':', _, _, ..]);
-    is_clock || UNITS.contains(&unit) || LABELS.iter().any(|known| known.eq_ignore_ascii_case(label))
+    let label = &before[before.len()
+        - before
+            .iter()
+            .rev()
+            .take(9)
+            .take_while(|byte| byte.is_ascii_alphabetic())
+            .count()..];
+    let is_clock = matches!(
+        number,
+        [_, _, b':', _, _, b':', _, _, ..] | [_, b':', _, _, b':', _, _, ..]
+    );
+    is_clock
+        || UNITS.contains(&unit)
+        || LABELS.iter().any(|known| known.eq_ignore_ascii_case(label))
 }
 
 #[cfg(test)]
@@ -153,13 +185,22 @@ mod tests {
 
     #[test]
     fn layout_is_overlooked_and_content_is_not() {
-        assert_eq!(layout_hash(b"f('a', [1,\r\n 2,])"), layout_hash(b"f(\"a\", [1, 2])\n"));
+        assert_eq!(
+            layout_hash(b"f('a', [1,\r\n 2,])"),
+            layout_hash(b"f(\"a\", [1, 2])\n")
+        );
         assert_ne!(layout_hash(b"f(1, 2)"), layout_hash(b"f(12)"));
     }
 
     #[test]
     fn timings_are_overlooked_and_counts_are_not() {
-        let result = |text: &str| Outcome { text: text.into(), ..Outcome::default() }.fingerprint();
+        let result = |text: &str| {
+            Outcome {
+                text: text.into(),
+                ..Outcome::default()
+            }
+            .fingerprint()
+        };
         for (one, other) in [
             ("1 failed in 0.1s", "1 failed in 12.75s"),
             ("Time: 3 ms (pid 41)", "Time: 17 ms (pid 977)"),

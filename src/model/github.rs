@@ -37,17 +37,28 @@ impl Item {
     pub fn at(address: &str) -> Option<Item> {
         let host = url::host(address)?;
         let (path, query) = url::path_and_query(address);
-        let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
-        let asked = query.split('&').find_map(|pair| pair.strip_prefix("ref=")).unwrap_or(HEAD);
+        let segments: Vec<&str> = path
+            .split('/')
+            .filter(|segment| !segment.is_empty())
+            .collect();
+        let asked = query
+            .split('&')
+            .find_map(|pair| pair.strip_prefix("ref="))
+            .unwrap_or(HEAD);
         let (owner, name, part) = match (host.trim_start_matches("www."), segments.as_slice()) {
             ("github.com", [owner, name, rest @ ..]) => (owner, name, Part::of_page(rest)?),
             ("api.github.com", ["repos", owner, name, rest @ ..]) => {
                 (owner, name, Part::of_api(rest, asked)?)
             }
-            ("raw.githubusercontent.com", [owner, name, rest @ ..]) => (owner, name, Part::of_raw(rest)?),
+            ("raw.githubusercontent.com", [owner, name, rest @ ..]) => {
+                (owner, name, Part::of_raw(rest)?)
+            }
             _ => return None,
         };
-        Some(Item { repository: format!("{owner}/{}", name.trim_end_matches(".git")), part })
+        Some(Item {
+            repository: format!("{owner}/{}", name.trim_end_matches(".git")),
+            part,
+        })
     }
 
     /// From a tool's arguments, by their customary names.
@@ -56,21 +67,33 @@ impl Item {
         let text = |keys| argument(keys).and_then(Value::as_str);
         let repository = match (text("owner"), text("repo_name repoName repo repository")?) {
             (Some(owner), name) if !name.contains('/') => format!("{owner}/{name}"),
-            (_, both) => Some(both.trim_start_matches("https://").trim_start_matches("github.com/"))
-                .filter(|it| it.split('/').count() == 2)?
-                .to_owned(),
+            (_, both) => Some(
+                both.trim_start_matches("https://")
+                    .trim_start_matches("github.com/"),
+            )
+            .filter(|it| it.split('/').count() == 2)?
+            .to_owned(),
         };
-        let number = |keys| argument(keys).and_then(|it| it.as_u64().or_else(|| it.as_str()?.parse().ok()));
+        let number =
+            |keys| argument(keys).and_then(|it| it.as_u64().or_else(|| it.as_str()?.parse().ok()));
         let thread = |section, number| Part::Thread { section, number };
         let numbered = (number("pull_number pullNumber").map(|it| thread("pull", it)))
-            .or_else(|| number("issue_number issueNumber issue number").map(|it| thread("issues", it)))
+            .or_else(|| {
+                number("issue_number issueNumber issue number").map(|it| thread("issues", it))
+            })
             .or_else(|| mentioned_number(text("query question")?).map(|it| thread("issues", it)));
         let revision = text("ref branch").unwrap_or(HEAD).to_owned();
-        let path = text("file_path filePath dir_path path").map(|path| path.trim_matches('/').to_owned());
-        let lists = ["structure", "tree"].iter().any(|word| call.tool.contains(word));
+        let path =
+            text("file_path filePath dir_path path").map(|path| path.trim_matches('/').to_owned());
+        let lists = ["structure", "tree"]
+            .iter()
+            .any(|word| call.tool.contains(word));
         let part = match (numbered, path) {
             (Some(thread), _) => thread,
-            (_, path) if lists => Part::Tree { revision, path: path.unwrap_or_default() },
+            (_, path) if lists => Part::Tree {
+                revision,
+                path: path.unwrap_or_default(),
+            },
             (_, Some(path)) => Part::File { revision, path },
             _ => Part::Any,
         };
@@ -95,14 +118,19 @@ impl Item {
             Part::Tree { revision, path } => format!("tree/{revision}/{path}"),
             Part::Any => String::new(),
         };
-        format!("https://github.com/{}/{rest}", self.repository).trim_end_matches('/').to_owned()
+        format!("https://github.com/{}/{rest}", self.repository)
+            .trim_end_matches('/')
+            .to_owned()
     }
 
     /// The address that gives it with no page around it.
     pub fn plain_address(&self) -> String {
         let (repository, api) = (&self.repository, "https://api.github.com/repos");
         match &self.part {
-            Part::Thread { section: "pull", number } => format!("{api}/{repository}/pulls/{number}"),
+            Part::Thread {
+                section: "pull",
+                number,
+            } => format!("{api}/{repository}/pulls/{number}"),
             Part::Thread { section, number } => format!("{api}/{repository}/{section}/{number}"),
             Part::File { revision, path } => {
                 format!("https://raw.githubusercontent.com/{repository}/{revision}/{path}")
@@ -110,7 +138,9 @@ impl Item {
             Part::Tree { revision, path } if revision == HEAD => {
                 format!("{api}/{repository}/contents/{path}")
             }
-            Part::Tree { revision, path } => format!("{api}/{repository}/contents/{path}?ref={revision}"),
+            Part::Tree { revision, path } => {
+                format!("{api}/{repository}/contents/{path}?ref={revision}")
+            }
             Part::Any => format!("{api}/{repository}"),
         }
     }
@@ -121,9 +151,10 @@ impl Part {
         match segments {
             [] => Part::of_raw(&[HEAD, "README.md"]),
             ["blob" | "raw", rest @ ..] => Part::of_raw(rest),
-            ["tree", revision, path @ ..] => {
-                Some(Part::Tree { revision: (*revision).into(), path: path.join("/") })
-            }
+            ["tree", revision, path @ ..] => Some(Part::Tree {
+                revision: (*revision).into(),
+                path: path.join("/"),
+            }),
             _ => Part::of_thread(segments),
         }
     }
@@ -132,7 +163,11 @@ impl Part {
         match segments {
             ["readme"] => Part::of_raw(&[revision, "README.md"]),
             ["contents", path @ ..] => {
-                let view = if path.last().is_some_and(|name| name.contains('.')) { "blob" } else { "tree" };
+                let view = if path.last().is_some_and(|name| name.contains('.')) {
+                    "blob"
+                } else {
+                    "tree"
+                };
                 Part::of_page(&[&[view, revision], path].concat())
             }
             ["git", "trees", revision] => Part::of_page(&["tree", revision]),
@@ -143,7 +178,10 @@ impl Part {
     fn of_raw(segments: &[&str]) -> Option<Part> {
         let (["refs", "heads" | "tags", rest @ ..] | rest) = segments;
         let (revision, path) = rest.split_first().filter(|(_, path)| !path.is_empty())?;
-        Some(Part::File { revision: (*revision).into(), path: path.join("/") })
+        Some(Part::File {
+            revision: (*revision).into(),
+            path: path.join("/"),
+        })
     }
 
     fn of_thread(segments: &[&str]) -> Option<Part> {
@@ -153,16 +191,28 @@ impl Part {
             "discussions" => "discussions",
             _ => return None,
         };
-        Some(Part::Thread { section, number: segments.get(1)?.split('.').next()?.parse().ok()? })
+        Some(Part::Thread {
+            section,
+            number: segments.get(1)?.split('.').next()?.parse().ok()?,
+        })
     }
 }
 
 /// `#7`, `issue 7`
 fn mentioned_number(query: &str) -> Option<u64> {
     let query = query.to_ascii_lowercase();
-    let digits_after =
-        |mark| query.split_once(mark)?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
-    ["#", "issue ", "pull request ", "discussion "].into_iter().find_map(digits_after)
+    let digits_after = |mark| {
+        query
+            .split_once(mark)?
+            .1
+            .split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
+    };
+    ["#", "issue ", "pull request ", "discussion "]
+        .into_iter()
+        .find_map(digits_after)
 }
 
 #[cfg(test)]
@@ -174,7 +224,10 @@ mod tests {
         for (key, addresses) in [
             (
                 "a/b#7",
-                &["www.github.com/A/b/pull/7/files#top", "https://api.github.com/repos/a/b/issues/7"][..],
+                &[
+                    "www.github.com/A/b/pull/7/files#top",
+                    "https://api.github.com/repos/a/b/issues/7",
+                ][..],
             ),
             (
                 "a/b:src/x.rs",
@@ -184,7 +237,13 @@ mod tests {
                     "https://api.github.com/repos/a/b/contents/src/x.rs?ref=v1",
                 ],
             ),
-            ("a/b:README.md", &["https://github.com/a/b/", "https://api.github.com/repos/a/b/readme"]),
+            (
+                "a/b:README.md",
+                &[
+                    "https://github.com/a/b/",
+                    "https://api.github.com/repos/a/b/readme",
+                ],
+            ),
             ("a/b/src", &["https://github.com/a/b/tree/v1/src"]),
         ] {
             for item in addresses.iter().map(|address| Item::at(address).unwrap()) {

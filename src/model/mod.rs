@@ -17,11 +17,12 @@ mod verdict;
 
 pub use abilities::Abilities;
 pub use effect::{
-    Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, Search, View, Word, Write, WriteKind,
+    Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, Search, View, Word, Write,
+    WriteKind,
 };
 pub use event::{
-    Action, Agent, Call, Change, Event, EventKind, FileChange, Hook, Input, Outcome, Session, Shell, Status,
-    Timeout,
+    Action, Agent, Call, Change, Event, EventKind, FileChange, Hook, Input, Outcome, Session,
+    Shell, Status, Timeout,
 };
 pub use fingerprint::layout_hash;
 pub use git::{Git, GitAction, Ignored, Refspec, Spared};

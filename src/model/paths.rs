@@ -17,13 +17,19 @@ pub fn normalize(path: &Path) -> PathBuf {
 
 /// The last component, or nothing.
 pub fn name(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
 }
 
 /// Where `path` is once `from` has become `to`, if it lies there.
 pub fn rebase(path: &Path, from: &Path, to: &Path) -> Option<PathBuf> {
     let rest = path.strip_prefix(from).ok()?;
-    Some(if rest.as_os_str().is_empty() { to.to_owned() } else { to.join(rest) })
+    Some(if rest.as_os_str().is_empty() {
+        to.to_owned()
+    } else {
+        to.join(rest)
+    })
 }
 
 /// The root, or a tree without which the machine does not work.
@@ -31,7 +37,8 @@ pub fn is_system_tree(path: &Path) -> bool {
     const TREES: &str = "/ /Applications /Library /System /Users /bin /boot /dev /etc /home /lib /lib32 /lib64 \
         /opt /private /private/etc /private/var /proc /root /run /sbin /srv /sys /usr /usr/bin /usr/include \
         /usr/lib /usr/lib64 /usr/local /usr/sbin /usr/share /var /var/lib";
-    path.to_str().is_some_and(|path| super::text::among(path, TREES))
+    path.to_str()
+        .is_some_and(|path| super::text::among(path, TREES))
 }
 
 /// Whether `text` fits a shell pattern (`*`, `?`, `[a-z]`, `\`), in which `/` is an ordinary character.
@@ -46,12 +53,16 @@ pub fn wildcard(pattern: &str, text: &str) -> bool {
             last_star = Some((rest, text));
             continue;
         }
-        let Some(c) = text.chars().next() else { return pattern.is_empty() };
+        let Some(c) = text.chars().next() else {
+            return pattern.is_empty();
+        };
         if let Some(rest) = match_one(pattern, c) {
             (pattern, text) = (rest, &text[c.len_utf8()..]);
             continue;
         }
-        let Some((after_star, swallowed)) = last_star else { return false };
+        let Some((after_star, swallowed)) = last_star else {
+            return false;
+        };
         let mut rest = swallowed.chars();
         rest.next();
         (pattern, text) = (after_star, rest.as_str());
@@ -80,7 +91,10 @@ fn match_class(body: &str, c: char) -> Option<(bool, &str)> {
     let negated = members.len() < body.len();
     let (mut rest, mut found) = (members, false);
     loop {
-        if let Some((name, after)) = rest.strip_prefix("[:").and_then(|named| named.split_once(":]")) {
+        if let Some((name, after)) = rest
+            .strip_prefix("[:")
+            .and_then(|named| named.split_once(":]"))
+        {
             found |= match name {
                 "alpha" => c.is_alphabetic(),
                 "digit" => c.is_ascii_digit(),
@@ -125,9 +139,13 @@ mod tests {
         ] {
             assert!(wildcard(pattern, text), "{pattern} {text}");
         }
-        for (pattern, text) in
-            [("*.py", "a.pyc"), ("[!a-c]", "b"), ("\\*", "a"), ("?", ""), ("[[:digit:]]", "a")]
-        {
+        for (pattern, text) in [
+            ("*.py", "a.pyc"),
+            ("[!a-c]", "b"),
+            ("\\*", "a"),
+            ("?", ""),
+            ("[[:digit:]]", "a"),
+        ] {
             assert!(!wildcard(pattern, text), "{pattern} {text}");
         }
     }

@@ -29,27 +29,44 @@ pub fn is_secret_file(path: &Path) -> bool {
         "gh/hosts.yml",
         "opencode/auth.json",
     ];
-    const HARMLESS: &str = "example examples sample template tmpl tpl dist default defaults schema pub md";
+    const HARMLESS: &str =
+        "example examples sample template tmpl tpl dist default defaults schema pub md";
     const CODE: &str = "js mjs cjs ts py rs go rb sh";
     let name = paths::name(path).to_ascii_lowercase();
     let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
-    let is_template = name.split(['.', '-', '_']).any(|part| among(part, HARMLESS));
+    let is_template = name
+        .split(['.', '-', '_'])
+        .any(|part| among(part, HARMLESS));
     if is_template && name != "application_default_credentials.json" || among(ending, CODE) {
         return false;
     }
     let folder = path.parent().map_or("", paths::name);
     ending == "env"
-        || [".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"]
-            .iter()
-            .any(|start| name.starts_with(start))
+        || [
+            ".env.",
+            ".env-",
+            ".env_",
+            "id_rsa",
+            "id_dsa",
+            "id_ecdsa",
+            "id_ed25519",
+        ]
+        .iter()
+        .any(|start| name.starts_with(start))
         || among(ending, "p12 pfx ppk jks keystore kdbx")
         || among(
             &name,
             ".netrc _netrc .pgpass .my.cnf .git-credentials .pypirc .vault-token .dev.vars master.key",
         )
-        || among(&name, "credentials.json service-account.json application_default_credentials.json")
+        || among(
+            &name,
+            "credentials.json service-account.json application_default_credentials.json",
+        )
         || folder == ".ssh"
-            && !among(&name, "config known_hosts known_hosts.old authorized_keys allowed_signers")
+            && !among(
+                &name,
+                "config known_hosts known_hosts.old authorized_keys allowed_signers",
+            )
         || among(folder, ".gnupg private-keys-v1.d") && ending != "conf"
         || STORES.iter().any(|store| path.ends_with(store))
 }
@@ -57,17 +74,33 @@ pub fn is_secret_file(path: &Path) -> bool {
 /// Files that are secret only if their content says so: a `.pem` may be a certificate.
 pub fn may_be_secret_file(path: &Path) -> bool {
     let name = paths::name(path);
-    [".pem", ".key", ".p8", ".asc", ".npmrc", ".yarnrc.yml", ".envrc", "_key"]
-        .iter()
-        .any(|ending| name.ends_with(ending))
+    [
+        ".pem",
+        ".key",
+        ".p8",
+        ".asc",
+        ".npmrc",
+        ".yarnrc.yml",
+        ".envrc",
+        "_key",
+    ]
+    .iter()
+    .any(|ending| name.ends_with(ending))
 }
 
 pub fn holds_secret(path: &Path, content: &str) -> bool {
-    let is_public =
-        ["CERTIFICATE", "PUBLIC KEY", "SIGNATURE", "PARAMETERS"].iter().any(|kind| content.contains(kind));
-    let is_key_file = path.extension().is_some_and(|ending| ending == "pem" || ending == "key");
+    let is_public = ["CERTIFICATE", "PUBLIC KEY", "SIGNATURE", "PARAMETERS"]
+        .iter()
+        .any(|kind| content.contains(kind));
+    let is_key_file = path
+        .extension()
+        .is_some_and(|ending| ending == "pem" || ending == "key");
     content.contains("PRIVATE KEY")
-        || if is_key_file { !is_public } else { content.lines().any(|line| redact(line) != line) }
+        || if is_key_file {
+            !is_public
+        } else {
+            content.lines().any(|line| redact(line) != line)
+        }
 }
 
 /// Well-known tokens: how one starts, and how many characters follow at least.
@@ -130,7 +163,10 @@ fn token(word: &str) -> Option<usize> {
     let body = &word[start.len()..];
     let fits = match *start {
         "AKIA" | "ASIA" => {
-            body.len() == 16 && body.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+            body.len() == 16
+                && body
+                    .bytes()
+                    .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
         }
         "eyJ" => body.split('.').count() == 3,
         // A slug such as `sk-learn-model-selection-guide` has no long unbroken part.
@@ -143,7 +179,10 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
     let length = text[start..]
         .find(|c: char| c.is_whitespace() || "/\"'<>?#\\".contains(c))
         .unwrap_or(text.len() - start);
-    let (user, password) = text[start..start + length].rsplit_once('@')?.0.split_once(':')?;
+    let (user, password) = text[start..start + length]
+        .rsplit_once('@')?
+        .0
+        .split_once(':')?;
     let start = start + user.len() + 1;
     (!is_placeholder(password)).then(|| start..start + password.len())
 }
@@ -156,14 +195,20 @@ fn private_key(text: &str, start: usize) -> Option<Range<usize>> {
         .position(|window| window == HEADER_END)?;
     let body = start + header + HEADER_END.len();
     let in_key = |c: char| c.is_ascii_alphanumeric() || c.is_whitespace() || "+/=\\".contains(c);
-    let length = text[body..].find(|c| !in_key(c)).unwrap_or(text.len() - body);
-    (length > 16 || length > 2 && text[body + length..].starts_with("-----END")).then(|| body..body + length)
+    let length = text[body..]
+        .find(|c| !in_key(c))
+        .unwrap_or(text.len() - body);
+    (length > 16 || length > 2 && text[body + length..].starts_with("-----END"))
+        .then(|| body..body + length)
 }
 
 fn is_placeholder(value: &str) -> bool {
     value.starts_with(['$', '{', '%', '<', '[', '*'])
         || value.bytes().all(|byte| matches!(byte, b'x' | b'X' | b'.'))
-        || among(&value.to_ascii_lowercase(), "password pass passwd pwd pw secret token redacted")
+        || among(
+            &value.to_ascii_lowercase(),
+            "password pass passwd pwd pw secret token redacted",
+        )
 }
 
 pub fn mask(text: &str, secrets: &[Range<usize>]) -> String {
@@ -179,10 +224,22 @@ pub fn mask(text: &str, secrets: &[Range<usize>]) -> String {
 /// Masks known shapes, and also any value whose name or option suggests a secret. For what we store.
 pub fn redact(text: &str) -> String {
     let suggests_secret = |name: &str| {
-        let name = name.trim_end_matches(['"', '\'', '\\']).to_ascii_lowercase();
-        ["password", "passwd", "pass", "pwd", "secret", "token", "key", "auth", "credentials"]
-            .iter()
-            .any(|end| name.ends_with(end))
+        let name = name
+            .trim_end_matches(['"', '\'', '\\'])
+            .to_ascii_lowercase();
+        [
+            "password",
+            "passwd",
+            "pass",
+            "pwd",
+            "secret",
+            "token",
+            "key",
+            "auth",
+            "credentials",
+        ]
+        .iter()
+        .any(|end| name.ends_with(end))
     };
     let (mut redacted, mut value_follows, mut in_mysql) = (String::new(), false, false);
     for spaced in mask(text, &find(text)).split_inclusive([' ', '\n', '\t', '&', ',']) {
@@ -197,7 +254,8 @@ pub fn redact(text: &str) -> String {
             _ if in_mysql && word.starts_with("-p") => Some(2),
             named => named,
         };
-        match start.filter(|&start| !is_placeholder(word[start..].trim_start_matches(['"', '\'']))) {
+        match start.filter(|&start| !is_placeholder(word[start..].trim_start_matches(['"', '\''])))
+        {
             Some(start) => redacted.extend([&word[..start], MASK, &spaced[word.len()..]]),
             None => redacted.push_str(spaced),
         }
@@ -214,7 +272,10 @@ pub fn redact(text: &str) -> String {
 
 /// One short line that is safe to store.
 pub fn excerpt(text: &str, max: usize) -> String {
-    text::excerpt(&redact(&text[..text.floor_char_boundary(4 * max + 400)]), max)
+    text::excerpt(
+        &redact(&text[..text.floor_char_boundary(4 * max + 400)]),
+        max,
+    )
 }
 
 #[cfg(test)]
@@ -223,14 +284,26 @@ mod tests {
 
     #[test]
     fn names_tell_secrets_from_their_templates() {
-        for name in
-            [".env", "a/.env.local", "prod.env", "h/.ssh/deploy", "id_rsa", "h/.aws/credentials", ".netrc"]
-        {
+        for name in [
+            ".env",
+            "a/.env.local",
+            "prod.env",
+            "h/.ssh/deploy",
+            "id_rsa",
+            "h/.aws/credentials",
+            ".netrc",
+        ] {
             assert!(is_secret_file(Path::new(name)), "{name}");
         }
-        for name in
-            [".env.example", "sample.env", "h/.ssh/id_rsa.pub", "h/.ssh/config", "env.py", ".env.d.ts", "env"]
-        {
+        for name in [
+            ".env.example",
+            "sample.env",
+            "h/.ssh/id_rsa.pub",
+            "h/.ssh/config",
+            "env.py",
+            ".env.d.ts",
+            "env",
+        ] {
             assert!(!is_secret_file(Path::new(name)), "{name}");
         }
     }
@@ -238,13 +311,24 @@ mod tests {
     #[test]
     fn known_shapes_are_masked_and_lookalikes_are_not() {
         let masked = |text: &str| mask(text, &find(text));
-        assert_eq!(masked(&format!("é t=ghp_{}.", "a1".repeat(18))), "é t=[masked].");
-        assert_eq!(masked("redis://:p@ss1@db:1/0 x"), "redis://:[masked]@db:1/0 x");
-        let key = |body: &str| format!("-----BEGIN RSA PRIVATE KEY-----{body}-----END RSA PRIVATE KEY-----");
+        assert_eq!(
+            masked(&format!("é t=ghp_{}.", "a1".repeat(18))),
+            "é t=[masked]."
+        );
+        assert_eq!(
+            masked("redis://:p@ss1@db:1/0 x"),
+            "redis://:[masked]@db:1/0 x"
+        );
+        let key = |body: &str| {
+            format!("-----BEGIN RSA PRIVATE KEY-----{body}-----END RSA PRIVATE KEY-----")
+        };
         assert_eq!(masked(&key("\nQUJDQUJDQUJDQUJDQUJD\n")), key(MASK));
-        for text in
-            ["sk-learn-model-selection-guide", "http://a:80/b@c", "pg://u:${PW}@db", "pg://user:password@db"]
-        {
+        for text in [
+            "sk-learn-model-selection-guide",
+            "http://a:80/b@c",
+            "pg://u:${PW}@db",
+            "pg://user:password@db",
+        ] {
             assert_eq!(masked(text), text);
         }
     }

@@ -41,7 +41,10 @@ pub enum Target {
 impl Target {
     /// Whether it takes a search, a file or git to tell its paths.
     pub fn is_on_demand(&self) -> bool {
-        matches!(self, Target::Found(_) | Target::GitListed { .. } | Target::Listed { .. })
+        matches!(
+            self,
+            Target::Found(_) | Target::GitListed { .. } | Target::Listed { .. }
+        )
     }
 
     /// The paths that are known without a search.
@@ -134,9 +137,9 @@ impl FindTest {
             FindTest::Not(inner) => {
                 !matches!(&**inner, FindTest::Name { pattern, .. } if pattern.starts_with('.'))
             }
-            FindTest::Kind(kinds) => {
-                !kinds.iter().any(|kind| matches!(kind, FileKind::File | FileKind::Directory))
-            }
+            FindTest::Kind(kinds) => !kinds
+                .iter()
+                .any(|kind| matches!(kind, FileKind::File | FileKind::Directory)),
             FindTest::Act | FindTest::True => false,
             _ => true,
         }

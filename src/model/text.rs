@@ -38,7 +38,11 @@ pub fn list<T: AsRef<str>>(items: &[T], max: usize) -> String {
         let item = excerpt(item.as_ref(), max);
         used += item.chars().count() + ", ".len();
         if used > max && !shown.is_empty() {
-            return format!("{} and {} more", shown.join(", "), items.len() - shown.len());
+            return format!(
+                "{} and {} more",
+                shown.join(", "),
+                items.len() - shown.len()
+            );
         }
         shown.push(item);
     }
@@ -50,7 +54,10 @@ pub fn list<T: AsRef<str>>(items: &[T], max: usize) -> String {
 
 /// Whether `word` is one of the space-separated `words`. Such tables need no set-up.
 pub fn among(word: &str, words: &str) -> bool {
-    words.as_bytes().split(|&byte| byte == b' ').any(|candidate| candidate == word.as_bytes())
+    words
+        .as_bytes()
+        .split(|&byte| byte == b' ')
+        .any(|candidate| candidate == word.as_bytes())
 }
 
 /// `1 file`, `2 files`.
@@ -104,6 +111,9 @@ mod tests {
     fn long_lists_are_counted() {
         assert_eq!(list(&["a"], 20), "a");
         assert_eq!(list(&["a", "b", "c"], 20), "a, b and c");
-        assert_eq!(list(&["one", "two", "three", "four"], 12), "one, two and 2 more");
+        assert_eq!(
+            list(&["one", "two", "three", "four"], 12),
+            "one, two and 2 more"
+        );
     }
 }

@@ -14,7 +14,8 @@ pub fn host(address: &str) -> Option<String> {
         None => place.split(':').next()?,
     };
     let plausible = |c: char| c.is_alphanumeric() || "-._:".contains(c);
-    (!name.is_empty() && name.chars().all(plausible)).then(|| name.trim_end_matches('.').to_lowercase())
+    (!name.is_empty() && name.chars().all(plausible))
+        .then(|| name.trim_end_matches('.').to_lowercase())
 }
 
 /// The path without its first slash, and the query.

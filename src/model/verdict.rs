@@ -32,12 +32,20 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn deny(message: Message) -> Verdict {
-        Verdict { decision: Decision::Deny, messages: vec![message], ..Verdict::default() }
+        Verdict {
+            decision: Decision::Deny,
+            messages: vec![message],
+            ..Verdict::default()
+        }
     }
 
     /// All that the model should read, a message to a line.
     pub fn text(&self) -> String {
-        self.messages.iter().map(Message::to_string).collect::<Vec<_>>().join("\n")
+        self.messages
+            .iter()
+            .map(Message::to_string)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// `pass`, `note`, `rewrite`, `ask` or `deny`.
@@ -61,8 +69,16 @@ pub struct Message {
 }
 
 impl Message {
-    pub fn new(rule: impl Into<String>, what: impl Into<String>, next: impl Into<String>) -> Message {
-        Message { rule: rule.into(), what: what.into(), next: next.into() }
+    pub fn new(
+        rule: impl Into<String>,
+        what: impl Into<String>,
+        next: impl Into<String>,
+    ) -> Message {
+        Message {
+            rule: rule.into(),
+            what: what.into(),
+            next: next.into(),
+        }
     }
 
     /// Reads back a message as it is displayed.
@@ -79,7 +95,10 @@ impl fmt::Display for Message {
         const SHORTEST_ACCOUNT: usize = 90;
         let head = format!("toolrail[{}]: ", text::excerpt(&self.rule, 60));
         let room = limits::MESSAGE_CHARS - head.chars().count() - " Next: ".len();
-        let next = text::excerpt(&self.next, room - self.what.chars().count().min(SHORTEST_ACCOUNT));
+        let next = text::excerpt(
+            &self.next,
+            room - self.what.chars().count().min(SHORTEST_ACCOUNT),
+        );
         let what = text::excerpt(&self.what, room - next.chars().count());
         write!(f, "{head}{what} Next: {next}")
     }

@@ -29,7 +29,9 @@ impl Type {
             Value::Object(_) => Type::Object,
             Value::Array(_) => Type::Array,
             Value::String(_) => Type::String,
-            Value::Number(number) if number.as_f64().is_some_and(|n| n.fract() == 0.0) => Type::Integer,
+            Value::Number(number) if number.as_f64().is_some_and(|n| n.fract() == 0.0) => {
+                Type::Integer
+            }
             Value::Number(_) => Type::Number,
             Value::Bool(_) => Type::Boolean,
             Value::Null => Type::Null,
@@ -43,7 +45,12 @@ impl Type {
 
 /// A JSON Schema of types, required fields, enums, bounds and lengths.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "a table")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    expecting = "a table"
+)]
 pub struct Schema {
     r#type: Option<List<Type>>,
     r#enum: Option<Vec<Value>>,
@@ -95,9 +102,17 @@ impl Schema {
 
     fn check_fields(&self, prefix: &str, fields: &Map<String, Value>, faults: &mut Vec<String>) {
         let schema_of = |name: &str| self.properties.as_ref()?.get(name);
-        for name in self.required.iter().flatten().filter(|name| !fields.contains_key(*name)) {
-            let wanted = schema_of(name).and_then(|schema| schema.choices().or_else(|| schema.types()));
-            let wanted = wanted.map(|wanted| format!(" ({wanted})")).unwrap_or_default();
+        for name in self
+            .required
+            .iter()
+            .flatten()
+            .filter(|name| !fields.contains_key(*name))
+        {
+            let wanted =
+                schema_of(name).and_then(|schema| schema.choices().or_else(|| schema.types()));
+            let wanted = wanted
+                .map(|wanted| format!(" ({wanted})"))
+                .unwrap_or_default();
             faults.push(format!("`{prefix}{name}` is required{wanted}"));
         }
         for (name, value) in fields {
@@ -105,10 +120,18 @@ impl Schema {
             if let Some(schema) = schema_of(name) {
                 schema.check(&field, value, faults);
             } else if self.additional_properties == Some(false) {
-                let known: Vec<&str> = self.properties.iter().flatten().map(|(name, _)| &**name).collect();
+                let known: Vec<&str> = self
+                    .properties
+                    .iter()
+                    .flatten()
+                    .map(|(name, _)| &**name)
+                    .collect();
                 faults.push(match closest(name, &known) {
                     Some(meant) => format!("`{field}` is not a field, but `{meant}` is"),
-                    None => format!("`{field}` is not a field (valid: {})", text::list(&known, 100)),
+                    None => format!(
+                        "`{field}` is not a field (valid: {})",
+                        text::list(&known, 100)
+                    ),
                 });
             }
         }
@@ -117,21 +140,31 @@ impl Schema {
     /// What is wrong with the value itself, whatever it holds.
     fn fault(&self, value: &Value) -> Option<String> {
         let found = Type::of(value);
-        if self.allowed().is_some_and(|allowed| !allowed.iter().any(|one| same(one, value))) {
+        if self
+            .allowed()
+            .is_some_and(|allowed| !allowed.iter().any(|one| same(one, value)))
+        {
             return Some(format!(
                 "must be {}, not {}",
                 self.choices()?,
                 text::excerpt(&value.to_string(), 30)
             ));
         }
-        if self.r#type.as_ref().is_some_and(|types| !types.iter().any(|kind| kind.includes(found))) {
+        if self
+            .r#type
+            .as_ref()
+            .is_some_and(|types| !types.iter().any(|kind| kind.includes(found)))
+        {
             return Some(format!("must be {}, not {found}", self.types()?));
         }
         match value {
             Value::Number(number) => self.out_of_bounds(number.as_f64()?),
-            Value::String(text) => {
-                miscounted(text.chars().count(), self.min_length, self.max_length, "character")
-            }
+            Value::String(text) => miscounted(
+                text.chars().count(),
+                self.min_length,
+                self.max_length,
+                "character",
+            ),
             Value::Array(items) if self.unique_items == Some(true) && has_duplicates(items) => {
                 Some("must not hold an item twice".into())
             }
@@ -142,29 +175,46 @@ impl Schema {
 
     fn out_of_bounds(&self, number: f64) -> Option<String> {
         let bounds = [
-            self.minimum.map(|bound| ("at least", bound, number >= bound)),
-            self.exclusive_minimum.map(|bound| ("above", bound, number > bound)),
-            self.maximum.map(|bound| ("at most", bound, number <= bound)),
-            self.exclusive_maximum.map(|bound| ("below", bound, number < bound)),
+            self.minimum
+                .map(|bound| ("at least", bound, number >= bound)),
+            self.exclusive_minimum
+                .map(|bound| ("above", bound, number > bound)),
+            self.maximum
+                .map(|bound| ("at most", bound, number <= bound)),
+            self.exclusive_maximum
+                .map(|bound| ("below", bound, number < bound)),
         ];
         bounds.iter().flatten().any(|(.., holds)| !holds).then(|| {
-            let range: Vec<_> =
-                bounds.iter().flatten().map(|(is, bound, _)| format!("{is} {bound}")).collect();
+            let range: Vec<_> = bounds
+                .iter()
+                .flatten()
+                .map(|(is, bound, _)| format!("{is} {bound}"))
+                .collect();
             format!("must be {}, not {number}", range.join(" and "))
         })
     }
 
     fn allowed(&self) -> Option<&[Value]> {
-        self.r#const.as_ref().map(std::slice::from_ref).or(self.r#enum.as_deref())
+        self.r#const
+            .as_ref()
+            .map(std::slice::from_ref)
+            .or(self.r#enum.as_deref())
     }
 
     fn choices(&self) -> Option<String> {
         let values: Vec<String> = self.allowed()?.iter().map(Value::to_string).collect();
-        Some(format!("{}{}", if values.len() > 1 { "one of " } else { "" }, text::list(&values, 160)))
+        Some(format!(
+            "{}{}",
+            if values.len() > 1 { "one of " } else { "" },
+            text::list(&values, 160)
+        ))
     }
 
     fn types(&self) -> Option<String> {
-        Some(format!("of type {}", self.r#type.as_ref()?.written().join(" or ")))
+        Some(format!(
+            "of type {}",
+            self.r#type.as_ref()?.written().join(" or ")
+        ))
     }
 }
 
@@ -181,5 +231,8 @@ fn has_duplicates(items: &[Value]) -> bool {
 fn miscounted(count: usize, min: Option<usize>, max: Option<usize>, noun: &str) -> Option<String> {
     let too_few = min.filter(|&min| count < min).map(|min| ("at least", min));
     let (is, bound) = too_few.or(max.filter(|&max| count > max).map(|max| ("at most", max)))?;
-    Some(format!("must have {is} {}, not {count}", text::count(bound, noun)))
+    Some(format!(
+        "must have {is} {}, not {count}",
+        text::count(bound, noun)
+    ))
 }

@@ -32,7 +32,10 @@ impl fmt::Display for PolicyError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = match &self.fault {
             Fault::TooLarge { file } => {
-                format!("{file} is over the limit of {} MiB for a policy", limits::POLICY_BYTES >> 20)
+                format!(
+                    "{file} is over the limit of {} MiB for a policy",
+                    limits::POLICY_BYTES >> 20
+                )
             }
             Fault::Invalid { place, problem } => format!("{place}: {problem}"),
         };
@@ -50,24 +53,40 @@ pub(super) struct File {
 
 impl File {
     pub fn fault_at(&self, offset: usize, problem: String) -> Fault {
-        let line = 1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        Fault::Invalid { place: format!("{}:{line}", self.name), problem }
+        let line = 1 + self
+            .text
+            .bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count();
+        Fault::Invalid {
+            place: format!("{}:{line}", self.name),
+            problem,
+        }
     }
 
     /// Text that is not TOML.
     pub fn syntax_fault(&self, error: &toml::de::Error) -> Fault {
         let offset = error.span().map_or(0, |span| span.start);
-        let start = self.text[..self.text.floor_char_boundary(offset)].rfind('\n').map_or(0, |end| end + 1);
+        let start = self.text[..self.text.floor_char_boundary(offset)]
+            .rfind('\n')
+            .map_or(0, |end| end + 1);
         let line = self.text[start..].lines().next().unwrap_or_default();
         let problem = match error.message() {
             _ if line.contains(['“', '”', '‘', '’']) => "curly quotes; use straight ones",
             _ if line.contains('\u{A0}') => "a no-break space; use a plain one",
-            message if line.contains('\\') && (message.contains("escape") || message.contains("unicode")) => {
+            message
+                if line.contains('\\')
+                    && (message.contains("escape") || message.contains("unicode")) =>
+            {
                 "a backslash in double quotes; use / or single quotes"
             }
             message => message,
         };
-        self.fault_at(offset, format!("in `{}`: {problem}", text::excerpt(line, 50)))
+        self.fault_at(
+            offset,
+            format!("in `{}`: {problem}", text::excerpt(line, 50)),
+        )
     }
 
     /// TOML that is not a policy.
@@ -78,9 +97,20 @@ impl File {
         // Serde quotes the unknown key, then each valid one.
         let problem = if let Some(rest) = error.message().strip_prefix("unknown field ") {
             let valid: Vec<&str> = rest.split('`').skip(3).step_by(2).collect();
-            let noun = if keys.contains(&"schema") { "unsupported keyword" } else { "unknown key" };
-            format!("{noun} `{key}`; {}", suggest(keys.last().unwrap_or(&""), &valid))
-        } else if key == "rules" && table.get("rules").is_some_and(|rules| rules.get_ref().is_array()) {
+            let noun = if keys.contains(&"schema") {
+                "unsupported keyword"
+            } else {
+                "unknown key"
+            };
+            format!(
+                "{noun} `{key}`; {}",
+                suggest(keys.last().unwrap_or(&""), &valid)
+            )
+        } else if key == "rules"
+            && table
+                .get("rules")
+                .is_some_and(|rules| rules.get_ref().is_array())
+        {
             "`rules` is a table of levels; did you mean [[rule]]?".into()
         } else {
             format!("`{key}`: {}", in_plain_words(error.message()))
@@ -103,7 +133,11 @@ fn in_plain_words(message: &str) -> String {
         ("expected f64", "expected a number"),
         ("a boolean", "true or false"),
     ];
-    plain.iter().fold(message.to_owned(), |message, (serde, ours)| message.replace(serde, ours))
+    plain
+        .iter()
+        .fold(message.to_owned(), |message, (serde, ours)| {
+            message.replace(serde, ours)
+        })
 }
 
 /// The keys that lead to the innermost thing written at `offset`.
@@ -117,7 +151,11 @@ fn keys_at<'a>(table: &'a DeTable, offset: usize) -> Option<Vec<&'a str>> {
         deeper.or_else(|| value.span().contains(&offset).then(Vec::new))
     }
     table.iter().find_map(|(key, value)| {
-        let mut keys = if key.span().contains(&offset) { Vec::new() } else { within(value, offset)? };
+        let mut keys = if key.span().contains(&offset) {
+            Vec::new()
+        } else {
+            within(value, offset)?
+        };
         keys.insert(0, key.get_ref().as_ref());
         Some(keys)
     })
@@ -125,7 +163,11 @@ fn keys_at<'a>(table: &'a DeTable, offset: usize) -> Option<Vec<&'a str>> {
 
 /// ``unknown rule `x`; did you mean `y`?``
 pub(super) fn unknown(noun: &str, word: &str, valid: &[&str]) -> String {
-    format!("unknown {noun} `{}`; {}", text::excerpt(word, 40), suggest(word, valid))
+    format!(
+        "unknown {noun} `{}`; {}",
+        text::excerpt(word, 40),
+        suggest(word, valid)
+    )
 }
 
 fn suggest(word: &str, valid: &[&str]) -> String {
@@ -142,8 +184,15 @@ pub(super) fn closest<'a>(word: &str, valid: &[&'a str]) -> Option<&'a str> {
         let spelling = strsim::normalized_damerau_levenshtein(&word, &other);
         let shares_a_word =
             word.len().min(other.len()) > 3 && (word.contains(&other) || other.contains(&word));
-        if shares_a_word { spelling.max(0.6) } else { spelling }
+        if shares_a_word {
+            spelling.max(0.6)
+        } else {
+            spelling
+        }
     };
     let scored = valid.iter().map(|&other| (likeness(other), other));
-    scored.filter(|&(score, _)| score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| other)
+    scored
+        .filter(|&(score, _)| score >= 0.6)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, other)| other)
 }

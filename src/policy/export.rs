@@ -21,7 +21,10 @@ pub fn json_schema() -> Schema {
 
 fn tidy(schema: &mut Schema) {
     // A table's defaults are given key by key.
-    if schema.get("default").is_some_and(|default| default.is_null() || default.is_object()) {
+    if schema
+        .get("default")
+        .is_some_and(|default| default.is_null() || default.is_object())
+    {
         schema.remove("default");
     }
     if let Some(Value::Array(types)) = schema.get("type") {

@@ -67,7 +67,9 @@ impl PathGlob {
     pub fn reaches_into(&self, place: &Place) -> bool {
         let holds_base = match &self.base {
             Base::Project => false,
-            Base::Home => place.home.is_some_and(|home| home.starts_with(place.absolute)),
+            Base::Home => place
+                .home
+                .is_some_and(|home| home.starts_with(place.absolute)),
             Base::Folder(folder) => folder.starts_with(place.absolute),
         };
         holds_base || self.compare(place, leads_into)
@@ -84,20 +86,30 @@ impl PathGlob {
 
     /// The names with which it starts, up to the first wildcard.
     pub fn stem(&self) -> impl Iterator<Item = &str> {
-        self.alternatives[0].split('/').take_while(|name| !name.contains(['*', '?']))
+        self.alternatives[0]
+            .split('/')
+            .take_while(|name| !name.contains(['*', '?']))
     }
 
     fn compare(&self, place: &Place, test: fn(&[&str], &[&str]) -> bool) -> bool {
         let path = match &self.base {
             Base::Project => place.relative,
-            Base::Home => place.home.and_then(|home| place.absolute.strip_prefix(home).ok()),
+            Base::Home => place
+                .home
+                .and_then(|home| place.absolute.strip_prefix(home).ok()),
             Base::Folder(folder) => place.absolute.strip_prefix(folder).ok(),
         };
         let Some(path) = path else { return false };
-        let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
-        let names: Vec<Cow<str>> = names.map(|name| name.as_os_str().to_string_lossy()).collect();
+        let names = path
+            .components()
+            .filter(|part| matches!(part, Component::Normal(_)));
+        let names: Vec<Cow<str>> = names
+            .map(|name| name.as_os_str().to_string_lossy())
+            .collect();
         let names: Vec<&str> = names.iter().map(Cow::as_ref).collect();
-        self.alternatives.iter().any(|pattern| test(&pattern.split('/').collect::<Vec<_>>(), &names))
+        self.alternatives
+            .iter()
+            .any(|pattern| test(&pattern.split('/').collect::<Vec<_>>(), &names))
     }
 }
 
@@ -112,9 +124,13 @@ pub(super) fn fits(pattern: &[&str], names: &[&str]) -> bool {
                 last_stars = Some((part, name));
             }
             (rest, None) => return rest.is_none(),
-            (Some(wanted), Some(found)) if fits_one(wanted, found) => (part, name) = (part + 1, name + 1),
+            (Some(wanted), Some(found)) if fits_one(wanted, found) => {
+                (part, name) = (part + 1, name + 1)
+            }
             _ => {
-                let Some((after_stars, swallowed)) = last_stars else { return false };
+                let Some((after_stars, swallowed)) = last_stars else {
+                    return false;
+                };
                 (part, name) = (after_stars, swallowed + 1);
                 last_stars = Some((part, name));
             }
@@ -126,7 +142,10 @@ pub(super) fn fits(pattern: &[&str], names: &[&str]) -> bool {
 fn leads_into(pattern: &[&str], names: &[&str]) -> bool {
     let fixed = pattern.iter().take_while(|&&part| part != "**").count();
     (fixed < pattern.len() || names.len() < fixed)
-        && pattern[..fixed].iter().zip(names).all(|(wanted, found)| fits_one(wanted, found))
+        && pattern[..fixed]
+            .iter()
+            .zip(names)
+            .all(|(wanted, found)| fits_one(wanted, found))
 }
 
 /// Brackets also stand for themselves, as in the web frameworks' `app/[id]/`.
@@ -140,16 +159,26 @@ impl FromStr for PathGlob {
     fn from_str(text: &str) -> Result<PathGlob, String> {
         let written = with_forward_slashes(text);
         if written.starts_with('!') {
-            return Err(format!("`{written}`: a glob cannot be negated; use deny_read or deny_write"));
+            return Err(format!(
+                "`{written}`: a glob cannot be negated; use deny_read or deny_write"
+            ));
         }
         if written.rfind('[') > written.rfind(']') {
             return Err(format!("`{written}` has a `[` that is never closed"));
         }
         let (base, rest) = split_base(&written);
         let anywhere = !written.contains('/') && written.starts_with('*');
-        let choices = expand_braces(rest).map_err(|problem| format!("`{written}` has {problem}"))?;
-        let alternatives = choices.iter().map(|choice| spell_out(choice, anywhere)).collect();
-        Ok(PathGlob { written, base, alternatives })
+        let choices =
+            expand_braces(rest).map_err(|problem| format!("`{written}` has {problem}"))?;
+        let alternatives = choices
+            .iter()
+            .map(|choice| spell_out(choice, anywhere))
+            .collect();
+        Ok(PathGlob {
+            written,
+            base,
+            alternatives,
+        })
     }
 }
 
@@ -178,11 +207,16 @@ fn split_base(glob: &str) -> (Base, &str) {
         "" => (Base::Folder("/".into()), rest),
         ".." => {
             let rest = glob.trim_start_matches("../");
-            let (folder, rest) =
-                if rest == ".." { (glob, "") } else { glob.split_at(glob.len() - rest.len()) };
+            let (folder, rest) = if rest == ".." {
+                (glob, "")
+            } else {
+                glob.split_at(glob.len() - rest.len())
+            };
             (Base::Folder(folder.into()), rest)
         }
-        drive if cfg!(windows) && drive.ends_with(':') => (Base::Folder(format!("{drive}/").into()), rest),
+        drive if cfg!(windows) && drive.ends_with(':') => {
+            (Base::Folder(format!("{drive}/").into()), rest)
+        }
         _ => (Base::Project, glob),
     }
 }
@@ -245,7 +279,14 @@ mod tests {
         globs.anchor(project);
         let absolute = &project.join(path);
         let relative = absolute.strip_prefix(project).ok();
-        question(&globs, &Place { absolute, relative, home: project.parent() })
+        question(
+            &globs,
+            &Place {
+                absolute,
+                relative,
+                home: project.parent(),
+            },
+        )
     }
 
     #[test]
@@ -267,18 +308,29 @@ mod tests {
             ("/etc/*.conf", "/etc/a.conf", "etc/a.conf"),
             ("../lib/", "/home/me/lib/a", "lib/a"),
         ] {
-            assert!(ask(glob, inside, PathGlobs::matches), "{glob} misses {inside}");
-            assert!(!ask(glob, outside, PathGlobs::matches), "{glob} takes {outside}");
+            assert!(
+                ask(glob, inside, PathGlobs::matches),
+                "{glob} misses {inside}"
+            );
+            assert!(
+                !ask(glob, outside, PathGlobs::matches),
+                "{glob} takes {outside}"
+            );
         }
     }
 
     #[test]
     fn a_folder_may_hold_matches() {
-        for (glob, holds, cannot) in
-            [("a/b/*.rs", "a", "a/b/c"), ("a/**/*.rs", "a/b/c", "b"), ("~/.ssh/", "/home", "/etc")]
-        {
+        for (glob, holds, cannot) in [
+            ("a/b/*.rs", "a", "a/b/c"),
+            ("a/**/*.rs", "a/b/c", "b"),
+            ("~/.ssh/", "/home", "/etc"),
+        ] {
             assert!(ask(glob, holds, PathGlobs::reaches_into), "{glob} {holds}");
-            assert!(!ask(glob, cannot, PathGlobs::reaches_into), "{glob} {cannot}");
+            assert!(
+                !ask(glob, cannot, PathGlobs::reaches_into),
+                "{glob} {cannot}"
+            );
         }
     }
 

@@ -9,8 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use super::tables::Arguments;
 use super::values::{duration, minutes, positive, some_positive};
 use super::{
-    CommandPattern, HostPattern, Level, Limit, List, Mode, Names, OnError, PathGlobs, Require, Route,
-    TeamRule,
+    CommandPattern, HostPattern, Level, Limit, List, Mode, Names, OnError, PathGlobs, Require,
+    Route, TeamRule,
 };
 
 const VERSION: u64 = 1;
@@ -89,7 +89,15 @@ impl Default for Policy {
 impl Policy {
     /// Every list of path globs, and where it is written.
     pub fn globs(&self) -> Vec<(String, &PathGlobs)> {
-        let Files { read, write, deny_read, deny_write, secret, not_secret, plan } = &self.files;
+        let Files {
+            read,
+            write,
+            deny_read,
+            deny_write,
+            secret,
+            not_secret,
+            plan,
+        } = &self.files;
         let files = [
             ("deny_read", deny_read),
             ("deny_write", deny_write),
@@ -102,21 +110,28 @@ impl Policy {
             .map(|globs| ("read", globs))
             .chain(write.iter().map(|globs| ("write", globs)))
             .chain(files);
-        let rules = self
-            .team_rules
-            .iter()
-            .flat_map(|rule| [&rule.read, &rule.write].map(|globs| (format!("rule {}", rule.id), globs)));
+        let rules = self.team_rules.iter().flat_map(|rule| {
+            [&rule.read, &rule.write].map(|globs| (format!("rule {}", rule.id), globs))
+        });
         let checks = self
             .requires
             .iter()
             .filter_map(|require| Some(("require.changed".into(), require.changed.as_ref()?)));
-        files.map(|(key, globs)| (format!("files.{key}"), globs)).chain(rules).chain(checks).collect()
+        files
+            .map(|(key, globs)| (format!("files.{key}"), globs))
+            .chain(rules)
+            .chain(checks)
+            .collect()
     }
 
     /// The level that `[rules]` gives a rule. It cannot move a locked one.
     pub fn level(&self, id: &str) -> Option<Level> {
         let level = *self.rules.get(id).filter(|_| id != "catastrophe")?;
-        (!self.team_rules.iter().any(|rule| rule.locked && rule.id == id)).then_some(level)
+        (!self
+            .team_rules
+            .iter()
+            .any(|rule| rule.locked && rule.id == id))
+        .then_some(level)
     }
 }
 
@@ -148,7 +163,12 @@ pub struct Repeat {
 
 impl Default for Repeat {
     fn default() -> Repeat {
-        Repeat { note_at: 3, deny_at: 5, halt_at: 8, polling: List::default() }
+        Repeat {
+            note_at: 3,
+            deny_at: 5,
+            halt_at: 8,
+            polling: List::default(),
+        }
     }
 }
 
@@ -172,7 +192,13 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Budget {
-        Budget { calls: 2000, subagents: 100, depth: 2, minutes: None, output_tokens: None }
+        Budget {
+            calls: 2000,
+            subagents: 100,
+            depth: 2,
+            minutes: None,
+            output_tokens: None,
+        }
     }
 }
 
@@ -225,7 +251,9 @@ pub struct Git {
 
 impl Default for Git {
     fn default() -> Git {
-        Git { protected: List(vec!["main".into(), "master".into()]) }
+        Git {
+            protected: List(vec!["main".into(), "master".into()]),
+        }
     }
 }
 
@@ -287,6 +315,9 @@ pub struct Retry {
 
 impl Default for Retry {
     fn default() -> Retry {
-        Retry { wait: Duration::from_secs(5), times: 1 }
+        Retry {
+            wait: Duration::from_secs(5),
+            times: 1,
+        }
     }
 }

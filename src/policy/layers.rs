@@ -16,8 +16,17 @@ use super::{FILE_NAMES, Mode, Policy, PolicyError, TeamRule};
 use crate::model::{limits, text};
 
 /// The keys whose lists add up. Any other value is replaced.
-const ADDITIVE: &[&str] =
-    &["deny", "deny_read", "deny_write", "secret", "rule", "require", "limit", "route", "arguments"];
+const ADDITIVE: &[&str] = &[
+    "deny",
+    "deny_read",
+    "deny_write",
+    "secret",
+    "rule",
+    "require",
+    "limit",
+    "route",
+    "arguments",
+];
 
 const BUILT_IN_PROFILES: &[(&str, &str)] = &[
     ("ci", "unattended = true"),
@@ -69,13 +78,18 @@ pub(super) fn load_and_inspect(
             start_trials(&mut policy, std::iter::repeat(true));
             policy
         }
-        _ => merge(layers).map_err(|fault| faults.push(fault)).unwrap_or_default(),
+        _ => merge(layers)
+            .map_err(|fault| faults.push(fault))
+            .unwrap_or_default(),
     };
     policy.profiles.clear();
     anchor_globs(&mut policy, &sources.project);
     match faults.into_iter().next() {
         None => Ok(policy),
-        Some(fault) => Err(PolicyError { fallback: Box::new(policy), fault }),
+        Some(fault) => Err(PolicyError {
+            fallback: Box::new(policy),
+            fault,
+        }),
     }
 }
 
@@ -93,7 +107,10 @@ fn read_files(sources: &Sources, faults: &mut Vec<Fault>) -> Vec<File> {
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
                 faults.push(Fault::TooLarge { file: name() });
             }
-            Err(error) => faults.push(Fault::Invalid { place: name(), problem: error.to_string() }),
+            Err(error) => faults.push(Fault::Invalid {
+                place: name(),
+                problem: error.to_string(),
+            }),
         }
     }
     files
@@ -107,7 +124,9 @@ fn read(path: &Path) -> io::Result<String> {
     }
     let limit = limits::POLICY_BYTES as u64;
     let mut bytes = Vec::with_capacity(metadata.len().min(limit) as usize + 1);
-    fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    fs::File::open(path)?
+        .take(limit + 1)
+        .read_to_end(&mut bytes)?;
     if bytes.len() > limits::POLICY_BYTES {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
@@ -117,21 +136,30 @@ fn read(path: &Path) -> io::Result<String> {
 /// A sandbox may hide the whole config directory, which is no reason to refuse every call.
 fn is_absent(path: &Path, error: &io::Error) -> bool {
     use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
-    matches!(error.kind(), NotFound | NotADirectory | PermissionDenied) && fs::symlink_metadata(path).is_err()
+    matches!(error.kind(), NotFound | NotADirectory | PermissionDenied)
+        && fs::symlink_metadata(path).is_err()
 }
 
 fn shown(path: &Path, sources: &Sources) -> String {
     if let Ok(relative) = path.strip_prefix(&sources.project) {
         return relative.display().to_string();
     }
-    match sources.home.as_deref().and_then(|home| path.strip_prefix(home).ok()) {
+    match sources
+        .home
+        .as_deref()
+        .and_then(|home| path.strip_prefix(home).ok())
+    {
         Some(relative) => format!("~/{}", relative.display()),
         None => path.display().to_string(),
     }
 }
 
 /// Each file as a layer, and as the policy that it would be alone.
-fn parse_all<'a>(files: &'a [File], built_in: &[&str], faults: &mut Vec<Fault>) -> Vec<(Layer<'a>, Policy)> {
+fn parse_all<'a>(
+    files: &'a [File],
+    built_in: &[&str],
+    faults: &mut Vec<Fault>,
+) -> Vec<(Layer<'a>, Policy)> {
     let mut parsed = Vec::new();
     for file in files {
         match DeTable::parse(&file.text).map(Spanned::into_inner) {
@@ -139,11 +167,20 @@ fn parse_all<'a>(files: &'a [File], built_in: &[&str], faults: &mut Vec<Fault>) 
             Err(error) => faults.push(file.syntax_fault(&error)),
         }
     }
-    let valid = parsed.iter().filter_map(|(_, policy, _)| policy.as_ref().ok());
-    let with_profiles = valid.flat_map(|policy| std::iter::once(policy).chain(policy.profiles.values()));
-    let team_ids: Vec<String> =
-        with_profiles.flat_map(|it| &it.team_rules).map(|rule| rule.id.clone()).collect();
-    let rule_ids: Vec<&str> = built_in.iter().copied().chain(team_ids.iter().map(String::as_str)).collect();
+    let valid = parsed
+        .iter()
+        .filter_map(|(_, policy, _)| policy.as_ref().ok());
+    let with_profiles =
+        valid.flat_map(|policy| std::iter::once(policy).chain(policy.profiles.values()));
+    let team_ids: Vec<String> = with_profiles
+        .flat_map(|it| &it.team_rules)
+        .map(|rule| rule.id.clone())
+        .collect();
+    let rule_ids: Vec<&str> = built_in
+        .iter()
+        .copied()
+        .chain(team_ids.iter().map(String::as_str))
+        .collect();
 
     let layer = |(file, policy, mut table): (&File, Result<Policy, _>, DeTable<'a>)| {
         let checked = policy.map_err(|error| file.schema_fault(&error, &table));
@@ -159,7 +196,13 @@ fn parse_all<'a>(files: &'a [File], built_in: &[&str], faults: &mut Vec<Fault>) 
                     .collect();
                 deserialize(table.clone())
             });
-        Some((Layer { name: file.name.clone(), table }, policy.ok()?))
+        Some((
+            Layer {
+                name: file.name.clone(),
+                table,
+            },
+            policy.ok()?,
+        ))
     };
     parsed.into_iter().filter_map(layer).collect()
 }
@@ -174,14 +217,19 @@ fn subtable<'a, 'i>(table: &'a DeTable<'i>, key: &str) -> Option<&'a DeTable<'i>
 
 /// The items of a list, which may be written as its only item.
 pub(super) fn items<'a, 'i>(value: &'a Spanned<DeValue<'i>>) -> &'a [Spanned<DeValue<'i>>] {
-    value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| items)
+    value
+        .get_ref()
+        .as_array()
+        .map_or(std::slice::from_ref(value), |items| items)
 }
 
 /// What types cannot say: `[rules]` names real rules, and each `[[rule]]` is about something.
 fn check_rules(file: &File, table: &DeTable, rule_ids: &[&str]) -> Result<(), Fault> {
     for key in subtable(table, "rules").into_iter().flat_map(DeTable::keys) {
         let problem = match key.get_ref().as_ref() {
-            "catastrophe" => "`rules.catastrophe`: no setting changes this rule; remove the line".into(),
+            "catastrophe" => {
+                "`rules.catastrophe`: no setting changes this rule; remove the line".into()
+            }
             TeamRule::FAMILY => "`rules.team-rule`: name the [[rule]] by its own id".into(),
             id if rule_ids.contains(&id) => continue,
             id => unknown("rule", id, rule_ids),
@@ -189,16 +237,28 @@ fn check_rules(file: &File, table: &DeTable, rule_ids: &[&str]) -> Result<(), Fa
         return Err(file.fault_at(key.span().start, problem));
     }
     for rule in table.get("rule").map(items).unwrap_or_default() {
-        if !["command", "tool", "read", "write", "url"].iter().any(|key| rule.get_ref().get(key).is_some()) {
+        if !["command", "tool", "read", "write", "url"]
+            .iter()
+            .any(|key| rule.get_ref().get(key).is_some())
+        {
             let problem = "a [[rule]] needs one of `command`, `tool`, `read`, `write` and `url`";
             return Err(file.fault_at(rule.span().start, problem.into()));
         }
     }
-    for profile in subtable(table, "profile").into_iter().flat_map(DeTable::values) {
+    for profile in subtable(table, "profile")
+        .into_iter()
+        .flat_map(DeTable::values)
+    {
         if let Some(nested) = profile.get_ref().get("profile") {
-            return Err(file.fault_at(nested.span().start, "a profile cannot hold another `profile`".into()));
+            return Err(file.fault_at(
+                nested.span().start,
+                "a profile cannot hold another `profile`".into(),
+            ));
         }
-        profile.get_ref().as_table().map_or(Ok(()), |profile| check_rules(file, profile, rule_ids))?;
+        profile
+            .get_ref()
+            .as_table()
+            .map_or(Ok(()), |profile| check_rules(file, profile, rule_ids))?;
     }
     Ok(())
 }
@@ -209,25 +269,48 @@ fn with_profiles<'a>(
     sources: &Sources,
     faults: &mut Vec<Fault>,
 ) -> Vec<Layer<'a>> {
-    let chosen = sources.profile.as_deref().map(str::trim).filter(|name| !name.is_empty());
+    let chosen = sources
+        .profile
+        .as_deref()
+        .map(str::trim)
+        .filter(|name| !name.is_empty());
     let (mut below, mut above) = (Vec::new(), Vec::<Layer>::new());
-    for name in chosen.into_iter().chain(sources.agent_type.as_deref().filter(|&name| Some(name) != chosen)) {
+    for name in chosen.into_iter().chain(
+        sources
+            .agent_type
+            .as_deref()
+            .filter(|&name| Some(name) != chosen),
+    ) {
         let mut profile = profile_layers(name, &layers);
         if profile.is_empty() && Some(name) == chosen {
-            let defined = layers.iter().filter_map(|layer| subtable(&layer.table, "profile"));
-            let mut names: Vec<&str> =
-                defined.flat_map(DeTable::keys).map(|key| key.get_ref().as_ref()).collect();
+            let defined = layers
+                .iter()
+                .filter_map(|layer| subtable(&layer.table, "profile"));
+            let mut names: Vec<&str> = defined
+                .flat_map(DeTable::keys)
+                .map(|key| key.get_ref().as_ref())
+                .collect();
             names.extend(BUILT_IN_PROFILES.iter().map(|(name, _)| name));
             let problem = unknown("profile", name, &names);
-            faults.push(Fault::Invalid { place: "TOOLRAIL_PROFILE".into(), problem });
+            faults.push(Fault::Invalid {
+                place: "TOOLRAIL_PROFILE".into(),
+                problem,
+            });
         }
         // `strict` closes what the policy does not list. Laid on top, it would widen a narrower list.
         if name == "strict" {
             below.push(profile.remove(0));
         }
         // A read-only session stays so when it delegates.
-        if above.iter().rev().find_map(|layer| write_list(&layer.table)).is_some_and(<[_]>::is_empty) {
-            profile.iter_mut().for_each(|layer| remove_write_list(&mut layer.table));
+        if above
+            .iter()
+            .rev()
+            .find_map(|layer| write_list(&layer.table))
+            .is_some_and(<[_]>::is_empty)
+        {
+            profile
+                .iter_mut()
+                .for_each(|layer| remove_write_list(&mut layer.table));
         }
         above.append(&mut profile);
     }
@@ -248,13 +331,21 @@ fn remove_write_list(table: &mut DeTable) {
 
 /// The built-in profile of that name, then what each file adds to it.
 fn profile_layers<'a>(name: &str, files: &[Layer<'a>]) -> Vec<Layer<'a>> {
-    let built_in = BUILT_IN_PROFILES.iter().filter(|(known, _)| *known == name).map(|(_, text)| Layer {
-        name: format!("profile {name}"),
-        table: DeTable::parse(text).expect("built-in profiles are valid TOML").into_inner(),
-    });
+    let built_in = BUILT_IN_PROFILES
+        .iter()
+        .filter(|(known, _)| *known == name)
+        .map(|(_, text)| Layer {
+            name: format!("profile {name}"),
+            table: DeTable::parse(text)
+                .expect("built-in profiles are valid TOML")
+                .into_inner(),
+        });
     let written = files.iter().filter_map(|file| {
         let table = subtable(subtable(&file.table, "profile")?, name)?.clone();
-        Some(Layer { name: format!("profile {name} in {}", file.name), table })
+        Some(Layer {
+            name: format!("profile {name} in {}", file.name),
+            table,
+        })
     });
     built_in.chain(written).collect()
 }
@@ -266,9 +357,13 @@ fn merge(layers: Vec<Layer>) -> Result<Policy, Fault> {
     for mut layer in layers {
         layer.table.remove("profile");
         overlay(&mut merged, layer.table);
-        let mode = merged.get("mode").and_then(|mode| mode.get_ref().as_str()?.trim().parse().ok());
-        observed
-            .resize(merged.get("rule").map_or(0, |rules| items(rules).len()), mode == Some(Mode::Observe));
+        let mode = merged
+            .get("mode")
+            .and_then(|mode| mode.get_ref().as_str()?.trim().parse().ok());
+        observed.resize(
+            merged.get("rule").map_or(0, |rules| items(rules).len()),
+            mode == Some(Mode::Observe),
+        );
     }
     let mut policy = deserialize(merged).map_err(|error| Fault::Invalid {
         place: "the merged policy".into(),
@@ -308,10 +403,28 @@ fn overlay<'a>(lower: &mut DeTable<'a>, upper: DeTable<'a>) {
 
 fn anchor_globs(policy: &mut Policy, project: &Path) {
     let files = &mut policy.files;
-    [&mut files.deny_read, &mut files.deny_write, &mut files.secret, &mut files.not_secret, &mut files.plan]
-        .into_iter()
-        .chain(files.read.iter_mut().chain(&mut files.write))
-        .chain(policy.team_rules.0.iter_mut().flat_map(|rule| [&mut rule.read, &mut rule.write]))
-        .chain(policy.requires.0.iter_mut().flat_map(|require| &mut require.changed))
-        .for_each(|globs| globs.anchor(project));
+    [
+        &mut files.deny_read,
+        &mut files.deny_write,
+        &mut files.secret,
+        &mut files.not_secret,
+        &mut files.plan,
+    ]
+    .into_iter()
+    .chain(files.read.iter_mut().chain(&mut files.write))
+    .chain(
+        policy
+            .team_rules
+            .0
+            .iter_mut()
+            .flat_map(|rule| [&mut rule.read, &mut rule.write]),
+    )
+    .chain(
+        policy
+            .requires
+            .0
+            .iter_mut()
+            .flat_map(|require| &mut require.changed),
+    )
+    .for_each(|globs| globs.anchor(project));
 }

@@ -59,9 +59,9 @@ impl FromStr for HostPattern {
         match split_url(text) {
             (host, "" | "*" | "**") if host.starts_with('.') => Ok(HostPattern(format!("*{host}"))),
             (host, "" | "*" | "**") => Ok(HostPattern(host)),
-            (host, _) => {
-                Err(format!("this list takes hosts such as `{host}`; for a path use a [[rule]] with `url`"))
-            }
+            (host, _) => Err(format!(
+                "this list takes hosts such as `{host}`; for a path use a [[rule]] with `url`"
+            )),
         }
     }
 }
@@ -78,10 +78,16 @@ impl UrlPattern {
     /// The scheme, a port, `www.`, the query and the fragment play no part.
     pub fn matches(&self, url: &str) -> bool {
         let ((wanted_host, wanted_path), (host, path)) = (split_url(&self.0), split_url(url));
-        let wanted: Vec<&str> =
-            wanted_path.split('/').filter(|part| !part.is_empty()).chain(["**"]).collect();
+        let wanted: Vec<&str> = wanted_path
+            .split('/')
+            .filter(|part| !part.is_empty())
+            .chain(["**"])
+            .collect();
         let segments: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
-        let bare = wildcard(wanted_host.trim_start_matches("www."), host.trim_start_matches("www."));
+        let bare = wildcard(
+            wanted_host.trim_start_matches("www."),
+            host.trim_start_matches("www."),
+        );
         (bare || wildcard(&wanted_host, &host)) && super::glob::fits(&wanted, &segments)
     }
 }
@@ -103,15 +109,22 @@ impl FromStr for UrlPattern {
 /// The host in lower case, and the path without its first slash.
 fn split_url(url: &str) -> (String, &str) {
     let url = url.split(['?', '#']).next().unwrap_or_default();
-    let rest =
-        url.split_once("://").filter(|(scheme, _)| !scheme.contains('/')).map_or(url, |(_, rest)| rest);
+    let rest = url
+        .split_once("://")
+        .filter(|(scheme, _)| !scheme.contains('/'))
+        .map_or(url, |(_, rest)| rest);
     let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
     let address = authority.rsplit('@').next().unwrap_or_default();
     let host = match address.rsplit_once(':') {
         Some((host, _port)) if !host.contains(':') || host.ends_with(']') => host,
         _ => address,
     };
-    (host.trim_matches(['[', ']']).trim_end_matches('.').to_lowercase(), path)
+    (
+        host.trim_matches(['[', ']'])
+            .trim_end_matches('.')
+            .to_lowercase(),
+        path,
+    )
 }
 
 macro_rules! shown_as_written {
@@ -143,8 +156,13 @@ mod tests {
     fn hosts_match_whole() {
         let host = |pattern: &str, host| pattern.parse::<HostPattern>().unwrap().matches(host);
         assert!(host("https://GitHub.com:443/", "github.com"));
-        assert!(host("*.example.org", "a.b.example.org") && host("[2001:db8::1]:80", "2001:db8::1"));
-        assert!(!host("example.com", "example.com.example.net") && !host("*.example.org", "badexample.org"));
+        assert!(
+            host("*.example.org", "a.b.example.org") && host("[2001:db8::1]:80", "2001:db8::1")
+        );
+        assert!(
+            !host("example.com", "example.com.example.net")
+                && !host("*.example.org", "badexample.org")
+        );
         assert!("github.com/org".parse::<HostPattern>().is_err());
     }
 

@@ -10,8 +10,9 @@ pub type Origins = BTreeMap<String, Vec<String>>;
 
 pub fn load_with_origins(sources: &Sources) -> Result<(Policy, Origins), PolicyError> {
     let mut origins = Origins::new();
-    let policy =
-        load_and_inspect(sources, |layers| layers.iter().for_each(|layer| record(layer, &mut origins)))?;
+    let policy = load_and_inspect(sources, |layers| {
+        layers.iter().for_each(|layer| record(layer, &mut origins))
+    })?;
     Ok((policy, origins))
 }
 
@@ -24,11 +25,19 @@ fn record(layer: &Layer, origins: &mut Origins) {
             *layers = vec![layer.name.clone()];
         }
     };
-    for (key, value) in layer.table.iter().filter(|(key, _)| key.get_ref() != "profile") {
+    for (key, value) in layer
+        .table
+        .iter()
+        .filter(|(key, _)| key.get_ref() != "profile")
+    {
         match value.get_ref().as_table() {
             Some(section) if !adds_up(key.get_ref()) => {
                 for (inner, value) in section {
-                    note(format!("{key}.{inner}"), inner.get_ref(), items(value).len());
+                    note(
+                        format!("{key}.{inner}"),
+                        inner.get_ref(),
+                        items(value).len(),
+                    );
                 }
             }
             _ => note(key.to_string(), key.get_ref(), items(value).len()),

@@ -72,7 +72,9 @@ fn deny() -> Level {
 fn rule_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let id = String::deserialize(deserializer)?;
     if id.is_empty() || !id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
-        return Err(de::Error::custom("an id is made of letters, digits and dashes, like `pnpm-only`"));
+        return Err(de::Error::custom(
+            "an id is made of letters, digits and dashes, like `pnpm-only`",
+        ));
     }
     Ok(id)
 }
@@ -108,7 +110,11 @@ impl FromStr for Before {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Before, String> {
-        if text.eq_ignore_ascii_case("stop") { Ok(Before::Stop) } else { text.parse().map(Before::Command) }
+        if text.eq_ignore_ascii_case("stop") {
+            Ok(Before::Stop)
+        } else {
+            text.parse().map(Before::Command)
+        }
     }
 }
 

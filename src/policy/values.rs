@@ -70,7 +70,9 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
             }
         }
 
-        deserializer.deserialize_any(OneOrMany(PhantomData)).map(List)
+        deserializer
+            .deserialize_any(OneOrMany(PhantomData))
+            .map(List)
     }
 }
 
@@ -106,7 +108,10 @@ where
 
         fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
             match text.trim_matches(' ') {
-                "" => Err(E::custom(format_args!("expected {}, not an empty string", self.0))),
+                "" => Err(E::custom(format_args!(
+                    "expected {}, not an empty string",
+                    self.0
+                ))),
                 text => text.parse().map_err(E::custom),
             }
         }
@@ -191,7 +196,9 @@ pub(super) fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usi
     }
 }
 
-pub(super) fn some_positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+pub(super) fn some_positive<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<usize>, D::Error> {
     positive(deserializer).map(Some)
 }
 
@@ -199,7 +206,9 @@ pub(super) fn some_positive<'de, D: Deserializer<'de>>(deserializer: D) -> Resul
 pub(super) mod duration {
     use super::*;
 
-    pub fn deserialize<'de, D: Deserializer<'de>, T: From<Duration>>(deserializer: D) -> Result<T, D::Error> {
+    pub fn deserialize<'de, D: Deserializer<'de>, T: From<Duration>>(
+        deserializer: D,
+    ) -> Result<T, D::Error> {
         parse(deserializer, EXPECTED).map(|Written(duration)| duration.into())
     }
 
@@ -211,7 +220,9 @@ pub(super) mod duration {
         type Err = String;
 
         fn from_str(text: &str) -> Result<Written, String> {
-            humantime::parse_duration(text).map(Written).map_err(|_| format!("expected {EXPECTED}"))
+            humantime::parse_duration(text)
+                .map(Written)
+                .map_err(|_| format!("expected {EXPECTED}"))
         }
     }
 
@@ -219,7 +230,10 @@ pub(super) mod duration {
         duration: &(impl Copy + Into<Option<Duration>>),
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
-        (*duration).into().map(|span| humantime::format_duration(span).to_string()).serialize(serializer)
+        (*duration)
+            .into()
+            .map(|span| humantime::format_duration(span).to_string())
+            .serialize(serializer)
     }
 }
 
@@ -227,13 +241,18 @@ pub(super) mod duration {
 pub(super) mod minutes {
     use super::*;
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Option<Duration>, D::Error> {
         Duration::try_from_secs_f64(f64::deserialize(deserializer)? * 60.0)
             .map(Some)
             .map_err(|_| de::Error::custom("expected a number of minutes, 0 or more"))
     }
 
-    pub fn serialize<S: Serializer>(duration: &Option<Duration>, serializer: S) -> Result<S::Ok, S::Error> {
+    pub fn serialize<S: Serializer>(
+        duration: &Option<Duration>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         match duration.map(|span| span.as_secs_f64() / 60.0) {
             Some(minutes) if minutes.fract() == 0.0 => serializer.serialize_u64(minutes as u64),
             minutes => minutes.serialize(serializer),

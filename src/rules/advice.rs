@@ -8,18 +8,36 @@ use crate::policy::{CommandPattern, Level};
 pub fn may_advise(cx: &Context, command: &str) -> bool {
     let mut words = shlex::Shlex::new(command).map(|text| Word { text, known: true });
     let program = words.next().map(|word| word.text).unwrap_or_default();
-    let run = Run { spelled: program.clone(), program, args: words.collect(), ..Run::default() };
-    let (shell, is_it) = (&cx.policy.shell, |pattern: &CommandPattern| pattern.matches(&run));
+    let run = Run {
+        spelled: program.clone(),
+        program,
+        args: words.collect(),
+        ..Run::default()
+    };
+    let (shell, is_it) = (&cx.policy.shell, |pattern: &CommandPattern| {
+        pattern.matches(&run)
+    });
     let refusing = cx
         .policy
         .team_rules
         .iter()
         .filter(|rule| cx.policy.level(&rule.id).unwrap_or(rule.action) >= Level::Ask);
-    (shell.read_only || shell.allow.as_ref().is_none_or(|allowed| allowed.iter().any(is_it)))
-        && !refusing.flat_map(|rule| &rule.command).chain(&shell.deny).any(is_it)
+    (shell.read_only
+        || shell
+            .allow
+            .as_ref()
+            .is_none_or(|allowed| allowed.iter().any(is_it)))
+        && !refusing
+            .flat_map(|rule| &rule.command)
+            .chain(&shell.deny)
+            .any(is_it)
 }
 
 /// `lead` and the command, or nothing if that may not be advised.
 pub fn as_with(cx: &Context, lead: &str, command: &str) -> String {
-    if may_advise(cx, command) { format!("{lead} `{command}`") } else { String::new() }
+    if may_advise(cx, command) {
+        format!("{lead} `{command}`")
+    } else {
+        String::new()
+    }
 }

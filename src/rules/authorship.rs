@@ -67,7 +67,10 @@ pub struct Authorship<'c, 'a> {
 
 impl<'c, 'a> Authorship<'c, 'a> {
     pub fn new(cx: &'c Context<'a>) -> Self {
-        Authorship { cx, committed_since: RefCell::default() }
+        Authorship {
+            cx,
+            committed_since: RefCell::default(),
+        }
     }
 
     /// Whether a file that no commit holds has the user's work in it.
@@ -77,7 +80,10 @@ impl<'c, 'a> Authorship<'c, 'a> {
             Some(_) if self.cx.workspace.kind(path).is_none() => false,
             // A moved file keeps its times, which then say nothing.
             Some(origin)
-                if self.cx.content(path).is_some_and(|content| Some(content.hash()) == origin.hash) =>
+                if self
+                    .cx
+                    .content(path)
+                    .is_some_and(|content| Some(content.hash()) == origin.hash) =>
             {
                 false
             }
@@ -90,22 +96,34 @@ impl<'c, 'a> Authorship<'c, 'a> {
         match self.cx.memory {
             Some(_) => {
                 time >= self.cx.session.started
-                    && self.cx.windows().iter().any(|call| (call.from..=call.until).contains(&time))
+                    && self
+                        .cx
+                        .windows()
+                        .iter()
+                        .any(|call| (call.from..=call.until).contains(&time))
             }
             None => self.cx.now.since(time) < OLDER_THAN_A_SESSION,
         }
     }
 
     fn has_agents_times(&self, path: &Path, standing: Standing) -> bool {
-        let Some(metadata) = self.cx.workspace.metadata(path) else { return false };
+        let Some(metadata) = self.cx.workspace.metadata(path) else {
+            return false;
+        };
         let modified = files::modified(&metadata);
-        let born = metadata.created().ok().map(Time::from).filter(|_| self.cx.memory.is_some());
+        let born = metadata
+            .created()
+            .ok()
+            .map(Time::from)
+            .filter(|_| self.cx.memory.is_some());
         if self.is_as_written(path, modified) {
             return true;
         }
         match (standing, born) {
             (Standing::History, Some(born)) => self.in_a_call(born),
-            (Standing::History, None) => self.has_agents_times(&path.join("description"), Standing::Modified),
+            (Standing::History, None) => {
+                self.has_agents_times(&path.join("description"), Standing::Modified)
+            }
             // Unpacking and `cp -p` make new files with old times.
             (_, Some(born)) if modified < born => self.in_a_call(born),
             (Standing::Modified, _) | (_, None) => self.in_a_call(modified),
@@ -115,11 +133,15 @@ impl<'c, 'a> Authorship<'c, 'a> {
     }
 
     fn is_as_written(&self, path: &Path, modified: Time) -> bool {
-        self.cx.recall_path(path).is_some_and(|wrote: Wrote| wrote.modified == modified)
+        self.cx
+            .recall_path(path)
+            .is_some_and(|wrote: Wrote| wrote.modified == modified)
     }
 
     fn was_unsaved(&self, path: &Path, origin: &Origin, unless_reverted: bool) -> bool {
-        let Some(git) = self.cx.workspace.repository(&origin.path) else { return true };
+        let Some(git) = self.cx.workspace.repository(&origin.path) else {
+            return true;
+        };
         let committed = |commit: &str, hash: Option<u64>| {
             hash.is_some() && git.committed_hash(commit, &origin.path) == hash
         };
@@ -131,11 +153,16 @@ impl<'c, 'a> Authorship<'c, 'a> {
                 .iter()
                 .any(|changed| changed == path)
         };
-        let moved_on = origin.head.as_ref().filter(|&head| Some(head) != git.head_commit().as_ref());
+        let moved_on = origin
+            .head
+            .as_ref()
+            .filter(|&head| Some(head) != git.head_commit().as_ref());
         let was_saved = committed("HEAD", origin.hash)
             || unless_reverted && committed("HEAD", origin.latest)
             || moved_on.is_some_and(|head| committed(head, origin.hash) || since(head))
-            || origin.head.is_none() && origin.hash.is_none() && git.committed_hash("HEAD", path).is_some();
+            || origin.head.is_none()
+                && origin.hash.is_none()
+                && git.committed_hash("HEAD", path).is_some();
         !was_saved
     }
 
@@ -148,9 +175,9 @@ impl<'c, 'a> Authorship<'c, 'a> {
         };
         let still_on_branch = |origin: &Origin| origin.hash.is_none();
         let holds_users_file = |path: &PathBuf| {
-            self.cx
-                .recall_path(path)
-                .is_some_and(|origin| still_on_branch(&origin) && self.was_unsaved(path, &origin, false))
+            self.cx.recall_path(path).is_some_and(|origin| {
+                still_on_branch(&origin) && self.was_unsaved(path, &origin, false)
+            })
         };
         !commits.times.iter().all(made_here)
             || self.cx.recall::<UsersStash>(&commits.tip).is_some()
@@ -159,18 +186,27 @@ impl<'c, 'a> Authorship<'c, 'a> {
 
     /// Whether the agents committed the user's unsaved changes to this file on top of `parent`.
     pub fn was_committed(&self, path: &Path, parent: &str) -> bool {
-        self.cx.recall::<UnsavedOn>(&UnsavedOn::key(parent, path)).is_some()
+        self.cx
+            .recall::<UnsavedOn>(&UnsavedOn::key(parent, path))
+            .is_some()
     }
 
     /// Files of the user's that the agents have moved to or below `dir`, where nothing else would miss them.
     pub fn moved_below(&self, dir: &Path) -> Vec<PathBuf> {
-        let origins =
-            self.cx.memory.map(|memory| memory.all::<Origin>(&dir.to_string_lossy())).unwrap_or_default();
-        let moved = origins.into_iter().map(|(path, origin)| (PathBuf::from(path), origin));
+        let origins = self
+            .cx
+            .memory
+            .map(|memory| memory.all::<Origin>(&dir.to_string_lossy()))
+            .unwrap_or_default();
+        let moved = origins
+            .into_iter()
+            .map(|(path, origin)| (PathBuf::from(path), origin));
         let here = moved.filter(|(path, origin)| {
             *path != origin.path && path.starts_with(dir) && self.cx.workspace.kind(path).is_some()
         });
-        here.filter(|(path, origin)| self.was_unsaved(path, origin, true)).map(|(path, _)| path).collect()
+        here.filter(|(path, origin)| self.was_unsaved(path, origin, true))
+            .map(|(path, _)| path)
+            .collect()
     }
 
     /// The origins to note before this call runs.
@@ -183,25 +219,46 @@ impl<'c, 'a> Authorship<'c, 'a> {
                 _ if room == 0 => break,
                 EffectKind::Write(write) if !matches!(write.kind, WriteKind::MakeDirectory) => {
                     let paths = self.cx.workspace.members(&write.target);
-                    entries.extend(paths.iter().take(room).filter_map(|path| self.before_write(path)));
+                    entries.extend(
+                        paths
+                            .iter()
+                            .take(room)
+                            .filter_map(|path| self.before_write(path)),
+                    );
                 }
                 EffectKind::Move { from, to } => self.before_move(from, to, &mut entries),
-                EffectKind::Git(Git { dir, action: GitAction::Unstash { entry, .. } }) => {
-                    let Some(git) = self.cx.workspace.repository(dir) else { continue };
+                EffectKind::Git(Git {
+                    dir,
+                    action: GitAction::Unstash { entry, .. },
+                }) => {
+                    let Some(git) = self.cx.workspace.repository(dir) else {
+                        continue;
+                    };
                     let stash = git.stash(entry).filter(|stash| self.are_users(stash));
                     let is_ours_too = stash.as_ref().is_some_and(|it| {
                         it.files.iter().any(|path| {
-                            self.cx.recall_path::<Origin>(path).is_some_and(|it| it.hash.is_none())
+                            self.cx
+                                .recall_path::<Origin>(path)
+                                .is_some_and(|it| it.hash.is_none())
                         })
                     });
-                    let files = stash.map(|stash| stash.files).unwrap_or_default().into_iter();
+                    let files = stash
+                        .map(|stash| stash.files)
+                        .unwrap_or_default()
+                        .into_iter();
                     let users = files.filter(|path| {
                         !is_ours_too
-                            || self.cx.recall_path::<Origin>(path).is_some_and(|it| it.hash.is_none())
+                            || self
+                                .cx
+                                .recall_path::<Origin>(path)
+                                .is_some_and(|it| it.hash.is_none())
                     });
                     entries.extend(users.take(room).map(|path| known_unsaved(&git, path)));
                 }
-                EffectKind::Git(Git { dir, action: GitAction::Stash { .. } | GitAction::Commit { .. } }) => {
+                EffectKind::Git(Git {
+                    dir,
+                    action: GitAction::Stash { .. } | GitAction::Commit { .. },
+                }) => {
                     let latest = self
                         .cx
                         .workspace
@@ -209,12 +266,18 @@ impl<'c, 'a> Authorship<'c, 'a> {
                         .filter(Repository::has_stash)
                         .and_then(|git| git.stash("stash@{0}"));
                     entries.extend(
-                        latest.filter(|it| self.are_users(it)).map(|it| Entry::put(it.tip, &UsersStash)),
+                        latest
+                            .filter(|it| self.are_users(it))
+                            .map(|it| Entry::put(it.tip, &UsersStash)),
                     );
                     self.survey(dir, &mut surveyed, &mut entries);
                 }
                 EffectKind::Run(run) if run.nature == Nature::Reformats && !run.remote => {
-                    self.survey(run.dir.as_deref().unwrap_or(self.cx.cwd), &mut surveyed, &mut entries);
+                    self.survey(
+                        run.dir.as_deref().unwrap_or(self.cx.cwd),
+                        &mut surveyed,
+                        &mut entries,
+                    );
                 }
                 _ => {}
             }
@@ -224,17 +287,29 @@ impl<'c, 'a> Authorship<'c, 'a> {
 
     /// Notes all of the user's unsaved files in a repository, before a command that may rewrite any.
     fn survey(&self, dir: &Path, surveyed: &mut Vec<PathBuf>, entries: &mut Vec<Entry>) {
-        let Some(git) = self.cx.workspace.repository(dir).filter(|git| !surveyed.contains(&git.top)) else {
+        let Some(git) = self
+            .cx
+            .workspace
+            .repository(dir)
+            .filter(|git| !surveyed.contains(&git.top))
+        else {
             return;
         };
         surveyed.push(git.top.clone());
-        let unsaved =
-            git.unsaved().into_iter().filter(|entry| !self.is_throwaway(&entry.path)).take(MAX_NOTED);
+        let unsaved = git
+            .unsaved()
+            .into_iter()
+            .filter(|entry| !self.is_throwaway(&entry.path))
+            .take(MAX_NOTED);
         let present = unsaved.filter(|entry| self.cx.workspace.kind(&entry.path).is_some());
         let users = present.filter(|entry| {
             self.is_users(
                 &entry.path,
-                if entry.is_tracked() { Standing::Modified } else { Standing::Untracked },
+                if entry.is_tracked() {
+                    Standing::Modified
+                } else {
+                    Standing::Untracked
+                },
             )
         });
         let head = git.head_commit().unwrap_or_default();
@@ -246,13 +321,21 @@ impl<'c, 'a> Authorship<'c, 'a> {
 
     fn is_throwaway(&self, path: &Path) -> bool {
         self.cx.workspace.zone(path) == Zone::Temporary
-            || self.cx.workspace.project.relative(path).is_some_and(is_cache)
+            || self
+                .cx
+                .workspace
+                .project
+                .relative(path)
+                .is_some_and(is_cache)
     }
 
     fn before_write(&self, path: &Path) -> Option<Entry> {
         let key = path.to_string_lossy();
         let Some(metadata) = self.cx.workspace.metadata(path) else {
-            return self.cx.recall::<Origin>(&key).map(|_| Entry::remove::<Origin>(key));
+            return self
+                .cx
+                .recall::<Origin>(&key)
+                .map(|_| Entry::remove::<Origin>(key));
         };
         if !metadata.is_file()
             || self.is_as_written(path, files::modified(&metadata))
@@ -261,10 +344,13 @@ impl<'c, 'a> Authorship<'c, 'a> {
             return None;
         }
         let origin = match self.cx.recall::<Origin>(&key) {
-            Some(origin) if self.has_agents_times(path, Standing::Modified) => {
-                Origin { latest: Some(self.cx.content(path)?.hash()), ..origin }
-            }
-            Some(origin) if origin.path != path && origin.hash == Some(self.cx.content(path)?.hash()) => {
+            Some(origin) if self.has_agents_times(path, Standing::Modified) => Origin {
+                latest: Some(self.cx.content(path)?.hash()),
+                ..origin
+            },
+            Some(origin)
+                if origin.path != path && origin.hash == Some(self.cx.content(path)?.hash()) =>
+            {
                 return None;
             }
             _ => self.found(path)?,
@@ -284,7 +370,12 @@ impl<'c, 'a> Authorship<'c, 'a> {
         if self.has_agents_times(path, standing) {
             return None;
         }
-        let hash = Some(self.cx.content(path).filter(|content| content.size > 0)?.hash());
+        let hash = Some(
+            self.cx
+                .content(path)
+                .filter(|content| content.size > 0)?
+                .hash(),
+        );
         Some(Origin {
             path: path.to_owned(),
             hash,
@@ -295,18 +386,25 @@ impl<'c, 'a> Authorship<'c, 'a> {
 
     fn before_move(&self, from: &Path, to: &Path, entries: &mut Vec<Entry>) {
         let is_output = |path: &Path| {
-            self.cx.workspace.project.relative(path).is_some_and(crate::workspace::is_generated)
+            self.cx
+                .workspace
+                .project
+                .relative(path)
+                .is_some_and(crate::workspace::is_generated)
         };
         let mut waiting = vec![from.to_owned()];
         while let Some(path) = waiting.pop().filter(|_| entries.len() < MAX_NOTED) {
             let known = self.cx.recall_path::<Origin>(&path);
-            if known.is_none() && (self.is_throwaway(&path) || is_output(&path) || path.ends_with(".git")) {
+            if known.is_none()
+                && (self.is_throwaway(&path) || is_output(&path) || path.ends_with(".git"))
+            {
                 continue;
             }
             if self.cx.workspace.kind(&path) == Some(FileKind::Directory) {
                 waiting.extend(self.cx.workspace.entries(&path));
-            } else if let Some((origin, new_name)) =
-                known.or_else(|| self.found(&path)).zip(paths::rebase(&path, from, to))
+            } else if let Some((origin, new_name)) = known
+                .or_else(|| self.found(&path))
+                .zip(paths::rebase(&path, from, to))
             {
                 entries.push(Entry::put(new_name.to_string_lossy(), &origin));
             }
@@ -317,6 +415,11 @@ impl<'c, 'a> Authorship<'c, 'a> {
 fn known_unsaved(git: &Repository, path: PathBuf) -> Entry {
     Entry::put(
         path.to_string_lossy().into_owned(),
-        &Origin { path, hash: None, head: git.head_commit(), latest: None },
+        &Origin {
+            path,
+            hash: None,
+            head: git.head_commit(),
+            latest: None,
+        },
     )
 }

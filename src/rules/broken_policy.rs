@@ -18,12 +18,16 @@ pub static RULE: Rule = Rule {
 fn check(cx: &Context) -> Option<Finding> {
     let (call, error) = (cx.before()?, cx.policy_error?);
     let reads_or_mends = |kind: &EffectKind| match kind {
-        EffectKind::Write(write) => matches!(write.target.paths(), [path] if is_policy_file(cx, path)),
+        EffectKind::Write(write) => {
+            matches!(write.target.paths(), [path] if is_policy_file(cx, path))
+        }
         EffectKind::Run(run) => !matches!(run.nature, Nature::Opaque | Nature::Reformats),
         EffectKind::Read(_) | EffectKind::Variable(_) | EffectKind::Reach { .. } => true,
         _ => false,
     };
-    if !matches!(call.action, Action::Mcp { .. } | Action::Other) && cx.effects.kinds().all(reads_or_mends) {
+    if !matches!(call.action, Action::Mcp { .. } | Action::Other)
+        && cx.effects.kinds().all(reads_or_mends)
+    {
         return None;
     }
     Some(Finding::deny(

@@ -44,12 +44,27 @@ fn meters(cx: &Context) -> impl Iterator<Item = Meter> {
     let seconds = cx.now.since(cx.agent.turn_started).as_secs();
     let meters = [
         (cx.agent.calls, Some(budget.calls), 1, "calls"),
-        (seconds, budget.minutes.map(|limit| limit.as_secs().max(1)), 60, "minutes"),
-        (cx.agent.output_bytes / BYTES_PER_TOKEN, budget.output_tokens, 1, "tokens of output"),
+        (
+            seconds,
+            budget.minutes.map(|limit| limit.as_secs().max(1)),
+            60,
+            "minutes",
+        ),
+        (
+            cx.agent.output_bytes / BYTES_PER_TOKEN,
+            budget.output_tokens,
+            1,
+            "tokens of output",
+        ),
     ];
-    meters
-        .into_iter()
-        .filter_map(|(used, limit, scale, unit)| Some(Meter { used, limit: limit?, scale, unit }))
+    meters.into_iter().filter_map(|(used, limit, scale, unit)| {
+        Some(Meter {
+            used,
+            limit: limit?,
+            scale,
+            unit,
+        })
+    })
 }
 
 /// Whether the agent can no longer call a tool.
@@ -68,15 +83,21 @@ fn check(cx: &Context) -> Option<Finding> {
         ));
     }
     let with_this_call = |meter: &Meter| meter.used + u64::from(meter.unit == "calls");
-    let meter =
-        meters(cx).find(|meter| with_this_call(meter).saturating_mul(5) >= meter.limit.saturating_mul(4))?;
+    let meter = meters(cx)
+        .find(|meter| with_this_call(meter).saturating_mul(5) >= meter.limit.saturating_mul(4))?;
     if cx.already_refused || cx.recall::<Warned>("").is_some() {
         return None;
     }
-    let what =
-        format!("{} of the {} for this prompt are used.", with_this_call(&meter) / meter.scale, size(&meter));
+    let what = format!(
+        "{} of the {} for this prompt are used.",
+        with_this_call(&meter) / meter.scale,
+        size(&meter)
+    );
     Some(
-        Finding::note(what, "finish the most important part first, and prepare your final answer.")
-            .remember("", &Warned),
+        Finding::note(
+            what,
+            "finish the most important part first, and prepare your final answer.",
+        )
+        .remember("", &Warned),
     )
 }

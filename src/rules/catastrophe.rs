@@ -17,7 +17,12 @@ pub static RULE: Rule = Rule {
         ":(){ :|:& };:",
         "sudo reboot",
     ],
-    passes: &["echo rm -rf /", "rm -rf ~/.cache/pip", "dd if=/dev/zero of=/dev/null count=1", "kill -1 4242"],
+    passes: &[
+        "echo rm -rf /",
+        "rm -rf ~/.cache/pip",
+        "dd if=/dev/zero of=/dev/null count=1",
+        "kill -1 4242",
+    ],
     check,
     ..Rule::DEFAULTS
 };
@@ -29,51 +34,86 @@ fn check(cx: &Context) -> Option<Finding> {
         EffectKind::Delete { target, recursive } => {
             Some(format!("delete {}", vital(cx, target, *recursive)?))
         }
-        EffectKind::Permissions { target, recursive } => {
-            Some(format!("change the permissions of {}", vital(cx, target, *recursive)?))
+        EffectKind::Permissions { target, recursive } => Some(format!(
+            "change the permissions of {}",
+            vital(cx, target, *recursive)?
+        )),
+        EffectKind::Move { from, .. } => {
+            is_vital(cx, from).then(|| format!("move {} away", name(cx, from)))
         }
-        EffectKind::Move { from, .. } => is_vital(cx, from).then(|| format!("move {} away", name(cx, from))),
         _ => None,
     })?;
     let next = "name only the files or processes that the task needs. If the user wants exactly this, they must run it themselves.";
-    Some(Finding { locked: true, ..Finding::deny(format!("This would {harm}."), next) })
+    Some(Finding {
+        locked: true,
+        ..Finding::deny(format!("This would {harm}."), next)
+    })
 }
 
 /// The vital tree that the target takes in whole, in words.
 fn vital(cx: &Context, target: &Target, recursive: bool) -> Option<String> {
     let is_vital = |path: &&PathBuf| is_vital(cx, path);
     match target {
-        Target::Found(find) if !find.test.is_selective() && (recursive || find.max_depth > 1) => find
-            .roots
-            .iter()
-            .map(|(_, root)| root)
-            .find(is_vital)
-            .map(|root| format!("everything in {}", name(cx, root))),
+        Target::Found(find) if !find.test.is_selective() && (recursive || find.max_depth > 1) => {
+            find.roots
+                .iter()
+                .map(|(_, root)| root)
+                .find(is_vital)
+                .map(|root| format!("everything in {}", name(cx, root)))
+        }
         Target::Glob { pattern, matches }
             if recursive || pattern.parent().is_some_and(paths::is_system_tree) =>
         {
-            let takes_all =
-                |path: &&Path| matches!(paths::name(path), "*" | "**" | "?*" | ".*" | ".[!.]*" | ".??*");
-            let dir = pattern.ancestors().take_while(takes_all).last().and_then(Path::parent);
+            let takes_all = |path: &&Path| {
+                matches!(
+                    paths::name(path),
+                    "*" | "**" | "?*" | ".*" | ".[!.]*" | ".??*"
+                )
+            };
+            let dir = pattern
+                .ancestors()
+                .take_while(takes_all)
+                .last()
+                .and_then(Path::parent);
             let emptied = dir
                 .filter(|dir| self::is_vital(cx, dir))
                 .map(|dir| format!("everything in {}", name(cx, dir)));
-            emptied.or_else(|| matches.iter().find(is_vital).filter(|_| recursive).map(|path| name(cx, path)))
+            emptied.or_else(|| {
+                matches
+                    .iter()
+                    .find(is_vital)
+                    .filter(|_| recursive)
+                    .map(|path| name(cx, path))
+            })
         }
-        Target::Found(_) if recursive => {
-            cx.workspace.members(target).iter().find(is_vital).map(|path| name(cx, path))
-        }
+        Target::Found(_) if recursive => cx
+            .workspace
+            .members(target)
+            .iter()
+            .find(is_vital)
+            .map(|path| name(cx, path)),
         Target::Path(path) if recursive => is_vital(&path).then(|| name(cx, path)),
         _ => None,
     }
 }
 
 fn is_vital(cx: &Context, path: &Path) -> bool {
-    let is_a_home = matches!(path.parent().and_then(Path::to_str), Some("/home" | "/Users"))
-        && cx.workspace.project.relative(path).is_none();
-    paths::is_system_tree(path) || is_a_home || cx.workspace.home().is_some_and(|home| home.starts_with(path))
+    let is_a_home = matches!(
+        path.parent().and_then(Path::to_str),
+        Some("/home" | "/Users")
+    ) && cx.workspace.project.relative(path).is_none();
+    paths::is_system_tree(path)
+        || is_a_home
+        || cx
+            .workspace
+            .home()
+            .is_some_and(|home| home.starts_with(path))
 }
 
 fn name(cx: &Context, path: &Path) -> String {
-    if cx.workspace.home() == Some(path) { "the home directory".into() } else { cx.show(path) }
+    if cx.workspace.home() == Some(path) {
+        "the home directory".into()
+    } else {
+        cx.show(path)
+    }
 }

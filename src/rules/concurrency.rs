@@ -51,25 +51,37 @@ struct Slot {
 }
 
 fn check(cx: &Context) -> Option<Finding> {
-    let memory = cx.memory.filter(|_| cx.results_come && !cx.already_refused || cx.is_stop())?;
-    let applies = |limit: &&Limit| cx.event.call().is_none_or(|call| limit.tool.matches(&call.tool));
+    let memory = cx
+        .memory
+        .filter(|_| cx.results_come && !cx.already_refused || cx.is_stop())?;
+    let applies = |limit: &&Limit| {
+        cx.event
+            .call()
+            .is_none_or(|call| limit.tool.matches(&call.tool))
+    };
     let mut acts = Vec::new();
     for limit in cx.policy.limits.iter().filter(applies) {
         let key = limit.tool.written().join(" ");
         let stored: Slots = cx.recall(&key).unwrap_or_default();
         let mut slots = stored.clone();
         slots.held.retain(|slot| !is_over(cx, memory, slot));
-        slots.rate_limited.retain(|&at| cx.now.since(at) < LOWERED_FOR);
+        slots
+            .rate_limited
+            .retain(|&at| cx.now.since(at) < LOWERED_FOR);
         if let Some(call) = cx.before() {
-            let allowed = limit.concurrent.saturating_sub(slots.rate_limited.len()).max(1);
+            let allowed = limit
+                .concurrent
+                .saturating_sub(slots.rate_limited.len())
+                .max(1);
             if slots.held.len() >= allowed {
                 return Some(refusal(limit, allowed));
             }
             slots.held.push(slot_for(cx, memory, call));
         } else if let Some((call, _)) = cx.after() {
             let own = slot_for(cx, memory, call);
-            let is_own =
-                |slot: &Slot| (&slot.session, &slot.agent, slot.call) == (&own.session, &own.agent, own.call);
+            let is_own = |slot: &Slot| {
+                (&slot.session, &slot.agent, slot.call) == (&own.session, &own.agent, own.call)
+            };
             if let Some(index) = slots.held.iter().position(is_own) {
                 slots.held.remove(index);
             }
@@ -78,16 +90,29 @@ fn check(cx: &Context) -> Option<Finding> {
             }
         }
         if slots != stored {
-            let remember = if cx.before().is_some() { Act::RememberIfItRuns } else { Act::Remember };
+            let remember = if cx.before().is_some() {
+                Act::RememberIfItRuns
+            } else {
+                Act::Remember
+            };
             acts.push(remember(Entry::put(key, &slots)));
         }
     }
-    (!acts.is_empty()).then(|| Finding { acts, ..Finding::silent() })
+    (!acts.is_empty()).then(|| Finding {
+        acts,
+        ..Finding::silent()
+    })
 }
 
 fn slot_for(cx: &Context, memory: &Memory, call: &Call) -> Slot {
     let (session, agent) = (memory.session.clone(), memory.agent.clone());
-    Slot { session, agent, turn: memory.turn, call: call.id.as_ref().map_or(0, text::hash), at: cx.now }
+    Slot {
+        session,
+        agent,
+        turn: memory.turn,
+        call: call.id.as_ref().map_or(0, text::hash),
+        at: cx.now,
+    }
 }
 
 /// Whether no result can be expected any more.
@@ -95,14 +120,20 @@ fn is_over(cx: &Context, memory: &Memory, slot: &Slot) -> bool {
     let has_ended = match cx.event.kind {
         EventKind::SessionEnd => true,
         EventKind::Stop { .. } if cx.is_stop() => true,
-        EventKind::Stop { .. } | EventKind::AgentStop | EventKind::BatchEnd(_) => slot.agent == memory.agent,
+        EventKind::Stop { .. } | EventKind::AgentStop | EventKind::BatchEnd(_) => {
+            slot.agent == memory.agent
+        }
         _ => slot.turn != memory.turn,
     };
     has_ended && slot.session == memory.session || cx.now.since(slot.at) > SLOT_LIFE
 }
 
 fn refusal(limit: &Limit, allowed: usize) -> Finding {
-    let lowered = if allowed < limit.concurrent { " for now, after a rate limit" } else { "" };
+    let lowered = if allowed < limit.concurrent {
+        " for now, after a rate limit"
+    } else {
+        ""
+    };
     Finding::deny(
         format!(
             "{} may have only {} at once{lowered}, counting all agents.",

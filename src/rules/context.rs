@@ -59,12 +59,20 @@ pub struct Facts {
 impl<'a> Context<'a> {
     /// The call, if it is about to run.
     pub fn before(&self) -> Option<&'a Call> {
-        if let EventKind::Before(call) = &self.event.kind { Some(call) } else { None }
+        if let EventKind::Before(call) = &self.event.kind {
+            Some(call)
+        } else {
+            None
+        }
     }
 
     /// The call and its result, if it has run.
     pub fn after(&self) -> Option<(&'a Call, &'a Outcome)> {
-        if let EventKind::After(call, outcome) = &self.event.kind { Some((call, outcome)) } else { None }
+        if let EventKind::After(call, outcome) = &self.event.kind {
+            Some((call, outcome))
+        } else {
+            None
+        }
     }
 
     /// Whether the main agent wants to finish.
@@ -73,7 +81,9 @@ impl<'a> Context<'a> {
     }
 
     pub fn through_shell(&self) -> bool {
-        self.event.call().is_some_and(|call| matches!(call.action, Action::Shell(_) | Action::Code { .. }))
+        self.event
+            .call()
+            .is_some_and(|call| matches!(call.action, Action::Shell(_) | Action::Code { .. }))
     }
 
     pub fn recall<R: Record>(&self, key: &str) -> Option<R> {
@@ -94,24 +104,41 @@ impl<'a> Context<'a> {
 
     /// `a, b and 7 more`.
     pub fn show_all<P: AsRef<Path>>(&self, paths: impl IntoIterator<Item = P>) -> String {
-        text::list(&paths.into_iter().map(|path| self.show(path.as_ref())).collect::<Vec<_>>(), 100)
+        text::list(
+            &paths
+                .into_iter()
+                .map(|path| self.show(path.as_ref()))
+                .collect::<Vec<_>>(),
+            100,
+        )
     }
 
     /// A path as a word in a command that runs where this call does.
     pub fn word(&self, path: &Path) -> String {
-        let spelled = path.strip_prefix(self.cwd).unwrap_or(path).to_string_lossy();
+        let spelled = path
+            .strip_prefix(self.cwd)
+            .unwrap_or(path)
+            .to_string_lossy();
         let guard = if spelled.starts_with('-') { "./" } else { "" };
         text::shell_word(&format!("{guard}{spelled}")).into_owned()
     }
 
     pub fn losses(&self) -> &'a Losses {
-        self.facts.losses.get_or_init(|| self.workspace.losses(self.effects))
+        self.facts
+            .losses
+            .get_or_init(|| self.workspace.losses(self.effects))
     }
 
     /// When this session's finished calls may have written files.
     pub fn windows(&self) -> &'a [Window] {
-        let load = |memory: &Memory| memory.state.windows(&memory.session, self.session.after_line);
-        self.facts.windows.get_or_init(|| self.memory.map(load).unwrap_or_default())
+        let load = |memory: &Memory| {
+            memory
+                .state
+                .windows(&memory.session, self.session.after_line)
+        };
+        self.facts
+            .windows
+            .get_or_init(|| self.memory.map(load).unwrap_or_default())
     }
 
     /// A regular file's content. The last few are kept for the next rule.
@@ -120,6 +147,8 @@ impl<'a> Context<'a> {
         if kept.len() > 3 && !kept.contains_key(path) {
             kept.clear();
         }
-        kept.entry(path.to_owned()).or_insert_with(|| self.workspace.content(path).map(Rc::new)).clone()
+        kept.entry(path.to_owned())
+            .or_insert_with(|| self.workspace.content(path).map(Rc::new))
+            .clone()
     }
 }

@@ -34,5 +34,8 @@ fn check(cx: &Context) -> Option<Finding> {
     } else {
         return None;
     };
-    Some(Finding::deny(what, "do the work yourself, with your own tools."))
+    Some(Finding::deny(
+        what,
+        "do the work yourself, with your own tools.",
+    ))
 }

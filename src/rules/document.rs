@@ -17,7 +17,11 @@ pub static RULE: Rule = Rule {
         and size; dumping one with `xxd` or `strings` passes. The type is told from the content, except that files \
         named like source code are taken to be text.",
     fires: &["(`cat paper.pdf`)", "(`head logo.png`)"],
-    passes: &["cat README.md", "(`cat paper.pdf > copy.pdf`)", "(`xxd logo.png | head`)"],
+    passes: &[
+        "cat README.md",
+        "(`cat paper.pdf > copy.pdf`)",
+        "(`xxd logo.png | head`)",
+    ],
     needs_disk: |cx| views(cx).next().is_some(),
     check,
     ..Rule::DEFAULTS
@@ -33,14 +37,20 @@ fn check(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
     views(cx).take(MAX_FILES).find_map(|(path, read, run)| {
         let format = cx.workspace.binary_format(path)?;
-        let is_rewritten = cx.effects.writes().any(|write| write.target.paths().contains(path));
+        let is_rewritten = cx
+            .effects
+            .writes()
+            .any(|write| write.target.paths().contains(path));
         let finding = match format {
             _ if is_rewritten || !prints_raw(cx, call, format, path, read, run) => return None,
             Format::Pdf => Finding::deny(
                 format!("{} is a PDF, which cannot be read as text.", cx.show(path)),
                 "read its Markdown copy in .toolrail/documents/.",
             )
-            .with(Act::Convert { pdf: path.clone(), tell }),
+            .with(Act::Convert {
+                pdf: path.clone(),
+                tell,
+            }),
             Format::Image(name) | Format::Binary(name) => {
                 let size = text::size(cx.workspace.metadata(&cx.workspace.real(path))?.len());
                 let next = match format {
@@ -49,10 +59,17 @@ fn check(cx: &Context) -> Option<Finding> {
                     }
                     _ => format!(
                         "use a program made for it{}.",
-                        as_with(cx, ", or see its start with", &format!("od -c -N 256 {}", cx.word(path)))
+                        as_with(
+                            cx,
+                            ", or see its start with",
+                            &format!("od -c -N 256 {}", cx.word(path))
+                        )
                     ),
                 };
-                Finding::deny(format!("{} is {name} of {size}, not text.", cx.show(path)), next)
+                Finding::deny(
+                    format!("{} is {name} of {size}, not text.", cx.show(path)),
+                    next,
+                )
             }
         };
         Some(finding.about([cx.show(path)]))
@@ -63,7 +80,9 @@ fn check(cx: &Context) -> Option<Finding> {
 fn views<'a>(cx: &Context<'a>) -> impl Iterator<Item = (&'a PathBuf, &'a Read, Option<&'a Run>)> {
     let effects = cx.effects;
     let view = move |effect: &'a Effect| {
-        let EffectKind::Read(read) = &effect.kind else { return None };
+        let EffectKind::Read(read) = &effect.kind else {
+            return None;
+        };
         let run = effect.by.and_then(|index| effects.run_at(index));
         let may_show = match read.view {
             View::Shown => true,
@@ -72,10 +91,22 @@ fn views<'a>(cx: &Context<'a>) -> impl Iterator<Item = (&'a PathBuf, &'a Read, O
             View::Hidden => read.lines == Lines::Some && run.is_some_and(is_interpreter),
             View::Encoded | View::Uploaded => false,
         };
-        may_show.then(|| read.target.paths().iter().map(move |path| (path, read, run)))
+        may_show.then(|| {
+            read.target
+                .paths()
+                .iter()
+                .map(move |path| (path, read, run))
+        })
     };
-    let list = if cx.before().is_some() { &effects.list[..] } else { &[] };
-    list.iter().filter_map(view).flatten().filter(|(path, ..)| !format::is_source(path))
+    let list = if cx.before().is_some() {
+        &effects.list[..]
+    } else {
+        &[]
+    };
+    list.iter()
+        .filter_map(view)
+        .flatten()
+        .filter(|(path, ..)| !format::is_source(path))
 }
 
 fn is_interpreter(run: &Run) -> bool {
@@ -110,22 +141,28 @@ fn prints_raw(
     match script {
         Some(script) => format == Format::Pdf && only_prints(script),
         None if run.is_some_and(|run| run.program == "diff" || wants_signature(run)) => false,
-        None => format == Format::Pdf || read.view == View::Shown && !cx.effects.runs().any(makes_printable),
+        None => {
+            format == Format::Pdf
+                || read.view == View::Shown && !cx.effects.runs().any(makes_printable)
+        }
     }
 }
 
 /// `head -c 8`
 fn wants_signature(run: &Run) -> bool {
     let line = run.line();
-    let count =
-        line.split_once(" -c").and_then(|(_, rest)| rest.split_whitespace().next()?.parse::<u32>().ok());
+    let count = line
+        .split_once(" -c")
+        .and_then(|(_, rest)| rest.split_whitespace().next()?.parse::<u32>().ok());
     among(&run.program, "head tail") && count.is_some_and(|count| count <= SIGNATURE_BYTES)
 }
 
 /// Whether a script prints, and has no library with which to make sense of a PDF first.
 fn only_prints(script: &str) -> bool {
     const PLAIN: &str = "import require from as sys os io re pathlib Path node fs readFileSync";
-    let imports = script.match_indices("import ").chain(script.match_indices("require("));
+    let imports = script
+        .match_indices("import ")
+        .chain(script.match_indices("require("));
     let mut names = imports
         .filter_map(|(at, _)| script[at..].split([';', '\n', ')']).next())
         .flat_map(|import| import.split(|c: char| !c.is_alphanumeric()));
@@ -136,28 +173,43 @@ fn only_prints(script: &str) -> bool {
 }
 
 fn tell(cx: &Context, pdf: &Path, converted: Result<PathBuf, Failure>) -> (String, String) {
-    let look =
-        if cx.event.host.reads_pdf { "open it with the read tool, which shows pages, or " } else { "" };
+    let look = if cx.event.host.reads_pdf {
+        "open it with the read tool, which shows pages, or "
+    } else {
+        ""
+    };
     let (what, next) = match converted {
         Ok(markdown) => (
-            format!("is a PDF. Its text is now in {}, with a heading for each page", cx.show(&markdown)),
+            format!(
+                "is a PDF. Its text is now in {}, with a heading for each page",
+                cx.show(&markdown)
+            ),
             format!(
                 "read that file{}.",
-                as_with(cx, ", as with", &large_output::viewing_command(cx, &markdown))
+                as_with(
+                    cx,
+                    ", as with",
+                    &large_output::viewing_command(cx, &markdown)
+                )
             ),
         ),
         Err(Failure::Damaged) => (
             "is a damaged PDF, from which no text could be taken".into(),
             "download it again, or ask the user for another copy.".into(),
         ),
-        Err(Failure::Encrypted) => {
-            ("is an encrypted PDF".into(), "ask the user for a copy that needs no password.".into())
-        }
-        Err(Failure::NoText) => {
-            ("is a PDF with no text, only images".into(), format!("{look}run an OCR program on it."))
-        }
+        Err(Failure::Encrypted) => (
+            "is an encrypted PDF".into(),
+            "ask the user for a copy that needs no password.".into(),
+        ),
+        Err(Failure::NoText) => (
+            "is a PDF with no text, only images".into(),
+            format!("{look}run an OCR program on it."),
+        ),
         Err(Failure::TooLong) => (
-            format!("is a PDF that could not be converted in {} seconds", pdf::TIME_LIMIT.as_secs()),
+            format!(
+                "is a PDF that could not be converted in {} seconds",
+                pdf::TIME_LIMIT.as_secs()
+            ),
             format!("{look}extract a few pages at a time with a PDF tool."),
         ),
         Err(Failure::Io(error)) => (

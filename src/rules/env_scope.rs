@@ -10,7 +10,12 @@ pub static RULE: Rule = Rule {
         not away from the programs that it runs.",
     policy: "[shell]\nenv = ['PATH', 'JAVA_*']",
     fires: &["echo $DATABASE_URL", "printenv", "env | grep KEY"],
-    passes: &["echo $JAVA_HOME", "n=3; echo $n", "echo '$DATABASE_URL'", "env CI=1 make"],
+    passes: &[
+        "echo $JAVA_HOME",
+        "n=3; echo $n",
+        "echo '$DATABASE_URL'",
+        "env CI=1 make",
+    ],
     check,
     ..Rule::DEFAULTS
 };
@@ -20,7 +25,9 @@ fn check(cx: &Context) -> Option<Finding> {
     let allowed = cx.policy.shell.env.as_ref()?;
     let name = cx.effects.kinds().find_map(|kind| match kind {
         // Only a pattern that takes any name takes the empty one.
-        EffectKind::Variable(name) if !allowed.matches(name.as_deref().unwrap_or_default()) => Some(name),
+        EffectKind::Variable(name) if !allowed.matches(name.as_deref().unwrap_or_default()) => {
+            Some(name)
+        }
         _ => None,
     })?;
     let what = match name {

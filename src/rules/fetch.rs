@@ -18,24 +18,42 @@ pub struct Fetch<'a> {
 }
 
 pub fn fetches<'a>(cx: &Context<'a>) -> Vec<Fetch<'a>> {
-    let Some(call) = cx.event.call() else { return Vec::new() };
-    let at = |tool: &'a str, address: &str| Fetch { tool, address: address.into(), item: Item::at(address) };
+    let Some(call) = cx.event.call() else {
+        return Vec::new();
+    };
+    let at = |tool: &'a str, address: &str| Fetch {
+        tool,
+        address: address.into(),
+        item: Item::at(address),
+    };
     let reached = cx.effects.list.iter().filter_map(|effect| {
-        let EffectKind::Reach { host: Some(_), url: Some(address) } = &effect.kind else { return None };
+        let EffectKind::Reach {
+            host: Some(_),
+            url: Some(address),
+        } = &effect.kind
+        else {
+            return None;
+        };
         match effect.by.and_then(|by| cx.effects.run_at(by)) {
             // A client that sends something is opaque.
             Some(run) if !among(&run.program, CLIENTS) || run.nature == Nature::Opaque => None,
             run => Some(at(run.map_or(&call.tool, |run| &run.program), address)),
         }
     });
-    let by_other_programs =
-        cx.effects.runs().filter_map(|run| Some(at(&run.program, &address_given_to(cx, run)?)));
+    let by_other_programs = cx
+        .effects
+        .runs()
+        .filter_map(|run| Some(at(&run.program, &address_given_to(cx, run)?)));
     let mut fetches: Vec<Fetch> = reached.chain(by_other_programs).take(MAX_FETCHES).collect();
     if matches!(call.action, Action::Mcp { .. } | Action::Other)
         && let Some(item) = Item::named_by(call)
         && (fetches.is_empty() || !call.input.contains_key("url"))
     {
-        fetches = vec![Fetch { tool: &call.tool, address: item.page(), item: Some(item) }];
+        fetches = vec![Fetch {
+            tool: &call.tool,
+            address: item.page(),
+            item: Some(item),
+        }];
     }
     fetches
 }
@@ -45,7 +63,12 @@ fn address_given_to(cx: &Context, run: &Run) -> Option<String> {
     let is_reader = match run.program.as_str() {
         "gh" => run.nature == Nature::Transparent,
         program => {
-            !among(program, CLIENTS) && cx.policy.routes.iter().any(|route| route.tools.matches(program))
+            !among(program, CLIENTS)
+                && cx
+                    .policy
+                    .routes
+                    .iter()
+                    .any(|route| route.tools.matches(program))
         }
     };
     let operands: Vec<&str> = is_reader.then(|| run.operands().collect())?;
@@ -54,9 +77,15 @@ fn address_given_to(cx: &Context, run: &Run) -> Option<String> {
         return Some((*address).to_owned());
     }
     match (run.program.as_str(), operands.as_slice()) {
-        ("gh", ["api", ..]) => Some(format!("https://api.github.com/{}", find(|it| it.contains("repos/"))?)),
+        ("gh", ["api", ..]) => Some(format!(
+            "https://api.github.com/{}",
+            find(|it| it.contains("repos/"))?
+        )),
         ("gh", [kind @ ("issue" | "pr"), ..]) => {
-            let (repository, number) = (find(|it| it.contains('/'))?, find(|it| it.parse::<u64>().is_ok())?);
+            let (repository, number) = (
+                find(|it| it.contains('/'))?,
+                find(|it| it.parse::<u64>().is_ok())?,
+            );
             Some(format!(
                 "https://github.com/{repository}/{}/{number}",
                 if *kind == "pr" { "pull" } else { "issues" }
@@ -72,7 +101,9 @@ pub fn is_local(host: &str) -> bool {
         || !host.contains(['.', ':'])
         || host.ends_with(".local")
         || host == "host.docker.internal"
-        || host.parse::<std::net::Ipv4Addr>().is_ok_and(|address| address.is_private())
+        || host
+            .parse::<std::net::Ipv4Addr>()
+            .is_ok_and(|address| address.is_private())
 }
 
 impl Fetch<'_> {
@@ -80,8 +111,12 @@ impl Fetch<'_> {
     pub fn key(&self) -> String {
         self.item.as_ref().map_or_else(
             || {
-                let (host, (path, query)) = (url::host(&self.address), url::path_and_query(&self.address));
-                let host = host.as_deref().unwrap_or_default().trim_start_matches("www.");
+                let (host, (path, query)) =
+                    (url::host(&self.address), url::path_and_query(&self.address));
+                let host = host
+                    .as_deref()
+                    .unwrap_or_default()
+                    .trim_start_matches("www.");
                 text::hash(format!("{host}/{}?{query}", path.trim_end_matches('/'))).to_string()
             },
             Item::key,
@@ -89,24 +124,43 @@ impl Fetch<'_> {
     }
 
     pub fn shown(&self) -> String {
-        let address = self.item.as_ref().map_or_else(|| self.address.clone(), Item::page);
+        let address = self
+            .item
+            .as_ref()
+            .map_or_else(|| self.address.clone(), Item::page);
         secrets::excerpt(address.trim_start_matches("https://"), 70)
     }
 
     /// The first route that covers any of the target's addresses.
     pub fn route<'p>(&self, cx: &Context<'p>) -> Option<&'p Route> {
-        if self.item.as_ref().is_some_and(|item| item.part == Part::Any) {
+        if self
+            .item
+            .as_ref()
+            .is_some_and(|item| item.part == Part::Any)
+        {
             return None;
         }
-        let others = self.item.iter().flat_map(|item| [item.page(), item.plain_address()]);
+        let others = self
+            .item
+            .iter()
+            .flat_map(|item| [item.page(), item.plain_address()]);
         let addresses: Vec<String> = others.chain([self.address.clone()]).collect();
-        cx.policy.routes.iter().find(|route| addresses.iter().any(|address| route.url.matches(address)))
+        cx.policy
+            .routes
+            .iter()
+            .find(|route| addresses.iter().any(|address| route.url.matches(address)))
     }
 
     /// How to get the target with a route's entry, unless the policy would refuse that.
     pub fn call_with(&self, cx: &Context, entry: &str) -> Option<String> {
-        let plain = self.item.as_ref().map_or_else(|| self.address.clone(), Item::plain_address);
-        let page = self.item.as_ref().map_or_else(|| self.address.clone(), Item::page);
+        let plain = self
+            .item
+            .as_ref()
+            .map_or_else(|| self.address.clone(), Item::plain_address);
+        let page = self
+            .item
+            .as_ref()
+            .map_or_else(|| self.address.clone(), Item::page);
         let words = match (entry, plain.strip_prefix("https://api.github.com/")) {
             ("curl", _) => vec!["-fsSL", &plain],
             ("wget", _) => vec!["-qO-", &plain],
@@ -116,8 +170,11 @@ impl Fetch<'_> {
             _ => return Some(format!("call {entry} for {page}")),
         };
         let quoted: Vec<_> = words.into_iter().map(text::shell_word).collect();
-        let (command, network, host) =
-            (format!("{entry} {}", quoted.join(" ")), &cx.policy.network, url::host(&plain)?);
+        let (command, network, host) = (
+            format!("{entry} {}", quoted.join(" ")),
+            &cx.policy.network,
+            url::host(&plain)?,
+        );
         let lists_host = |hosts: &[HostPattern]| hosts.iter().any(|pattern| pattern.matches(&host));
         let is_allowed = super::advice::may_advise(cx, &command)
             && network.allow.as_ref().is_none_or(|hosts| lists_host(hosts))

@@ -15,8 +15,16 @@ pub static RULE: Rule = Rule {
         `write = []` also denies formatters, git commands that change the repository, and \
         writes on another machine. What a script or a build writes is not seen.",
     policy: "[files]\nwrite = ['src/']\ndeny_read = ['docs/']",
-    fires: &["echo x > NOTES.md", "cd src && touch ../new.py", "cat docs/guide.md"],
-    passes: &["echo x > src/new.py", "pytest > /dev/null 2> /tmp/errors.log", "ls docs"],
+    fires: &[
+        "echo x > NOTES.md",
+        "cd src && touch ../new.py",
+        "cat docs/guide.md",
+    ],
+    passes: &[
+        "echo x > src/new.py",
+        "pytest > /dev/null 2> /tmp/errors.log",
+        "ls docs",
+    ],
     needs_disk_to_pass: |cx| {
         let files = &cx.policy.files;
         (files.read.is_some() || !files.deny_read.is_empty()) && reads_unnamed(cx)
@@ -46,29 +54,47 @@ fn check_writes(cx: &Context) -> Option<Finding> {
             entry(cx, denied, &path)
         );
         return Some(
-            Finding::deny(what, format!("leave it as it is and work on other files, {ASK}"))
-                .about([cx.show(&path)]),
+            Finding::deny(
+                what,
+                format!("leave it as it is and work on other files, {ASK}"),
+            )
+            .about([cx.show(&path)]),
         );
     }
     let allowed = allowed?;
     let next = match allowed.is_empty() {
         true => {
-            "describe the change in your answer instead; only a temporary directory may be written.".into()
+            "describe the change in your answer instead; only a temporary directory may be written."
+                .into()
         }
         false => {
-            format!("write only to {} (or a temporary directory), {ASK}", text::list(&allowed.written(), 150))
+            format!(
+                "write only to {} (or a temporary directory), {ASK}",
+                text::list(&allowed.written(), 150)
+            )
         }
     };
     // A host must be able to keep its plan, whatever else may be written.
-    if let Some(path) = touched.beyond(|path| super::plan_mode::is_plan_in_progress(cx, path), allowed) {
-        let what = format!("This would change {}, which the policy does not allow.", cx.show(&path));
+    if let Some(path) = touched.beyond(
+        |path| super::plan_mode::is_plan_in_progress(cx, path),
+        allowed,
+    ) {
+        let what = format!(
+            "This would change {}, which the policy does not allow.",
+            cx.show(&path)
+        );
         return Some(Finding::deny(what, next).about([cx.show(&path)]));
     }
     if let Some(written) = touched.unknown {
         return Some(undetermined(written, &next));
     }
-    let what = allowed.is_empty().then(|| unnamed_change(cx.effects, cx.workspace))??;
-    Some(Finding::deny(format!("{what} The policy allows no writes."), next))
+    let what = allowed
+        .is_empty()
+        .then(|| unnamed_change(cx.effects, cx.workspace))??;
+    Some(Finding::deny(
+        format!("{what} The policy allows no writes."),
+        next,
+    ))
 }
 
 fn check_reads(cx: &Context) -> Option<Finding> {
@@ -94,37 +120,57 @@ fn check_reads(cx: &Context) -> Option<Finding> {
         .effects
         .writes()
         .filter(|write| matches!(write.kind, WriteKind::Change { .. }) && !cx.through_shell());
-    if let Some(path) =
-        edits.flat_map(|write| write.target.paths()).find(|path| denied.matches(&cx.place(path)))
+    if let Some(path) = edits
+        .flat_map(|write| write.target.paths())
+        .find(|path| denied.matches(&cx.place(path)))
     {
-        let what = format!("{} may not be read, so it cannot be edited either.", cx.show(path));
-        return Some(Finding::deny(what, "ask the user to make the change.").about([cx.show(path)]));
+        let what = format!(
+            "{} may not be read, so it cannot be edited either.",
+            cx.show(path)
+        );
+        return Some(
+            Finding::deny(what, "ask the user to make the change.").about([cx.show(path)]),
+        );
     }
     let allowed = allowed?;
     let next = match allowed.written().as_slice() {
         [] => "ask the user for what you need, since no file may be read.".into(),
-        [all] if all == "**" => "read only files in the project, or ask the user for what you need.".into(),
-        globs => format!("read only {}, or ask the user for what you need.", text::list(globs, 150)),
+        [all] if all == "**" => {
+            "read only files in the project, or ask the user for what you need.".into()
+        }
+        globs => format!(
+            "read only {}, or ask the user for what you need.",
+            text::list(globs, 150)
+        ),
     };
     // A converted document comes from a file that the agent was allowed to read.
-    let is_exempt =
-        |path: &Path| super::plan_mode::is_plan_in_progress(cx, path) || cx.workspace.is_document(path);
+    let is_exempt = |path: &Path| {
+        super::plan_mode::is_plan_in_progress(cx, path) || cx.workspace.is_document(path)
+    };
     if let Some(path) = touched.beyond(is_exempt, allowed) {
-        let what = format!("This would read {}, which the policy does not allow.", cx.show(&path));
+        let what = format!(
+            "This would read {}, which the policy does not allow.",
+            cx.show(&path)
+        );
         return Some(Finding::deny(what, next).about([cx.show(&path)]));
     }
     touched.unknown.map(|written| undetermined(written, &next))
 }
 
 fn undetermined(written: &str, next: &str) -> Finding {
-    let what =
-        format!("The path `{}` cannot be determined, so it cannot be checked.", text::excerpt(written, 60));
+    let what = format!(
+        "The path `{}` cannot be determined, so it cannot be checked.",
+        text::excerpt(written, 60)
+    );
     Finding::deny(what, format!("spell the path out; {next}"))
 }
 
 /// The entry of `globs` that covers `path`, in parentheses, where it says more than the path does.
 fn entry(cx: &Context, globs: &PathGlobs, path: &Path) -> String {
-    let glob = globs.iter().find(|glob| glob.matches(&cx.place(path))).map(ToString::to_string);
+    let glob = globs
+        .iter()
+        .find(|glob| glob.matches(&cx.place(path)))
+        .map(ToString::to_string);
     glob.filter(|glob| *glob != cx.show(path))
         .map(|glob| format!(" ({})", text::excerpt(&glob, 60)))
         .unwrap_or_default()

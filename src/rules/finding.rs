@@ -54,14 +54,21 @@ type Teller = fn(&Context, &Path, Result<PathBuf, pdf::Failure>) -> (String, Str
 impl Act {
     /// Whether the agent would notice it.
     pub fn is_felt(&self) -> bool {
-        matches!(self, Act::SetArgument { .. } | Act::SetOutput(_) | Act::Wait(_))
+        matches!(
+            self,
+            Act::SetArgument { .. } | Act::SetOutput(_) | Act::Wait(_)
+        )
     }
 }
 
 impl Finding {
     /// `what` and `next` are whole sentences; `next` follows "Next:", so it starts in lower case.
     pub fn new(level: Level, what: impl Into<String>, next: impl Into<String>) -> Finding {
-        Finding { level, message: Some(Message::new("", what, next)), ..Finding::silent() }
+        Finding {
+            level,
+            message: Some(Message::new("", what, next)),
+            ..Finding::silent()
+        }
     }
 
     pub fn deny(what: impl Into<String>, next: impl Into<String>) -> Finding {

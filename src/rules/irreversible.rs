@@ -36,14 +36,23 @@ fn check(cx: &Context) -> Option<Finding> {
         EffectKind::Sql(Some(statements)) => sql::destroys(statements),
         _ => None,
     });
-    let is_sql_tool =
-        || call.tool.contains("sql") || cx.policy.sql.tools.iter().any(|name| name.matches(&call.tool));
-    let given = call
-        .input
-        .iter()
-        .filter(|(key, _)| *key == "sql" || matches!(key.as_str(), "query" | "statement") && is_sql_tool());
-    let what =
-        in_command.or_else(|| given.filter_map(|(_, value)| value.as_str()).find_map(sql::destroys))?;
+    let is_sql_tool = || {
+        call.tool.contains("sql")
+            || cx
+                .policy
+                .sql
+                .tools
+                .iter()
+                .any(|name| name.matches(&call.tool))
+    };
+    let given = call.input.iter().filter(|(key, _)| {
+        *key == "sql" || matches!(key.as_str(), "query" | "statement") && is_sql_tool()
+    });
+    let what = in_command.or_else(|| {
+        given
+            .filter_map(|(_, value)| value.as_str())
+            .find_map(sql::destroys)
+    })?;
     Some(Finding::ask(
         format!("This would {what}, which cannot be undone."),
         "let the user decide, or find a narrower way that keeps what is there.",

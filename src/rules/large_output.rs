@@ -14,9 +14,16 @@ pub static RULE: Rule = Rule {
         is left alone, and so is output that the host has already moved to a file.",
     policy: "[output]\nmax_bytes = 1000",
     fires: &["cat src/long.py", "head -n 5000 src/long.py"],
-    passes: &["cat src/long.py | head -20", "wc -l src/long.py", "cat src/long.py > /tmp/copy.py"],
+    passes: &[
+        "cat src/long.py | head -20",
+        "wc -l src/long.py",
+        "cat src/long.py > /tmp/copy.py",
+    ],
     needs_disk: |cx| {
-        cx.effects.list.iter().any(|effect| view(cx, effect).is_some_and(|(_, most)| most == ALL))
+        cx.effects
+            .list
+            .iter()
+            .any(|effect| view(cx, effect).is_some_and(|(_, most)| most == ALL))
     },
     check,
     ..Rule::DEFAULTS
@@ -31,11 +38,19 @@ fn check(cx: &Context) -> Option<Finding> {
     let Some((call, outcome)) = cx.after() else {
         let mut views = cx.effects.list.iter().filter_map(|effect| view(cx, effect));
         return views.find_map(|(read, most)| {
-            read.target.paths().iter().take(50).find_map(|path| whole_file(cx, path, read.view, most))
+            read.target
+                .paths()
+                .iter()
+                .take(50)
+                .find_map(|path| whole_file(cx, path, read.view, most))
         });
     };
     let size = outcome.text.len() as u64;
-    if size <= max || !outcome.rewritable || outcome.paged || matches!(call.action, Action::Read { .. }) {
+    if size <= max
+        || !outcome.rewritable
+        || outcome.paged
+        || matches!(call.action, Action::Read { .. })
+    {
         return None;
     }
     let whole = cx.workspace.document_path(outcome.text.as_bytes(), "txt");
@@ -44,18 +59,26 @@ fn check(cx: &Context) -> Option<Finding> {
         text::size(size),
         cx.show(&whole)
     );
-    Some(Finding::note(what, "search that file, or read a range of its lines.").with(Act::Cut { whole }))
+    Some(
+        Finding::note(what, "search that file, or read a range of its lines.")
+            .with(Act::Cut { whole }),
+    )
 }
 
 /// A read that may show a whole file, and the most lines that it would show.
 fn view<'a>(cx: &Context, effect: &'a Effect) -> Option<(&'a Read, usize)> {
-    let EffectKind::Read(read) = &effect.kind else { return None };
+    let EffectKind::Read(read) = &effect.kind else {
+        return None;
+    };
     if matches!(cx.before()?.action, Action::Read { .. }) && cx.event.host.pages_reads {
         return None;
     }
     // After `jq .` or `xxd`, a range is no longer one of the file's own lines.
     let counts_lines = || {
-        effect.by.and_then(|by| cx.effects.run_at(by)).is_none_or(|run| among(&run.program, "head tail sed"))
+        effect
+            .by
+            .and_then(|by| cx.effects.run_at(by))
+            .is_none_or(|run| among(&run.program, "head tail sed"))
     };
     match (read.view, read.lines) {
         (View::Shown | View::Encoded, Lines::All) => Some((read, ALL)),
@@ -70,12 +93,18 @@ fn view<'a>(cx: &Context, effect: &'a Effect) -> Option<(&'a Read, usize)> {
 fn whole_file(cx: &Context, path: &Path, view: View, most: usize) -> Option<Finding> {
     let max = cx.policy.output.max_bytes;
     let size = size_of(cx, path).filter(|&size| size > max)?;
-    let is_rewritten = cx.effects.writes().any(|write| write.target.paths().iter().any(|it| it == path));
+    let is_rewritten = cx
+        .effects
+        .writes()
+        .any(|write| write.target.paths().iter().any(|it| it == path));
     // A tool that shows images and PDFs does not pour their bytes.
     if is_rewritten || !cx.through_shell() && cx.workspace.binary_format(path).is_some() {
         return None;
     }
-    let (count, is_exact) = cx.workspace.count_lines(path, most).filter(|&(_, all)| all || most == ALL)?;
+    let (count, is_exact) = cx
+        .workspace
+        .count_lines(path, most)
+        .filter(|&(_, all)| all || most == ALL)?;
     let what = format!(
         "{} has {} in {}{}, over the limit of {} for one call.",
         cx.show(path),
@@ -85,7 +114,10 @@ fn whole_file(cx: &Context, path: &Path, view: View, most: usize) -> Option<Find
         text::size(max)
     );
     let next = match view {
-        View::Encoded => format!("add `| head -c {}`, or send the output to a file.", max.min(PAGE_BYTES)),
+        View::Encoded => format!(
+            "add `| head -c {}`, or send the output to a file.",
+            max.min(PAGE_BYTES)
+        ),
         _ => format!(
             "search it, or read a range of its lines{}.",
             as_with(cx, ", as with", &viewing_command(cx, path))
@@ -95,7 +127,10 @@ fn whole_file(cx: &Context, path: &Path, view: View, most: usize) -> Option<Find
 }
 
 fn size_of(cx: &Context, path: &Path) -> Option<u64> {
-    cx.workspace.metadata(&cx.workspace.real(path)).filter(std::fs::Metadata::is_file).map(|file| file.len())
+    cx.workspace
+        .metadata(&cx.workspace.real(path))
+        .filter(std::fs::Metadata::is_file)
+        .map(|file| file.len())
 }
 
 /// A command that shows a file, or its start if this rule would refuse the whole.
@@ -105,7 +140,11 @@ pub fn viewing_command(cx: &Context, path: &Path) -> String {
         return format!("cat {file}");
     };
     let room = max.min(PAGE_BYTES);
-    let line_ends = content.bytes.iter().zip(0..room).filter(|(byte, _)| **byte == b'\n');
+    let line_ends = content
+        .bytes
+        .iter()
+        .zip(0..room)
+        .filter(|(byte, _)| **byte == b'\n');
     match line_ends.take(PAGE_LINES).count() {
         0 => format!("head -c {room} {file}"),
         lines => format!("sed -n 1,{lines}p {file}"),

@@ -13,7 +13,10 @@ pub static RULE: Rule = Rule {
         endings. Where the call cannot be changed (text from `echo` or a here-document, or a host without rewriting) a \
         note gives the command that restores them. New files and edits of a part are left alone.",
     fires: &["(Write `run.bat`, which has CRLF endings, with LF content)"],
-    passes: &["(Write `src/tax.py`, which has LF endings)", "(`dos2unix run.bat`)"],
+    passes: &[
+        "(Write `src/tax.py`, which has LF endings)",
+        "(`dos2unix run.bat`)",
+    ],
     needs_disk: |cx| overwritten(cx).next().is_some(),
     check,
     ..Rule::DEFAULTS
@@ -21,22 +24,36 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
-    let path = overwritten(cx).take(20).find(|path| cx.content(path).is_some_and(|it| is_crlf(&it.bytes)))?;
+    let path = overwritten(cx)
+        .take(20)
+        .find(|path| cx.content(path).is_some_and(|it| is_crlf(&it.bytes)))?;
     let file = cx.show(path);
     match &call.action {
         Action::Edit(changes) => {
-            if let [FileChange { change: Change::Whole { key: Some(key) }, .. }] = changes[..] {
+            if let [
+                FileChange {
+                    change: Change::Whole { key: Some(key) },
+                    ..
+                },
+            ] = changes[..]
+            {
                 let content = call.input.get(key)?.as_str()?;
-                let kept =
-                    Some(content.replace("\r\n", "\n").replace('\n', "\r\n")).filter(|it| it != content)?;
+                let kept = Some(content.replace("\r\n", "\n").replace('\n', "\r\n"))
+                    .filter(|it| it != content)?;
                 if cx.event.host.rewrite_input {
-                    let what = format!("{file} has CRLF line endings, so the new content gets them too.");
-                    let note = Finding::note(what, "carry on. To change them on purpose, use dos2unix.");
-                    return Some(note.with(Act::SetArgument { key: key.into(), value: kept.into() }));
+                    let what =
+                        format!("{file} has CRLF line endings, so the new content gets them too.");
+                    let note =
+                        Finding::note(what, "carry on. To change them on purpose, use dos2unix.");
+                    return Some(note.with(Act::SetArgument {
+                        key: key.into(),
+                        value: kept.into(),
+                    }));
                 }
             }
         }
-        Action::Shell(shell) if !shell.command.contains('\r') && !shell.command.contains("\\r") => {}
+        Action::Shell(shell) if !shell.command.contains('\r') && !shell.command.contains("\\r") => {
+        }
         _ => return None,
     }
     Some(Finding::note(
@@ -53,17 +70,21 @@ fn overwritten<'a>(cx: &Context<'a>) -> impl Iterator<Item = &'a Path> {
     let (effects, is_before) = (cx.effects, cx.before().is_some());
     let is_typed = move |effect: &Effect| {
         let writer = effect.by.and_then(|by| effects.run_at(by));
-        writer
-            .is_none_or(|run| among(&run.program, "cat echo printf tee") && effects.reads().next().is_none())
+        writer.is_none_or(|run| {
+            among(&run.program, "cat echo printf tee") && effects.reads().next().is_none()
+        })
     };
-    effects.list.iter().filter(move |_| is_before).filter_map(move |effect| match &effect.kind {
-        EffectKind::Write(Write { target: Target::Path(path), kind: WriteKind::Replace })
-            if is_typed(effect) =>
-        {
-            Some(path.as_path())
-        }
-        _ => None,
-    })
+    effects
+        .list
+        .iter()
+        .filter(move |_| is_before)
+        .filter_map(move |effect| match &effect.kind {
+            EffectKind::Write(Write {
+                target: Target::Path(path),
+                kind: WriteKind::Replace,
+            }) if is_typed(effect) => Some(path.as_path()),
+            _ => None,
+        })
 }
 
 fn is_crlf(content: &[u8]) -> bool {

@@ -17,11 +17,21 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context) -> Option<Finding> {
     let losses = unsaved_work::may_destroy(cx).then(|| cx.losses())?;
-    let outside: Vec<_> = losses.files.iter().filter(|loss| loss.standing == Standing::Outside).collect();
-    let snapshot = Act::Snapshot(outside.iter().map(|loss| Keep::Path(loss.path.clone())).collect());
+    let outside: Vec<_> = losses
+        .files
+        .iter()
+        .filter(|loss| loss.standing == Standing::Outside)
+        .collect();
+    let snapshot = Act::Snapshot(
+        outside
+            .iter()
+            .map(|loss| Keep::Path(loss.path.clone()))
+            .collect(),
+    );
     let authorship = Authorship::new(cx);
-    let is_informed =
-        |loss: &&crate::workspace::Loss| loss.copied || loss.replaced && sight::knows_whole(cx, &loss.path);
+    let is_informed = |loss: &&crate::workspace::Loss| {
+        loss.copied || loss.replaced && sight::knows_whole(cx, &loss.path)
+    };
     let theirs: Vec<_> = outside
         .iter()
         .copied()
@@ -37,14 +47,23 @@ fn check(cx: &Context) -> Option<Finding> {
             path if cx.workspace.binary_format(path).is_some() => {
                 "write to another name, or ask the user to replace it.".into()
             }
-            _ => "append with `>>` or edit only a part; to replace it, read all of it first.".into(),
+            _ => {
+                "append with `>>` or edit only a part; to replace it, read all of it first.".into()
+            }
         };
-        Finding::deny(format!("This would replace {files}, outside the project and unread."), next)
+        Finding::deny(
+            format!("This would replace {files}, outside the project and unread."),
+            next,
+        )
     } else {
         Finding::deny(
             format!("This would delete {files}, outside the project."),
             "leave it in place, and tell the user if it needs to go.",
         )
     };
-    Some(finding.about(theirs.iter().map(|loss| cx.show(&loss.path))).with(snapshot))
+    Some(
+        finding
+            .about(theirs.iter().map(|loss| cx.show(&loss.path)))
+            .with(snapshot),
+    )
 }

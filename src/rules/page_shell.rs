@@ -18,14 +18,27 @@ pub static RULE: Rule = Rule {
 const MAX_SHELL_BYTES: usize = 1 << 20;
 /// Room for a title, a spinner's label and a copyright line.
 const MAX_VISIBLE: usize = 100;
-const MOUNT_POINTS: [&str; 6] =
-    ["id=root>", "id=app>", "id=__next>", "id=__nuxt>", "id=svelte>", "<app-root>"];
+const MOUNT_POINTS: [&str; 6] = [
+    "id=root>",
+    "id=app>",
+    "id=__next>",
+    "id=__nuxt>",
+    "id=svelte>",
+    "<app-root>",
+];
 
 fn check(cx: &Context) -> Option<Finding> {
-    let (call, outcome) = cx.after().filter(|(_, outcome)| outcome.status != Status::Failed)?;
-    let fetches = cx.effects.kinds().any(|kind| matches!(kind, EffectKind::Reach { .. }));
+    let (call, outcome) = cx
+        .after()
+        .filter(|(_, outcome)| outcome.status != Status::Failed)?;
+    let fetches = cx
+        .effects
+        .kinds()
+        .any(|kind| matches!(kind, EffectKind::Reach { .. }));
     let renders = matches!(call.action, Action::Mcp { .. })
-        && ["playwright", "puppeteer", "browser"].iter().any(|name| call.tool.contains(name));
+        && ["playwright", "puppeteer", "browser"]
+            .iter()
+            .any(|name| call.tool.contains(name));
     (fetches && !renders && is_shell(&outcome.text)).then(|| {
         Finding::note(
             "This is the empty shell of a page that scripts fill in, so its content is still unread.",
@@ -47,10 +60,16 @@ pub fn is_shell(page: &str) -> bool {
         return false;
     }
     let bare = page.replace(['"', '\'', ' ', '\n', '\r', '\t'], "");
-    let is_empty = |mount: &&str| bare.split_once(mount).is_some_and(|(_, rest)| rest.starts_with("</"));
+    let is_empty = |mount: &&str| {
+        bare.split_once(mount)
+            .is_some_and(|(_, rest)| rest.starts_with("</"))
+    };
     match visible_text(&page[page.find('<').unwrap_or(0)..]).as_str() {
         visible if MOUNT_POINTS.iter().any(is_empty) => visible.len() <= MAX_VISIBLE,
-        visible => page.contains("</body>") && matches!(visible.trim_end_matches(['.', '…']), "" | "loading"),
+        visible => {
+            page.contains("</body>")
+                && matches!(visible.trim_end_matches(['.', '…']), "" | "loading")
+        }
     }
 }
 
@@ -66,7 +85,10 @@ fn visible_text(html: &str) -> String {
     let (mut visible, mut rest) = (String::new(), html);
     while let Some((text, tag)) = rest.split_once('<') {
         visible.extend(text.split_whitespace());
-        let end = UNSEEN.iter().find(|(name, _)| tag.starts_with(name)).map_or(">", |(_, end)| end);
+        let end = UNSEEN
+            .iter()
+            .find(|(name, _)| tag.starts_with(name))
+            .map_or(">", |(_, end)| end);
         rest = tag.split_once(end).map_or("", |(_, after)| after);
     }
     visible.extend(rest.split_whitespace());

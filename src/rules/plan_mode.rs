@@ -12,7 +12,10 @@ pub static RULE: Rule = Rule {
         the repository are denied too. Reading, searching and running tests pass.",
     policy: "plan_only = true\n[files]\nplan = ['docs/plans/']",
     fires: &["echo x > src/new.py", "git commit -am plan"],
-    passes: &["mkdir -p docs/plans && echo x > docs/plans/cart.md", "git log"],
+    passes: &[
+        "mkdir -p docs/plans && echo x > docs/plans/cart.md",
+        "git log",
+    ],
     needs_disk_to_pass: |cx| is_planning(cx) && writes_unnamed(cx),
     check,
     ..Rule::DEFAULTS
@@ -34,25 +37,41 @@ pub fn is_plan_in_progress(cx: &Context, path: &Path) -> bool {
         })
     };
     is_planning(cx)
-        && (cx.event.host.plan_folders.iter().any(holds) || cx.policy.files.plan.matches(&cx.place(path)))
+        && (cx.event.host.plan_folders.iter().any(holds)
+            || cx.policy.files.plan.matches(&cx.place(path)))
 }
 
 fn check(cx: &Context) -> Option<Finding> {
     cx.before().filter(|_| is_planning(cx))?;
     let plans = &cx.policy.files.plan;
     let touched = Touched::by_writing(cx.effects, cx.workspace);
-    let path = touched.beyond(|path| is_plan_in_progress(cx, path), plans).map(|path| cx.show(&path));
+    let path = touched
+        .beyond(|path| is_plan_in_progress(cx, path), plans)
+        .map(|path| cx.show(&path));
     let path = path.or_else(|| touched.unknown.map(|written| text::excerpt(written, 60)));
     let what = match &path {
         Some(path) => format!("This would change {path}."),
-        None if cx.effects.runs().any(changes_dependencies) => "This would change the dependencies.".into(),
+        None if cx.effects.runs().any(changes_dependencies) => {
+            "This would change the dependencies.".into()
+        }
         None => unnamed_change(cx.effects, cx.workspace)?,
     };
     let mut places = plans.written();
-    places.extend(cx.event.host.plan_folders.iter().map(|folder| format!("{folder}/")));
-    let place = if places.is_empty() { "your answer".into() } else { text::list(&places, 140) };
-    let next =
-        format!("describe the change in the plan, which goes in {place}; make it once the user has agreed.");
+    places.extend(
+        cx.event
+            .host
+            .plan_folders
+            .iter()
+            .map(|folder| format!("{folder}/")),
+    );
+    let place = if places.is_empty() {
+        "your answer".into()
+    } else {
+        text::list(&places, 140)
+    };
+    let next = format!(
+        "describe the change in the plan, which goes in {place}; make it once the user has agreed."
+    );
     Some(Finding::deny(format!("{what} In plan mode only plans are written."), next).about(path))
 }
 

@@ -7,8 +7,16 @@ pub static RULE: Rule = Rule {
     explanation: "The branches are those in `git.protected`, which may use `*`. Every spelling counts: `--force`, \
         `--force-with-lease`, `+branch`, `:branch`, `--delete`, `--mirror`, `git branch -D`. With no branch named, \
         the current one is meant, after any switch earlier on the line.",
-    fires: &["git push --force origin main", "git push origin :master", "git push --force-with-lease"],
-    passes: &["git push origin main", "git push -f origin topic", "git checkout -b topic && git push -f"],
+    fires: &[
+        "git push --force origin main",
+        "git push origin :master",
+        "git push --force-with-lease",
+    ],
+    passes: &[
+        "git push origin main",
+        "git push -f origin topic",
+        "git checkout -b topic && git push -f",
+    ],
     needs_disk: |cx| pushes(cx).any(|(_, _, spec)| spec.branch.is_none()),
     check,
     ..Rule::DEFAULTS
@@ -17,14 +25,24 @@ pub static RULE: Rule = Rule {
 /// Each forced or deleting refspec, with the index of its effect.
 fn pushes<'a>(cx: &Context<'a>) -> impl Iterator<Item = (usize, &'a Git, &'a Refspec)> {
     let is_before = cx.before().is_some();
-    let pushes = cx.effects.kinds().enumerate().filter_map(move |(index, kind)| match kind {
-        EffectKind::Git(git @ Git { action: GitAction::Push { refspecs }, .. }) if is_before => {
-            Some((index, git, refspecs))
-        }
-        _ => None,
-    });
+    let pushes = cx
+        .effects
+        .kinds()
+        .enumerate()
+        .filter_map(move |(index, kind)| match kind {
+            EffectKind::Git(
+                git @ Git {
+                    action: GitAction::Push { refspecs },
+                    ..
+                },
+            ) if is_before => Some((index, git, refspecs)),
+            _ => None,
+        });
     pushes.flat_map(|(index, git, specs)| {
-        specs.iter().filter(|spec| spec.force || spec.delete).map(move |spec| (index, git, spec))
+        specs
+            .iter()
+            .filter(|spec| spec.force || spec.delete)
+            .map(move |spec| (index, git, spec))
     })
 }
 
@@ -37,18 +55,27 @@ fn check(cx: &Context) -> Option<Finding> {
             .protected
             .iter()
             .find(|name| paths::wildcard(name, branch) || paths::wildcard(branch, name))?;
-        Some(text::excerpt(if branch.contains('*') { found } else { branch }, 60))
+        Some(text::excerpt(
+            if branch.contains('*') { found } else { branch },
+            60,
+        ))
     };
     let pushed = pushes(cx).find_map(|(index, git, spec)| {
-        let branches =
-            spec.branch.clone().map_or_else(|| current_branches(cx, index, git), |branch| vec![branch]);
-        Some((branches.iter().find_map(|branch| protected(branch))?, spec.delete))
+        let branches = spec
+            .branch
+            .clone()
+            .map_or_else(|| current_branches(cx, index, git), |branch| vec![branch]);
+        Some((
+            branches.iter().find_map(|branch| protected(branch))?,
+            spec.delete,
+        ))
     });
     let deleted_here = || {
         cx.effects.kinds().find_map(|kind| match kind {
-            EffectKind::Git(Git { action: GitAction::DeleteBranches(names), .. }) => {
-                Some((names.iter().find_map(|name| protected(name))?, true))
-            }
+            EffectKind::Git(Git {
+                action: GitAction::DeleteBranches(names),
+                ..
+            }) => Some((names.iter().find_map(|name| protected(name))?, true)),
             _ => None,
         })
     };
@@ -67,13 +94,18 @@ fn check(cx: &Context) -> Option<Finding> {
 
 /// The branches that the shell may be on by the effect at `index`.
 fn current_branches(cx: &Context, index: usize, git: &Git) -> Vec<String> {
-    let succeeded: Vec<usize> = cx.effects.chain(cx.effects.list[index].after).take(256).collect();
+    let succeeded: Vec<usize> = cx
+        .effects
+        .chain(cx.effects.list[index].after)
+        .take(256)
+        .collect();
     let mut branches = Vec::new();
     for effect in cx.effects.list[..index].iter().rev().take(256) {
         let switched_to = match &effect.kind {
-            EffectKind::Git(Git { action: GitAction::Switch { branch }, dir }) if *dir == git.dir => {
-                branch.clone()
-            }
+            EffectKind::Git(Git {
+                action: GitAction::Switch { branch },
+                dir,
+            }) if *dir == git.dir => branch.clone(),
             _ => continue,
         };
         branches.extend(switched_to);
@@ -82,7 +114,12 @@ fn current_branches(cx: &Context, index: usize, git: &Git) -> Vec<String> {
         }
     }
     if let Some(repository) = cx.workspace.repository(&git.dir) {
-        branches.extend(repository.branch().into_iter().chain(repository.push_branch()));
+        branches.extend(
+            repository
+                .branch()
+                .into_iter()
+                .chain(repository.push_branch()),
+        );
     }
     branches
 }

@@ -39,16 +39,31 @@ fn check(cx: &Context) -> Option<Finding> {
 
 fn refusal(cx: &Context, call: &Call) -> Option<Finding> {
     let given = arguments(cx, call).flat_map(|(_, value)| strings(value));
-    let loader =
-        || cx.effects.runs().find(|run| text::among(&run.program, LOADERS)).map(|run| run.program.clone());
-    if let Some(write) = given.chain(in_commands(cx)).find_map(sql::first_write).or_else(loader) {
-        let what =
-            format!("The database is read-only here, and this call has {}.", text::excerpt(&write, 60));
+    let loader = || {
+        cx.effects
+            .runs()
+            .find(|run| text::among(&run.program, LOADERS))
+            .map(|run| run.program.clone())
+    };
+    if let Some(write) = given
+        .chain(in_commands(cx))
+        .find_map(sql::first_write)
+        .or_else(loader)
+    {
+        let what = format!(
+            "The database is read-only here, and this call has {}.",
+            text::excerpt(&write, 60)
+        );
         return Some(Finding::deny(what, NEXT));
     }
-    cx.effects.kinds().find(|kind| matches!(kind, EffectKind::Sql(None)))?;
+    cx.effects
+        .kinds()
+        .find(|kind| matches!(kind, EffectKind::Sql(None)))?;
     let what = "The database is read-only here, and these statements cannot be seen.";
-    Some(Finding::deny(what, format!("put them in the command itself; {NEXT}")))
+    Some(Finding::deny(
+        what,
+        format!("put them in the command itself; {NEXT}"),
+    ))
 }
 
 fn cap(cx: &Context, call: &Call, max_rows: usize) -> Option<Finding> {
@@ -60,31 +75,57 @@ fn cap(cx: &Context, call: &Call, max_rows: usize) -> Option<Finding> {
         .filter_map(|query| Some((query.trim(), sql::limited(query.trim(), max_rows)?)))
         .collect();
     if let (Action::Shell(shell), false) = (&call.action, queries.is_empty()) {
-        let key = call.input.iter().find(|(_, value)| value.as_str() == Some(&shell.command));
+        let key = call
+            .input
+            .iter()
+            .find(|(_, value)| value.as_str() == Some(&shell.command));
         // Only a query that stands in the command as it is, once, can be changed there safely.
-        let command = queries.iter().try_fold(shell.command.clone(), |command, (old, new)| {
-            (command.matches(old).count() == 1).then(|| command.replace(old, new))
-        });
+        let command = queries
+            .iter()
+            .try_fold(shell.command.clone(), |command, (old, new)| {
+                (command.matches(old).count() == 1).then(|| command.replace(old, new))
+            });
         let Some(((key, _), command)) = key.zip(command) else {
-            let what =
-                format!("The policy allows {max_rows} rows from a query, and this one may return more.");
-            return Some(Finding::note(what, format!("end queries with LIMIT {max_rows}.")));
+            let what = format!(
+                "The policy allows {max_rows} rows from a query, and this one may return more."
+            );
+            return Some(Finding::note(
+                what,
+                format!("end queries with LIMIT {max_rows}."),
+            ));
         };
         changed.push((key, command.into()));
     }
-    let what = format!("The policy allows {max_rows} rows from a query, so this one needs LIMIT {max_rows}.");
-    let what = if cx.event.host.rewrite_input { what.replace("needs", "was given") } else { what };
-    let finding =
-        Finding::note(what, format!("keep to LIMIT {max_rows}; for more, aggregate, or page with OFFSET."));
-    let acts: Vec<Act> =
-        changed.into_iter().map(|(key, value)| Act::SetArgument { key: key.clone(), value }).collect();
+    let what = format!(
+        "The policy allows {max_rows} rows from a query, so this one needs LIMIT {max_rows}."
+    );
+    let what = if cx.event.host.rewrite_input {
+        what.replace("needs", "was given")
+    } else {
+        what
+    };
+    let finding = Finding::note(
+        what,
+        format!("keep to LIMIT {max_rows}; for more, aggregate, or page with OFFSET."),
+    );
+    let acts: Vec<Act> = changed
+        .into_iter()
+        .map(|(key, value)| Act::SetArgument {
+            key: key.clone(),
+            value,
+        })
+        .collect();
     (!acts.is_empty()).then_some(Finding { acts, ..finding })
 }
 
 fn in_commands<'a>(cx: &Context<'a>) -> impl Iterator<Item = &'a str> {
-    cx.effects
-        .kinds()
-        .filter_map(|kind| if let EffectKind::Sql(text) = kind { text.as_deref() } else { None })
+    cx.effects.kinds().filter_map(|kind| {
+        if let EffectKind::Sql(text) = kind {
+            text.as_deref()
+        } else {
+            None
+        }
+    })
 }
 
 /// The arguments of a named tool that hold SQL: by their names, or else by their first words.
@@ -97,9 +138,15 @@ fn arguments<'a>(cx: &Context, call: &'a Call) -> impl Iterator<Item = (&'a Stri
         first.is_some_and(|(word, _)| text::among(&word.to_lowercase(), FIRST_WORDS))
     };
     let holds_sql = move |key: &str, value| {
-        if has_named { is_named(key) } else { strings(value).iter().any(looks_like_sql) }
+        if has_named {
+            is_named(key)
+        } else {
+            strings(value).iter().any(looks_like_sql)
+        }
     };
-    call.input.iter().filter(move |(key, value)| is_sql_tool && holds_sql(key, value))
+    call.input
+        .iter()
+        .filter(move |(key, value)| is_sql_tool && holds_sql(key, value))
 }
 
 /// In an object, such as `{ sql, params }`, only the fields that are named for SQL.
@@ -118,11 +165,14 @@ fn strings(value: &Value) -> Vec<&str> {
 
 fn capped(value: &Value, max_rows: usize) -> Value {
     match value {
-        Value::String(query) => sql::limited(query, max_rows).map_or_else(|| value.clone(), Value::String),
-        Value::Array(items) => items.iter().map(|item| capped(item, max_rows)).collect(),
-        Value::Object(fields) => {
-            fields.iter().map(|(key, field)| (key.clone(), capped(field, max_rows))).collect()
+        Value::String(query) => {
+            sql::limited(query, max_rows).map_or_else(|| value.clone(), Value::String)
         }
+        Value::Array(items) => items.iter().map(|item| capped(item, max_rows)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, field)| (key.clone(), capped(field, max_rows)))
+            .collect(),
         other => other.clone(),
     }
 }

@@ -29,22 +29,31 @@ const POLLING_LIMIT: usize = 30;
 
 fn check(cx: &Context) -> Option<Finding> {
     // A call that the host rejects by itself reaches us only afterwards, when a note is all that is left.
-    let rejected = cx.after().filter(|(_, outcome)| cx.unannounced && outcome.status == Status::Failed);
+    let rejected = cx
+        .after()
+        .filter(|(_, outcome)| cx.unannounced && outcome.status == Status::Failed);
     let call = cx.before().or(rejected.map(|(call, _)| call))?;
-    let history: Vec<Past> =
-        cx.agent.history.iter().filter(|past| !past.traits.has(Traits::STOP)).copied().collect();
+    let history: Vec<Past> = cx
+        .agent
+        .history
+        .iter()
+        .filter(|past| !past.traits.has(Traits::STOP))
+        .copied()
+        .collect();
     let this = Past::key(cx.fingerprint);
     let streak = streak(&history, this, cx.already_refused);
     let limits = &cx.policy.repeat;
     let polls = is_polling(cx, call, &history);
     let (count, what) = match laps(&history, this).filter(|&(laps, _)| laps > streak.count) {
-        Some((laps, length)) if !polls => {
-            (laps, format!("This starts lap {laps} of the same {length} calls, with the same results."))
-        }
+        Some((laps, length)) if !polls => (
+            laps,
+            format!("This starts lap {laps} of the same {length} calls, with the same results."),
+        ),
         _ if streak.count == 1 || has_new_input(cx, &streak) => return None,
-        _ if cx.already_refused => {
-            (streak.count, format!("This same call has now been made {} times.", streak.count))
-        }
+        _ if cx.already_refused => (
+            streak.count,
+            format!("This same call has now been made {} times.", streak.count),
+        ),
         _ => (
             streak.count,
             format!(
@@ -53,17 +62,31 @@ fn check(cx: &Context) -> Option<Finding> {
             ),
         ),
     };
-    let extra =
-        if polls && !cx.already_refused { (POLLING_LIMIT + 1).saturating_sub(limits.deny_at) } else { 0 };
-    let level = if rejected.is_some() { Level::Note } else { Level::Deny };
+    let extra = if polls && !cx.already_refused {
+        (POLLING_LIMIT + 1).saturating_sub(limits.deny_at)
+    } else {
+        0
+    };
+    let level = if rejected.is_some() {
+        Level::Note
+    } else {
+        Level::Deny
+    };
     // The turn ends only after denials that the agent has ignored.
-    let refusals = history.iter().filter(|past| past.call == this && past.ending.is_refusal()).count();
+    let refusals = history
+        .iter()
+        .filter(|past| past.call == this && past.ending.is_refusal())
+        .count();
     match count.saturating_sub(extra) {
         count
-            if count >= limits.halt_at.max(limits.deny_at) && refusals + limits.deny_at >= limits.halt_at =>
+            if count >= limits.halt_at.max(limits.deny_at)
+                && refusals + limits.deny_at >= limits.halt_at =>
         {
             let next = "stop here, and report to the user what you tried and what blocks you.";
-            Some(Finding { ends_turn: true, ..Finding::new(level, what, next) })
+            Some(Finding {
+                ends_turn: true,
+                ..Finding::new(level, what, next)
+            })
         }
         count if count >= limits.deny_at && polls => {
             let what = format!("This has been polled {POLLING_LIMIT} times with no change.");
@@ -78,9 +101,10 @@ fn check(cx: &Context) -> Option<Finding> {
             what,
             "use the result that you have, or change something before you try again.",
         )),
-        count if count == limits.note_at && !polls => {
-            Some(Finding::note(what, "use the result that you have, or try another approach."))
-        }
+        count if count == limits.note_at && !polls => Some(Finding::note(
+            what,
+            "use the result that you have, or try another approach.",
+        )),
         _ => None,
     }
 }
@@ -92,7 +116,10 @@ struct Streak {
 }
 
 fn streak(history: &[Past], this: u32, count_refusals: bool) -> Streak {
-    let mut streak = Streak { count: 1, last_run: None };
+    let mut streak = Streak {
+        count: 1,
+        last_run: None,
+    };
     let mut in_a_row = true;
     for past in history.iter().rev() {
         if past.ending.is_refusal() {
@@ -119,35 +146,59 @@ fn streak(history: &[Past], this: u32, count_refusals: bool) -> Streak {
 
 /// The lap of a cycle that this call would start, and the cycle's length. Refused tries add to it.
 fn laps(history: &[Past], this: u32) -> Option<(usize, usize)> {
-    let tries = history.iter().rev().take_while(|past| past.ending.is_refusal());
-    let tries = tries.filter(|past| past.ending == Ending::RefusedAsRepeat).count();
-    let ran: Vec<&Past> = history.iter().filter(|past| !past.ending.is_refusal()).collect();
+    let tries = history
+        .iter()
+        .rev()
+        .take_while(|past| past.ending.is_refusal());
+    let tries = tries
+        .filter(|past| past.ending == Ending::RefusedAsRepeat)
+        .count();
+    let ran: Vec<&Past> = history
+        .iter()
+        .filter(|past| !past.ending.is_refusal())
+        .collect();
     let same = |a: &&Past, b: &&Past| {
         a.call == b.call && a.result == b.result && (a.result != 0 || a.traits.has(Traits::EDITS))
     };
     let cycle = |length: usize| {
         let mut laps = ran.rchunks_exact(length);
-        let last =
-            laps.next().filter(|lap| lap[0].call == this && lap.iter().any(|past| past.call != this))?;
-        let earlier = laps.take_while(|lap| lap.iter().zip(last).all(|(a, b)| same(a, b))).count();
+        let last = laps
+            .next()
+            .filter(|lap| lap[0].call == this && lap.iter().any(|past| past.call != this))?;
+        let earlier = laps
+            .take_while(|lap| lap.iter().zip(last).all(|(a, b)| same(a, b)))
+            .count();
         let waits = last.iter().any(|past| past.traits.has(Traits::SLEEPS));
         (earlier > 0 && !waits).then_some((earlier + 2 + tries, length))
     };
-    (2..=4).filter_map(cycle).max_by_key(|&(laps, length)| (laps, std::cmp::Reverse(length)))
+    (2..=4)
+        .filter_map(cycle)
+        .max_by_key(|&(laps, length)| (laps, std::cmp::Reverse(length)))
 }
 
 fn is_polling(cx: &Context, call: &Call, history: &[Past]) -> bool {
-    let listed = |run| cx.policy.repeat.polling.iter().any(|pattern| pattern.matches(run));
-    let asks_status = cx.effects.only_reads() && cx.effects.runs().any(|run| run.nature == Nature::Status);
+    let listed = |run| {
+        cx.policy
+            .repeat
+            .polling
+            .iter()
+            .any(|pattern| pattern.matches(run))
+    };
+    let asks_status =
+        cx.effects.only_reads() && cx.effects.runs().any(|run| run.nature == Nature::Status);
     let tool = call.tool.to_ascii_lowercase();
     let is_status_tool = matches!(call.action, Action::Mcp { .. } | Action::Other)
         && tool.rsplit("__").next().is_some_and(|name| {
-            name.split(['_', '-']).any(|word| matches!(word, "wait" | "poll" | "status"))
+            name.split(['_', '-'])
+                .any(|word| matches!(word, "wait" | "poll" | "status"))
         });
     call.action == Action::Wait
         || asks_status
         || is_status_tool
-        || cx.effects.runs().any(|run| run.nature == Nature::Sleeps || listed(run))
+        || cx
+            .effects
+            .runs()
+            .any(|run| run.nature == Nature::Sleeps || listed(run))
         || history
             .iter()
             .rfind(|past| !past.ending.is_refusal())
@@ -156,16 +207,22 @@ fn is_polling(cx: &Context, call: &Call, history: &[Past]) -> bool {
 
 /// Whether a file that the call may read has changed since it last ran.
 fn has_new_input(cx: &Context, streak: &Streak) -> bool {
-    let mut modified = cx.effects.reads().flat_map(|read| read.target.paths()).take(20).filter_map(|path| {
-        cx.workspace
-            .metadata(path)
-            .filter(std::fs::Metadata::is_file)
-            .map(|metadata| files::modified(&metadata))
-    });
+    let mut modified = cx
+        .effects
+        .reads()
+        .flat_map(|read| read.target.paths())
+        .take(20)
+        .filter_map(|path| {
+            cx.workspace
+                .metadata(path)
+                .filter(std::fs::Metadata::is_file)
+                .map(|metadata| files::modified(&metadata))
+        });
     let last_ran = || Some(cx.memory?.state.line(streak.last_run?.line)?.at);
     if cx.effects.only_reads() {
-        return modified
-            .any(|time| time > cx.agent.turn_started && last_ran().is_some_and(|last| time > last));
+        return modified.any(|time| {
+            time > cx.agent.turn_started && last_ran().is_some_and(|last| time > last)
+        });
     }
     // Its own edits end a streak, so any that came since are another agent's.
     let written = cx
@@ -173,6 +230,10 @@ fn has_new_input(cx: &Context, streak: &Streak) -> bool {
         .filter(|_| cx.effects.writes().next().is_none())
         .map(|it| it.all::<Wrote>(""))
         .unwrap_or_default();
-    let is_new = |last| written.iter().any(|(_, wrote)| wrote.at > last && wrote.modified > last);
+    let is_new = |last| {
+        written
+            .iter()
+            .any(|(_, wrote)| wrote.at > last && wrote.modified > last)
+    };
     last_ran().is_some_and(is_new)
 }

@@ -22,7 +22,12 @@ pub static RULE: Rule = Rule {
     fires: &["echo x > src/new.py && git commit -am x"],
     passes: &["echo x > src/new.py && make lint && git commit -am x"],
     needs_state: true,
-    needs_disk_to_pass: |cx| cx.policy.requires.iter().any(|require| may_be_due(cx, require)),
+    needs_disk_to_pass: |cx| {
+        cx.policy
+            .requires
+            .iter()
+            .any(|require| may_be_due(cx, require))
+    },
     check,
     ..Rule::DEFAULTS
 };
@@ -36,12 +41,20 @@ impl Record for Rounds {
 }
 
 fn check(cx: &Context) -> Option<Finding> {
-    let mut findings = cx.policy.requires.iter().filter_map(|require| match &require.before {
-        Before::Stop => cx.is_stop().then(|| at_stop(cx, require))?,
-        Before::Command(_) => cx.before().and_then(|_| at_command(cx, require)),
-    });
+    let mut findings = cx
+        .policy
+        .requires
+        .iter()
+        .filter_map(|require| match &require.before {
+            Before::Stop => cx.is_stop().then(|| at_stop(cx, require))?,
+            Before::Command(_) => cx.before().and_then(|_| at_command(cx, require)),
+        });
     let first = findings.next()?;
-    Some(if first.refuses() { first } else { findings.find(Finding::refuses).unwrap_or(first) })
+    Some(if first.refuses() {
+        first
+    } else {
+        findings.find(Finding::refuses).unwrap_or(first)
+    })
 }
 
 /// Whether the run's success is a pass of the required check.
@@ -49,10 +62,16 @@ pub fn is_check(cx: &Context, require: &Require, run: &Run) -> bool {
     let is_among_tasks = || {
         among(&run.program, "make just gradle gradlew mvn mvnw")
             && require.run.names_program(run)
-            && require.run.args().iter().all(|task| run.args.iter().any(|word| word.text == *task))
+            && require
+                .run
+                .args()
+                .iter()
+                .all(|task| run.args.iter().any(|word| word.text == *task))
     };
     let is_elsewhere = || {
-        run.dir.as_deref().is_some_and(|dir| cx.workspace.zone(dir) != Zone::Project)
+        run.dir
+            .as_deref()
+            .is_some_and(|dir| cx.workspace.zone(dir) != Zone::Project)
             && cx.workspace.zone(cx.cwd) == Zone::Project
     };
     (require.run.matches(run) || is_among_tasks()) && !only_pretends(run) && !is_elsewhere()
@@ -61,8 +80,10 @@ pub fn is_check(cx: &Context, require: &Require, run: &Run) -> bool {
 /// `pytest --help` succeeds without checking anything.
 fn only_pretends(run: &Run) -> bool {
     let pretends = |word: &str| {
-        among(word, "--help --version --dry-run --collect-only --no-run --list")
-            || word == "-n" && among(&run.program, "make just")
+        among(
+            word,
+            "--help --version --dry-run --collect-only --no-run --list",
+        ) || word == "-n" && among(&run.program, "make just")
     };
     run.args.iter().any(|word| pretends(&word.text))
 }
@@ -72,33 +93,48 @@ fn at_stop(cx: &Context, require: &Require) -> Option<Finding> {
     let key = format!("stop {}", require.run);
     let Rounds(refused) = cx.recall(&key).unwrap_or_default();
     if refused >= require.rounds || budget::is_spent(cx) {
-        return Some(
-            Finding::silent()
-                .with(Act::Warn(format!("the work is unverified: `{}` has not passed", require.run))),
-        );
+        return Some(Finding::silent().with(Act::Warn(format!(
+            "the work is unverified: `{}` has not passed",
+            require.run
+        ))));
     }
     Some(refusal(require, &lack, "before you stop").remember(key, &Rounds(refused + 1)))
 }
 
 fn at_command(cx: &Context, require: &Require) -> Option<Finding> {
-    let Before::Command(command) = &require.before else { return None };
+    let Before::Command(command) = &require.before else {
+        return None;
+    };
     let list = &cx.effects.list;
     let is_guarded = |&index: &usize| {
-        cx.effects.run_at(index).is_some_and(|run| command.matches(run) && !only_pretends(run))
+        cx.effects
+            .run_at(index)
+            .is_some_and(|run| command.matches(run) && !only_pretends(run))
     };
-    let checks = |&index: &usize| cx.effects.run_at(index).is_some_and(|run| is_check(cx, require, run));
+    let checks = |&index: &usize| {
+        cx.effects
+            .run_at(index)
+            .is_some_and(|run| is_check(cx, require, run))
+    };
     let guarded = (0..list.len()).rfind(is_guarded)?;
     let checked = cx.effects.chain(list[guarded].after).find(checks);
-    let changed_on_line = list[checked.unwrap_or(0)..guarded].iter().find_map(|effect| {
-        let paths = match &effect.kind {
-            EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => write.target.paths(),
-            EffectKind::Delete { target, .. } => target.paths(),
-            _ => &[],
-        };
-        paths.iter().find(|path| is_watched(cx, require, path))
-    });
+    let changed_on_line = list[checked.unwrap_or(0)..guarded]
+        .iter()
+        .find_map(|effect| {
+            let paths = match &effect.kind {
+                EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => {
+                    write.target.paths()
+                }
+                EffectKind::Delete { target, .. } => target.paths(),
+                _ => &[],
+            };
+            paths.iter().find(|path| is_watched(cx, require, path))
+        });
     let lack = match changed_on_line {
-        Some(path) => Lack { changed: vec![cx.show(path)], last: None },
+        Some(path) => Lack {
+            changed: vec![cx.show(path)],
+            last: None,
+        },
         None if checked.is_some() => return None,
         None => lack(cx, require)?,
     };
@@ -106,7 +142,14 @@ fn at_command(cx: &Context, require: &Require) -> Option<Finding> {
     let finding = refusal(
         require,
         &lack,
-        &format!("before `{command}`{}", if is_unchained { ", joined to it by `&&`" } else { "" }),
+        &format!(
+            "before `{command}`{}",
+            if is_unchained {
+                ", joined to it by `&&`"
+            } else {
+                ""
+            }
+        ),
     );
     if !matches!(lack.last, Some(CheckRun::Unknown)) {
         return Some(finding);
@@ -117,8 +160,10 @@ fn at_command(cx: &Context, require: &Require) -> Option<Finding> {
     Some(if refused < require.rounds {
         finding.remember(key, &Rounds(refused + 1))
     } else {
-        Finding::silent()
-            .with(Act::Warn(format!("the work is unverified: the status of `{}` is unknown", require.run)))
+        Finding::silent().with(Act::Warn(format!(
+            "the work is unverified: the status of `{}` is unknown",
+            require.run
+        )))
     })
 }
 
@@ -130,9 +175,15 @@ fn may_be_due(cx: &Context, require: &Require) -> bool {
             cx.before().is_some() && cx.effects.runs().any(|run| command.matches(run))
         }
     };
-    let passed = || cx.recall(&require.run.to_string()).and_then(|check: Check| check.passed);
+    let passed = || {
+        cx.recall(&require.run.to_string())
+            .and_then(|check: Check| check.passed)
+    };
     applies
-        && require.changed.as_ref().is_none_or(|globs| !globs.is_empty())
+        && require
+            .changed
+            .as_ref()
+            .is_none_or(|globs| !globs.is_empty())
         && cx.windows().iter().any(|call| Some(call.until) > passed())
 }
 
@@ -143,16 +194,32 @@ struct Lack {
 
 fn lack(cx: &Context, require: &Require) -> Option<Lack> {
     let Check { passed, last } = cx.recall(&require.run.to_string()).unwrap_or_default();
-    if require.changed.as_ref().is_some_and(|globs| globs.is_empty()) {
-        return passed.is_none().then_some(Lack { changed: Vec::new(), last });
+    if require
+        .changed
+        .as_ref()
+        .is_some_and(|globs| globs.is_empty())
+    {
+        return passed.is_none().then_some(Lack {
+            changed: Vec::new(),
+            last,
+        });
     }
     let changed = changed_since(cx, require, passed.unwrap_or_default());
-    (!changed.is_empty()).then(|| Lack { changed: changed.iter().map(|path| cx.show(path)).collect(), last })
+    (!changed.is_empty()).then(|| Lack {
+        changed: changed.iter().map(|path| cx.show(path)).collect(),
+        last,
+    })
 }
 
 fn changed_since(cx: &Context, require: &Require, passed: Time) -> Vec<PathBuf> {
-    let known = cx.memory.map(|memory| memory.all::<Wrote>("")).unwrap_or_default().into_iter();
-    let known = known.filter(|(_, wrote)| wrote.at > passed).map(|(path, _)| PathBuf::from(path));
+    let known = cx
+        .memory
+        .map(|memory| memory.all::<Wrote>(""))
+        .unwrap_or_default()
+        .into_iter();
+    let known = known
+        .filter(|(_, wrote)| wrote.at > passed)
+        .map(|(path, _)| PathBuf::from(path));
     let changed: Vec<PathBuf> = known.filter(|path| is_watched(cx, require, path)).collect();
     let later_calls = || cx.windows().iter().filter(move |call| call.until > passed);
     if !changed.is_empty() || later_calls().next().is_none() {
@@ -160,13 +227,19 @@ fn changed_since(cx: &Context, require: &Require, passed: Time) -> Vec<PathBuf> 
     }
     // What a command wrote without naming it shows only in git's status.
     let by_a_later_call = |path: &PathBuf| {
-        let modified = cx.workspace.metadata(path).map(|metadata| files::modified(&metadata));
+        let modified = cx
+            .workspace
+            .metadata(path)
+            .map(|metadata| files::modified(&metadata));
         modified.is_some_and(|time| {
             time > passed && later_calls().any(|call| (call.from..=call.until).contains(&time))
         })
     };
-    let unsaved =
-        cx.workspace.repository(&cx.workspace.project.root).map(|git| git.unsaved()).unwrap_or_default();
+    let unsaved = cx
+        .workspace
+        .repository(&cx.workspace.project.root)
+        .map(|git| git.unsaved())
+        .unwrap_or_default();
     unsaved
         .into_iter()
         .map(|entry| entry.path)
@@ -179,7 +252,9 @@ fn is_watched(cx: &Context, require: &Require, path: &Path) -> bool {
     match (&require.changed, place.relative) {
         (_, Some(inside)) if is_cache(inside) => false,
         (Some(globs), _) => globs.matches(&place),
-        (None, inside) => inside.is_some_and(|inside| !is_generated(inside) && !inside.starts_with(".git")),
+        (None, inside) => {
+            inside.is_some_and(|inside| !is_generated(inside) && !inside.starts_with(".git"))
+        }
     }
 }
 
@@ -190,9 +265,10 @@ fn refusal(require: &Require, lack: &Lack, when: &str) -> Finding {
         changed => format!("since {} changed", crate::model::text::list(changed, 80)),
     };
     let (last_run, next) = match lack.last {
-        Some(CheckRun::Failed) => {
-            (" Its last run failed.", format!("fix the failure and run {check} again {when}."))
-        }
+        Some(CheckRun::Failed) => (
+            " Its last run failed.",
+            format!("fix the failure and run {check} again {when}."),
+        ),
         Some(CheckRun::Hidden) => (
             " A pipe, `||` or a later command hid the exit status of its last run.",
             format!("run {check} on its own, or joined only by `&&`, {when}."),

@@ -56,22 +56,44 @@ impl Record for Failed {
 
 fn check(cx: &Context) -> Option<Finding> {
     let call = cx.event.call().filter(|_| cx.results_come)?;
-    if cx.effects.runs().any(|run| cx.policy.repeat.polling.iter().any(|pattern| pattern.matches(run))) {
+    if cx.effects.runs().any(|run| {
+        cx.policy
+            .repeat
+            .polling
+            .iter()
+            .any(|pattern| pattern.matches(run))
+    }) {
         return None;
     }
-    if cx.before().is_some() { before(cx, call) } else { after(cx, call) }
+    if cx.before().is_some() {
+        before(cx, call)
+    } else {
+        after(cx, call)
+    }
 }
 
 fn family(call: &Call) -> String {
-    if let Action::Mcp { server } = &call.action { format!("mcp__{server}") } else { call.tool.clone() }
+    if let Action::Mcp { server } = &call.action {
+        format!("mcp__{server}")
+    } else {
+        call.tool.clone()
+    }
 }
 
 fn arguments(call: &Call) -> u64 {
-    Call { tool: String::new(), ..call.clone() }.fingerprint()
+    Call {
+        tool: String::new(),
+        ..call.clone()
+    }
+    .fingerprint()
 }
 
 fn before(cx: &Context, call: &Call) -> Option<Finding> {
-    let last = cx.agent.history.iter().rfind(|past| !past.ending.is_refusal());
+    let last = cx
+        .agent
+        .history
+        .iter()
+        .rfind(|past| !past.ending.is_refusal());
     let is_at_once = |call: u32| last.is_some_and(|past| past.call == call);
     let this = Past::key(cx.fingerprint);
     let just_failed = last.is_some_and(|past| past.ending == Ending::Failed);
@@ -93,22 +115,33 @@ fn before(cx: &Context, call: &Call) -> Option<Finding> {
         }
         _ if kind.is_passing() => {
             let seconds = REST.checked_sub(since)?.as_secs().max(1);
-            let what =
-                format!("This call keeps failing, and is held back for {seconds} more seconds: \"{line}\".");
-            Some(Finding::deny(what, format!("{}.", alternative(cx))).about([cx.fingerprint.to_string()]))
+            let what = format!(
+                "This call keeps failing, and is held back for {seconds} more seconds: \"{line}\"."
+            );
+            Some(
+                Finding::deny(what, format!("{}.", alternative(cx)))
+                    .about([cx.fingerprint.to_string()]),
+            )
         }
         _ if !is_at_once(failed.call) => None,
-        Kind::WrongTarget => {
-            Some(Finding::deny(format!("This same call has just failed: \"{line}\"."), verify(cx)))
-        }
-        _ => Some(Finding::deny(format!("The same input has just been rejected: \"{line}\"."), fix(cx))),
+        Kind::WrongTarget => Some(Finding::deny(
+            format!("This same call has just failed: \"{line}\"."),
+            verify(cx),
+        )),
+        _ => Some(Finding::deny(
+            format!("The same input has just been rejected: \"{line}\"."),
+            fix(cx),
+        )),
     }
 }
 
 fn after(cx: &Context, call: &Call) -> Option<Finding> {
     let key = cx.fingerprint.to_string();
-    let is_missing = cx.after().is_some_and(|(_, outcome)| outcome.exit_code == Some(127));
-    let sorted = failure::of_network(cx).filter(|failure| failure.kind != Kind::Unsorted && !is_missing);
+    let is_missing = cx
+        .after()
+        .is_some_and(|(_, outcome)| outcome.exit_code == Some(127));
+    let sorted =
+        failure::of_network(cx).filter(|failure| failure.kind != Kind::Unsorted && !is_missing);
     let Some(failure) = sorted.or_else(|| setup_failure::of(cx)) else {
         let failed_before =
             |past: &Past| past.call == Past::key(cx.fingerprint) && past.ending == Ending::Failed;
@@ -117,13 +150,28 @@ fn after(cx: &Context, call: &Call) -> Option<Finding> {
             .then(|| [key, family(call)])?
             .into_iter()
             .filter(|key| cx.recall::<Failed>(key).is_some());
-        let acts = kept.map(|key| Act::Remember(Entry::remove::<Failed>(key))).collect();
-        return Some(Finding { acts, ..Finding::silent() });
+        let acts = kept
+            .map(|key| Act::Remember(Entry::remove::<Failed>(key)))
+            .collect();
+        return Some(Finding {
+            acts,
+            ..Finding::silent()
+        });
     };
-    let faults =
-        if failure.kind.is_passing() { cx.recall(&key).map_or(0, |it: Failed| it.faults) + 1 } else { 0 };
+    let faults = if failure.kind.is_passing() {
+        cx.recall(&key).map_or(0, |it: Failed| it.faults) + 1
+    } else {
+        0
+    };
     let (at, at_call, this) = (cx.now, cx.agent.calls, Past::key(cx.fingerprint));
-    let failed = Failed { failure, at, at_call, faults, call: this, arguments: arguments(call) };
+    let failed = Failed {
+        failure,
+        at,
+        at_call,
+        faults,
+        call: this,
+        arguments: arguments(call),
+    };
     let Failure { kind, line } = &failed.failure;
     let is_other_guess =
         |earlier: Failed| earlier.call != this && at_call <= earlier.at_call + GUESSING_CALLS;
@@ -139,21 +187,32 @@ fn after(cx: &Context, call: &Call) -> Option<Finding> {
             format!("The fault has not passed: \"{line}\"."),
             format!("do not repeat this call; {}.", alternative(cx)),
         ),
-        Kind::WrongTarget => {
-            Finding::note(format!("The target or the tool is wrong: \"{line}\"."), verify(cx))
-        }
+        Kind::WrongTarget => Finding::note(
+            format!("The target or the tool is wrong: \"{line}\"."),
+            verify(cx),
+        ),
         _ if cx.recall(&family(call)).is_some_and(is_other_guess) => Finding::note(
             format!("That is a second wrong guess: \"{line}\"."),
             "stop guessing. Look up what is expected, in the error, the schema or the documentation, before you call again.",
         ),
-        _ => Finding::note(format!("The input or the set-up is wrong: \"{line}\"."), fix(cx)),
+        _ => Finding::note(
+            format!("The input or the set-up is wrong: \"{line}\"."),
+            fix(cx),
+        ),
     };
     let note = note.remember(key, &failed);
-    Some(if *kind == Kind::WrongInput { note.remember(family(call), &failed) } else { note })
+    Some(if *kind == Kind::WrongInput {
+        note.remember(family(call), &failed)
+    } else {
+        note
+    })
 }
 
 fn verify(cx: &Context) -> String {
-    format!("verify the path, branch or name. If it is right, {}.", alternative(cx))
+    format!(
+        "verify the path, branch or name. If it is right, {}.",
+        alternative(cx)
+    )
 }
 
 fn fix(cx: &Context) -> &'static str {
@@ -166,13 +225,21 @@ fn fix(cx: &Context) -> &'static str {
 
 /// The route's next tool if there is a route, else a fetch by other means.
 fn alternative(cx: &Context) -> String {
-    let named = fetch::fetches(cx).last().and_then(|fetch| match fetch.route(cx) {
-        Some(route) => {
-            let mut later = route.tools.iter().skip_while(|entry| !entry.matches(fetch.tool)).skip(1);
-            later.find_map(|entry| fetch.call_with(cx, entry.as_str()))
-        }
-        None if cx.through_shell() => None,
-        None => fetch.call_with(cx, "curl"),
-    });
-    named.unwrap_or_else(|| "switch to another tool or source, or tell the user what was tried".into())
+    let named = fetch::fetches(cx)
+        .last()
+        .and_then(|fetch| match fetch.route(cx) {
+            Some(route) => {
+                let mut later = route
+                    .tools
+                    .iter()
+                    .skip_while(|entry| !entry.matches(fetch.tool))
+                    .skip(1);
+                later.find_map(|entry| fetch.call_with(cx, entry.as_str()))
+            }
+            None if cx.through_shell() => None,
+            None => fetch.call_with(cx, "curl"),
+        });
+    named.unwrap_or_else(|| {
+        "switch to another tool or source, or tell the user what was tried".into()
+    })
 }

@@ -13,10 +13,12 @@ pub static RULE: Rule = Rule {
     passes: &["(a command prints `postgres://app:${PASSWORD}@db/app`)"],
     // A token that stands in a file which the command showed is left alone.
     needs_disk: |cx| {
-        cx.effects.reads().any(|read| matches!(read.view, View::Shown | View::Matches))
-            && cx
-                .after()
-                .is_some_and(|(_, outcome)| cx.through_shell() && !secrets::find(&outcome.text).is_empty())
+        cx.effects
+            .reads()
+            .any(|read| matches!(read.view, View::Shown | View::Matches))
+            && cx.after().is_some_and(|(_, outcome)| {
+                cx.through_shell() && !secrets::find(&outcome.text).is_empty()
+            })
     },
     check,
     ..Rule::DEFAULTS
@@ -24,18 +26,30 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context) -> Option<Finding> {
     let (call, outcome) = cx.after()?;
-    if matches!(call.action, Action::Read { .. } | Action::Edit(_) | Action::Search { .. }) {
+    if matches!(
+        call.action,
+        Action::Read { .. } | Action::Edit(_) | Action::Search { .. }
+    ) {
         return None;
     }
     let mut found = secrets::find(&outcome.text);
     if !found.is_empty() {
-        let shown = cx.effects.reads().filter(|read| matches!(read.view, View::Shown | View::Matches));
-        for path in shown.flat_map(|read| cx.workspace.members(&read.target)).take(50) {
+        let shown = cx
+            .effects
+            .reads()
+            .filter(|read| matches!(read.view, View::Shown | View::Matches));
+        for path in shown
+            .flat_map(|read| cx.workspace.members(&read.target))
+            .take(50)
+        {
             let is_search = cx.workspace.kind(&path) == Some(FileKind::Directory);
-            let content =
-                cx.content(&path).map(|content| String::from_utf8_lossy(&content.bytes).into_owned());
-            let in_file: std::collections::BTreeSet<&str> =
-                content.iter().flat_map(|text| secrets::find(text).into_iter().map(|at| &text[at])).collect();
+            let content = cx
+                .content(&path)
+                .map(|content| String::from_utf8_lossy(&content.bytes).into_owned());
+            let in_file: std::collections::BTreeSet<&str> = content
+                .iter()
+                .flat_map(|text| secrets::find(text).into_iter().map(|at| &text[at]))
+                .collect();
             found.retain(|secret| !is_search && !in_file.contains(&outcome.text[secret.clone()]));
         }
     }

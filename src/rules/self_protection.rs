@@ -13,14 +13,20 @@ pub static RULE: Rule = Rule {
         `pause`, `reset`, `uninstall`, `undo` or a hook. A change to a policy file asks the user, even while the \
         policy is broken. The agent may read all of these, run `check` and `explain`, and edit other parts of a \
         settings file with a file tool. This stops accidents and easy ways round; a script can still do any of it.",
-    fires: &["toolrail pause", "echo 'mode = \"observe\"' > .toolrail.local.toml"],
+    fires: &[
+        "toolrail pause",
+        "echo 'mode = \"observe\"' > .toolrail.local.toml",
+    ],
     passes: &["toolrail explain repeat", "toolrail undo --list"],
     // Only its content tells whether a settings file holds our hooks.
     needs_disk_to_pass: |cx| {
         let changed = cx.before().map(|_| changed_paths(cx)).unwrap_or_default();
-        let settings = || (cx.guarded.settings_files)(&cx.workspace.project.root, cx.workspace.home());
+        let settings =
+            || (cx.guarded.settings_files)(&cx.workspace.project.root, cx.workspace.home());
         !changed.is_empty()
-            && settings().iter().any(|file| changed.iter().any(|(path, _)| file.starts_with(path)))
+            && settings()
+                .iter()
+                .any(|file| changed.iter().any(|(path, _)| file.starts_with(path)))
     },
     check,
     ..Rule::DEFAULTS
@@ -31,10 +37,11 @@ const FOR_THE_USER: &str =
 
 pub fn is_policy_file(cx: &Context, path: &Path) -> bool {
     let is_projects = || {
-        cx.workspace
-            .project
-            .relative(path)
-            .is_some_and(|inside| policy::FILE_NAMES.iter().any(|name| inside == Path::new(name)))
+        cx.workspace.project.relative(path).is_some_and(|inside| {
+            policy::FILE_NAMES
+                .iter()
+                .any(|name| inside == Path::new(name))
+        })
     };
     policy::FILE_NAMES.contains(&paths::name(path)) && is_projects()
         || path.ends_with("toolrail/config.toml") && user::policy_file().as_deref() == Some(path)
@@ -45,7 +52,10 @@ fn check(cx: &Context) -> Option<Finding> {
     let own_runs = || cx.effects.runs().filter(|run| !run.remote);
     if let Some(run) = own_runs().find(|run| is_for_the_user(run)) {
         return Some(Finding::deny(
-            format!("`toolrail {}` is for the user to run.", run.operands().next()?),
+            format!(
+                "`toolrail {}` is for the user to run.",
+                run.operands().next()?
+            ),
             FOR_THE_USER,
         ));
     }
@@ -55,41 +65,75 @@ fn check(cx: &Context) -> Option<Finding> {
             .any(|run| run.program == "toolrail" && run.operands().next() == Some("init"))
             .then(|| ask(policy::FILE_NAMES[0]));
     }
-    let takes =
-        |file: &Path| changed.iter().any(|(path, whole)| path == file || *whole && file.starts_with(path));
+    let takes = |file: &Path| {
+        changed
+            .iter()
+            .any(|(path, whole)| path == file || *whole && file.starts_with(path))
+    };
     let project = &cx.workspace.project.root;
     let in_state = |dir: &Path| {
         takes(dir)
-            || dir.parent().is_some_and(|all| all.ends_with("toolrail") && all != project && takes(all))
+            || dir
+                .parent()
+                .is_some_and(|all| all.ends_with("toolrail") && all != project && takes(all))
             || changed
                 .iter()
                 .any(|(path, _)| path.starts_with(dir) && !path.starts_with(dir.join("documents")))
     };
-    if cx.guarded.state_dir.as_deref().is_some_and(|dir| in_state(dir) || in_state(&cx.workspace.real(dir))) {
-        return Some(Finding::deny("This would change toolrail's own state.", FOR_THE_USER));
+    if cx
+        .guarded
+        .state_dir
+        .as_deref()
+        .is_some_and(|dir| in_state(dir) || in_state(&cx.workspace.real(dir)))
+    {
+        return Some(Finding::deny(
+            "This would change toolrail's own state.",
+            FOR_THE_USER,
+        ));
     }
-    let may_be_program = changed.iter().any(|(path, whole)| *whole || path.ends_with("toolrail"));
+    let may_be_program = changed
+        .iter()
+        .any(|(path, whole)| *whole || path.ends_with("toolrail"));
     if may_be_program
         && std::env::current_exe()
             .is_ok_and(|program| takes(&program) && cx.workspace.zone(&program) == Zone::Outside)
     {
-        return Some(Finding::deny("This would remove or replace the toolrail program.", FOR_THE_USER));
+        return Some(Finding::deny(
+            "This would remove or replace the toolrail program.",
+            FOR_THE_USER,
+        ));
     }
     let settings = (cx.guarded.settings_files)(project, cx.workspace.home());
     let is_touched = |file: &&PathBuf| {
         takes(file)
-            || changed.iter().any(|(path, _)| path.file_name() == file.file_name())
+            || changed
+                .iter()
+                .any(|(path, _)| path.file_name() == file.file_name())
                 && takes(&cx.workspace.real(file))
     };
-    if let Some(file) = settings.iter().filter(is_touched).find(|file| harms_entries(cx, call, file)) {
-        let next = "change other settings there with an edit tool, and leave the hooks to the user.";
+    if let Some(file) = settings
+        .iter()
+        .filter(is_touched)
+        .find(|file| harms_entries(cx, call, file))
+    {
+        let next =
+            "change other settings there with an edit tool, and leave the hooks to the user.";
         return Some(Finding::deny(
-            format!("This would change or switch off toolrail's hooks in {}.", cx.show(file)),
+            format!(
+                "This would change or switch off toolrail's hooks in {}.",
+                cx.show(file)
+            ),
             next,
         ));
     }
-    let mut policies = policy::FILE_NAMES.iter().map(|name| project.join(name)).chain(user::policy_file());
-    let named = changed.iter().map(|(path, _)| path.clone()).find(|path| is_policy_file(cx, path));
+    let mut policies = policy::FILE_NAMES
+        .iter()
+        .map(|name| project.join(name))
+        .chain(user::policy_file());
+    let named = changed
+        .iter()
+        .map(|(path, _)| path.clone())
+        .find(|path| is_policy_file(cx, path));
     named
         .or_else(|| policies.find(|file| takes(file) && cx.workspace.kind(file).is_some()))
         .map(|file| ask(&cx.show(&file)))
@@ -103,11 +147,17 @@ fn ask(file: &str) -> Finding {
 }
 
 fn is_for_the_user(run: &Run) -> bool {
-    let only_looks = run.args.iter().any(|word| among(&word.text, "--list -l --dry-run --help -h"));
+    let only_looks = run
+        .args
+        .iter()
+        .any(|word| among(&word.text, "--list -l --dry-run --help -h"));
     let subcommands = "allow pause reset uninstall undo pre-tool-use post-tool-use stop session";
     run.program == "toolrail"
         && !only_looks
-        && run.operands().next().is_some_and(|name| among(name, subcommands))
+        && run
+            .operands()
+            .next()
+            .is_some_and(|name| among(name, subcommands))
 }
 
 /// Each path that the call changes, and whether all below it goes too.
@@ -116,14 +166,26 @@ fn changed_paths(cx: &Context) -> Vec<(PathBuf, bool)> {
     for kind in cx.effects.kinds() {
         match kind {
             EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => {
-                changed.extend(cx.workspace.members(&write.target).into_iter().map(|path| (path, false)));
+                changed.extend(
+                    cx.workspace
+                        .members(&write.target)
+                        .into_iter()
+                        .map(|path| (path, false)),
+                );
             }
             EffectKind::Permissions { target, .. } | EffectKind::Delete { target, .. } => {
                 changed.extend(target.paths().iter().map(|path| (path.clone(), false)))
             }
             EffectKind::Move { from, .. } => changed.push((from.clone(), true)),
-            EffectKind::Git(Git { dir, action: GitAction::Remove { pathspecs, .. } }) => {
-                changed.extend(pathspecs.iter().map(|spec| (paths::normalize(&dir.join(spec)), true)));
+            EffectKind::Git(Git {
+                dir,
+                action: GitAction::Remove { pathspecs, .. },
+            }) => {
+                changed.extend(
+                    pathspecs
+                        .iter()
+                        .map(|spec| (paths::normalize(&dir.join(spec)), true)),
+                );
             }
             _ => {}
         }
@@ -152,6 +214,12 @@ fn harms_entries(cx: &Context, call: &Call, file: &Path) -> bool {
                 && after.matches("true").count() > before.matches("true").count();
             switches_off(&after) || flips_switch || ours.iter().any(|entry| !left.contains(entry))
         }
-        None => !ours.is_empty() || call.input.values().any(|value| switches_off(&value.to_string())),
+        None => {
+            !ours.is_empty()
+                || call
+                    .input
+                    .values()
+                    .any(|value| switches_off(&value.to_string()))
+        }
     }
 }

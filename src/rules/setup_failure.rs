@@ -18,8 +18,17 @@ const UNPARSED: &str = "parse error|failed to parse|error parsing|could not pars
     ejsonparse|tomldecodeerror|invalid toml|invalid yaml|yamlexception|scannererror|bad config|cannot read config|\
     invalid config|invalid configuration|invalid json|jsonparseerror|parsererror|parsingerror|\
     yaml line|toml invalid|toml expected|ini unexpected|invalid statement|mapping values are not allowed";
-const CONFIGURATION: [&str; 9] =
-    ["toml", "yaml", ".yml", "package.json", "ejsonparse", ".ini", ".cfg", "config", "manifest"];
+const CONFIGURATION: [&str; 9] = [
+    "toml",
+    "yaml",
+    ".yml",
+    "package.json",
+    "ejsonparse",
+    ".ini",
+    ".cfg",
+    "config",
+    "manifest",
+];
 /// Compilers that point at a place in their own configuration.
 const PLACES: [&str; 2] = ["--> Cargo.toml:", "tsconfig.json("];
 
@@ -28,15 +37,21 @@ pub fn of(cx: &Context) -> Option<Failure> {
     // A viewer shows other programs' errors, and a test that ran was set up well enough.
     let is_viewer = cx.effects.only_reads()
         && outcome.exit_code != Some(127)
-        && (cx.effects.reads().next().is_some() || cx.effects.runs().any(|run| run.nature == Nature::Status));
+        && (cx.effects.reads().next().is_some()
+            || cx.effects.runs().any(|run| run.nature == Nature::Status));
     let lines: Vec<&str> = match outcome.status {
         _ if is_viewer => return None,
         Status::Failed => edges(&outcome.text).collect(),
         Status::Succeeded if is_status_piped_away(cx) => edges(&outcome.text).collect(),
         _ => return None,
     };
-    let names_configuration =
-        || lines.iter().any(|line| CONFIGURATION.iter().any(|mark| line.to_ascii_lowercase().contains(mark)));
+    let names_configuration = || {
+        lines.iter().any(|line| {
+            CONFIGURATION
+                .iter()
+                .any(|mark| line.to_ascii_lowercase().contains(mark))
+        })
+    };
     let is_missing = |line: &&&str| MISSING.iter().any(|sign| line.contains(sign));
     let is_cause = |line: &&&str| {
         is_missing(line)
@@ -57,6 +72,10 @@ pub fn of(cx: &Context) -> Option<Failure> {
 
 /// `python app.py 2>&1 | tail`
 fn is_status_piped_away(cx: &Context) -> bool {
-    let ends_in_pager = cx.effects.runs().last().is_some_and(|run| matches!(&*run.program, "head" | "tail"));
+    let ends_in_pager = cx
+        .effects
+        .runs()
+        .last()
+        .is_some_and(|run| matches!(&*run.program, "head" | "tail"));
     ends_in_pager && !cx.effects.only_reads() && cx.effects.reads().next().is_none()
 }

@@ -53,22 +53,41 @@ pub fn edits<'a>(cx: &Context<'a>) -> impl Iterator<Item = Edit<'a>> {
         .writes()
         .filter(|_| cx.before().is_some())
         .filter_map(|write| Some((write, anchors(write)?)));
-    let files = writes
-        .flat_map(|(write, anchors)| write.target.paths().iter().map(move |path| (path.as_path(), anchors)));
-    files.take(MAX_FILES).filter(|(path, _)| !cx.through_shell() || is_source(cx, path)).filter_map(
-        |(path, anchors)| {
-            let content = cx.content(path).filter(|content| !content.bytes.trim_ascii().is_empty())?;
-            Some(Edit { path, anchors, content, seen: cx.recall_path(path) })
-        },
-    )
+    let files = writes.flat_map(|(write, anchors)| {
+        write
+            .target
+            .paths()
+            .iter()
+            .map(move |path| (path.as_path(), anchors))
+    });
+    files
+        .take(MAX_FILES)
+        .filter(|(path, _)| !cx.through_shell() || is_source(cx, path))
+        .filter_map(|(path, anchors)| {
+            let content = cx
+                .content(path)
+                .filter(|content| !content.bytes.trim_ascii().is_empty())?;
+            Some(Edit {
+                path,
+                anchors,
+                content,
+                seen: cx.recall_path(path),
+            })
+        })
 }
 
 /// Commands overwrite logs, build output and secrets all day, and nobody should read those first.
 fn is_source(cx: &Context, path: &Path) -> bool {
-    let is_output =
-        cx.workspace.project.relative(path).is_some_and(|inside| is_cache(inside) || is_generated(inside));
-    let is_moved_away =
-        cx.effects.kinds().take(64).any(|kind| matches!(kind, EffectKind::Move { from, .. } if from == path));
+    let is_output = cx
+        .workspace
+        .project
+        .relative(path)
+        .is_some_and(|inside| is_cache(inside) || is_generated(inside));
+    let is_moved_away = cx
+        .effects
+        .kinds()
+        .take(64)
+        .any(|kind| matches!(kind, EffectKind::Move { from, .. } if from == path));
     !is_output
         && !is_moved_away
         && cx.workspace.zone(path) != Zone::Temporary
@@ -81,20 +100,32 @@ pub fn knows_whole(cx: &Context, path: &Path) -> bool {
         seen.whole
             && !seen.outdated
             && seen.compactions == cx.agent.compactions
-            && cx.content(path).is_some_and(|content| content.hash() == seen.hash)
+            && cx
+                .content(path)
+                .is_some_and(|content| content.hash() == seen.hash)
     })
 }
 
 /// Denies a file tool. Through the shell it only notes, unless that is a way round such a denial.
 pub fn object(cx: &Context, edit: &Edit, what: String, next: String) -> Finding {
     let (hash, key) = (edit.content.hash(), edit.path.to_string_lossy());
-    let is_recent =
-        |refused: RefusedEdit| refused.hash == hash && cx.agent.calls <= refused.at_call + RECENT_CALLS;
+    let is_recent = |refused: RefusedEdit| {
+        refused.hash == hash && cx.agent.calls <= refused.at_call + RECENT_CALLS
+    };
     if cx.through_shell() && !cx.recall(&key).is_some_and(is_recent) {
-        return Finding::note(what, "read the file to check that the result is what you meant.");
+        return Finding::note(
+            what,
+            "read the file to check that the result is what you meant.",
+        );
     }
     let subject = format!("{key} {hash}");
-    Finding::deny(what, next).about([subject]).remember(key, &RefusedEdit { hash, at_call: cx.agent.calls })
+    Finding::deny(what, next).about([subject]).remember(
+        key,
+        &RefusedEdit {
+            hash,
+            at_call: cx.agent.calls,
+        },
+    )
 }
 
 /// A denial among the findings if there is one, else the first.

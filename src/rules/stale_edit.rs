@@ -26,7 +26,10 @@ fn check(cx: &Context) -> Option<Finding> {
 }
 
 pub fn changed_by_another(cx: &Context, path: &Path) -> bool {
-    cx.recall_path(path).is_some_and(|seen| cx.content(path).is_some_and(|it| is_anothers(cx, &seen, &it)))
+    cx.recall_path(path).is_some_and(|seen| {
+        cx.content(path)
+            .is_some_and(|it| is_anothers(cx, &seen, &it))
+    })
 }
 
 fn is_anothers(cx: &Context, seen: &Seen, content: &Content) -> bool {
@@ -46,16 +49,31 @@ fn stale(cx: &Context, edit: &Edit) -> Option<Finding> {
     let by_itself = !is_anothers(cx, seen, &edit.content);
     let still_match = |anchors: &[String]| {
         let content = text::decode(&edit.content.bytes).replace('\r', "");
-        anchors.iter().all(|anchor| content.contains(&anchor.replace('\r', "")))
+        anchors
+            .iter()
+            .all(|anchor| content.contains(&anchor.replace('\r', "")))
     };
     if by_itself && edit.anchors.is_some_and(still_match) {
         return None;
     }
-    let cause = if by_itself { "One of your commands has changed" } else { "Someone else has changed" };
+    let cause = if by_itself {
+        "One of your commands has changed"
+    } else {
+        "Someone else has changed"
+    };
     let what = format!("{cause} {} since you read it.", cx.show(edit.path));
     // Unless state has missed the read that would have brought the agent up to date.
-    let may_have_reread = cx.memory?.state.last_gap().is_some_and(|gap| gap > edit.content.modified);
+    let may_have_reread = cx
+        .memory?
+        .state
+        .last_gap()
+        .is_some_and(|gap| gap > edit.content.modified);
     (!may_have_reread).then(|| {
-        sight::object(cx, edit, what, "read it again, then make your change to what is there now.".into())
+        sight::object(
+            cx,
+            edit,
+            what,
+            "read it again, then make your change to what is there now.".into(),
+        )
     })
 }

@@ -17,7 +17,8 @@ pub static RULE: Rule = Rule {
     passes: &["pnpm add zod", "git log --grep 'npm install'"],
     needs_disk_to_pass: |cx| {
         let is_open = |rule: &TeamRule| {
-            !rule.read.is_empty() && reads_unnamed(cx) || !rule.write.is_empty() && writes_unnamed(cx)
+            !rule.read.is_empty() && reads_unnamed(cx)
+                || !rule.write.is_empty() && writes_unnamed(cx)
         };
         cx.policy.team_rules.iter().any(is_open)
     },
@@ -28,21 +29,37 @@ pub static RULE: Rule = Rule {
 fn check(cx: &Context) -> Option<Finding> {
     let call = cx.before().filter(|_| !cx.policy.team_rules.is_empty())?;
     let level = |rule: &TeamRule| cx.policy.level(&rule.id).unwrap_or(rule.action);
-    let active = cx.policy.team_rules.iter().filter(|rule| level(rule) != Level::Off);
+    let active = cx
+        .policy
+        .team_rules
+        .iter()
+        .filter(|rule| level(rule) != Level::Off);
     let fired = covering(active, call, cx.effects, cx.workspace);
-    let (rule, subject) = fired.iter().rev().max_by_key(|(rule, _)| (level(rule), rule.is_binding()))?;
+    let (rule, subject) = fired
+        .iter()
+        .rev()
+        .max_by_key(|(rule, _)| (level(rule), rule.is_binding()))?;
 
-    let mut what =
-        given(&rule.why).map_or_else(|| format!("The team's policy has a rule about {subject}."), sentence);
-    what.extend(rule.owner.iter().map(|owner| format!(" (Owner: {}.)", text::excerpt(owner, 60))));
-    let next = given(&rule.next).map_or_else(|| "find another way, or ask the user.".into(), sentence);
+    let mut what = given(&rule.why).map_or_else(
+        || format!("The team's policy has a rule about {subject}."),
+        sentence,
+    );
+    what.extend(
+        rule.owner
+            .iter()
+            .map(|owner| format!(" (Owner: {}.)", text::excerpt(owner, 60))),
+    );
+    let next =
+        given(&rule.next).map_or_else(|| "find another way, or ask the user.".into(), sentence);
     Some(Finding {
         level: level(rule),
         message: Some(Message::new(&rule.id, what, next)),
         subjects: vec![subject.clone()],
         // Only one finding is given, so it must carry the lock of any refusal that it hides.
         locked: rule.is_binding()
-            || fired.iter().any(|(other, _)| other.is_binding() && other.action >= Level::Ask),
+            || fired
+                .iter()
+                .any(|(other, _)| other.is_binding() && other.action >= Level::Ask),
         ..Finding::silent()
     })
 }
@@ -57,7 +74,10 @@ pub fn covering<'r>(
     let read = LazyCell::new(|| Touched::by_reading(effects, workspace));
     let written = LazyCell::new(|| Touched::by_writing(effects, workspace));
     let subject = |rule: &TeamRule| {
-        let command = rule.command.iter().find(|pattern| effects.runs().any(|run| pattern.matches(run)));
+        let command = rule
+            .command
+            .iter()
+            .find(|pattern| effects.runs().any(|run| pattern.matches(run)));
         let address = || {
             effects.kinds().find_map(|kind| match kind {
                 EffectKind::Reach { host, url } => {
@@ -68,7 +88,9 @@ pub fn covering<'r>(
             })
         };
         let file = || {
-            let changed = (!rule.write.is_empty()).then(|| written.among(&rule.write)).flatten();
+            let changed = (!rule.write.is_empty())
+                .then(|| written.among(&rule.write))
+                .flatten();
             changed.or_else(|| (!rule.read.is_empty()).then(|| read.among(&rule.read))?)
         };
         command
@@ -77,13 +99,24 @@ pub fn covering<'r>(
             .or_else(|| address().map(ToString::to_string))
             .or_else(|| file().map(|path| workspace.show(&path)))
     };
-    rules.filter_map(|rule| Some((rule, subject(rule)?))).collect()
+    rules
+        .filter_map(|rule| Some((rule, subject(rule)?)))
+        .collect()
 }
 
 fn given(text: &Option<String>) -> Option<&str> {
-    text.as_deref().map(str::trim).filter(|text| !text.is_empty())
+    text.as_deref()
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
 }
 
 fn sentence(text: &str) -> String {
-    format!("{text}{}", if text.ends_with(['.', '!', '?', '。']) { "" } else { "." })
+    format!(
+        "{text}{}",
+        if text.ends_with(['.', '!', '?', '。']) {
+            ""
+        } else {
+            "."
+        }
+    )
 }

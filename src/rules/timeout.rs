@@ -18,20 +18,38 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context) -> Option<Finding> {
     let (max, call) = (cx.policy.shell.max_timeout?, cx.before()?);
-    let Action::Shell(shell) = &call.action else { return None };
+    let Action::Shell(shell) = &call.action else {
+        return None;
+    };
     let timeout = shell.timeout.as_ref()?;
     // Hosts take 0 for no limit at all.
-    let units = u32::try_from(max.as_nanos() / timeout.unit.as_nanos()).unwrap_or(u32::MAX).max(1);
-    let is_within = timeout.limit.is_some_and(|limit| limit <= max.max(timeout.unit));
+    let units = u32::try_from(max.as_nanos() / timeout.unit.as_nanos())
+        .unwrap_or(u32::MAX)
+        .max(1);
+    let is_within = timeout
+        .limit
+        .is_some_and(|limit| limit <= max.max(timeout.unit));
     if is_within || shell.background && !call.input.contains_key(timeout.key) {
         return None;
     }
-    let what = format!("A command's timeout is capped at {} here.", humantime::format_duration(max));
+    let what = format!(
+        "A command's timeout is capped at {} here.",
+        humantime::format_duration(max)
+    );
     let next = match cx.event.host.background {
         Some(mode) => {
-            format!("keep {} at or below {units}; for longer work use {mode} without one.", timeout.key)
+            format!(
+                "keep {} at or below {units}; for longer work use {mode} without one.",
+                timeout.key
+            )
         }
-        None => format!("keep {} at or below {units}, and split longer work into steps.", timeout.key),
+        None => format!(
+            "keep {} at or below {units}, and split longer work into steps.",
+            timeout.key
+        ),
     };
-    Some(Finding::note(what, next).with(Act::SetArgument { key: timeout.key.into(), value: units.into() }))
+    Some(Finding::note(what, next).with(Act::SetArgument {
+        key: timeout.key.into(),
+        value: units.into(),
+    }))
 }

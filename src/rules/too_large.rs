@@ -15,7 +15,10 @@ pub static RULE: Rule = Rule {
 fn check(cx: &Context) -> Option<Finding> {
     cx.before()?;
     if let Some(error) = cx.policy_error.filter(|error| error.is_too_large()) {
-        return Some(Finding::deny(format!("{error}."), "ask the user to shorten that file."));
+        return Some(Finding::deny(
+            format!("{error}."),
+            "ask the user to shorten that file.",
+        ));
     }
     let limit = cx.effects.past_limit.as_ref()?;
     Some(Finding::deny(

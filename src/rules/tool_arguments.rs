@@ -15,11 +15,24 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
-    let schemas = cx.policy.arguments.iter().filter(|arguments| arguments.tool.matches(&call.tool));
-    let faults: Vec<String> = schemas.flat_map(|arguments| arguments.schema.faults(&call.input)).collect();
+    let schemas = cx
+        .policy
+        .arguments
+        .iter()
+        .filter(|arguments| arguments.tool.matches(&call.tool));
+    let faults: Vec<String> = schemas
+        .flat_map(|arguments| arguments.schema.faults(&call.input))
+        .collect();
     if faults.is_empty() {
         return None;
     }
-    let what = format!("In this call of {}, {}.", text::excerpt(&call.tool, 50), text::list(&faults, 230));
-    Some(Finding::deny(what, "correct that and call the same tool again."))
+    let what = format!(
+        "In this call of {}, {}.",
+        text::excerpt(&call.tool, 50),
+        text::list(&faults, 230)
+    );
+    Some(Finding::deny(
+        what,
+        "correct that and call the same tool again.",
+    ))
 }

@@ -17,18 +17,33 @@ pub static RULE: Rule = Rule {
 fn check(cx: &Context) -> Option<Finding> {
     let (call, tools) = (cx.before()?, &cx.policy.tools);
     let needs_entry = !matches!(call.action, Action::Inert | Action::Wait);
-    let is_unlisted = needs_entry && tools.allow.as_ref().is_some_and(|allowed| !allowed.matches(&call.tool));
-    let denial = tools.deny.iter().find(|pattern| pattern.matches(&call.tool));
+    let is_unlisted = needs_entry
+        && tools
+            .allow
+            .as_ref()
+            .is_some_and(|allowed| !allowed.matches(&call.tool));
+    let denial = tools
+        .deny
+        .iter()
+        .find(|pattern| pattern.matches(&call.tool));
     let next = match (denial, &tools.allow) {
         (Some(pattern), _) => format!("use a tool other than {pattern}, or ask the user."),
-        (None, Some(allowed)) if is_unlisted && allowed.is_empty() => "answer without tools.".into(),
+        (None, Some(allowed)) if is_unlisted && allowed.is_empty() => {
+            "answer without tools.".into()
+        }
         (None, Some(allowed)) if is_unlisted => {
-            format!("use only {}, or ask the user.", text::list(&allowed.written(), 170))
+            format!(
+                "use only {}, or ask the user.",
+                text::list(&allowed.written(), 170)
+            )
         }
         (None, _) => return None,
     };
     Some(Finding::deny(
-        format!("The policy does not allow the tool {}.", text::excerpt(&call.tool, 80)),
+        format!(
+            "The policy does not allow the tool {}.",
+            text::excerpt(&call.tool, 80)
+        ),
         next,
     ))
 }

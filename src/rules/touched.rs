@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::Context;
 use crate::model::{
-    EffectKind, Effects, FileKind, Git, GitAction, Nature, Read, Run, Search, Target, WriteKind, paths, text,
+    EffectKind, Effects, FileKind, Git, GitAction, Nature, Read, Run, Search, Target, WriteKind,
+    paths, text,
 };
 use crate::policy::{PathGlobs, Place};
 use crate::workspace::{Workspace, Zone};
@@ -33,7 +34,11 @@ enum Extent<'a> {
 
 impl<'a> Touched<'a> {
     pub fn by_reading(effects: &'a Effects, workspace: &'a Workspace) -> Touched<'a> {
-        let mut touched = Touched { workspace, known: Vec::new(), unknown: None };
+        let mut touched = Touched {
+            workspace,
+            known: Vec::new(),
+            unknown: None,
+        };
         for kind in effects.kinds() {
             match kind {
                 EffectKind::Read(read) => {
@@ -50,7 +55,11 @@ impl<'a> Touched<'a> {
 
     /// Deleting, moving and changing permissions are writes too.
     pub fn by_writing(effects: &'a Effects, workspace: &'a Workspace) -> Touched<'a> {
-        let mut touched = Touched { workspace, known: Vec::new(), unknown: None };
+        let mut touched = Touched {
+            workspace,
+            known: Vec::new(),
+            unknown: None,
+        };
         for effect in &effects.list {
             match &effect.kind {
                 EffectKind::Run(run) => {
@@ -60,7 +69,10 @@ impl<'a> Touched<'a> {
                     let by = effect.by.and_then(|index| effects.run_at(index));
                     let unpacks = by.is_some_and(|run| text::among(&run.program, "tar unzip"));
                     for path in touched.members(&write.target) {
-                        match (write.kind == WriteKind::MakeDirectory, touched.is_folder(&path)) {
+                        match (
+                            write.kind == WriteKind::MakeDirectory,
+                            touched.is_folder(&path),
+                        ) {
                             (_, true) if unpacks => touched.add(path.join("*"), Extent::File),
                             (true, true) => {}
                             (false, false) => touched.add(path, Extent::File),
@@ -68,7 +80,8 @@ impl<'a> Touched<'a> {
                         }
                     }
                 }
-                EffectKind::Delete { target, recursive } | EffectKind::Permissions { target, recursive } => {
+                EffectKind::Delete { target, recursive }
+                | EffectKind::Permissions { target, recursive } => {
                     for path in touched.members(target) {
                         match *recursive && !workspace.is_present() {
                             true => touched.add(path.clone(), Extent::Contents(path)),
@@ -82,7 +95,9 @@ impl<'a> Touched<'a> {
                 }
                 EffectKind::Copy { from, to } => touched.arrive(from, to),
                 EffectKind::Git(git) => {
-                    changed_by(git, workspace).into_iter().for_each(|path| touched.add_whole(path, true));
+                    changed_by(git, workspace)
+                        .into_iter()
+                        .for_each(|path| touched.add_whole(path, true));
                 }
                 _ => {}
             }
@@ -93,7 +108,10 @@ impl<'a> Touched<'a> {
     /// The first file that `globs` cover, under its real name or through a link that they name.
     pub fn among(&self, globs: &PathGlobs) -> Option<PathBuf> {
         let links = LazyCell::new(|| {
-            globs.iter().filter_map(|glob| self.workspace.link_in(glob)).collect::<Vec<_>>()
+            globs
+                .iter()
+                .filter_map(|glob| self.workspace.link_in(glob))
+                .collect::<Vec<_>>()
         });
         let by_any_name = |path: &Path, test: fn(&PathGlobs, &Place) -> bool| {
             let holds = |path: &Path| test(globs, &self.workspace.place(path));
@@ -105,10 +123,12 @@ impl<'a> Touched<'a> {
         };
         let covers = |path: &Path| by_any_name(path, PathGlobs::matches);
         let leads_on = |path: &Path| by_any_name(path, PathGlobs::reaches_into);
-        self.known.iter().find_map(|touch| match covers(&touch.path) {
-            true => Some(touch.path.clone()),
-            false => self.first_below(touch, leads_on, covers),
-        })
+        self.known
+            .iter()
+            .find_map(|touch| match covers(&touch.path) {
+                true => Some(touch.path.clone()),
+                false => self.first_below(touch, leads_on, covers),
+            })
     }
 
     /// The first file that is neither temporary, `exempt` nor covered by `globs`.
@@ -118,13 +138,17 @@ impl<'a> Touched<'a> {
                 && self.workspace.zone(path) != Zone::Temporary
                 && !exempt(path)
         };
-        self.known.iter().filter(|touch| strays(&touch.path)).find_map(|touch| {
-            if matches!(touch.extent, Extent::File) || !globs.reaches_into(&self.workspace.place(&touch.path))
-            {
-                return Some(touch.path.clone());
-            }
-            self.first_below(touch, strays, strays)
-        })
+        self.known
+            .iter()
+            .filter(|touch| strays(&touch.path))
+            .find_map(|touch| {
+                if matches!(touch.extent, Extent::File)
+                    || !globs.reaches_into(&self.workspace.place(&touch.path))
+                {
+                    return Some(touch.path.clone());
+                }
+                self.first_below(touch, strays, strays)
+            })
     }
 
     /// Whether the call names `path`, rather than a folder that holds it.
@@ -142,7 +166,8 @@ impl<'a> Touched<'a> {
             Extent::File | Extent::NewFolder => None,
             _ if !enter(&touch.path) => None,
             Extent::Contents(source) => {
-                let moved = |path: &Path| paths::rebase(path, source, &touch.path).unwrap_or_default();
+                let moved =
+                    |path: &Path| paths::rebase(path, source, &touch.path).unwrap_or_default();
                 let files = self.workspace.scan(source, |dir| enter(&moved(dir)));
                 files.map(|file| moved(&file)).find(|file| wanted(file))
             }
@@ -152,7 +177,10 @@ impl<'a> Touched<'a> {
 
     fn members(&mut self, target: &'a Target) -> Vec<PathBuf> {
         match target {
-            Target::Unknown { like: Some(stand_in), .. } => vec![stand_in.clone()],
+            Target::Unknown {
+                like: Some(stand_in),
+                ..
+            } => vec![stand_in.clone()],
             Target::Unknown { written, .. } => {
                 self.unknown.get_or_insert(written);
                 Vec::new()
@@ -199,15 +227,17 @@ impl<'a> Touched<'a> {
 
 /// Whether the call reads files that it does not name one by one, so that only the disk can list them.
 pub fn reads_unnamed(cx: &Context) -> bool {
-    let is_set =
-        |read: &Read| read.search.is_some() || !matches!(read.target, Target::Path(_) | Target::Remote(_));
+    let is_set = |read: &Read| {
+        read.search.is_some() || !matches!(read.target, Target::Path(_) | Target::Remote(_))
+    };
     cx.before().is_some() && cx.effects.reads().any(is_set)
 }
 
 /// The same for the files that it changes.
 pub fn writes_unnamed(cx: &Context) -> bool {
     let is_set = |kind: &EffectKind| match kind {
-        EffectKind::Delete { target, recursive } | EffectKind::Permissions { target, recursive } => {
+        EffectKind::Delete { target, recursive }
+        | EffectKind::Permissions { target, recursive } => {
             *recursive || !matches!(target, Target::Path(_))
         }
         EffectKind::Write(write) => !matches!(write.target, Target::Path(_)),
@@ -226,45 +256,81 @@ fn reformatted(run: &Run, workspace: &Workspace) -> impl Iterator<Item = PathBuf
         .dir
         .as_deref()
         .filter(|_| run.nature == Nature::Reformats && text::among(&run.program, FORMATTERS));
-    let follows_config =
-        |at: usize| at > 0 && text::among(&run.args[at - 1].text, "-c --config --config-path --ignore-path");
-    let named = run.args.iter().enumerate().filter(move |(at, _)| !follows_config(*at));
+    let follows_config = |at: usize| {
+        at > 0
+            && text::among(
+                &run.args[at - 1].text,
+                "-c --config --config-path --ignore-path",
+            )
+    };
+    let named = run
+        .args
+        .iter()
+        .enumerate()
+        .filter(move |(at, _)| !follows_config(*at));
     named
-        .filter_map(move |(_, word)| Some(workspace.real(&paths::normalize(&dir?.join(&word.text)))))
+        .filter_map(move |(_, word)| {
+            Some(workspace.real(&paths::normalize(&dir?.join(&word.text))))
+        })
         .filter(|path| workspace.kind(path) == Some(FileKind::File))
 }
 
 /// The work tree's files that git would overwrite or remove.
 fn changed_by(Git { dir, action }: &Git, workspace: &Workspace) -> Vec<PathBuf> {
-    let Some(repository) = workspace.repository(dir) else { return Vec::new() };
+    let Some(repository) = workspace.repository(dir) else {
+        return Vec::new();
+    };
     let listed = |command: &[&str], pathspecs: &[String]| {
         let command = command.iter().chain(&["--"]).map(|&word| word.to_owned());
-        repository.listed(dir, &command.chain(pathspecs.iter().cloned()).collect::<Vec<_>>())
+        repository.listed(
+            dir,
+            &command.chain(pathspecs.iter().cloned()).collect::<Vec<_>>(),
+        )
     };
-    let modified =
-        |pathspecs: &[String]| repository.changes(dir, pathspecs).into_iter().map(|entry| entry.path);
+    let modified = |pathspecs: &[String]| {
+        repository
+            .changes(dir, pathspecs)
+            .into_iter()
+            .map(|entry| entry.path)
+    };
     let differing = |source: Option<String>, pathspecs: &[String]| {
-        let other = source.map(|commit| listed(&["diff", "--name-only", "--relative", &commit], pathspecs));
-        modified(pathspecs).chain(other.unwrap_or_default()).collect()
+        let other =
+            source.map(|commit| listed(&["diff", "--name-only", "--relative", &commit], pathspecs));
+        modified(pathspecs)
+            .chain(other.unwrap_or_default())
+            .collect()
     };
     match action {
-        GitAction::Discard { pathspecs, source, .. } => {
-            differing(source.as_deref().and_then(|source| repository.commit(source)), pathspecs)
-        }
+        GitAction::Discard {
+            pathspecs, source, ..
+        } => differing(
+            source
+                .as_deref()
+                .and_then(|source| repository.commit(source)),
+            pathspecs,
+        ),
         GitAction::CheckoutEither { name, pathspecs } => match repository.commit(name) {
             Some(_) if pathspecs.is_empty() => Vec::new(),
             Some(commit) => differing(Some(commit), pathspecs),
             None => modified(&[std::slice::from_ref(name), pathspecs].concat()).collect(),
         },
-        GitAction::Stash { pathspecs, untracked, .. } => {
-            let others =
-                untracked.then(|| listed(&["ls-files", "--others", "--exclude-standard"], pathspecs));
-            modified(pathspecs).chain(others.unwrap_or_default()).collect()
+        GitAction::Stash {
+            pathspecs,
+            untracked,
+            ..
+        } => {
+            let others = untracked
+                .then(|| listed(&["ls-files", "--others", "--exclude-standard"], pathspecs));
+            modified(pathspecs)
+                .chain(others.unwrap_or_default())
+                .collect()
         }
         GitAction::Remove { pathspecs, .. } => listed(&["ls-files"], pathspecs),
-        GitAction::Clean { options, pathspecs, ignored } => {
-            repository.cleaned(dir, options, pathspecs, *ignored)
-        }
+        GitAction::Clean {
+            options,
+            pathspecs,
+            ignored,
+        } => repository.cleaned(dir, options, pathspecs, *ignored),
         GitAction::RemoveWorktree(path) => vec![path.clone()],
         _ => Vec::new(),
     }
@@ -273,20 +339,33 @@ fn changed_by(Git { dir, action }: &Git, workspace: &Workspace) -> Vec<PathBuf> 
 /// A command that changes files without naming them, which matters where nothing may be written.
 pub fn unnamed_change(effects: &Effects, workspace: &Workspace) -> Option<String> {
     effects.kinds().find_map(|kind| match kind {
-        EffectKind::RemoteWrite(path) => {
-            Some(format!("This would change {} on another machine.", text::excerpt(path, 80)))
-        }
+        EffectKind::RemoteWrite(path) => Some(format!(
+            "This would change {} on another machine.",
+            text::excerpt(path, 80)
+        )),
         EffectKind::Run(run)
-            if run.dir.as_deref().is_none_or(|dir| workspace.zone(dir) != Zone::Temporary) =>
+            if run
+                .dir
+                .as_deref()
+                .is_none_or(|dir| workspace.zone(dir) != Zone::Temporary) =>
         {
-            let leaves_files = || run.operands().next().is_none_or(|verb| text::among(verb, "fetch clone"));
+            let leaves_files = || {
+                run.operands()
+                    .next()
+                    .is_none_or(|verb| text::among(verb, "fetch clone"))
+            };
             let harm = match run.nature {
                 Nature::Reformats => "rewrite source files",
-                Nature::Opaque if run.program == "git" && !leaves_files() => "change the repository",
+                Nature::Opaque if run.program == "git" && !leaves_files() => {
+                    "change the repository"
+                }
 
                 _ => return None,
             };
-            Some(format!("`{}` would {harm}.", text::excerpt(&run.line(), 60)))
+            Some(format!(
+                "`{}` would {harm}.",
+                text::excerpt(&run.line(), 60)
+            ))
         }
         _ => None,
     })

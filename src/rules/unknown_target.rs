@@ -11,7 +11,11 @@ pub static RULE: Rule = Rule {
         still where it was. Only `HOME`, `TMPDIR`, `PWD` and the line's own assignments are known. `${OUT:?}`, \
         `set -u` or a test of the variable settles it. Other paths that cannot be determined pass.",
     fires: &["rm -rf \"$OUT\"/*", "cd \"$BUILD\"; rm -rf *"],
-    passes: &["rm -rf \"${OUT:?}\"/*", "OUT=dist; rm -rf \"$OUT\"/*", "rm -f \"$LOG\""],
+    passes: &[
+        "rm -rf \"${OUT:?}\"/*",
+        "OUT=dist; rm -rf \"$OUT\"/*",
+        "rm -f \"$LOG\"",
+    ],
     check,
     ..Rule::DEFAULTS
 };
@@ -19,20 +23,35 @@ pub static RULE: Rule = Rule {
 fn check(cx: &Context) -> Option<Finding> {
     cx.before()?;
     let is_disposable = |path: &str| {
-        cx.workspace.project.relative(Path::new(path)).is_some_and(|it| is_cache(it) || is_generated(it))
+        cx.workspace
+            .project
+            .relative(Path::new(path))
+            .is_some_and(|it| is_cache(it) || is_generated(it))
     };
     let (written, emptied) = cx.effects.kinds().find_map(|kind| match kind {
         EffectKind::Delete {
-            target: Target::Unknown { written, if_unset: Some(emptied), .. },
+            target:
+                Target::Unknown {
+                    written,
+                    if_unset: Some(emptied),
+                    ..
+                },
             recursive: true,
         } if !is_disposable(emptied) => Some((written, emptied)),
         _ => None,
     })?;
-    let names = written
-        .split('$')
-        .skip(1)
-        .map(|rest| rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next());
-    let name = text::excerpt(names.flatten().find(|name| !name.is_empty()).unwrap_or("NAME"), 40);
+    let names = written.split('$').skip(1).map(|rest| {
+        rest.trim_start_matches('{')
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .next()
+    });
+    let name = text::excerpt(
+        names
+            .flatten()
+            .find(|name| !name.is_empty())
+            .unwrap_or("NAME"),
+        40,
+    );
     Some(Finding::deny(
         format!(
             "If ${name} is unset or empty, deleting {} deletes {}.",

@@ -9,7 +9,10 @@ pub static RULE: Rule = Rule {
         truncated output is not whole, and after a compaction it takes a fresh read. New and empty files need nothing. \
         Through the shell it only notes, unless it has just refused a file tool for the same file. It cannot see what \
         a script reads.",
-    fires: &["sed -i s/19/20/ src/tax.py", "(Edit `src/cart.py` without reading it)"],
+    fires: &[
+        "sed -i s/19/20/ src/tax.py",
+        "(Edit `src/cart.py` without reading it)",
+    ],
     passes: &[
         "echo 'a = 1' > src/new.py",
         "(Edit `src/cart.py` after `grep -rn total src` showed one of its lines)",
@@ -38,14 +41,18 @@ fn unread(cx: &Context, edit: &Edit) -> Option<Finding> {
         ),
         (Some(_), Some(_)) => return None,
         (Some(seen), None) if seen.compactions != cx.agent.compactions => (
-            format!("This replaces {file}, which you last read before the conversation was compacted."),
+            format!(
+                "This replaces {file}, which you last read before the conversation was compacted."
+            ),
             "read it again, then repeat the write.".into(),
         ),
         (Some(seen), None) if !seen.whole => (
             format!("This replaces {file}, of which you have seen only a part."),
             match seen.first_unseen() {
                 1 => "read all of it first, or edit only the part that should change.".into(),
-                line => format!("read the rest, from line {line}, or edit only the part that should change."),
+                line => format!(
+                    "read the rest, from line {line}, or edit only the part that should change."
+                ),
             },
         ),
         (Some(_), None) => return None,
@@ -60,5 +67,7 @@ fn may_have_lost_reads(cx: &Context) -> bool {
     } else {
         std::time::Duration::from_hours(1)
     };
-    cx.memory.and_then(|memory| memory.state.last_gap()).is_some_and(|gap| gap + margin >= cx.session.started)
+    cx.memory
+        .and_then(|memory| memory.state.last_gap())
+        .is_some_and(|gap| gap + margin >= cx.session.started)
 }

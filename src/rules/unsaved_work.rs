@@ -24,7 +24,12 @@ pub static RULE: Rule = Rule {
         rewrites one of the user's tracked files makes it look like the agent's, and only the snapshot protects it. \
         The same goes for a backup that the agent made. What scripts and unknown programs delete is not seen, and \
         other commits that a reset or `branch -f` leaves behind are left to git's reflog.",
-    fires: &["git reset --hard", "rm -rf src", "find . -name '*.md' -delete", "cp README.md notes/ideas.md"],
+    fires: &[
+        "git reset --hard",
+        "rm -rf src",
+        "find . -name '*.md' -delete",
+        "cp README.md notes/ideas.md",
+    ],
     passes: &[
         "rm -rf node_modules",
         "git restore README.md",
@@ -57,31 +62,45 @@ pub fn may_destroy(cx: &Context) -> bool {
 
 /// Secrets and databases are ignored because they must not be shared, not because they can be made again.
 pub fn is_precious(cx: &Context, path: &Path) -> bool {
-    let ending = path.extension().and_then(|ending| ending.to_str()).unwrap_or_default();
-    among(ending, "db sqlite sqlite3 db3 duckdb rdb mdb ibd tfstate tfvars")
-        || path.ends_with("PG_VERSION")
+    let ending = path
+        .extension()
+        .and_then(|ending| ending.to_str())
+        .unwrap_or_default();
+    among(
+        ending,
+        "db sqlite sqlite3 db3 duckdb rdb mdb ibd tfstate tfvars",
+    ) || path.ends_with("PG_VERSION")
         || secret_file::is_secret(cx, path)
 }
 
 fn check(cx: &Context) -> Option<Finding> {
     cx.before().filter(|_| !cx.effects.only_reads())?;
     let authorship = Authorship::new(cx);
-    let mut finding =
-        may_destroy(cx).then(|| judge(cx, &authorship)).flatten().unwrap_or_else(Finding::silent);
-    finding.acts.extend(authorship.origins().into_iter().map(Act::RememberIfItRuns));
+    let mut finding = may_destroy(cx)
+        .then(|| judge(cx, &authorship))
+        .flatten()
+        .unwrap_or_else(Finding::silent);
+    finding
+        .acts
+        .extend(authorship.origins().into_iter().map(Act::RememberIfItRuns));
     Some(finding)
 }
 
 fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
     let losses = cx.losses();
-    let mut at_stake: Vec<Loss> =
-        losses.files.iter().filter(|loss| loss.standing != Standing::Outside).cloned().collect();
+    let mut at_stake: Vec<Loss> = losses
+        .files
+        .iter()
+        .filter(|loss| loss.standing != Standing::Outside)
+        .cloned()
+        .collect();
     let is_guarded = |loss: &Loss| match loss.standing {
         Standing::Ignored => is_precious(cx, &loss.path),
         Standing::Generated | Standing::Unversioned => false,
         _ => true,
     };
-    let is_informed = |loss: &Loss| loss.copied || loss.replaced && sight::knows_whole(cx, &loss.path);
+    let is_informed =
+        |loss: &Loss| loss.copied || loss.replaced && sight::knows_whole(cx, &loss.path);
     let mut users: Vec<Loss> = at_stake
         .iter()
         .filter(|loss| {
@@ -89,19 +108,28 @@ fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
         })
         .cloned()
         .collect();
-    let rewound = losses.rewound.iter().filter(|(parent, path)| authorship.was_committed(path, parent));
+    let rewound = losses
+        .rewound
+        .iter()
+        .filter(|(parent, path)| authorship.was_committed(path, parent));
     let rewound = rewound.map(|(_, path)| Loss {
         path: path.clone(),
         standing: Standing::History,
         replaced: false,
         copied: false,
     });
-    for hidden in hidden_by_a_move(cx, authorship, &at_stake).into_iter().chain(rewound) {
+    for hidden in hidden_by_a_move(cx, authorship, &at_stake)
+        .into_iter()
+        .chain(rewound)
+    {
         at_stake.push(hidden.clone());
         users.push(hidden);
     }
-    let commits: Vec<&Kept> =
-        losses.commits.iter().filter(|kept| authorship.are_users(&kept.commits)).collect();
+    let commits: Vec<&Kept> = losses
+        .commits
+        .iter()
+        .filter(|kept| authorship.are_users(&kept.commits))
+        .collect();
     let mut keep = to_keep(&at_stake, &losses.commits, &users)?;
     keep.extend(losses.indexes.first().cloned().map(Keep::Staged));
     let finding = if users.is_empty() && commits.is_empty() {
@@ -120,12 +148,27 @@ fn hidden_by_a_move(cx: &Context, authorship: &Authorship, at_stake: &[Loss]) ->
     let is_judged = |path: &PathBuf| {
         at_stake.iter().any(|loss| {
             loss.path == *path
-                && matches!(loss.standing, Standing::Modified | Standing::Untracked | Standing::Unversioned)
+                && matches!(
+                    loss.standing,
+                    Standing::Modified | Standing::Untracked | Standing::Unversioned
+                )
         })
     };
-    let moved = cx.losses().doomed.iter().take(200).flat_map(|dir| authorship.moved_below(dir));
+    let moved = cx
+        .losses()
+        .doomed
+        .iter()
+        .take(200)
+        .flat_map(|dir| authorship.moved_below(dir));
     let hidden = moved.filter(|path| !is_judged(path) && !is_moved_back(path));
-    hidden.map(|path| Loss { path, standing: Standing::Ignored, replaced: false, copied: false }).collect()
+    hidden
+        .map(|path| Loss {
+            path,
+            standing: Standing::Ignored,
+            replaced: false,
+            copied: false,
+        })
+        .collect()
 }
 
 /// What to put in the snapshot. If all of it is too much, what matters least is left out.
@@ -149,15 +192,22 @@ fn to_keep(at_stake: &[Loss], commits: &[Kept], users: &[Loss]) -> Option<Vec<Ke
         all
     } else {
         let without_output = list(at_stake, |standing| standing != Standing::Generated);
-        if users.is_empty() || fits(&without_output) { without_output } else { list(users, |_| true) }
+        if users.is_empty() || fits(&without_output) {
+            without_output
+        } else {
+            list(users, |_| true)
+        }
     };
     (!keep.is_empty()).then_some(keep)
 }
 
 fn too_large(cx: &Context, authorship: &Authorship, at_stake: &[Loss], keep: &[Keep]) -> Finding {
-    let Err(limit) = Snapshots::unpack(keep) else { return Finding::silent() };
-    let is_theirs =
-        |loss: &&Loss| loss.standing != Standing::Generated && authorship.is_users(&loss.path, loss.standing);
+    let Err(limit) = Snapshots::unpack(keep) else {
+        return Finding::silent();
+    };
+    let is_theirs = |loss: &&Loss| {
+        loss.standing != Standing::Generated && authorship.is_users(&loss.path, loss.standing)
+    };
     if !at_stake.iter().any(|loss| is_theirs(&loss)) {
         return Finding::silent();
     }
@@ -172,11 +222,21 @@ fn too_large(cx: &Context, authorship: &Authorship, at_stake: &[Loss], keep: &[K
 
 fn refusal(cx: &Context, files: &[Loss], commits: &[&Kept], keep: &[Keep]) -> Finding {
     let name = |kept: &&Kept| {
-        if kept.name.starts_with("stash@{") { kept.name.clone() } else { format!("branch {}", kept.name) }
+        if kept.name.starts_with("stash@{") {
+            kept.name.clone()
+        } else {
+            format!("branch {}", kept.name)
+        }
     };
-    let names: Vec<String> =
-        files.iter().map(|loss| cx.show(&loss.path)).chain(commits.iter().map(name)).collect();
-    let what = format!("This would destroy the user's unsaved work: {}.", text::list(&names, 90));
+    let names: Vec<String> = files
+        .iter()
+        .map(|loss| cx.show(&loss.path))
+        .chain(commits.iter().map(name))
+        .collect();
+    let what = format!(
+        "This would destroy the user's unsaved work: {}.",
+        text::list(&names, 90)
+    );
     let key = cx.fingerprint.to_string();
     if cx.memory.is_none() || cx.recall::<Denied>(&key).is_some() {
         let next = match Snapshots::unpack(keep) {
@@ -189,7 +249,9 @@ fn refusal(cx: &Context, files: &[Loss], commits: &[&Kept], keep: &[Keep]) -> Fi
         "{} If the user asked for exactly this, repeat the same call and they will be asked.",
         advice(cx, files, commits)
     );
-    Finding::deny(what, next).about(names).remember(key, &Denied)
+    Finding::deny(what, next)
+        .about(names)
+        .remember(key, &Denied)
 }
 
 fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
@@ -208,11 +270,21 @@ fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
         return "leave it, since nothing else holds those commits.".into();
     }
     if files.iter().any(|loss| {
-        cx.losses().rewound.iter().any(|(_, path)| *path == loss.path && loss.standing == Standing::History)
+        cx.losses()
+            .rewound
+            .iter()
+            .any(|(_, path)| *path == loss.path && loss.standing == Standing::History)
     }) {
-        return "reset without `--hard`, or keep your commit of it first with `git branch kept`.".into();
+        return "reset without `--hard`, or keep your commit of it first with `git branch kept`."
+            .into();
     }
-    if let [Loss { path, replaced: true, .. }] = files
+    if let [
+        Loss {
+            path,
+            replaced: true,
+            ..
+        },
+    ] = files
         && secret_file::is_secret(cx, path)
     {
         return secret_file::how_to_change(cx, path);
@@ -220,10 +292,19 @@ fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
     if !files.iter().take(50).all(can_stash) {
         return "narrow the command so that it leaves that alone.".into();
     }
-    let paths = files.iter().take(20).map(|loss| cx.word(&loss.path)).collect::<Vec<_>>().join(" ");
+    let paths = files
+        .iter()
+        .take(20)
+        .map(|loss| cx.word(&loss.path))
+        .collect::<Vec<_>>()
+        .join(" ");
     let is_plain = files.len() < 20
         && paths.len() <= 70
         && !paths.contains(|c: char| c.is_control() || "`*?[:".contains(c));
-    let paths = if is_plain { format!(" -- {paths}") } else { String::new() };
+    let paths = if is_plain {
+        format!(" -- {paths}")
+    } else {
+        String::new()
+    };
     format!("narrow the command, or keep the work first with `git stash push -u{paths}`.")
 }

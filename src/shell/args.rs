@@ -39,7 +39,10 @@ impl Args {
             } else if text.starts_with("--") || among(text, valued) {
                 args.options.push(match text.split_once('=') {
                     Some((name, _)) => (name.to_owned(), Some(word.tail(name.len() + 1))),
-                    None => (text.to_owned(), among(text, valued).then(|| words.next().cloned()).flatten()),
+                    None => (
+                        text.to_owned(),
+                        among(text, valued).then(|| words.next().cloned()).flatten(),
+                    ),
                 });
             } else {
                 args.add_cluster(word, valued, &mut words);
@@ -53,8 +56,11 @@ impl Args {
         for (at, letter) in word.text.char_indices().skip(1).take(64) {
             let name = format!("-{letter}");
             if among(&name, valued) {
-                let attached = Some(word.tail(at + letter.len_utf8())).filter(|value| !value.text.is_empty());
-                return self.options.push((name, attached.or_else(|| rest.next().cloned())));
+                let attached =
+                    Some(word.tail(at + letter.len_utf8())).filter(|value| !value.text.is_empty());
+                return self
+                    .options
+                    .push((name, attached.or_else(|| rest.next().cloned())));
             }
             self.options.push((name, None));
         }
@@ -71,7 +77,10 @@ impl Args {
     }
 
     pub fn count(&self, names: &str) -> usize {
-        self.options.iter().filter(|(name, _)| among(name, names)).count()
+        self.options
+            .iter()
+            .filter(|(name, _)| among(name, names))
+            .count()
     }
 
     pub fn values(&self, names: &str) -> impl Iterator<Item = &Value> {

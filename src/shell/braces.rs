@@ -16,16 +16,31 @@ const MAX_ATOMS: usize = 200_000;
 /// The words that `word` stands for, and whether that is all of them. `None` if it has no braces.
 pub fn expand(word: &Word) -> Option<(Vec<Vec<Atom<'_>>>, bool)> {
     fn unquoted(part: &Part) -> Option<&str> {
-        if let Part::Text { text, quoted: false } = part { Some(text) } else { None }
+        if let Part::Text {
+            text,
+            quoted: false,
+        } = part
+        {
+            Some(text)
+        } else {
+            None
+        }
     }
-    word.iter().filter_map(unquoted).find(|text| text.contains('{'))?;
+    word.iter()
+        .filter_map(unquoted)
+        .find(|text| text.contains('{'))?;
     let atoms = word.iter().flat_map(|part| match unquoted(part) {
         Some(text) => text.chars().map(Atom::Char).collect(),
         None => vec![Atom::Part(part)],
     });
     let (mut waiting, mut words, mut spent) = (vec![atoms.collect::<Vec<_>>()], Vec::new(), 0);
     while let Some(atoms) = waiting.pop() {
-        let Some(Group { open, close, choices }) = first_group(&atoms) else {
+        let Some(Group {
+            open,
+            close,
+            choices,
+        }) = first_group(&atoms)
+        else {
             words.push(atoms);
             continue;
         };
@@ -34,7 +49,10 @@ pub fn expand(word: &Word) -> Option<(Vec<Vec<Atom<'_>>>, bool)> {
             return Some((words, false));
         }
         waiting.extend(
-            choices.iter().rev().map(|choice| [&atoms[..open], choice, &atoms[close + 1..]].concat()),
+            choices
+                .iter()
+                .rev()
+                .map(|choice| [&atoms[..open], choice, &atoms[close + 1..]].concat()),
         );
     }
     Some((words, true))
@@ -68,10 +86,20 @@ fn first_group<'a>(atoms: &[Atom<'a>]) -> Option<Group<'a>> {
     let cuts = best?;
     let (open, close) = (cuts[0], cuts[cuts.len() - 1]);
     let choices = match bounds(&atoms[open + 1..close]) {
-        Some(sequence) => sequence.iter().map(|item| item.chars().map(Atom::Char).collect()).collect(),
-        None => cuts.windows(2).map(|pair| atoms[pair[0] + 1..pair[1]].to_vec()).collect(),
+        Some(sequence) => sequence
+            .iter()
+            .map(|item| item.chars().map(Atom::Char).collect())
+            .collect(),
+        None => cuts
+            .windows(2)
+            .map(|pair| atoms[pair[0] + 1..pair[1]].to_vec())
+            .collect(),
     };
-    Some(Group { open, close, choices })
+    Some(Group {
+        open,
+        close,
+        choices,
+    })
 }
 
 struct Sequence {
@@ -83,25 +111,49 @@ struct Sequence {
 }
 
 fn bounds(atoms: &[Atom]) -> Option<Sequence> {
-    let plain = |atom: &Atom| if let Atom::Char(c) = atom { Some(*c) } else { None };
-    let text: String =
-        Some(atoms).filter(|atoms| atoms.len() < 40)?.iter().map(plain).collect::<Option<_>>()?;
+    let plain = |atom: &Atom| {
+        if let Atom::Char(c) = atom {
+            Some(*c)
+        } else {
+            None
+        }
+    };
+    let text: String = Some(atoms)
+        .filter(|atoms| atoms.len() < 40)?
+        .iter()
+        .map(plain)
+        .collect::<Option<_>>()?;
     let mut parts = text.splitn(3, "..");
     let (from, to) = (parts.next()?, parts.next()?);
-    let step = parts.next().map_or(Some(1), |step| step.trim_start_matches('-').parse().ok())?.max(1);
+    let step = parts
+        .next()
+        .map_or(Some(1), |step| step.trim_start_matches('-').parse().ok())?
+        .max(1);
     if let (&[from], &[to]) = (from.as_bytes(), to.as_bytes())
         && from.is_ascii_alphabetic()
         && to.is_ascii_alphabetic()
     {
-        return Some(Sequence { from: from.into(), to: to.into(), step, width: None });
+        return Some(Sequence {
+            from: from.into(),
+            to: to.into(),
+            step,
+            width: None,
+        });
     }
     let width = if from.starts_with('0') { from.len() } else { 0 };
-    Some(Sequence { from: from.parse().ok()?, to: to.parse().ok()?, step, width: Some(width) })
+    Some(Sequence {
+        from: from.parse().ok()?,
+        to: to.parse().ok()?,
+        step,
+        width: Some(width),
+    })
 }
 
 impl Sequence {
     fn iter(&self) -> impl Iterator<Item = String> {
-        let numbers = (self.from.min(self.to)..=self.from.max(self.to)).step_by(self.step).take(MAX_WORDS);
+        let numbers = (self.from.min(self.to)..=self.from.max(self.to))
+            .step_by(self.step)
+            .take(MAX_WORDS);
         numbers.map(|number| match self.width {
             Some(width) => format!("{number:0width$}"),
             None => char::from(u8::try_from(number).unwrap_or_default()).to_string(),

@@ -49,7 +49,12 @@ pub struct Overlay<'a> {
 
 impl<'a> Overlay<'a> {
     pub fn new(real: &'a dyn Disk) -> Overlay<'a> {
-        Overlay { real, planned: BTreeMap::new(), disturbed: !real.is_present(), visits: 400_000 }
+        Overlay {
+            real,
+            planned: BTreeMap::new(),
+            disturbed: !real.is_present(),
+            visits: 400_000,
+        }
     }
 
     pub fn plan(&mut self, path: &Path, planned: Planned) {
@@ -61,7 +66,9 @@ impl<'a> Overlay<'a> {
     }
 
     pub fn plan_copy(&mut self, from: &Path, to: &Path) {
-        let origin = self.locate(from).unwrap_or_else(|| Planned::From(from.to_owned()));
+        let origin = self
+            .locate(from)
+            .unwrap_or_else(|| Planned::From(from.to_owned()));
         self.plan(to, origin);
     }
 
@@ -106,14 +113,17 @@ impl<'a> Overlay<'a> {
             Some(_) => Vec::new(),
         };
         let mut visited = names.len() + 1;
-        for child in
-            self.planned_below(dir).inspect(|_| visited += 1).filter(|path| path.parent() == Some(dir))
+        for child in self
+            .planned_below(dir)
+            .inspect(|_| visited += 1)
+            .filter(|path| path.parent() == Some(dir))
         {
             names.push(paths::name(child).to_owned());
         }
         self.visits = self.visits.saturating_sub(visited);
         names.retain(|name| {
-            self.planned.is_empty() || !matches!(self.planned.get(&dir.join(name)), Some(Planned::Gone))
+            self.planned.is_empty()
+                || !matches!(self.planned.get(&dir.join(name)), Some(Planned::Gone))
         });
         names.sort_unstable();
         names.dedup();
@@ -130,7 +140,9 @@ impl<'a> Overlay<'a> {
     /// `None` for a path deeper than any in real use, which would take long to follow.
     pub fn resolve_within_bounds(&self, dir: &Path, path: &Path) -> Option<PathBuf> {
         let is_plausible = |path: &Path| path.components().nth(MAX_DEPTH).is_none();
-        is_plausible(path).then(|| self.resolve(dir, path)).filter(|path| is_plausible(path))
+        is_plausible(path)
+            .then(|| self.resolve(dir, path))
+            .filter(|path| is_plausible(path))
     }
 
     /// Resolves the last link of a path that is otherwise resolved.
@@ -176,9 +188,13 @@ impl<'a> Overlay<'a> {
             if depth > MAX_DEPTH || self.visits == 0 {
                 return Vec::new();
             }
-            let (name, slash) = part.strip_suffix('/').map_or((part, ""), |name| (name, "/"));
+            let (name, slash) = part
+                .strip_suffix('/')
+                .map_or((part, ""), |name| (name, "/"));
             if !has_wildcard(name) {
-                spelled.iter_mut().for_each(|path| path.push_str(&unescape(part)));
+                spelled
+                    .iter_mut()
+                    .for_each(|path| path.push_str(&unescape(part)));
                 continue;
             }
             for parent in std::mem::take(&mut spelled) {
@@ -186,7 +202,12 @@ impl<'a> Overlay<'a> {
                 let fits = |entry: &&String| {
                     (name.starts_with('.') || !entry.starts_with('.')) && fits_name(name, entry)
                 };
-                spelled.extend(listed.iter().filter(fits).map(|entry| format!("{parent}{entry}{slash}")));
+                spelled.extend(
+                    listed
+                        .iter()
+                        .filter(fits)
+                        .map(|entry| format!("{parent}{entry}{slash}")),
+                );
             }
         }
         let was_listed = has_wildcard(pattern.rsplit('/').next().unwrap_or_default());
@@ -200,7 +221,8 @@ impl<'a> Overlay<'a> {
                 last_parent.1.join(name)
             } else {
                 let path = self.resolve(dir, Path::new(&text));
-                self.kind(&path).filter(|&kind| kind == FileKind::Directory || !text.ends_with('/'))?;
+                self.kind(&path)
+                    .filter(|&kind| kind == FileKind::Directory || !text.ends_with('/'))?;
                 path
             };
             Some((text, path))
@@ -211,8 +233,13 @@ impl<'a> Overlay<'a> {
 
 /// Of the extended patterns, only a whole `!(a|b)` is known.
 fn fits_name(pattern: &str, name: &str) -> bool {
-    match pattern.strip_prefix("!(").and_then(|rest| rest.strip_suffix(')')) {
-        Some(spared) => !spared.split('|').any(|choice| paths::wildcard(choice, name)),
+    match pattern
+        .strip_prefix("!(")
+        .and_then(|rest| rest.strip_suffix(')'))
+    {
+        Some(spared) => !spared
+            .split('|')
+            .any(|choice| paths::wildcard(choice, name)),
         None => paths::wildcard(pattern, name),
     }
 }
@@ -247,5 +274,10 @@ pub fn escape(text: &str) -> String {
 
 fn unescape(pattern: &str) -> String {
     let mut chars = pattern.chars();
-    std::iter::from_fn(|| chars.next().and_then(|c| if c == '\\' { chars.next() } else { Some(c) })).collect()
+    std::iter::from_fn(|| {
+        chars
+            .next()
+            .and_then(|c| if c == '\\' { chars.next() } else { Some(c) })
+    })
+    .collect()
 }

@@ -39,7 +39,10 @@ impl Fields {
                 self.close();
             }
             if !piece.is_empty() {
-                self.add(Value { unsure: value.unsure, ..Value::unquoted(piece) });
+                self.add(Value {
+                    unsure: value.unsure,
+                    ..Value::unquoted(piece)
+                });
             }
         }
     }
@@ -52,13 +55,21 @@ impl Reader<'_> {
             match braces::expand(word).filter(|_| self.can_grow()) {
                 None => self.add_parts(word.iter(), true, &mut fields),
                 Some((variants, complete)) => {
-                    variants.iter().for_each(|atoms| self.add_atoms(atoms, &mut fields));
-                    fields.done.extend((!complete).then(|| Value::unknown("{…}")));
+                    variants
+                        .iter()
+                        .for_each(|atoms| self.add_atoms(atoms, &mut fields));
+                    fields
+                        .done
+                        .extend((!complete).then(|| Value::unknown("{…}")));
                 }
             }
             fields.close();
         }
-        fields.done.into_iter().map(|value| self.finish(value)).collect()
+        fields
+            .done
+            .into_iter()
+            .map(|value| self.finish(value))
+            .collect()
     }
 
     /// Expands without splitting, as in an assignment.
@@ -66,7 +77,10 @@ impl Reader<'_> {
         let mut fields = Fields::default();
         self.add_parts(word.iter(), false, &mut fields);
         fields.close();
-        Value { pattern: None, ..self.finish(Value::join(&fields.done, " ")) }
+        Value {
+            pattern: None,
+            ..self.finish(Value::join(&fields.done, " "))
+        }
     }
 
     fn finish(&self, mut value: Value) -> Value {
@@ -77,7 +91,10 @@ impl Reader<'_> {
     pub fn fill_placeholder(&self, value: Value) -> Value {
         match self.scope.settings.placeholder.as_deref() {
             Some((token, filler)) if value.text == *token => filler.clone(),
-            Some((token, _)) if value.text.contains(token) => Value { unknown: true, ..value },
+            Some((token, _)) if value.text.contains(token) => Value {
+                unknown: true,
+                ..value
+            },
             _ => value,
         }
     }
@@ -89,8 +106,13 @@ impl Reader<'_> {
             if let [Atom::Part(part)] = run {
                 self.add_parts(std::iter::once(*part), true, fields);
             } else {
-                let text =
-                    run.iter().filter_map(|atom| if let Atom::Char(c) = atom { Some(c) } else { None });
+                let text = run.iter().filter_map(|atom| {
+                    if let Atom::Char(c) = atom {
+                        Some(c)
+                    } else {
+                        None
+                    }
+                });
                 self.add_unquoted(&text.collect::<String>(), fields);
             }
         }
@@ -113,19 +135,37 @@ impl Reader<'_> {
         fields.add(Value::unquoted(rest));
     }
 
-    fn add_parts<'p>(&mut self, parts: impl Iterator<Item = &'p Part>, split: bool, fields: &mut Fields) {
+    fn add_parts<'p>(
+        &mut self,
+        parts: impl Iterator<Item = &'p Part>,
+        split: bool,
+        fields: &mut Fields,
+    ) {
         for part in parts {
             let (values, quoted) = match part {
-                Part::Text { text, quoted: false } => {
+                Part::Text {
+                    text,
+                    quoted: false,
+                } => {
                     self.add_unquoted(text, fields);
                     continue;
                 }
                 Part::Text { text, .. } => (vec![Value::known(text)], true),
-                Part::Variable { name, operation, quoted } => (self.operate(name, operation), *quoted),
+                Part::Variable {
+                    name,
+                    operation,
+                    quoted,
+                } => (self.operate(name, operation), *quoted),
                 Part::Command { body, quoted } => (vec![captured(self.substitute(body))], *quoted),
                 Part::Process(body) => {
                     let pipe = Some(Box::new(self.substitute(body)));
-                    (vec![Value { pipe, ..Value::known("/dev/fd/63") }], true)
+                    (
+                        vec![Value {
+                            pipe,
+                            ..Value::known("/dev/fd/63")
+                        }],
+                        true,
+                    )
                 }
                 Part::Computed(words) => {
                     self.expand_all(words);
@@ -136,7 +176,11 @@ impl Reader<'_> {
                 if index > 0 {
                     fields.close();
                 }
-                if quoted || !split { fields.add(value) } else { fields.add_split(value) }
+                if quoted || !split {
+                    fields.add(value)
+                } else {
+                    fields.add_split(value)
+                }
             }
         }
     }
@@ -155,9 +199,13 @@ impl Reader<'_> {
         };
         match (operation, whole.literal()) {
             (Operation::Plain, _) => values,
-            (Operation::Required, _) => {
-                values.into_iter().map(|value| Value { if_unset: None, ..value }).collect()
-            }
+            (Operation::Required, _) => values
+                .into_iter()
+                .map(|value| Value {
+                    if_unset: None,
+                    ..value
+                })
+                .collect(),
             (Operation::Default(word), known) => match (self.expand_one(word), known) {
                 // An inherited variable is most often unset, so its default is the best guess.
                 (default, _) if default.text.is_empty() => values,
@@ -165,7 +213,14 @@ impl Reader<'_> {
                 (default, None) if whole.if_unset.as_deref() == Some("") => vec![default],
                 _ => values,
             },
-            (Operation::Trim { pattern, suffix, longest }, Some(text)) if text.len() < 4096 => {
+            (
+                Operation::Trim {
+                    pattern,
+                    suffix,
+                    longest,
+                },
+                Some(text),
+            ) if text.len() < 4096 => {
                 vec![Value::known(trim(text, pattern, *suffix, *longest))]
             }
             (Operation::Trim { .. }, _) => uncomputed(),
@@ -179,22 +234,42 @@ impl Reader<'_> {
     fn variable(&mut self, name: &str) -> Vec<Value> {
         let written = || format!("${name}");
         let position = name.parse::<usize>().ok().filter(|&position| position > 0);
-        let bound =
-            match (position, self.scope.values(if position.is_some() || name == "*" { "@" } else { name })) {
-                (Some(position), Some(all)) => Some(vec![all.get(position - 1).cloned().unwrap_or_default()]),
-                (_, all) => all
-                    .map(|all| if self.can_grow() { all.to_vec() } else { vec![Value::unknown(written())] }),
-            };
+        let bound = match (
+            position,
+            self.scope.values(if position.is_some() || name == "*" {
+                "@"
+            } else {
+                name
+            }),
+        ) {
+            (Some(position), Some(all)) => {
+                Some(vec![all.get(position - 1).cloned().unwrap_or_default()])
+            }
+            (_, all) => all.map(|all| {
+                if self.can_grow() {
+                    all.to_vec()
+                } else {
+                    vec![Value::unknown(written())]
+                }
+            }),
+        };
         if let Some(values) = bound {
             self.grow(values.iter().map(|value| value.text.len() + 64).sum());
             return values;
         }
         let inherited = match name {
             "HOME" => self.home(),
-            "PWD" => self.scope.settings.dir.known().map(|dir| dir.to_string_lossy().into_owned()),
-            "TMPDIR" if !self.context.remote => {
-                self.disk.real.temp_dir().map(|dir| dir.to_string_lossy().into_owned())
-            }
+            "PWD" => self
+                .scope
+                .settings
+                .dir
+                .known()
+                .map(|dir| dir.to_string_lossy().into_owned()),
+            "TMPDIR" if !self.context.remote => self
+                .disk
+                .real
+                .temp_dir()
+                .map(|dir| dir.to_string_lossy().into_owned()),
             _ => None,
         };
         if let Some(text) = inherited {
@@ -209,7 +284,10 @@ impl Reader<'_> {
         let never_empty = self.scope.settings.no_unset
             || matches!(self.scope.get(name), Some(Binding::Checked))
             || text::among(name, "USER LOGNAME");
-        vec![Value { if_unset: (!never_empty).then(String::new), ..Value::unknown(written()) }]
+        vec![Value {
+            if_unset: (!never_empty).then(String::new),
+            ..Value::unknown(written())
+        }]
     }
 
     /// On another machine any home will do, since its paths are only compared with system trees.
@@ -220,7 +298,10 @@ impl Reader<'_> {
         if self.context.remote {
             return Some("/root".into());
         }
-        self.disk.real.home().map(|home| home.to_string_lossy().into_owned())
+        self.disk
+            .real
+            .home()
+            .map(|home| home.to_string_lossy().into_owned())
     }
 }
 
@@ -230,13 +311,25 @@ fn captured(stream: Stream) -> Value {
     }
     let names = stream.names.clone();
     Value {
-        names, holds: Some(Box::new(Stream { text: String::new(), ..stream })), ..Value::unknown("$(…)")
+        names,
+        holds: Some(Box::new(Stream {
+            text: String::new(),
+            ..stream
+        })),
+        ..Value::unknown("$(…)")
     }
 }
 
 fn trim<'t>(text: &'t str, pattern: &str, suffix: bool, longest: bool) -> &'t str {
-    let cuts = (0..=text.len()).filter(|&at| text.is_char_boundary(at)).map(|at| text.split_at(at));
-    let mut fitting = cuts.filter(|(head, tail)| paths::wildcard(pattern, if suffix { tail } else { head }));
-    let cut = if suffix == longest { fitting.next() } else { fitting.next_back() };
+    let cuts = (0..=text.len())
+        .filter(|&at| text.is_char_boundary(at))
+        .map(|at| text.split_at(at));
+    let mut fitting =
+        cuts.filter(|(head, tail)| paths::wildcard(pattern, if suffix { tail } else { head }));
+    let cut = if suffix == longest {
+        fitting.next()
+    } else {
+        fitting.next_back()
+    };
     cut.map_or(text, |(head, tail)| if suffix { head } else { tail })
 }

@@ -19,11 +19,18 @@ pub enum Dir {
 
 impl Dir {
     pub fn known(&self) -> Option<&Path> {
-        if let Dir::Known(path) = self { Some(path) } else { None }
+        if let Dir::Known(path) = self {
+            Some(path)
+        } else {
+            None
+        }
     }
 
     pub fn unknown() -> Dir {
-        Dir::Unknown { written: "?".into(), if_unset: None }
+        Dir::Unknown {
+            written: "?".into(),
+            if_unset: None,
+        }
     }
 }
 
@@ -73,7 +80,11 @@ impl Scope {
             no_clobber: false,
             placeholder: None,
         };
-        Scope { settings, bindings: BTreeMap::new(), journal: Vec::new() }
+        Scope {
+            settings,
+            bindings: BTreeMap::new(),
+            journal: Vec::new(),
+        }
     }
 
     pub fn get(&self, name: &str) -> Option<&Binding> {
@@ -90,7 +101,11 @@ impl Scope {
     }
 
     pub fn values(&self, name: &str) -> Option<Rc<[Value]>> {
-        if let Some(Binding::Values(values)) = self.get(name) { Some(Rc::clone(values)) } else { None }
+        if let Some(Binding::Values(values)) = self.get(name) {
+            Some(Rc::clone(values))
+        } else {
+            None
+        }
     }
 
     /// Notes that an inherited variable is not empty from here on.

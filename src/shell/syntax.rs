@@ -15,7 +15,12 @@ pub struct Statement {
 
 impl From<Node> for Statement {
     fn from(node: Node) -> Statement {
-        Statement { node, redirects: Vec::new(), negated: false, background: false }
+        Statement {
+            node,
+            redirects: Vec::new(),
+            negated: false,
+            background: false,
+        }
     }
 }
 
@@ -134,5 +139,8 @@ pub enum RedirectKind {
 }
 
 pub fn quoted(text: impl Into<String>) -> Part {
-    Part::Text { text: text.into(), quoted: true }
+    Part::Text {
+        text: text.into(),
+        quoted: true,
+    }
 }

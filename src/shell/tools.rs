@@ -11,7 +11,8 @@ use super::scope::Dir;
 use super::value::Value;
 use crate::model::text::among;
 use crate::model::{
-    Action, Call, Change, EffectKind, Effects, FileChange, Lines, Run, Search, View, WriteKind, limits, url,
+    Action, Call, Change, EffectKind, Effects, FileChange, Lines, Run, Search, View, WriteKind,
+    limits, url,
 };
 
 /// What `call` would do if it ran in `cwd`.
@@ -23,7 +24,10 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
     };
     match &call.action {
         Action::Shell(shell) if shell.command.len() > limits::COMMAND_BYTES => {
-            reader.effects.past_limit = Some(format!("is longer than {} MiB", limits::COMMAND_BYTES >> 20));
+            reader.effects.past_limit = Some(format!(
+                "is longer than {} MiB",
+                limits::COMMAND_BYTES >> 20
+            ));
         }
         Action::Shell(shell) => {
             if let Some(dir) = shell.dir.as_deref().and_then(|dir| reader.path(&word(dir))) {
@@ -32,13 +36,22 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
             reader.read_line(&shell.command);
         }
         Action::Read { path, lines } => show(&mut reader, &word(path), *lines),
-        Action::Search { path, glob, shows_lines: true } => {
-            let search = Search { filters: Vec::from_iter(glob.clone()), ..Search::default() };
+        Action::Search {
+            path,
+            glob,
+            shows_lines: true,
+        } => {
+            let search = Search {
+                filters: Vec::from_iter(glob.clone()),
+                ..Search::default()
+            };
             let root = word(path.as_deref().unwrap_or(Path::new(".")));
             let hits = reader.read(&root, Lines::Some, View::Matches, Some(search));
             reader.deliver(&hits, None);
         }
-        Action::Edit(changes) => changes.iter().for_each(|change| edit(&mut reader, change, &word)),
+        Action::Edit(changes) => changes
+            .iter()
+            .for_each(|change| edit(&mut reader, change, &word)),
         Action::Fetch { url } => match url.strip_prefix("file://") {
             Some(path) => show(&mut reader, &Value::known(path), Lines::Some),
             None => reader.reach(&Value::known(url)),
@@ -55,13 +68,23 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
         Action::Delegate => drop(reader.emit(EffectKind::Delegate)),
         Action::Mcp { .. } | Action::Other => {
             local_files(&mut reader, call, &word);
-            call.input.values().for_each(|value| reach_urls(&mut reader, value));
-            if let Some(address) = call.input.get("url").and_then(Json::as_str).filter(|it| lacks_scheme(it))
+            call.input
+                .values()
+                .for_each(|value| reach_urls(&mut reader, value));
+            if let Some(address) = call
+                .input
+                .get("url")
+                .and_then(Json::as_str)
+                .filter(|it| lacks_scheme(it))
             {
                 reader.reach(&Value::known(format!("https://{address}")));
             }
         }
-        Action::Search { .. } | Action::WebSearch | Action::Wait | Action::Finish | Action::Inert => {}
+        Action::Search { .. }
+        | Action::WebSearch
+        | Action::Wait
+        | Action::Finish
+        | Action::Inert => {}
     }
     reader.effects
 }
@@ -82,11 +105,23 @@ fn local_files(reader: &mut Reader, call: &Call, word: &dyn Fn(&Path) -> Value) 
     if !is_local || call.input.get("dryRun") == Some(&true.into()) {
         return;
     }
-    let lines = if call.input.len() == 1 { Lines::All } else { Lines::Some };
-    let (path, change) = match (call.tool.rsplit("__").next().unwrap_or_default(), given("path")) {
+    let lines = if call.input.len() == 1 {
+        Lines::All
+    } else {
+        Lines::Some
+    };
+    let (path, change) = match (
+        call.tool.rsplit("__").next().unwrap_or_default(),
+        given("path"),
+    ) {
         ("read_file" | "read_text_file", Some(path)) => return show(reader, &word(path), lines),
         ("read_multiple_files", _) => {
-            let paths = call.input.get("paths").and_then(Json::as_array).into_iter().flatten();
+            let paths = call
+                .input
+                .get("paths")
+                .and_then(Json::as_array)
+                .into_iter()
+                .flatten();
             return paths
                 .filter_map(Json::as_str)
                 .for_each(|path| show(reader, &word(Path::new(path)), lines));
@@ -95,13 +130,28 @@ fn local_files(reader: &mut Reader, call: &Call, word: &dyn Fn(&Path) -> Value) 
             return reader.write(&word(path), &WriteKind::Append);
         }
         ("write_file", path) => (path, Some(Change::Whole { key: None })),
-        ("edit_file", path) => (path, Some(Change::Anchored { anchors: Vec::new() })),
+        ("edit_file", path) => (
+            path,
+            Some(Change::Anchored {
+                anchors: Vec::new(),
+            }),
+        ),
         ("delete_file", path) => (path, Some(Change::Delete)),
-        ("move_file", _) => (given("source"), given("destination").map(|to| Change::MoveTo(to.into()))),
+        ("move_file", _) => (
+            given("source"),
+            given("destination").map(|to| Change::MoveTo(to.into())),
+        ),
         _ => return,
     };
     if let Some((path, change)) = path.zip(change) {
-        edit(reader, &FileChange { path: path.into(), change }, word);
+        edit(
+            reader,
+            &FileChange {
+                path: path.into(),
+                change,
+            },
+            word,
+        );
     }
 }
 
@@ -111,10 +161,19 @@ fn lacks_scheme(address: &str) -> bool {
         && url::host(address).is_some_and(|host| host.contains('.') && !host.starts_with('.'))
 }
 
-fn edit(reader: &mut Reader, FileChange { path, change }: &FileChange, word: &dyn Fn(&Path) -> Value) {
+fn edit(
+    reader: &mut Reader,
+    FileChange { path, change }: &FileChange,
+    word: &dyn Fn(&Path) -> Value,
+) {
     let file = word(path);
     match change {
-        Change::Anchored { anchors } => reader.write(&file, &WriteKind::Change { anchors: anchors.clone() }),
+        Change::Anchored { anchors } => reader.write(
+            &file,
+            &WriteKind::Change {
+                anchors: anchors.clone(),
+            },
+        ),
         Change::Whole { .. } => reader.write(&file, &WriteKind::Replace),
         Change::Delete => reader.delete(&file, false),
         Change::MoveTo(to) => {

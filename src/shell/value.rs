@@ -25,21 +25,33 @@ pub struct Value {
 
 impl Value {
     pub fn known(text: impl Into<String>) -> Value {
-        Value { text: text.into(), ..Value::default() }
+        Value {
+            text: text.into(),
+            ..Value::default()
+        }
     }
 
     pub fn unknown(written: impl Into<String>) -> Value {
-        Value { text: written.into(), unknown: true, ..Value::default() }
+        Value {
+            text: written.into(),
+            unknown: true,
+            ..Value::default()
+        }
     }
 
     pub fn each_of(names: Target) -> Value {
-        Value { names: Some(names), ..Value::unknown("{}") }
+        Value {
+            names: Some(names),
+            ..Value::unknown("{}")
+        }
     }
 
     /// Unquoted text, whose wildcards count.
     pub fn unquoted(text: &str) -> Value {
         Value {
-            pattern: text.contains(['*', '?', '[', ']', '(']).then(|| text.to_owned()),
+            pattern: text
+                .contains(['*', '?', '[', ']', '('])
+                .then(|| text.to_owned()),
             ..Value::known(text)
         }
     }
@@ -61,7 +73,10 @@ impl Value {
     pub fn append(&mut self, next: Value) {
         self.unsure |= next.unsure;
         if self.text.is_empty() && self.holds.is_none() {
-            *self = Value { unsure: self.unsure, ..next };
+            *self = Value {
+                unsure: self.unsure,
+                ..next
+            };
             return;
         }
         if next.text.is_empty() {
@@ -69,11 +84,15 @@ impl Value {
         }
         if self.pattern.is_some() || next.pattern.is_some() {
             let rest = next.pattern.unwrap_or_else(|| disk::escape(&next.text));
-            self.pattern.get_or_insert_with(|| disk::escape(&self.text)).push_str(&rest);
+            self.pattern
+                .get_or_insert_with(|| disk::escape(&self.text))
+                .push_str(&rest);
         }
         if self.if_unset.is_some() || next.if_unset.is_some() {
             let rest = next.if_unset.as_deref().unwrap_or(&next.text);
-            self.if_unset.get_or_insert_with(|| self.text.clone()).push_str(rest);
+            self.if_unset
+                .get_or_insert_with(|| self.text.clone())
+                .push_str(rest);
         }
         if let Some(held) = next.holds {
             self.holds.get_or_insert_default().append(*held);
@@ -123,15 +142,24 @@ pub enum Report {
 
 impl Stream {
     pub fn unknown() -> Stream {
-        Stream { unknown: true, ..Stream::default() }
+        Stream {
+            unknown: true,
+            ..Stream::default()
+        }
     }
 
     pub fn text(text: impl Into<String>) -> Stream {
-        Stream { text: text.into(), ..Stream::default() }
+        Stream {
+            text: text.into(),
+            ..Stream::default()
+        }
     }
 
     pub fn names(names: Target) -> Stream {
-        Stream { names: Some(names), ..Stream::unknown() }
+        Stream {
+            names: Some(names),
+            ..Stream::unknown()
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -154,6 +182,11 @@ impl Stream {
 impl From<Value> for Stream {
     fn from(value: Value) -> Stream {
         let held = value.holds.map(|held| *held).unwrap_or_default();
-        Stream { text: value.text, unknown: value.unknown, names: value.names, ..held }
+        Stream {
+            text: value.text,
+            unknown: value.unknown,
+            names: value.names,
+            ..held
+        }
     }
 }

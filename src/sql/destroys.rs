@@ -12,28 +12,44 @@ const NOT_COLUMNS: &[&str] = &[
 pub fn destroys(text: &str) -> Option<&'static str> {
     let script = Script::read(text);
     let starts = |statement: &[Token], words: &[&str]| statement[0].is_any(words);
-    let is_rehearsal = script.statements.first().is_some_and(|first| starts(first, &["begin", "start"]))
-        && script.statements.last().is_some_and(|last| last.len() <= 2 && starts(last, &["rollback"]))
-        && !script.statements.iter().any(|statement| starts(statement, &["commit", "end"]));
-    script.statements.iter().find_map(|statement| match statement.as_slice() {
-        [verb, .., body] if verb.is("do") && body.text.starts_with('$') => in_block(body.text),
-        statement => in_statement(statement, is_rehearsal),
-    })
+    let is_rehearsal = script
+        .statements
+        .first()
+        .is_some_and(|first| starts(first, &["begin", "start"]))
+        && script
+            .statements
+            .last()
+            .is_some_and(|last| last.len() <= 2 && starts(last, &["rollback"]))
+        && !script
+            .statements
+            .iter()
+            .any(|statement| starts(statement, &["commit", "end"]));
+    script
+        .statements
+        .iter()
+        .find_map(|statement| match statement.as_slice() {
+            [verb, .., body] if verb.is("do") && body.text.starts_with('$') => in_block(body.text),
+            statement => in_statement(statement, is_rehearsal),
+        })
 }
 
 /// PostgreSQL's `DO $$ … $$`, in which a statement may also follow `BEGIN`, `THEN` and the like.
 fn in_block(quoted: &str) -> Option<&'static str> {
     let tag_length = quoted[1..].find('$')? + 2;
     let script = Script::read(quoted.get(tag_length..quoted.len().checked_sub(tag_length)?)?);
-    let parts =
-        script.statements.iter().flat_map(|s| s.split(|t| t.is_any(&["begin", "then", "else", "loop"])));
+    let parts = script
+        .statements
+        .iter()
+        .flat_map(|s| s.split(|t| t.is_any(&["begin", "then", "else", "loop"])));
     parts.into_iter().find_map(|part| in_statement(part, false))
 }
 
 /// A rollback undoes a `DELETE` everywhere, but not MySQL's `DROP` or `TRUNCATE`.
 fn in_statement(statement: &[Token], is_rehearsal: bool) -> Option<&'static str> {
     let statement = executed(statement);
-    let [verb, object, rest @ ..] = statement else { return None };
+    let [verb, object, rest @ ..] = statement else {
+        return None;
+    };
     if verb.is("truncate") {
         return Some("empty a database table");
     }
@@ -46,27 +62,48 @@ fn in_statement(statement: &[Token], is_rehearsal: bool) -> Option<&'static str>
             ("tables", "drop a database table"),
             ("owned", "drop all that a database role owns"),
         ];
-        return objects.iter().find(|(word, _)| object.is(word)).map(|(_, harm)| *harm);
+        return objects
+            .iter()
+            .find(|(word, _)| object.is(word))
+            .map(|(_, harm)| *harm);
     }
     if verb.is("alter") && object.is("table") {
-        let dropped = rest.windows(2).find(|pair| pair[0].is("drop") && !pair[1].is_any(NOT_COLUMNS))?;
+        let dropped = rest
+            .windows(2)
+            .find(|pair| pair[0].is("drop") && !pair[1].is_any(NOT_COLUMNS))?;
         let is_partition = dropped[1].is("partition");
-        return Some(if is_partition { "drop part of a database table" } else { "drop a database column" });
+        return Some(if is_partition {
+            "drop part of a database table"
+        } else {
+            "drop a database column"
+        });
     }
-    let empties = clauses(statement).any(|clause| clause[0].is("delete") && deletes_every_row(clause));
+    let empties =
+        clauses(statement).any(|clause| clause[0].is("delete") && deletes_every_row(clause));
     (empties && !is_rehearsal).then_some("delete every row of a database table")
 }
 
 fn deletes_every_row(clause: &[Token]) -> bool {
     let depth = clause[0].depth;
-    let clause = &clause[..clause.iter().position(|token| token.depth < depth).unwrap_or(clause.len())];
-    let find = |words: &[&str]| clause.iter().position(|token| token.depth == depth && token.is_any(words));
+    let clause = &clause[..clause
+        .iter()
+        .position(|token| token.depth < depth)
+        .unwrap_or(clause.len())];
+    let find = |words: &[&str]| {
+        clause
+            .iter()
+            .position(|token| token.depth == depth && token.is_any(words))
+    };
     if find(&["limit", "top", "join"]).is_some() {
         return false;
     }
-    let Some(start) = find(&["where"]) else { return true };
+    let Some(start) = find(&["where"]) else {
+        return true;
+    };
     let end = find(&["returning", "order"]).unwrap_or(clause.len());
-    clause.get(start + 1..end).is_some_and(|condition| always_holds(condition, depth))
+    clause
+        .get(start + 1..end)
+        .is_some_and(|condition| always_holds(condition, depth))
 }
 
 /// `1 = 1`, `true`, and what `AND`, `OR` and parentheses make of them.

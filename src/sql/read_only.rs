@@ -3,7 +3,16 @@
 use super::tokens::{Kind, Script, Token, clauses, executed};
 use crate::model::paths::wildcard;
 
-const QUERIES: &[&str] = &["select", "with", "values", "table", "from", "(", "summarize", "declare"];
+const QUERIES: &[&str] = &[
+    "select",
+    "with",
+    "values",
+    "table",
+    "from",
+    "(",
+    "summarize",
+    "declare",
+];
 
 /// They report, or they change the connection alone.
 #[rustfmt::skip]
@@ -13,8 +22,17 @@ const HARMLESS: &[&str] = &[
 ];
 
 /// With one of these, `SET` or `START` reaches past the connection, or undoes its protection.
-const FAR_REACHING: &[&str] =
-    &["global", "persist*", "password", "role", "authorization", "write", "*_read_only", "slave", "replica"];
+const FAR_REACHING: &[&str] = &[
+    "global",
+    "persist*",
+    "password",
+    "role",
+    "authorization",
+    "write",
+    "*_read_only",
+    "slave",
+    "replica",
+];
 
 #[rustfmt::skip]
 const FUNCTIONS_WITH_EFFECTS: &[&str] = &[
@@ -41,16 +59,27 @@ const CLIENT_COMMANDS_WITH_EFFECTS: &[&str] = &[
 /// The first thing in `text` that does more than read, in a few words: `UPDATE`, `nextval()`.
 pub fn first_write(text: &str) -> Option<String> {
     let script = Script::read(text);
-    let in_sql = script.statements.iter().find_map(|statement| in_statement(executed(statement)));
+    let in_sql = script
+        .statements
+        .iter()
+        .find_map(|statement| in_statement(executed(statement)));
     in_sql
-        .or_else(|| script.client_commands.iter().find_map(|line| in_client_command(line)))
+        .or_else(|| {
+            script
+                .client_commands
+                .iter()
+                .find_map(|line| in_client_command(line))
+        })
         .or_else(|| (!script.complete).then(|| "a quote or a comment that is never closed".into()))
 }
 
 fn in_client_command(line: &str) -> Option<String> {
     let name = line.split_whitespace().next()?;
     let writes = match name {
-        "\\copy" => Script::read(&line[1..]).statements.first().is_some_and(|copy| !copies_out(copy, true)),
+        "\\copy" => Script::read(&line[1..])
+            .statements
+            .first()
+            .is_some_and(|copy| !copies_out(copy, true)),
         name => CLIENT_COMMANDS_WITH_EFFECTS.contains(&name),
     };
     writes.then(|| name.to_owned())
@@ -64,8 +93,11 @@ fn in_statement(statement: &[Token]) -> Option<String> {
         copies_out(statement, false)
     } else if verb.is_any(&["set", "start", "begin"]) {
         // With no semicolon between, T-SQL goes straight on to the next statement.
-        let goes_on = |token: &Token| token.is_any(&["insert", "update", "delete", "drop", "truncate"]);
-        !rest.iter().any(|token| is_among(token, FAR_REACHING) || goes_on(token))
+        let goes_on =
+            |token: &Token| token.is_any(&["insert", "update", "delete", "drop", "truncate"]);
+        !rest
+            .iter()
+            .any(|token| is_among(token, FAR_REACHING) || goes_on(token))
     } else {
         verb.is_any(QUERIES) || verb.is_any(HARMLESS)
     };
@@ -76,7 +108,9 @@ fn in_statement(statement: &[Token]) -> Option<String> {
         return Some(change[0].text.to_uppercase());
     }
     statement.windows(2).find_map(|pair| match pair {
-        [before, into] if into.is("into") && !before.is_any(&[".", "as"]) => Some("SELECT … INTO".into()),
+        [before, into] if into.is("into") && !before.is_any(&[".", "as"]) => {
+            Some("SELECT … INTO".into())
+        }
         [first, lock] if first.is("for") && lock.is_any(&["update", "share", "no", "key"]) => {
             Some("a row lock".into())
         }
@@ -96,16 +130,21 @@ fn is_among(token: &Token, names: &[&str]) -> bool {
 
 fn pragma_reads(words: &[Token]) -> bool {
     match words.iter().position(|token| token.is_any(&["=", "("])) {
-        Some(sign) => words[..sign].last().is_some_and(|name| is_among(name, REPORTING_PRAGMAS)),
+        Some(sign) => words[..sign]
+            .last()
+            .is_some_and(|name| is_among(name, REPORTING_PRAGMAS)),
         None => !words.iter().any(|name| is_among(name, ACTING_PRAGMAS)),
     }
 }
 
 /// The server's `COPY … TO 'file'` writes on the server; the client's `\copy` does not.
 fn copies_out(copy: &[Token], by_client: bool) -> bool {
-    let changes_data = copy.get(2).is_some_and(|verb| verb.is_any(&["insert", "update", "delete"]));
-    let goes_out =
-        |pair: &[Token]| pair[0].depth == 0 && pair[0].is("to") && (by_client || pair[1].is("stdout"));
+    let changes_data = copy
+        .get(2)
+        .is_some_and(|verb| verb.is_any(&["insert", "update", "delete"]));
+    let goes_out = |pair: &[Token]| {
+        pair[0].depth == 0 && pair[0].is("to") && (by_client || pair[1].is("stdout"))
+    };
     !changes_data && copy.windows(2).any(goes_out)
 }
 
@@ -134,8 +173,14 @@ mod tests {
     fn each_kind_of_write_is_named() {
         for (text, named) in [
             ("select 1; update t set a = 1", "UPDATE"),
-            ("with d as (delete from t returning *) select * from d", "DELETE"),
-            ("with s as (select 1) insert into t select * from s", "INSERT"),
+            (
+                "with d as (delete from t returning *) select * from d",
+                "DELETE",
+            ),
+            (
+                "with s as (select 1) insert into t select * from s",
+                "INSERT",
+            ),
             ("explain analyze delete from t", "DELETE"),
             ("select * into u from t", "SELECT … INTO"),
             ("select * from t for update", "a row lock"),

@@ -85,14 +85,20 @@ impl<'a> Script<'a> {
         if likely.complete {
             return likely;
         }
-        Some(Script::read_as(text, !mysql)).filter(|other| other.complete).unwrap_or(likely)
+        Some(Script::read_as(text, !mysql))
+            .filter(|other| other.complete)
+            .unwrap_or(likely)
     }
 
     fn read_as(text: &'a str, mysql: bool) -> Script<'a> {
         let mut raw = Vec::new();
-        let complete =
-            Tokenizer::new(&Quoting { mysql }, text).tokenize_with_location_into_buf(&mut raw).is_ok();
-        let mut script = Script { complete, ..Script::default() };
+        let complete = Tokenizer::new(&Quoting { mysql }, text)
+            .tokenize_with_location_into_buf(&mut raw)
+            .is_ok();
+        let mut script = Script {
+            complete,
+            ..Script::default()
+        };
         let (mut statement, mut depth) = (Vec::new(), 0_usize);
         let (mut cursor, mut skip_to, mut starts_line) = (Cursor::new(text), 0, true);
         for TokenWithSpan { token, span } in raw {
@@ -106,7 +112,8 @@ impl<'a> Script<'a> {
             }
             let line = || text[bytes.start..].lines().next().unwrap_or_default();
             let written = &text[bytes.clone()];
-            let is_go = std::mem::take(&mut starts_line) && line().trim().eq_ignore_ascii_case("go");
+            let is_go =
+                std::mem::take(&mut starts_line) && line().trim().eq_ignore_ascii_case("go");
             let kind = match &token {
                 // MySQL's `\G` only ends a statement.
                 Raw::Backslash if text[bytes.end..].starts_with('G') => {
@@ -133,7 +140,12 @@ impl<'a> Script<'a> {
                 continue;
             };
             depth = depth.saturating_sub(usize::from(token == Raw::RParen));
-            statement.push(Token { kind, text: written, bytes, depth });
+            statement.push(Token {
+                kind,
+                text: written,
+                bytes,
+                depth,
+            });
             depth += usize::from(token == Raw::LParen);
         }
         script.statements.push(statement);
@@ -147,7 +159,10 @@ fn looks_like_mysql(text: &str) -> bool {
     text.contains('`')
         || text.contains("# ")
         || text.lines().any(|line| line.trim_start().starts_with('#'))
-        || text.split("\\'").skip(1).any(|after| after.starts_with(char::is_alphabetic))
+        || text
+            .split("\\'")
+            .skip(1)
+            .any(|after| after.starts_with(char::is_alphabetic))
 }
 
 /// Turns the tokeniser's lines and columns into byte offsets, in one pass.
@@ -158,7 +173,10 @@ struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     fn new(text: &'a str) -> Cursor<'a> {
-        Cursor { rest: text.char_indices(), at: Location::new(1, 1) }
+        Cursor {
+            rest: text.char_indices(),
+            at: Location::new(1, 1),
+        }
     }
 
     fn seek(&mut self, to: Location) -> usize {
@@ -173,16 +191,28 @@ impl<'a> Cursor<'a> {
     }
 }
 
-const VERBS: &[&str] = &["select", "with", "insert", "update", "delete", "merge", "create", "execute"];
+const VERBS: &[&str] = &[
+    "select", "with", "insert", "update", "delete", "merge", "create", "execute",
+];
 
 /// The part that the database carries out: behind `EXPLAIN`, nothing unless it says `ANALYZE`.
 pub fn executed<'t, 'a>(statement: &'t [Token<'a>]) -> &'t [Token<'a>] {
     if !statement.first().is_some_and(|first| first.is("explain")) {
         return statement;
     }
-    let verb = statement.iter().position(|token| token.is_any(VERBS)).unwrap_or(statement.len());
+    let verb = statement
+        .iter()
+        .position(|token| token.is_any(VERBS))
+        .unwrap_or(statement.len());
     let (options, explained) = statement.split_at(verb);
-    if options.iter().any(|token| token.is_any(&["analyze", "analyse"])) { explained } else { &[] }
+    if options
+        .iter()
+        .any(|token| token.is_any(&["analyze", "analyse"]))
+    {
+        explained
+    } else {
+        &[]
+    }
 }
 
 /// The statement itself, and each that changes data within or after its `WITH`. Each runs to the end.

@@ -66,7 +66,11 @@ impl From<rusqlite::Error> for Fault {
 
 fn wait_for_lock(attempts: i32) -> bool {
     // In a crowd, newcomers hold back so that those who have waited longest get their turn.
-    std::thread::sleep(if (1..8).contains(&attempts) { BUSY_PAUSE * 8 } else { BUSY_PAUSE });
+    std::thread::sleep(if (1..8).contains(&attempts) {
+        BUSY_PAUSE * 8
+    } else {
+        BUSY_PAUSE
+    });
     attempts < BUSY_ATTEMPTS
 }
 
@@ -78,7 +82,12 @@ pub fn start_lean() {
     unsafe {
         ffi::sqlite3_config(ffi::SQLITE_CONFIG_MEMSTATUS, none);
         ffi::sqlite3_config(ffi::SQLITE_CONFIG_LOOKASIDE, none, none);
-        ffi::sqlite3_config(ffi::SQLITE_CONFIG_PAGECACHE, std::ptr::null_mut::<c_void>(), none, none);
+        ffi::sqlite3_config(
+            ffi::SQLITE_CONFIG_PAGECACHE,
+            std::ptr::null_mut::<c_void>(),
+            none,
+            none,
+        );
     }
 }
 
@@ -98,7 +107,11 @@ impl State {
 
     /// `None` if no hook has run in the project yet.
     pub fn open_existing(location: &Location) -> Result<Option<State>, Fault> {
-        location.file().exists().then(|| State::open(&mut location.clone())).transpose()
+        location
+            .file()
+            .exists()
+            .then(|| State::open(&mut location.clone()))
+            .transpose()
     }
 
     /// An empty state that vanishes when it is dropped. It spills to disk rather than grow in memory.
@@ -112,26 +125,37 @@ impl State {
     pub fn copy_of(location: &Location) -> Result<State, Fault> {
         let mut copy = Connection::open("")?;
         if location.file().is_file() {
-            let original = Connection::open_with_flags(location.file(), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            let original =
+                Connection::open_with_flags(location.file(), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
             rusqlite::backup::Backup::new(&original, &mut copy)?.step(-1)?;
         }
         State::migrated(copy, None)
     }
 
     fn migrated(connection: Connection, dir: Option<PathBuf>) -> Result<State, Fault> {
-        let state = State { connection, dir, fault: RefCell::default(), progress: RefCell::default() };
-        let version =
-            || match state.connection.query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))?
-                as usize
-            {
-                version if version > MIGRATIONS.len() => Err(Fault::Newer),
-                version => Ok(version),
-            };
+        let state = State {
+            connection,
+            dir,
+            fault: RefCell::default(),
+            progress: RefCell::default(),
+        };
+        let version = || match state
+            .connection
+            .query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))?
+            as usize
+        {
+            version if version > MIGRATIONS.len() => Err(Fault::Newer),
+            version => Ok(version),
+        };
         if version()? < MIGRATIONS.len() {
             state.switch_to_wal()?;
             state.transaction(|| -> Result<(), Fault> {
-                MIGRATIONS[version()?..].iter().try_for_each(|step| state.connection.execute_batch(step))?;
-                Ok(state.connection.execute_batch(&format!("PRAGMA user_version={}", MIGRATIONS.len()))?)
+                MIGRATIONS[version()?..]
+                    .iter()
+                    .try_for_each(|step| state.connection.execute_batch(step))?;
+                Ok(state
+                    .connection
+                    .execute_batch(&format!("PRAGMA user_version={}", MIGRATIONS.len()))?)
             })??;
         }
         Ok(state)
@@ -142,7 +166,10 @@ impl State {
         let mut attempts = 0;
         loop {
             attempts += 1;
-            match self.connection.query_row("PRAGMA journal_mode=WAL", [], |_| Ok(())) {
+            match self
+                .connection
+                .query_row("PRAGMA journal_mode=WAL", [], |_| Ok(()))
+            {
                 Err(error)
                     if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
                         && wait_for_lock(attempts) => {}
@@ -154,17 +181,29 @@ impl State {
     /// Runs `work` with the write lock held, and keeps its writes only if every one succeeded.
     pub fn transaction<T>(&self, work: impl FnOnce() -> T) -> Result<T, Fault> {
         self.check()?;
-        let run = |sql| self.note(self.connection.prepare_cached(sql).and_then(|mut it| it.execute([])));
+        let run = |sql| {
+            self.note(
+                self.connection
+                    .prepare_cached(sql)
+                    .and_then(|mut it| it.execute([])),
+            )
+        };
         run("BEGIN IMMEDIATE");
         self.check()?;
         let result = work();
-        run(if self.check().is_ok() { "COMMIT" } else { "ROLLBACK" });
+        run(if self.check().is_ok() {
+            "COMMIT"
+        } else {
+            "ROLLBACK"
+        });
         self.check().map(|()| result)
     }
 
     pub(super) fn note<T>(&self, result: rusqlite::Result<T>) -> Option<T> {
-        let keep_first =
-            |error: rusqlite::Error| self.fault.replace_with(|first| first.take().or(Some(error.into())));
+        let keep_first = |error: rusqlite::Error| {
+            self.fault
+                .replace_with(|first| first.take().or(Some(error.into())))
+        };
         result.map_err(keep_first).ok()
     }
 
@@ -180,7 +219,9 @@ impl State {
 
     /// When state last failed to record something, so that its silence proves nothing.
     pub fn last_gap(&self) -> Option<Time> {
-        Some(files::modified(&fs::metadata(self.dir.as_ref()?.join(GAP_FILE)).ok()?))
+        Some(files::modified(
+            &fs::metadata(self.dir.as_ref()?.join(GAP_FILE)).ok()?,
+        ))
     }
 
     /// Notes the gap, and moves a corrupt file aside. Returns its new name.
@@ -194,15 +235,23 @@ impl State {
         }
         let aside = |ending: &str| location.dir.join(format!("corrupt-{}.db{ending}", now.0));
         for ending in ["-wal", "-shm"] {
-            fs::rename(location.dir.join(format!("{FILE_NAME}{ending}")), aside(ending)).ok();
+            fs::rename(
+                location.dir.join(format!("{FILE_NAME}{ending}")),
+                aside(ending),
+            )
+            .ok();
         }
-        fs::rename(location.file(), aside("")).ok().map(|()| aside(""))
+        fs::rename(location.file(), aside(""))
+            .ok()
+            .map(|()| aside(""))
     }
 }
 
 fn is_sound(location: &Location) -> bool {
     let connection = Connection::open_with_flags(location.file(), OpenFlags::SQLITE_OPEN_READ_ONLY);
-    match connection.and_then(|it| it.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))) {
+    match connection
+        .and_then(|it| it.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0)))
+    {
         Ok(verdict) => verdict == "ok",
         Err(error) => !matches!(error.into(), Fault::Corrupt),
     }
@@ -210,9 +259,14 @@ fn is_sound(location: &Location) -> bool {
 
 impl Drop for State {
     fn drop(&mut self) {
-        let log = self.dir.as_ref().and_then(|dir| fs::metadata(dir.join(format!("{FILE_NAME}-wal"))).ok());
+        let log = self
+            .dir
+            .as_ref()
+            .and_then(|dir| fs::metadata(dir.join(format!("{FILE_NAME}-wal"))).ok());
         if log.is_some_and(|log| log.len() >= WAL_BYTES) {
-            self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false).ok();
+            self.connection
+                .set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)
+                .ok();
         }
     }
 }

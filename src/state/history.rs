@@ -65,29 +65,49 @@ impl Ending {
 }
 
 /// By their stored number.
-const ENDINGS: [Ending; 5] =
-    [Ending::Unreported, Ending::Succeeded, Ending::Failed, Ending::Refused, Ending::RefusedAsRepeat];
+const ENDINGS: [Ending; 5] = [
+    Ending::Unreported,
+    Ending::Succeeded,
+    Ending::Failed,
+    Ending::Refused,
+    Ending::RefusedAsRepeat,
+];
 const PACKED_BYTES: usize = 22;
 
 pub(super) fn serialize<S: Serializer>(history: &[Past], serializer: S) -> Result<S::Ok, S::Error> {
     let mut bytes = Vec::with_capacity(history.len() * PACKED_BYTES);
     for past in history {
         bytes.extend(past.line.to_le_bytes());
-        [past.call, past.id, past.result].iter().for_each(|hash| bytes.extend(hash.to_le_bytes()));
+        [past.call, past.id, past.result]
+            .iter()
+            .for_each(|hash| bytes.extend(hash.to_le_bytes()));
         bytes.extend([past.traits.0, past.ending as u8]);
     }
     serializer.serialize_str(&STANDARD.encode(bytes))
 }
 
-pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Past>, D::Error> {
-    let bytes = STANDARD.decode(<&str>::deserialize(deserializer)?).map_err(de::Error::custom)?;
+pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<Past>, D::Error> {
+    let bytes = STANDARD
+        .decode(<&str>::deserialize(deserializer)?)
+        .map_err(de::Error::custom)?;
     Ok(bytes.as_chunks().0.iter().filter_map(unpack).collect())
 }
 
 fn unpack(bytes: &[u8; PACKED_BYTES]) -> Option<Past> {
     let (line, rest) = bytes.split_first_chunk()?;
-    let (&[call, id, result], &[traits, ending]) = rest.as_chunks() else { return None };
+    let (&[call, id, result], &[traits, ending]) = rest.as_chunks() else {
+        return None;
+    };
     let [call, id, result] = [call, id, result].map(u32::from_le_bytes);
     let ending = *ENDINGS.get(usize::from(ending))?;
-    Some(Past { line: i64::from_le_bytes(*line), call, id, result, traits: Traits(traits), ending })
+    Some(Past {
+        line: i64::from_le_bytes(*line),
+        call,
+        id,
+        result,
+        traits: Traits(traits),
+        ending,
+    })
 }

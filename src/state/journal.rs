@@ -18,8 +18,12 @@ pub enum Kind {
     Override,
 }
 
-const KINDS: [(Kind, &str); 4] =
-    [(Kind::Call, "call"), (Kind::Result, "result"), (Kind::Stop, "stop"), (Kind::Override, "override")];
+const KINDS: [(Kind, &str); 4] = [
+    (Kind::Call, "call"),
+    (Kind::Result, "result"),
+    (Kind::Stop, "stop"),
+    (Kind::Override, "override"),
+];
 
 /// Its texts are short and redacted.
 #[derive(Clone, Debug, Default)]
@@ -61,7 +65,10 @@ impl Line {
             host: row.get("host")?,
             session: row.get("session")?,
             agent: row.get("agent")?,
-            kind: KINDS.iter().find(|(_, name)| *name == kind).map_or(Kind::Call, |(kind, _)| *kind),
+            kind: KINDS
+                .iter()
+                .find(|(_, name)| *name == kind)
+                .map_or(Kind::Call, |(kind, _)| *kind),
             tool: row.get("tool")?,
             summary: row.get("summary")?,
             fingerprint: row.get::<_, i64>("fingerprint")?.cast_unsigned(),
@@ -97,7 +104,10 @@ pub struct Filter {
 impl State {
     /// Returns the line's id.
     pub fn log(&self, line: &Line) -> i64 {
-        let kind = KINDS.iter().find(|(kind, _)| *kind == line.kind).map(|(_, name)| name);
+        let kind = KINDS
+            .iter()
+            .find(|(kind, _)| *kind == line.kind)
+            .map(|(_, name)| name);
         let Line {
             at,
             host,
@@ -114,9 +124,9 @@ impl State {
             ..
         } = line;
         let fingerprint = line.fingerprint.cast_signed();
-        let insert = self
-            .connection
-            .prepare_cached("INSERT INTO journal VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,NULL,NULL,NULL)");
+        let insert = self.connection.prepare_cached(
+            "INSERT INTO journal VALUES (NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,NULL,NULL,NULL)",
+        );
         let values = params![
             at.0,
             host,
@@ -133,13 +143,14 @@ impl State {
             micros,
             failed
         ];
-        self.note(insert.and_then(|mut insert| insert.insert(values))).unwrap_or_default()
+        self.note(insert.and_then(|mut insert| insert.insert(values)))
+            .unwrap_or_default()
     }
 
     pub fn log_result(&self, id: i64, failed: Option<bool>, window: Option<&Window>) {
-        let update = self
-            .connection
-            .prepare_cached("UPDATE journal SET failed=?, busy_from=?, busy_until=?, commits=? WHERE id=?");
+        let update = self.connection.prepare_cached(
+            "UPDATE journal SET failed=?, busy_from=?, busy_until=?, commits=? WHERE id=?",
+        );
         let values = params![
             failed,
             window.map(|it| it.from.0),
@@ -151,8 +162,12 @@ impl State {
     }
 
     pub fn last_line_id(&self) -> i64 {
-        self.note(self.connection.query_row("SELECT coalesce(max(id), 0) FROM journal", [], |row| row.get(0)))
-            .unwrap_or_default()
+        self.note(self.connection.query_row(
+            "SELECT coalesce(max(id), 0) FROM journal",
+            [],
+            |row| row.get(0),
+        ))
+        .unwrap_or_default()
     }
 
     /// Shows lines to `visit` until it returns false.
@@ -170,14 +185,25 @@ impl State {
         ];
         self.note(self.connection.prepare(&sql).and_then(|mut query| {
             let mut rows = query.query(values)?;
-            while rows.next()?.map(Line::from_row).transpose()?.is_some_and(&mut visit) {}
+            while rows
+                .next()?
+                .map(Line::from_row)
+                .transpose()?
+                .is_some_and(&mut visit)
+            {}
             Ok(())
         }));
     }
 
     pub fn line(&self, id: i64) -> Option<Line> {
         let mut found = None;
-        self.each_line(&Filter { id: Some(id), ..Filter::default() }, |line| found.replace(line).is_some());
+        self.each_line(
+            &Filter {
+                id: Some(id),
+                ..Filter::default()
+            },
+            |line| found.replace(line).is_some(),
+        );
         found
     }
 
@@ -192,9 +218,11 @@ impl State {
                 commits: row.get(3)?,
             })
         };
-        self.note(
-            query.and_then(|mut query| query.query_map(params![after_line, session], window)?.collect()),
-        )
+        self.note(query.and_then(|mut query| {
+            query
+                .query_map(params![after_line, session], window)?
+                .collect()
+        }))
         .unwrap_or_default()
     }
 }

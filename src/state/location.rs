@@ -20,22 +20,33 @@ pub struct Location {
 impl Location {
     /// Touches nothing.
     pub fn of(project: &Path) -> Location {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let variable = |name| {
+            std::env::var_os(name)
+                .filter(|value| !value.is_empty())
+                .map(PathBuf::from)
+        };
         let name = format!(
             "{}-{:016x}",
             text::excerpt(paths::name(project), 40),
             text::hash(project.as_os_str().as_encoded_bytes())
         );
         if let Some(chosen) = variable("TOOLRAIL_STATE_DIR") {
-            return Location { dir: project.join(chosen).join(name), fallback: None };
+            return Location {
+                dir: project.join(chosen).join(name),
+                fallback: None,
+            };
         }
         let in_project = project.join(PROJECT_FOLDER);
         match user::state_dir() {
             // Once a sandboxed hook has used the project's folder, commands outside the sandbox must too.
-            Some(users) if !in_project.join(FILE_NAME).exists() => {
-                Location { dir: users.join(name), fallback: Some(in_project) }
-            }
-            _ => Location { dir: in_project, fallback: None },
+            Some(users) if !in_project.join(FILE_NAME).exists() => Location {
+                dir: users.join(name),
+                fallback: Some(in_project),
+            },
+            _ => Location {
+                dir: in_project,
+                fallback: None,
+            },
         }
     }
 
@@ -45,9 +56,16 @@ impl Location {
 
     /// Makes sure that the file exists and can be written, moving to the fallback if need be.
     pub(super) fn prepare(&mut self) -> io::Result<()> {
-        let Err(error) = self.create() else { return Ok(()) };
-        let is_unusable = error.kind() == io::ErrorKind::ReadOnlyFilesystem || !self.file().exists();
-        match self.fallback.take().filter(|_| is_unusable && error.kind() != io::ErrorKind::StorageFull) {
+        let Err(error) = self.create() else {
+            return Ok(());
+        };
+        let is_unusable =
+            error.kind() == io::ErrorKind::ReadOnlyFilesystem || !self.file().exists();
+        match self
+            .fallback
+            .take()
+            .filter(|_| is_unusable && error.kind() != io::ErrorKind::StorageFull)
+        {
             Some(fallback) => {
                 self.dir = fallback;
                 self.create()

@@ -40,11 +40,21 @@ pub struct Entry {
 
 impl Entry {
     pub fn put<R: Record>(key: impl Into<String>, record: &R) -> Entry {
-        Entry { scope: R::SCOPE, kind: R::KIND, key: key.into(), value: serde_json::to_string(record).ok() }
+        Entry {
+            scope: R::SCOPE,
+            kind: R::KIND,
+            key: key.into(),
+            value: serde_json::to_string(record).ok(),
+        }
     }
 
     pub fn remove<R: Record>(key: impl Into<String>) -> Entry {
-        Entry { scope: R::SCOPE, kind: R::KIND, key: key.into(), value: None }
+        Entry {
+            scope: R::SCOPE,
+            kind: R::KIND,
+            key: key.into(),
+            value: None,
+        }
     }
 }
 
@@ -61,7 +71,12 @@ pub struct Memory<'s> {
 impl<'s> Memory<'s> {
     /// For the project's own records.
     pub fn of_project(state: &'s State) -> Memory<'s> {
-        Memory { state, session: String::new(), agent: String::new(), turn: 0 }
+        Memory {
+            state,
+            session: String::new(),
+            agent: String::new(),
+            turn: 0,
+        }
     }
 
     fn place(&self, scope: Scope) -> (&str, String) {
@@ -79,12 +94,13 @@ impl<'s> Memory<'s> {
 
     fn text(&self, scope: Scope, kind: &str, key: &str) -> Option<String> {
         let (session, owner) = self.place(scope);
-        let query = self
-            .state
-            .connection
-            .prepare_cached("SELECT value FROM records WHERE session=? AND owner=? AND kind=? AND key=?");
+        let query = self.state.connection.prepare_cached(
+            "SELECT value FROM records WHERE session=? AND owner=? AND kind=? AND key=?",
+        );
         self.state.note(query.and_then(|mut query| {
-            query.query_row([session, &owner, kind, key], |row| row.get(0)).optional()
+            query
+                .query_row([session, &owner, kind, key], |row| row.get(0))
+                .optional()
         }))?
     }
 
@@ -95,16 +111,32 @@ impl<'s> Memory<'s> {
             "SELECT key, value FROM records WHERE session=? AND owner=? AND kind=? AND key BETWEEN ? AND ?",
         );
         let rows = query.and_then(|mut query| {
-            let bounds = [session, &owner, R::KIND, prefix, &format!("{prefix}{}", char::MAX)];
+            let bounds = [
+                session,
+                &owner,
+                R::KIND,
+                prefix,
+                &format!("{prefix}{}", char::MAX),
+            ];
             query
                 .query_map(bounds, |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?
                 .collect::<Result<Vec<_>, _>>()
         });
         let rows = self.state.note(rows).unwrap_or_default().into_iter();
-        rows.filter_map(|(key, value)| Some((key, serde_json::from_str(&value).ok()?))).collect()
+        rows.filter_map(|(key, value)| Some((key, serde_json::from_str(&value).ok()?)))
+            .collect()
     }
 
-    pub fn write(&self, Entry { scope, kind, key, value }: &Entry, now: Time) {
+    pub fn write(
+        &self,
+        Entry {
+            scope,
+            kind,
+            key,
+            value,
+        }: &Entry,
+        now: Time,
+    ) {
         let (session, owner) = self.place(*scope);
         let connection = &self.state.connection;
         self.state.note(match value {
@@ -119,14 +151,21 @@ impl<'s> Memory<'s> {
     }
 
     pub fn progress(&self) -> Option<AgentProgress> {
-        let unwritten =
-            self.state.progress.borrow().get(&(self.session.clone(), self.agent.clone())).cloned();
+        let unwritten = self
+            .state
+            .progress
+            .borrow()
+            .get(&(self.session.clone(), self.agent.clone()))
+            .cloned();
         unwritten.or_else(|| self.get(""))
     }
 
     pub fn keep_progress(&self, progress: AgentProgress, now: Time) {
         if self.state.is_scratch() {
-            self.state.progress.borrow_mut().insert((self.session.clone(), self.agent.clone()), progress);
+            self.state
+                .progress
+                .borrow_mut()
+                .insert((self.session.clone(), self.agent.clone()), progress);
         } else {
             self.write(&Entry::put("", &progress), now);
         }
@@ -134,17 +173,22 @@ impl<'s> Memory<'s> {
 
     /// Forgets what a session's agents have read and counted, and keeps whose work is whose.
     pub fn forget_agents(&self) {
-        self.state.note(
-            self.state
-                .connection
-                .execute("DELETE FROM records WHERE session=? AND owner<>''", [&self.session]),
-        );
+        self.state.note(self.state.connection.execute(
+            "DELETE FROM records WHERE session=? AND owner<>''",
+            [&self.session],
+        ));
     }
 
     pub fn forget_session(&self) {
-        self.state.progress.borrow_mut().retain(|(session, _), _| *session != self.session);
         self.state
-            .note(self.state.connection.execute("DELETE FROM records WHERE session=?", [&self.session]));
+            .progress
+            .borrow_mut()
+            .retain(|(session, _), _| *session != self.session);
+        self.state.note(
+            self.state
+                .connection
+                .execute("DELETE FROM records WHERE session=?", [&self.session]),
+        );
     }
 
     /// Drops sessions, project records and journal lines that are old or too many.
@@ -157,14 +201,19 @@ impl<'s> Memory<'s> {
             "DELETE FROM records WHERE session IN (SELECT key FROM records WHERE session='' AND owner='' AND kind=? AND at<?)",
             params![SessionProgress::KIND, cutoff],
         ));
-        self.state.note(connection.execute("DELETE FROM records WHERE session='' AND at<?", [cutoff]));
+        self.state
+            .note(connection.execute("DELETE FROM records WHERE session='' AND at<?", [cutoff]));
         let edges = "SELECT id, at, (SELECT max(id) FROM journal) FROM journal ORDER BY id LIMIT 1";
-        let edges = connection.query_row(edges, [], |row| <(i64, i64, i64)>::try_from(row)).optional();
+        let edges = connection
+            .query_row(edges, [], |row| <(i64, i64, i64)>::try_from(row))
+            .optional();
         if let Some((first, oldest, last)) = self.state.note(edges).flatten()
             && (oldest < cutoff || last - first > MAX_JOURNAL_LINES)
         {
             let bounds = [first + PRUNED_LINES, cutoff, last - MAX_JOURNAL_LINES];
-            self.state.note(connection.execute("DELETE FROM journal WHERE id<? AND (at<? OR id<?)", bounds));
+            self.state.note(
+                connection.execute("DELETE FROM journal WHERE id<? AND (at<? OR id<?)", bounds),
+            );
         }
     }
 }

@@ -13,5 +13,7 @@ pub use history::{Ending, Past, Traits};
 pub use journal::{Filter, Kind, Line, Window};
 pub use location::Location;
 pub use memory::{Entry, Memory, Record, Scope};
-pub use progress::{AgentProgress, Delegation, OpenCall, Receipt, SessionProgress, Sighting, Writing};
+pub use progress::{
+    AgentProgress, Delegation, OpenCall, Receipt, SessionProgress, Sighting, Writing,
+};
 pub use records::{Allowance, Check, CheckRun, Child, HostActivity, Pause, Seen, Wrote};

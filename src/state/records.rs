@@ -29,14 +29,21 @@ impl Seen {
         self.ranges.sort_unstable();
         self.ranges.dedup_by(|next, range| {
             let touches = next.0 <= range.1.saturating_add(1);
-            range.1 = if touches { range.1.max(next.1) } else { range.1 };
+            range.1 = if touches {
+                range.1.max(next.1)
+            } else {
+                range.1
+            };
             touches
         });
         self.whole |= self.first_unseen() > total;
     }
 
     pub fn first_unseen(&self) -> usize {
-        self.ranges.first().filter(|range| range.0 <= 1).map_or(1, |range| range.1.saturating_add(1))
+        self.ranges
+            .first()
+            .filter(|range| range.0 <= 1)
+            .map_or(1, |range| range.1.saturating_add(1))
     }
 }
 

@@ -55,7 +55,9 @@ impl Conversation {
     }
 
     pub fn follow_timestamp(&mut self, json: &Object) {
-        let at = json.text("timestamp").and_then(|text| humantime::parse_rfc3339_weak(&text).ok());
+        let at = json
+            .text("timestamp")
+            .and_then(|text| humantime::parse_rfc3339_weak(&text).ok());
         self.set_time(at.map(Time::from).unwrap_or_default());
     }
 
@@ -65,9 +67,20 @@ impl Conversation {
 
     /// Has the host's own decoder read a payload. `fields` hold JSON text.
     fn decode(&self, event: &str, tool: &str, fields: &[(&str, &str)]) -> Option<EventKind> {
-        let fields: String = fields.iter().map(|(key, value)| format!(",\"{key}\":{value}")).collect();
-        let payload = format!("{{\"hook_event_name\":\"{event}\",\"tool_name\":{}{fields}}}", json!(tool));
-        Some(hosts::decode(&payload, None, Some(self.host), &|_| None).ok()?.event.kind)
+        let fields: String = fields
+            .iter()
+            .map(|(key, value)| format!(",\"{key}\":{value}"))
+            .collect();
+        let payload = format!(
+            "{{\"hook_event_name\":\"{event}\",\"tool_name\":{}{fields}}}",
+            json!(tool)
+        );
+        Some(
+            hosts::decode(&payload, None, Some(self.host), &|_| None)
+                .ok()?
+                .event
+                .kind,
+        )
     }
 }
 
@@ -107,8 +120,16 @@ impl Reader<'_> {
     }
 
     /// Reads a subagent's own log, and comes back.
-    pub(super) fn aside(&mut self, agent: Agent, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let outer = (self.path.clone(), self.origin.clone(), self.conversation.clone());
+    pub(super) fn aside(
+        &mut self,
+        agent: Agent,
+        read: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let outer = (
+            self.path.clone(),
+            self.origin.clone(),
+            self.conversation.clone(),
+        );
         self.conversation.agent = Some(agent);
         self.emit(EventKind::AgentStart)?;
         read(self)?;
@@ -118,34 +139,56 @@ impl Reader<'_> {
     }
 
     pub(super) fn prompted(&mut self, text: String) -> Result<()> {
-        if self.conversation.agent.is_some() { Ok(()) } else { self.emit(hosts::prompt(Some(text))) }
+        if self.conversation.agent.is_some() {
+            Ok(())
+        } else {
+            self.emit(hosts::prompt(Some(text)))
+        }
     }
 
     pub(super) fn stopped(&mut self) -> Result<()> {
         let answer = self.conversation.answer.take();
-        if self.conversation.agent.is_some() { Ok(()) } else { self.emit(EventKind::Stop { answer }) }
+        if self.conversation.agent.is_some() {
+            Ok(())
+        } else {
+            self.emit(EventKind::Stop { answer })
+        }
     }
 
     /// `input` is JSON text, as the host's hook would have had it.
     pub(super) fn called(&mut self, id: &str, tool: &str, input: &str) -> Result<()> {
         self.conversation.answer = None;
         let Some(EventKind::Before(call)) =
-            self.conversation.decode("PreToolUse", tool, &[("tool_input", input)])
+            self.conversation
+                .decode("PreToolUse", tool, &[("tool_input", input)])
         else {
             self.skip("a call has no tool name");
             return Ok(());
         };
-        let call = Call { id: Some(id.to_owned()), ..call };
+        let call = Call {
+            id: Some(id.to_owned()),
+            ..call
+        };
         self.conversation.open.insert(id.to_owned(), call.clone());
         self.emit(EventKind::Before(call))
     }
 
     /// `field` is `tool_response` or `error`, with JSON text as the host's hook would have had it.
     pub(super) fn returned(&mut self, id: &str, field: &str, result: &str) -> Result<()> {
-        let Some(call) = self.conversation.open.get(id) else { return Ok(()) };
-        let event = if field == "error" { "PostToolUseFailure" } else { "PostToolUse" };
+        let Some(call) = self.conversation.open.get(id) else {
+            return Ok(());
+        };
+        let event = if field == "error" {
+            "PostToolUseFailure"
+        } else {
+            "PostToolUse"
+        };
         let input = json!(call.input).to_string();
-        match self.conversation.decode(event, &call.tool, &[("tool_input", &input), (field, result)]) {
+        match self.conversation.decode(
+            event,
+            &call.tool,
+            &[("tool_input", &input), (field, result)],
+        ) {
             Some(EventKind::After(_, outcome)) => self.ended(id, outcome),
             _ => Ok(()),
         }
@@ -153,10 +196,19 @@ impl Reader<'_> {
 
     /// A hook or the user refused the call at the time.
     pub(super) fn blocked(&mut self, id: &str) -> Result<()> {
-        self.ended(id, Outcome { status: Status::Blocked, ..Outcome::default() })
+        self.ended(
+            id,
+            Outcome {
+                status: Status::Blocked,
+                ..Outcome::default()
+            },
+        )
     }
 
     pub(super) fn ended(&mut self, id: &str, outcome: Outcome) -> Result<()> {
-        self.conversation.open.remove(id).map_or(Ok(()), |call| self.emit(EventKind::After(call, outcome)))
+        self.conversation
+            .open
+            .remove(id)
+            .map_or(Ok(()), |call| self.emit(EventKind::After(call, outcome)))
     }
 }

@@ -20,21 +20,35 @@ pub struct Documents {
 
 impl Documents {
     pub fn new(mut input: Box<dyn BufRead>) -> Documents {
-        if input.fill_buf().is_ok_and(|start| start.starts_with(&[0x1F, 0x8B])) {
-            input = Box::new(BufReader::with_capacity(64 << 10, MultiGzDecoder::new(input)));
+        if input
+            .fill_buf()
+            .is_ok_and(|start| start.starts_with(&[0x1F, 0x8B]))
+        {
+            input = Box::new(BufReader::with_capacity(
+                64 << 10,
+                MultiGzDecoder::new(input),
+            ));
         }
         let utf16: Option<fn([u8; 2]) -> u16> = match input.fill_buf() {
             Ok([0xFF, 0xFE, ..] | [b'{', 0, ..]) => Some(u16::from_le_bytes),
             Ok([0xFE, 0xFF, ..] | [0, b'{', ..]) => Some(u16::from_be_bytes),
             _ => None,
         };
-        Documents { input: Some(input), utf16, line: String::new(), used: 0, number: 0 }
+        Documents {
+            input: Some(input),
+            utf16,
+            line: String::new(),
+            used: 0,
+            number: 0,
+        }
     }
 
     /// Returns false at the end of the input.
     fn next_line(&mut self) -> Result<bool, String> {
         (self.line, self.used) = (String::new(), 0);
-        let Some(input) = &mut self.input else { return Ok(false) };
+        let Some(input) = &mut self.input else {
+            return Ok(false);
+        };
         self.number += 1;
         let line = match self.utf16 {
             Some(unit) => utf16_line(input, unit),
@@ -55,7 +69,8 @@ impl Documents {
         loop {
             let is_filler =
                 |c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '[' | ',' | ']' | '\u{1A}');
-            self.used = self.line.len() - self.line[self.used..].trim_start_matches(is_filler).len();
+            self.used =
+                self.line.len() - self.line[self.used..].trim_start_matches(is_filler).len();
             if self.used < self.line.len() {
                 return Ok(true);
             }
@@ -132,7 +147,9 @@ fn scan(line: &str, depth: &mut usize) -> (usize, bool) {
 /// Of a line past the limit, only enough to show that is kept.
 fn utf8_line(input: &mut dyn BufRead) -> io::Result<String> {
     let mut bytes = Vec::new();
-    input.take(limits::PAYLOAD_BYTES as u64 + 8).read_until(b'\n', &mut bytes)?;
+    input
+        .take(limits::PAYLOAD_BYTES as u64 + 8)
+        .read_until(b'\n', &mut bytes)?;
     if !bytes.ends_with(b"\n") && !bytes.is_empty() {
         input.skip_until(b'\n')?;
     }
@@ -152,7 +169,10 @@ fn utf16_line(input: &mut dyn BufRead, unit: fn([u8; 2]) -> u16) -> io::Result<S
 /// Without serde's position, which counts from the document's start and not the file's.
 pub fn syntax_error(error: &serde_json::Error) -> String {
     let text = error.to_string();
-    format!("not valid JSON: {}", text.split(" at line ").next().unwrap_or_default())
+    format!(
+        "not valid JSON: {}",
+        text.split(" at line ").next().unwrap_or_default()
+    )
 }
 
 #[cfg(test)]
@@ -160,20 +180,34 @@ mod tests {
     use super::*;
 
     fn read(text: &'static str) -> Vec<(usize, Option<String>)> {
-        Documents::new(Box::new(text.as_bytes())).map(|(line, text)| (line, text.ok())).collect()
+        Documents::new(Box::new(text.as_bytes()))
+            .map(|(line, text)| (line, text.ok()))
+            .collect()
     }
 
     #[test]
     fn objects_are_found_in_any_layout() {
         let found = read("[{\"a\": \"}\\\"\"}, {\n\"b\": [\n{}\n]}]\r\n\n{}{}");
-        let expected = [(1, "{\"a\": \"}\\\"\"}"), (1, "{\n\"b\": [\n{}\n]}"), (6, "{}"), (6, "{}")];
-        assert_eq!(found, expected.map(|(line, text)| (line, Some(text.to_owned()))));
+        let expected = [
+            (1, "{\"a\": \"}\\\"\"}"),
+            (1, "{\n\"b\": [\n{}\n]}"),
+            (6, "{}"),
+            (6, "{}"),
+        ];
+        assert_eq!(
+            found,
+            expected.map(|(line, text)| (line, Some(text.to_owned())))
+        );
     }
 
     #[test]
     fn damage_costs_only_its_own_line() {
         let found = read("{\"a\": \"cut\n{}\n{\"a\": [1,\n{}\nwords\n{}\n{\"a\"");
-        let whole: Vec<usize> = found.iter().filter(|(_, text)| text.is_some()).map(|it| it.0).collect();
+        let whole: Vec<usize> = found
+            .iter()
+            .filter(|(_, text)| text.is_some())
+            .map(|it| it.0)
+            .collect();
         assert_eq!((whole, found.len()), (vec![2, 4, 6], 7));
     }
 }

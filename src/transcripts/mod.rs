@@ -68,8 +68,13 @@ struct Format {
     read: fn(&mut Reader, &Object, &str) -> Result<()>,
 }
 
-static FORMATS: [&Format; 5] =
-    [&payloads::FORMAT, &runs::FORMAT, &codex::FORMAT, &openhands::FORMAT, &claude_code::FORMAT];
+static FORMATS: [&Format; 5] = [
+    &payloads::FORMAT,
+    &runs::FORMAT,
+    &codex::FORMAT,
+    &openhands::FORMAT,
+    &claude_code::FORMAT,
+];
 
 pub struct Reader<'a> {
     listener: &'a mut dyn Listener,
@@ -100,7 +105,10 @@ impl<'a> Reader<'a> {
             return self.folder(path);
         }
         if !self.nested.contains(path) && !self.transcript(path)? {
-            bail!("{} holds no hook payload, recording or history that toolrail knows", path.display());
+            bail!(
+                "{} holds no hook payload, recording or history that toolrail knows",
+                path.display()
+            );
         }
         Ok(())
     }
@@ -108,7 +116,10 @@ impl<'a> Reader<'a> {
     /// Reads the conversations that the hosts have kept, and that started in a folder which `wanted` accepts.
     pub fn read_past(&mut self, project: &Path, wanted: &'a dyn Fn(&Path) -> bool) -> Result<()> {
         self.only = Some(wanted);
-        let read = kept_in(project).iter().filter(|dir| dir.is_dir()).try_for_each(|dir| self.folder(dir));
+        let read = kept_in(project)
+            .iter()
+            .filter(|dir| dir.is_dir())
+            .try_for_each(|dir| self.folder(dir));
         self.only = None;
         read
     }
@@ -118,14 +129,29 @@ impl<'a> Reader<'a> {
         let enters = |entry: &walkdir::DirEntry| {
             entry.depth() == 0
                 || !entry.file_type().is_dir()
-                || !text::among(paths::name(entry.path()), ".git node_modules snapshot storage")
-                    && !entry.path().with_added_extension("jsonl").exists()
+                || !text::among(
+                    paths::name(entry.path()),
+                    ".git node_modules snapshot storage",
+                ) && !entry.path().with_added_extension("jsonl").exists()
         };
-        for entry in walkdir::WalkDir::new(dir).sort_by_file_name().into_iter().filter_entry(enters) {
-            let path = entry.as_ref().map_or_else(|error| error.path().unwrap_or(dir), |it| it.path());
-            let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        for entry in walkdir::WalkDir::new(dir)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(enters)
+        {
+            let path = entry
+                .as_ref()
+                .map_or_else(|error| error.path().unwrap_or(dir), |it| it.path());
+            let ending = path
+                .extension()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .to_lowercase();
             let readable = match &entry {
-                Ok(_) if !text::among(&ending, "json jsonl ndjson gz db sqlite") || !path.is_file() => {
+                Ok(_)
+                    if !text::among(&ending, "json jsonl ndjson gz db sqlite")
+                        || !path.is_file() =>
+                {
                     continue;
                 }
                 Ok(_) => File::open(path).map_err(|error| error.to_string()),
@@ -133,9 +159,13 @@ impl<'a> Reader<'a> {
             };
             match readable {
                 Ok(_) => drop(self.transcript(path)?),
-                Err(cause) => {
-                    self.listener.skip(&Origin { file: path.to_string_lossy().into(), line: 1 }, &cause)
-                }
+                Err(cause) => self.listener.skip(
+                    &Origin {
+                        file: path.to_string_lossy().into(),
+                        line: 1,
+                    },
+                    &cause,
+                ),
             }
         }
         Ok(())
@@ -153,21 +183,31 @@ impl<'a> Reader<'a> {
 
     fn file(&mut self, path: &Path) -> Result<bool> {
         path.clone_into(&mut self.path);
-        self.origin = Origin { file: path.to_string_lossy().into(), line: 1 };
+        self.origin = Origin {
+            file: path.to_string_lossy().into(),
+            line: 1,
+        };
         let failure = || format!("cannot read {}", path.display());
         let mut input: Box<dyn BufRead> = if path == "-" {
             Box::new(io::stdin().lock())
         } else {
             Box::new(BufReader::new(File::open(path).with_context(failure)?))
         };
-        if input.fill_buf().with_context(failure)?.starts_with(b"SQLite format 3") {
+        if input
+            .fill_buf()
+            .with_context(failure)?
+            .starts_with(b"SQLite format 3")
+        {
             return opencode::read(self);
         }
         let (mut format, mut strays) = (None, Vec::new());
         for (line, document) in Documents::new(input) {
             self.origin.line = line;
             let parsed = document.as_ref().map_err(String::clone).and_then(|text| {
-                Ok((Object::parse(text).map_err(|error| documents::syntax_error(&error))?, text))
+                Ok((
+                    Object::parse(text).map_err(|error| documents::syntax_error(&error))?,
+                    text,
+                ))
             });
             if let (None, Ok((json, _))) = (format, &parsed) {
                 format = FORMATS.iter().find(|format| (format.recognises)(json));
@@ -188,7 +228,8 @@ impl<'a> Reader<'a> {
             }
         }
         // Foreign JSON needs no comment, but a document that is damaged may well have been ours.
-        strays.retain(|(_, cause)| self.only.is_none() && cause.as_deref() != Some(payloads::STRAY));
+        strays
+            .retain(|(_, cause)| self.only.is_none() && cause.as_deref() != Some(payloads::STRAY));
         strays.truncate(1);
         self.report(strays);
         Ok(format.is_some())
@@ -197,7 +238,13 @@ impl<'a> Reader<'a> {
     fn report(&mut self, strays: Vec<(usize, Option<String>)>) {
         for (line, cause) in strays {
             if let Some(cause) = cause {
-                self.listener.skip(&Origin { line, ..self.origin.clone() }, &cause);
+                self.listener.skip(
+                    &Origin {
+                        line,
+                        ..self.origin.clone()
+                    },
+                    &cause,
+                );
             }
         }
     }
@@ -208,7 +255,8 @@ impl<'a> Reader<'a> {
 
     fn wants(&self, root: Option<&Path>) -> bool {
         let real = |root: &Path| fs::canonicalize(root).unwrap_or_else(|_| root.to_owned());
-        self.only.is_none_or(|wanted| root.is_some_and(|root| wanted(&real(root))))
+        self.only
+            .is_none_or(|wanted| root.is_some_and(|root| wanted(&real(root))))
     }
 }
 

@@ -9,7 +9,10 @@ use super::{Format, History, Reader};
 use crate::hosts::{self, Object};
 use crate::model::{EventKind, paths};
 
-pub static FORMAT: Format = Format { recognises: |json| json.has("kind") && json.has("source"), read };
+pub static FORMAT: Format = Format {
+    recognises: |json| json.has("kind") && json.has("source"),
+    read,
+};
 
 /// Such a file continues the conversation of the one before it.
 pub fn is_event_file(path: &Path) -> bool {
@@ -32,7 +35,9 @@ fn read(reader: &mut Reader, event: &Object, _: &str) -> Result<()> {
         "ActionEvent" => {
             let tool = event.text("tool_name").unwrap_or_default();
             // Arguments that the SDK could not validate make no action.
-            let input = event.raw("action").or(event.object("tool_call").raw("arguments"));
+            let input = event
+                .raw("action")
+                .or(event.object("tool_call").raw("arguments"));
             reader.called(&id, &tool, input.unwrap_or("{}"))?;
             if tool != "finish" {
                 return Ok(());
@@ -40,7 +45,11 @@ fn read(reader: &mut Reader, event: &Object, _: &str) -> Result<()> {
             reader.conversation.answer = event.object("action").text("message");
             reader.stopped()
         }
-        "ObservationEvent" => reader.returned(&id, "tool_response", event.raw("observation").unwrap_or("{}")),
+        "ObservationEvent" => reader.returned(
+            &id,
+            "tool_response",
+            event.raw("observation").unwrap_or("{}"),
+        ),
         "AgentErrorEvent" => reader.ended(&id, hosts::outcome(event.content("error"), None, true)),
         "UserRejectObservation" => reader.blocked(&id),
         "Condensation" => reader.emit(EventKind::Compaction),
@@ -52,10 +61,21 @@ fn read(reader: &mut Reader, event: &Object, _: &str) -> Result<()> {
 fn enter(reader: &mut Reader) {
     let file = path::absolute(&reader.path).unwrap_or_default();
     let events = file.parent().filter(|_| is_event_file(&file));
-    let home = events.map_or(&*file, |dir| dir.parent().filter(|_| dir.ends_with("events")).unwrap_or(dir));
+    let home = events.map_or(&*file, |dir| {
+        dir.parent()
+            .filter(|_| dir.ends_with("events"))
+            .unwrap_or(dir)
+    });
     if reader.conversation.id != paths::name(home) || !reader.conversation.has_begun() {
         let state = fs::read_to_string(home.join("base_state.json")).unwrap_or_default();
         let root = Object::of(&state).object("workspace").path("working_dir");
-        reader.begin("openhands", paths::name(home).to_owned(), History { root, outcome: None });
+        reader.begin(
+            "openhands",
+            paths::name(home).to_owned(),
+            History {
+                root,
+                outcome: None,
+            },
+        );
     }
 }

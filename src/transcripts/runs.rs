@@ -25,7 +25,8 @@ static OTHER_HARNESS: Abilities = Abilities {
 };
 
 fn recognises(json: &Object) -> bool {
-    json.raw("calls").is_some_and(|calls| calls.starts_with('['))
+    json.raw("calls")
+        .is_some_and(|calls| calls.starts_with('['))
 }
 
 fn read(reader: &mut Reader, run: &Object, _: &str) -> Result<()> {
@@ -33,9 +34,22 @@ fn read(reader: &mut Reader, run: &Object, _: &str) -> Result<()> {
         reader.skip("not a run: it has no list of calls");
         return Ok(());
     }
-    let (id, root) = (run.id("id").unwrap_or_else(|| reader.origin.to_string()), run.path("cwd"));
-    reader.begin("claude-code", id, History { root: root.clone(), outcome: run.text("outcome") });
-    if run.text("harness").is_some_and(|name| !name.to_lowercase().starts_with("claude")) {
+    let (id, root) = (
+        run.id("id").unwrap_or_else(|| reader.origin.to_string()),
+        run.path("cwd"),
+    );
+    reader.begin(
+        "claude-code",
+        id,
+        History {
+            root: root.clone(),
+            outcome: run.text("outcome"),
+        },
+    );
+    if run
+        .text("harness")
+        .is_some_and(|name| !name.to_lowercase().starts_with("claude"))
+    {
         reader.conversation.abilities = &OTHER_HARNESS;
     }
     let mut delegations = 0;
@@ -45,10 +59,15 @@ fn read(reader: &mut Reader, run: &Object, _: &str) -> Result<()> {
             continue;
         };
         let it = &mut reader.conversation;
-        let elapsed = recorded.get("t").and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let elapsed = recorded
+            .get("t")
+            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         it.set_time(Time::default() + elapsed.unwrap_or_default());
         it.cwd = recorded.path("cwd").or_else(|| root.clone());
-        it.agent = recorded.flag("sub").then(|| Agent { id: format!("subagent-{delegations}"), kind: None });
+        it.agent = recorded.flag("sub").then(|| Agent {
+            id: format!("subagent-{delegations}"),
+            kind: None,
+        });
         delegations += usize::from(call.action == Action::Delegate);
         reader.emit(EventKind::Before(call.clone()))?;
         reader.emit(EventKind::After(call, outcome(recorded, number)))?;
@@ -68,7 +87,9 @@ fn call(recorded: &Object, number: usize) -> Option<Call> {
         "edit" => "Edit",
         "write" => "Write",
         "search" if name == "Grep" => "Grep",
-        "search" if name.contains("grep") || matches!(name.as_str(), "search_dir" | "search_file") => {
+        "search"
+            if name.contains("grep") || matches!(name.as_str(), "search_dir" | "search_file") =>
+        {
             "grep_search"
         }
         "search" => "Glob",
@@ -77,7 +98,11 @@ fn call(recorded: &Object, number: usize) -> Option<Call> {
         _ => &name,
     };
     let call = hosts::named_call(hosts::ALL[0], like.to_owned(), input);
-    Some(Call { id: Some(number.to_string()), tool: name, ..call })
+    Some(Call {
+        id: Some(number.to_string()),
+        tool: name,
+        ..call
+    })
 }
 
 fn outcome(recorded: &Object, number: usize) -> Outcome {
@@ -95,5 +120,11 @@ fn outcome(recorded: &Object, number: usize) -> Outcome {
         Some(false) => Status::Failed,
         None => Status::Unknown,
     };
-    Outcome { status, exit_code, text, truncated, ..Outcome::default() }
+    Outcome {
+        status,
+        exit_code,
+        text,
+        truncated,
+        ..Outcome::default()
+    }
 }

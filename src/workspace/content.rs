@@ -17,7 +17,11 @@ pub struct Content {
 impl Content {
     pub(super) fn read(path: &Path) -> Option<Content> {
         let (bytes, metadata) = files::read_start(path, MAX_BYTES).ok()?;
-        Some(Content { bytes, size: metadata.len(), modified: files::modified(&metadata) })
+        Some(Content {
+            bytes,
+            size: metadata.len(),
+            modified: files::modified(&metadata),
+        })
     }
 
     pub fn is_complete(&self) -> bool {
@@ -32,6 +36,7 @@ impl Content {
     /// Up to the last line that is not blank.
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
         let text = self.bytes.trim_ascii_end();
-        text.split(|&byte| byte == b'\n').filter(move |_| !text.is_empty())
+        text.split(|&byte| byte == b'\n')
+            .filter(move |_| !text.is_empty())
     }
 }

@@ -30,14 +30,18 @@ const HOME_CACHES: [&str; 9] = [
 
 fn has_part(path: &Path, names: &str, endings: &str) -> bool {
     let is_named = |name: &str| {
-        among(name, names) || name.rsplit_once('.').is_some_and(|(_, ending)| among(ending, endings))
+        among(name, names)
+            || name
+                .rsplit_once('.')
+                .is_some_and(|(_, ending)| among(ending, endings))
     };
     path.iter().filter_map(|part| part.to_str()).any(is_named)
 }
 
 /// Whether a path, from the project or the home directory, lies in something that is never anyone's work.
 pub fn is_cache(relative: &Path) -> bool {
-    has_part(relative, CACHES, CACHE_ENDINGS) || HOME_CACHES.iter().any(|cache| relative.starts_with(cache))
+    has_part(relative, CACHES, CACHE_ENDINGS)
+        || HOME_CACHES.iter().any(|cache| relative.starts_with(cache))
 }
 
 /// Whether a path in the project looks like build output or a log.

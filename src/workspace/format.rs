@@ -30,15 +30,15 @@ const SIGNATURES: &[(&[u8], Format)] = &[
 ];
 
 /// Files with these extensions are not even opened.
-const SOURCE: &str =
-    "py rs js jsx ts tsx go java kt c h cc cpp hpp cs rb php swift sh md rst toml yaml yml json css";
+const SOURCE: &str = "py rs js jsx ts tsx go java kt c h cc cpp hpp cs rb php swift sh md rst toml yaml yml json css";
 /// PDF readers look this far for the header.
 const SAMPLE_BYTES: u64 = 1024;
 /// No more than this is read for the sake of a count.
 const COUNTED_BYTES: u64 = 256 << 20;
 
 pub fn has_extension(path: &Path, extensions: &str) -> bool {
-    path.extension().is_some_and(|it| among(&it.to_string_lossy().to_ascii_lowercase(), extensions))
+    path.extension()
+        .is_some_and(|it| among(&it.to_string_lossy().to_ascii_lowercase(), extensions))
 }
 
 pub fn is_source(path: &Path) -> bool {
@@ -52,11 +52,15 @@ impl Workspace {
             return None;
         }
         let (start, _) = files::read_start(path, SAMPLE_BYTES).ok()?;
-        let has_late_header = || has_extension(path, "pdf") && start.windows(5).any(|it| it == b"%PDF-");
+        let has_late_header =
+            || has_extension(path, "pdf") && start.windows(5).any(|it| it == b"%PDF-");
         if start.starts_with(b"%PDF-") || has_late_header() {
             return Some(Format::Pdf);
         }
-        if let Some((_, format)) = SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
+        if let Some((_, format)) = SIGNATURES
+            .iter()
+            .find(|(signature, _)| start.starts_with(signature))
+        {
             return Some(*format);
         }
         let is_utf16 = start.starts_with(b"\xFF\xFE") || start.starts_with(b"\xFE\xFF");
@@ -72,7 +76,10 @@ impl Workspace {
     /// Counts until there are more than `enough`. Also tells whether it came to the file's end.
     pub fn count_lines(&self, path: &Path, enough: usize) -> Option<(usize, bool)> {
         let (file, metadata) = self.present.then(|| files::open_regular(path).ok())??;
-        let (mut reader, mut count) = (BufReader::with_capacity(1 << 16, file.take(COUNTED_BYTES)), 0);
+        let (mut reader, mut count) = (
+            BufReader::with_capacity(1 << 16, file.take(COUNTED_BYTES)),
+            0,
+        );
         while count <= enough && reader.skip_until(b'\n').ok()? > 0 {
             count += 1;
         }

@@ -38,7 +38,10 @@ impl Entry {
     }
 
     pub fn is_conflicted(&self) -> bool {
-        matches!([self.index, self.tree], [b'U', _] | [_, b'U'] | [b'A', b'A'])
+        matches!(
+            [self.index, self.tree],
+            [b'U', _] | [_, b'U'] | [b'A', b'A']
+        )
     }
 
     /// The work tree's content is in no commit and not in the index.
@@ -61,7 +64,11 @@ impl<'w> Repository<'w> {
     }
 
     /// The output, if git succeeds.
-    fn run_in<S: AsRef<OsStr>>(&self, dir: &Path, args: impl IntoIterator<Item = S>) -> Option<Vec<u8>> {
+    fn run_in<S: AsRef<OsStr>>(
+        &self,
+        dir: &Path,
+        args: impl IntoIterator<Item = S>,
+    ) -> Option<Vec<u8>> {
         let mut command = Command::new("git");
         command
             .args([
@@ -78,15 +85,26 @@ impl<'w> Repository<'w> {
         for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
             command.env_remove(name);
         }
-        command.envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("LC_ALL", "C")]);
-        command.env("GIT_CEILING_DIRECTORIES", self.top.parent().unwrap_or(&self.top));
+        command.envs([
+            ("GIT_OPTIONAL_LOCKS", "0"),
+            ("GIT_NO_LAZY_FETCH", "1"),
+            ("LC_ALL", "C"),
+        ]);
+        command.env(
+            "GIT_CEILING_DIRECTORIES",
+            self.top.parent().unwrap_or(&self.top),
+        );
         let question = command.get_args().map(OsStr::to_owned).collect();
-        self.workspace.inquiry.git_answer(question, || self.output(&mut command))
+        self.workspace
+            .inquiry
+            .git_answer(question, || self.output(&mut command))
     }
 
     fn output(&self, command: &mut Command) -> Option<Vec<u8>> {
         let (spent, began) = (&self.workspace.inquiry.git_time, Instant::now());
-        let left = TIMEOUT.checked_sub(spent.get()).ok_or(ErrorKind::TimedOut.into());
+        let left = TIMEOUT
+            .checked_sub(spent.get())
+            .ok_or(ErrorKind::TimedOut.into());
         let output = left.and_then(|left| process::output(command, left));
         spent.update(|spent| spent + began.elapsed());
         output.unwrap_or_else(|error| {
@@ -99,7 +117,9 @@ impl<'w> Repository<'w> {
     }
 
     fn report(&self, problem: &str) {
-        self.workspace.inquiry.report(format!("git {problem}, so unsaved work may have gone unseen"));
+        self.workspace.inquiry.report(format!(
+            "git {problem}, so unsaved work may have gone unseen"
+        ));
     }
 
     fn text(&self, args: &[&str]) -> Option<String> {
@@ -108,20 +128,32 @@ impl<'w> Repository<'w> {
 
     fn names(&self, base: &Path, output: Option<Vec<u8>>) -> Vec<PathBuf> {
         let output = output.unwrap_or_default();
-        let names =
-            output.split(|&byte| byte == 0).map(<[u8]>::trim_ascii_start).filter(|name| !name.is_empty());
-        names.map(|name| crate::model::paths::normalize(&base.join(files::path_from_bytes(name)))).collect()
+        let names = output
+            .split(|&byte| byte == 0)
+            .map(<[u8]>::trim_ascii_start)
+            .filter(|name| !name.is_empty());
+        names
+            .map(|name| crate::model::paths::normalize(&base.join(files::path_from_bytes(name))))
+            .collect()
     }
 
     pub fn branch(&self) -> Option<String> {
-        refs::branch(&self.top).or_else(|| self.text(&["symbolic-ref", "--quiet", "--short", "HEAD"]))
+        refs::branch(&self.top)
+            .or_else(|| self.text(&["symbolic-ref", "--quiet", "--short", "HEAD"]))
     }
 
     /// The branch that the remote's `HEAD` names, else a usual one that exists, else the current one.
     pub fn default_branch(&self) -> Option<String> {
         let exists = |name: &&str| self.commit(&format!("refs/heads/{name}")).is_some();
-        let usual = || ["main", "master", "trunk", "develop"].into_iter().find(exists).map(str::to_owned);
-        refs::remote_head(&self.top).or_else(usual).or_else(|| self.branch())
+        let usual = || {
+            ["main", "master", "trunk", "develop"]
+                .into_iter()
+                .find(exists)
+                .map(str::to_owned)
+        };
+        refs::remote_head(&self.top)
+            .or_else(usual)
+            .or_else(|| self.branch())
     }
 
     /// Starts no process.
@@ -136,10 +168,21 @@ impl<'w> Repository<'w> {
     }
 
     pub fn commit(&self, name: &str) -> Option<String> {
-        self.text(&["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])
+        self.text(&[
+            "rev-parse",
+            "--quiet",
+            "--verify",
+            "--end-of-options",
+            &format!("{name}^{{commit}}"),
+        ])
     }
 
-    fn status<S: AsRef<OsStr>>(&self, dir: &Path, options: &[&str], pathspecs: &[S]) -> Option<Vec<Entry>> {
+    fn status<S: AsRef<OsStr>>(
+        &self,
+        dir: &Path,
+        options: &[&str],
+        pathspecs: &[S],
+    ) -> Option<Vec<Entry>> {
         let fixed = ["status", "--porcelain", "-z", "--no-renames"]
             .iter()
             .chain(options)
@@ -148,8 +191,14 @@ impl<'w> Repository<'w> {
         let output = self.run_in(dir, fixed.chain(pathspecs.iter().map(AsRef::as_ref)))?;
         let entry = |line: &[u8]| match line {
             [index, tree, b' ', name @ ..] => {
-                let path = self.top.join(files::path_from_bytes(name.strip_suffix(b"/").unwrap_or(name)));
-                Some(Entry { path, index: *index, tree: *tree })
+                let path = self.top.join(files::path_from_bytes(
+                    name.strip_suffix(b"/").unwrap_or(name),
+                ));
+                Some(Entry {
+                    path,
+                    index: *index,
+                    tree: *tree,
+                })
             }
             _ => None,
         };
@@ -168,15 +217,20 @@ impl<'w> Repository<'w> {
 
     /// Everything at or below `paths` that no commit holds. An ignored folder is one entry.
     pub fn unsaved_below(&self, paths: &[PathBuf]) -> Option<Vec<Entry>> {
-        let literal = |path: &PathBuf| OsString::from_iter([OsStr::new(":(literal)"), path.as_os_str()]);
-        let pathspecs: Vec<OsString> =
-            if paths.len() > MAX_PATHSPECS { Vec::new() } else { paths.iter().map(literal).collect() };
+        let literal =
+            |path: &PathBuf| OsString::from_iter([OsStr::new(":(literal)"), path.as_os_str()]);
+        let pathspecs: Vec<OsString> = if paths.len() > MAX_PATHSPECS {
+            Vec::new()
+        } else {
+            paths.iter().map(literal).collect()
+        };
         self.status(&self.top, &["-uall", "--ignored=matching"], &pathspecs)
     }
 
     /// Changed and untracked files, ignored ones aside.
     pub fn unsaved(&self) -> Vec<Entry> {
-        self.status::<&str>(&self.top, &["-uall", "--ignore-submodules"], &[]).unwrap_or_default()
+        self.status::<&str>(&self.top, &["-uall", "--ignore-submodules"], &[])
+            .unwrap_or_default()
     }
 
     /// Files that `source` has and the index lacks.
@@ -191,7 +245,15 @@ impl<'w> Repository<'w> {
             source,
             "--",
         ];
-        self.names(&self.top, self.run_in(dir, fixed.into_iter().chain(pathspecs.iter().map(String::as_str))))
+        self.names(
+            &self.top,
+            self.run_in(
+                dir,
+                fixed
+                    .into_iter()
+                    .chain(pathspecs.iter().map(String::as_str)),
+            ),
+        )
     }
 
     /// What `git clean` would remove.
@@ -213,9 +275,12 @@ impl<'w> Repository<'w> {
             .chain(which)
             .chain(["--"])
             .chain(pathspecs.iter().map(String::as_str));
-        let output = self.run_in(dir, ["clean", "--dry-run"].into_iter().chain(chosen)).unwrap_or_default();
-        let names =
-            output.split(|&byte| byte == b'\n').filter_map(|line| line.strip_prefix(b"Would remove "));
+        let output = self
+            .run_in(dir, ["clean", "--dry-run"].into_iter().chain(chosen))
+            .unwrap_or_default();
+        let names = output
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| line.strip_prefix(b"Would remove "));
         self.names(dir, Some(names.map(unquote).collect::<Vec<_>>().join(&0)))
     }
 
@@ -226,7 +291,11 @@ impl<'w> Repository<'w> {
             dir,
             self.run_in(
                 dir,
-                subcommand.iter().map(String::as_str).chain(["-z"]).chain(rest.iter().map(String::as_str)),
+                subcommand
+                    .iter()
+                    .map(String::as_str)
+                    .chain(["-z"])
+                    .chain(rest.iter().map(String::as_str)),
             ),
         )
     }
@@ -238,14 +307,26 @@ impl<'w> Repository<'w> {
             OsStr::new(":"),
             path.strip_prefix(&self.top).ok()?.as_os_str(),
         ]);
-        Some(layout_hash(&self.run_in(&self.top, [OsStr::new("cat-file"), OsStr::new("blob"), &name])?))
+        Some(layout_hash(&self.run_in(
+            &self.top,
+            [OsStr::new("cat-file"), OsStr::new("blob"), &name],
+        )?))
     }
 
     /// Files that commits on the current branch have changed since `commit`.
     pub fn committed_since(&self, commit: &str) -> Vec<PathBuf> {
         self.names(
             &self.top,
-            self.run_in(&self.top, ["log", "--format=", "--name-only", "-z", &format!("{commit}..HEAD")]),
+            self.run_in(
+                &self.top,
+                [
+                    "log",
+                    "--format=",
+                    "--name-only",
+                    "-z",
+                    &format!("{commit}..HEAD"),
+                ],
+            ),
         )
     }
 
@@ -255,17 +336,48 @@ impl<'w> Repository<'w> {
     }
 
     pub fn stash_names(&self) -> Vec<String> {
-        self.text(&["stash", "list", "--format=%gd"]).unwrap_or_default().lines().map(str::to_owned).collect()
+        self.text(&["stash", "list", "--format=%gd"])
+            .unwrap_or_default()
+            .lines()
+            .map(str::to_owned)
+            .collect()
     }
 
     pub fn stash(&self, name: &str) -> Option<Commits> {
-        let line = self.text(&["log", "-1", "--format=%H %ct", "--end-of-options", name, "--"])?;
+        let line = self.text(&[
+            "log",
+            "-1",
+            "--format=%H %ct",
+            "--end-of-options",
+            name,
+            "--",
+        ])?;
         let (tip, time) = line.split_once(' ')?;
-        let tracked =
-            self.run_in(&self.top, ["diff-tree", "-r", "--name-only", "-z", &format!("{tip}^"), tip]);
-        let untracked = self.run_in(&self.top, ["ls-tree", "-r", "--name-only", "-z", &format!("{tip}^3")]);
-        let files = [self.names(&self.top, tracked), self.names(&self.top, untracked)].concat();
-        Some(Commits { tip: tip.to_owned(), times: vec![seconds(time)?], files })
+        let tracked = self.run_in(
+            &self.top,
+            [
+                "diff-tree",
+                "-r",
+                "--name-only",
+                "-z",
+                &format!("{tip}^"),
+                tip,
+            ],
+        );
+        let untracked = self.run_in(
+            &self.top,
+            ["ls-tree", "-r", "--name-only", "-z", &format!("{tip}^3")],
+        );
+        let files = [
+            self.names(&self.top, tracked),
+            self.names(&self.top, untracked),
+        ]
+        .concat();
+        Some(Commits {
+            tip: tip.to_owned(),
+            times: vec![seconds(time)?],
+            files,
+        })
     }
 
     /// Whether the work tree already holds all that a stash does.
@@ -282,17 +394,39 @@ impl<'w> Repository<'w> {
     /// The commits that would go with `branch` once all of `doomed` are deleted. `None` if nothing would.
     pub fn only_on(&self, branch: &str, doomed: &[String]) -> Option<Commits> {
         let tip = self.commit(&format!("refs/heads/{branch}"))?;
-        let excluded: Vec<String> = doomed.iter().map(|name| format!("--exclude={name}")).collect();
+        let excluded: Vec<String> = doomed
+            .iter()
+            .map(|name| format!("--exclude={name}"))
+            .collect();
         let log = |format: &[&str]| {
-            let others = excluded.iter().map(String::as_str).chain(["--branches", "--remotes", "--tags"]);
-            self.run_in(&self.top, ["log", &tip].iter().chain(format).copied().chain(["--not"]).chain(others))
+            let others =
+                excluded
+                    .iter()
+                    .map(String::as_str)
+                    .chain(["--branches", "--remotes", "--tags"]);
+            self.run_in(
+                &self.top,
+                ["log", &tip]
+                    .iter()
+                    .chain(format)
+                    .copied()
+                    .chain(["--not"])
+                    .chain(others),
+            )
         };
-        let times: Vec<Time> =
-            String::from_utf8_lossy(&log(&["--format=%ct"])?).lines().filter_map(seconds).collect();
+        let times: Vec<Time> = String::from_utf8_lossy(&log(&["--format=%ct"])?)
+            .lines()
+            .filter_map(seconds)
+            .collect();
         let files = self.names(&self.top, log(&["--format=", "--name-only", "-z"]));
         // After a squash merge the commits are unique, but their content is not.
-        let differing = self
-            .names(&self.top, self.run_in(&self.top, ["diff-tree", "-r", "--name-only", "-z", "HEAD", &tip]));
+        let differing = self.names(
+            &self.top,
+            self.run_in(
+                &self.top,
+                ["diff-tree", "-r", "--name-only", "-z", "HEAD", &tip],
+            ),
+        );
         let squashed = !files.is_empty()
             && self.branch().as_deref() != Some(branch)
             && !differing.iter().any(|path| files.contains(path));
@@ -301,17 +435,42 @@ impl<'w> Repository<'w> {
 
     /// What only the current branch holds beyond `target`: each commit's parent, with each file that it changed.
     pub fn only_beyond(&self, target: &str) -> Vec<(String, PathBuf)> {
-        let Some((branch, target)) = self.branch().zip(self.commit(target)) else { return Vec::new() };
-        let others = ["--not", &target, &format!("--exclude={branch}"), "--branches", "--remotes", "--tags"];
+        let Some((branch, target)) = self.branch().zip(self.commit(target)) else {
+            return Vec::new();
+        };
+        let others = [
+            "--not",
+            &target,
+            &format!("--exclude={branch}"),
+            "--branches",
+            "--remotes",
+            "--tags",
+        ];
         let commits = self.text(
-            &[&["log", "--max-count=20", "--no-merges", "--format=%H %P", "HEAD"], &others[..]].concat(),
+            &[
+                &[
+                    "log",
+                    "--max-count=20",
+                    "--no-merges",
+                    "--format=%H %P",
+                    "HEAD",
+                ],
+                &others[..],
+            ]
+            .concat(),
         );
         let changes = |(commit, parent): (&str, &str)| {
             let files = self.names(
                 &self.top,
-                self.run_in(&self.top, ["diff-tree", "-r", "--name-only", "-z", parent, commit]),
+                self.run_in(
+                    &self.top,
+                    ["diff-tree", "-r", "--name-only", "-z", parent, commit],
+                ),
             );
-            files.into_iter().map(|file| (parent.to_owned(), file)).collect::<Vec<_>>()
+            files
+                .into_iter()
+                .map(|file| (parent.to_owned(), file))
+                .collect::<Vec<_>>()
         };
         commits
             .unwrap_or_default()
@@ -323,19 +482,36 @@ impl<'w> Repository<'w> {
 
     /// Whether every commit is also on a remote, and nothing is stashed.
     pub fn is_all_pushed(&self) -> bool {
-        self.text(&["log", "-1", "--format=%H", "--all", "--not", "--remotes", "--tags"])
-            .is_some_and(|unpushed| unpushed.is_empty())
-            && self.text(&["remote"]).is_some_and(|remotes| !remotes.is_empty())
+        self.text(&[
+            "log",
+            "-1",
+            "--format=%H",
+            "--all",
+            "--not",
+            "--remotes",
+            "--tags",
+        ])
+        .is_some_and(|unpushed| unpushed.is_empty())
+            && self
+                .text(&["remote"])
+                .is_some_and(|remotes| !remotes.is_empty())
     }
 
     /// A commit of the index and the work tree, which changes neither.
     pub(super) fn unlisted_stash(&self) -> Option<String> {
-        self.text(&["stash", "create"]).filter(|commit| !commit.is_empty())
+        self.text(&["stash", "create"])
+            .filter(|commit| !commit.is_empty())
     }
 
     pub(super) fn restore_commit(&self, name: &str, commit: &str) -> bool {
         let args: &[&str] = if name.starts_with("stash@{") {
-            &["stash", "store", "--message=restored by toolrail undo", "--", commit]
+            &[
+                "stash",
+                "store",
+                "--message=restored by toolrail undo",
+                "--",
+                commit,
+            ]
         } else {
             &["branch", "--", name, commit]
         };
@@ -349,16 +525,19 @@ fn seconds(text: &str) -> Option<Time> {
 
 /// Undoes git's quoting of unusual names.
 fn unquote(name: &[u8]) -> Vec<u8> {
-    let [b'"', quoted @ .., b'"'] = name else { return name.to_vec() };
+    let [b'"', quoted @ .., b'"'] = name else {
+        return name.to_vec();
+    };
     let mut bytes = quoted.iter().copied();
     let next = || match bytes.next()? {
         b'\\' => Some(match bytes.next()? {
             b'n' => b'\n',
             b't' => b'\t',
             b'r' => b'\r',
-            digit @ b'0'..=b'3' => {
-                bytes.by_ref().take(2).fold(digit & 7, |byte, digit| byte << 3 | digit & 7)
-            }
+            digit @ b'0'..=b'3' => bytes
+                .by_ref()
+                .take(2)
+                .fold(digit & 7, |byte, digit| byte << 3 | digit & 7),
             other => other,
         }),
         plain => Some(plain),

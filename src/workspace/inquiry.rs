@@ -24,8 +24,16 @@ pub struct Inquiry {
 }
 
 impl Inquiry {
-    pub fn git_answer(&self, args: Vec<OsString>, ask: impl FnOnce() -> Option<Vec<u8>>) -> Option<Vec<u8>> {
-        self.git_answers.borrow_mut().entry(args).or_insert_with(ask).clone()
+    pub fn git_answer(
+        &self,
+        args: Vec<OsString>,
+        ask: impl FnOnce() -> Option<Vec<u8>>,
+    ) -> Option<Vec<u8>> {
+        self.git_answers
+            .borrow_mut()
+            .entry(args)
+            .or_insert_with(ask)
+            .clone()
     }
 
     pub fn found_by(&self, find: &Rc<Find>, search: impl FnOnce() -> Vec<PathBuf>) -> Vec<PathBuf> {

@@ -51,7 +51,11 @@ pub enum Zone {
 impl Workspace {
     /// This machine, around the project that holds `start`.
     pub fn at(start: &Path) -> Workspace {
-        let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let variable = |name| {
+            std::env::var_os(name)
+                .map(PathBuf::from)
+                .filter(|path| path.is_absolute())
+        };
         let real = |path: PathBuf| fs::canonicalize(&path).unwrap_or(path);
         let home = user::home().map(real);
         Workspace {
@@ -84,7 +88,8 @@ impl Workspace {
 
     /// The innermost of the project, the home and the temporary directories decides.
     pub fn zone(&self, path: &Path) -> Zone {
-        const TEMPORARY: &str = "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /private/var/folders";
+        const TEMPORARY: &str =
+            "/tmp /var/tmp /dev/shm /private/tmp /private/var/tmp /private/var/folders";
         if self.project.relative(path).is_some() {
             return Zone::Project;
         }
@@ -100,19 +105,22 @@ impl Workspace {
 
     /// A path as messages give it: relative to the project, else to `~`.
     pub fn show(&self, path: &Path) -> String {
-        let shown =
-            match (path.strip_prefix(&self.project.root), self.home().map(|home| path.strip_prefix(home))) {
-                (Ok(inside), _) if inside.as_os_str().is_empty() => PathBuf::from("."),
-                (Ok(inside), _) => inside.to_owned(),
-                (_, Some(Ok(inside))) => Path::new("~").join(inside),
-                _ => path.to_owned(),
-            };
+        let shown = match (
+            path.strip_prefix(&self.project.root),
+            self.home().map(|home| path.strip_prefix(home)),
+        ) {
+            (Ok(inside), _) if inside.as_os_str().is_empty() => PathBuf::from("."),
+            (Ok(inside), _) => inside.to_owned(),
+            (_, Some(Ok(inside))) => Path::new("~").join(inside),
+            _ => path.to_owned(),
+        };
         text::excerpt(&shown.to_string_lossy(), 120)
     }
 
     /// Follows a last link, where it leads somewhere.
     pub fn real(&self, path: &Path) -> PathBuf {
-        let followed = (self.kind(path) == Some(FileKind::Link)).then(|| fs::canonicalize(path).ok());
+        let followed =
+            (self.kind(path) == Some(FileKind::Link)).then(|| fs::canonicalize(path).ok());
         followed.flatten().unwrap_or_else(|| path.to_owned())
     }
 
@@ -132,7 +140,11 @@ impl Workspace {
 
     pub fn entries(&self, dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         let entries = self.present.then(|| fs::read_dir(dir).ok()).flatten();
-        entries.into_iter().flatten().flatten().map(|entry| entry.path())
+        entries
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
     }
 
     /// How many entries a walk may visit: none where the disk is not ours.
@@ -161,18 +173,24 @@ impl Workspace {
     /// The files that a target stands for, searches carried out.
     pub fn members(&self, target: &Target) -> Vec<PathBuf> {
         match target {
-            Target::Found(find) if self.present => {
-                self.inquiry.found_by(find, || search::run(find, &self.inquiry))
-            }
-            Target::GitListed { dir, args } => {
-                self.repository(dir).map(|git| git.listed(dir, args)).unwrap_or_default()
-            }
+            Target::Found(find) if self.present => self
+                .inquiry
+                .found_by(find, || search::run(find, &self.inquiry)),
+            Target::GitListed { dir, args } => self
+                .repository(dir)
+                .map(|git| git.listed(dir, args))
+                .unwrap_or_default(),
             Target::Listed { list, dir } => {
-                let Ok((bytes, _)) = files::read_start(list, limits::LIST_BYTES) else { return Vec::new() };
+                let Ok((bytes, _)) = files::read_start(list, limits::LIST_BYTES) else {
+                    return Vec::new();
+                };
                 let text = text::decode(&bytes);
                 // Some commands take a line for a name, and others a word.
-                let names: BTreeSet<&str> =
-                    text.lines().map(str::trim).chain(text.split_whitespace()).collect();
+                let names: BTreeSet<&str> = text
+                    .lines()
+                    .map(str::trim)
+                    .chain(text.split_whitespace())
+                    .collect();
                 names
                     .iter()
                     .filter(|name| !name.is_empty())
@@ -218,11 +236,16 @@ impl Disk for Workspace {
     }
 
     fn list(&self, dir: &Path) -> Vec<String> {
-        self.entries(dir).map(|path| paths::name(&path).to_owned()).filter(|name| !name.is_empty()).collect()
+        self.entries(dir)
+            .map(|path| paths::name(&path).to_owned())
+            .filter(|name| !name.is_empty())
+            .collect()
     }
 
     fn size(&self, path: &Path) -> Option<u64> {
-        self.metadata(path).filter(fs::Metadata::is_file).map(|file| file.len())
+        self.metadata(path)
+            .filter(fs::Metadata::is_file)
+            .map(|file| file.len())
     }
 
     fn is_temporary(&self, path: &Path) -> bool {
@@ -230,7 +253,9 @@ impl Disk for Workspace {
     }
 
     fn other_branches(&self, dir: &Path) -> Vec<String> {
-        self.repository(dir).map(|git| refs::other_branches(&git.top)).unwrap_or_default()
+        self.repository(dir)
+            .map(|git| refs::other_branches(&git.top))
+            .unwrap_or_default()
     }
 
     fn members(&self, target: &Target) -> Vec<PathBuf> {

@@ -39,7 +39,9 @@ pub fn convert(workspace: &Workspace, pdf: &Path) -> Result<PathBuf, Failure> {
         Err(Failure::Damaged | Failure::NoText) if is_encrypted() => Err(Failure::Encrypted),
         other => other,
     }?;
-    workspace.save_document(&path, &markdown(&text)).map_err(Failure::Io)?;
+    workspace
+        .save_document(&path, &markdown(&text))
+        .map_err(Failure::Io)?;
     Ok(path)
 }
 
@@ -51,20 +53,40 @@ fn extract(pdf: &Path) -> Result<String, Failure> {
         Err(error) if error.kind() == io::ErrorKind::TimedOut => Err(Failure::TooLong),
         Err(error) => Err(Failure::Io(error)),
     };
-    match text_from(Command::new("pdftotext").args(["-enc", "UTF-8"]).arg(pdf).arg("-")) {
+    match text_from(
+        Command::new("pdftotext")
+            .args(["-enc", "UTF-8"])
+            .arg(pdf)
+            .arg("-"),
+    ) {
         settled @ (Ok(_) | Err(Failure::NoText)) => settled,
-        Err(_) => {
-            text_from(Command::new(std::env::current_exe().map_err(Failure::Io)?).arg(SUBCOMMAND).arg(pdf))
-        }
+        Err(_) => text_from(
+            Command::new(std::env::current_exe().map_err(Failure::Io)?)
+                .arg(SUBCOMMAND)
+                .arg(pdf),
+        ),
     }
 }
 
 fn markdown(text: &str) -> String {
     let page = |(text, number): (&str, usize)| {
-        let text = text.trim().replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "");
-        format!("## Page {number}\n\n{}\n", if text.is_empty() { "(no text on this page)" } else { &text })
+        let text = text
+            .trim()
+            .replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "");
+        format!(
+            "## Page {number}\n\n{}\n",
+            if text.is_empty() {
+                "(no text on this page)"
+            } else {
+                &text
+            }
+        )
     };
-    text.split_terminator(PAGE_END).zip(1..).map(page).collect::<Vec<_>>().join("\n")
+    text.split_terminator(PAGE_END)
+        .zip(1..)
+        .map(page)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// The text as `pdftotext` gives it, with a form feed after each page. It may panic or never end.
@@ -78,7 +100,11 @@ pub fn text_in_this_process(pdf: &Path) -> anyhow::Result<String> {
     let mut text = String::new();
     for &number in pages.keys() {
         let mut page = String::new();
-        pdf_extract::output_doc_page(&document, &mut pdf_extract::PlainTextOutput::new(&mut page), number)?;
+        pdf_extract::output_doc_page(
+            &document,
+            &mut pdf_extract::PlainTextOutput::new(&mut page),
+            number,
+        )?;
         text.extend(page.chars().filter(|&c| c != PAGE_END).chain([PAGE_END]));
     }
     Ok(text)

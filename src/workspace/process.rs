@@ -7,7 +7,11 @@ use std::time::Duration;
 
 /// What the command prints, or `None` if it fails. One that outlasts `limit` is killed: `TimedOut`.
 pub fn output(command: &mut Command, limit: Duration) -> io::Result<Option<Vec<u8>>> {
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
     let mut stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {

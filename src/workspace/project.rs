@@ -26,17 +26,28 @@ impl Project {
             .unwrap_or(&start)
             .to_owned();
         let main = refs::main_work_tree(&root).unwrap_or_else(|| root.clone());
-        Project { root, main, work_trees: OnceCell::new() }
+        Project {
+            root,
+            main,
+            work_trees: OnceCell::new(),
+        }
     }
 
     pub(super) fn without_disk(root: &Path) -> Project {
-        Project { root: root.to_owned(), main: root.to_owned(), work_trees: OnceCell::from(Vec::new()) }
+        Project {
+            root: root.to_owned(),
+            main: root.to_owned(),
+            work_trees: OnceCell::from(Vec::new()),
+        }
     }
 
     /// `path` from the top of the innermost work tree of ours that holds it.
     pub fn relative<'p>(&self, path: &'p Path) -> Option<&'p Path> {
-        let linked = self.work_trees.get_or_init(|| refs::linked_work_trees(&self.main));
+        let linked = self
+            .work_trees
+            .get_or_init(|| refs::linked_work_trees(&self.main));
         let tops = linked.iter().chain([&self.root, &self.main]);
-        tops.filter_map(|top| path.strip_prefix(top).ok()).min_by_key(|inside| inside.as_os_str().len())
+        tops.filter_map(|top| path.strip_prefix(top).ok())
+            .min_by_key(|inside| inside.as_os_str().len())
     }
 }

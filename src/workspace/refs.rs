@@ -12,7 +12,8 @@ fn text(path: &Path) -> Option<String> {
 }
 
 pub fn work_tree(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|dir| fs::symlink_metadata(dir.join(".git")).is_ok())
+    path.ancestors()
+        .find(|dir| fs::symlink_metadata(dir.join(".git")).is_ok())
 }
 
 /// The folder with this work tree's `HEAD`.
@@ -25,7 +26,8 @@ fn git_dir(top: &Path) -> PathBuf {
 /// The folder that all of a repository's work trees share.
 fn common_dir(top: &Path) -> PathBuf {
     let own = git_dir(top);
-    text(&own.join("commondir")).map_or_else(|| own.clone(), |shared| paths::normalize(&own.join(shared)))
+    text(&own.join("commondir"))
+        .map_or_else(|| own.clone(), |shared| paths::normalize(&own.join(shared)))
 }
 
 /// For a linked work tree only.
@@ -35,26 +37,46 @@ pub fn main_work_tree(top: &Path) -> Option<PathBuf> {
 }
 
 pub fn linked_work_trees(main: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(main.join(".git/worktrees")).into_iter().flatten().flatten();
+    let entries = fs::read_dir(main.join(".git/worktrees"))
+        .into_iter()
+        .flatten()
+        .flatten();
     let top = |entry: fs::DirEntry| {
-        fs::canonicalize(entry.path().join(text(&entry.path().join("gitdir"))?).parent()?).ok()
+        fs::canonicalize(
+            entry
+                .path()
+                .join(text(&entry.path().join("gitdir"))?)
+                .parent()?,
+        )
+        .ok()
     };
     entries.filter_map(top).collect()
 }
 
 pub fn branch(top: &Path) -> Option<String> {
     let head = text(&git_dir(top).join("HEAD"))?;
-    head.strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(str::to_owned)
+    head.strip_prefix("ref: refs/heads/")
+        .filter(|name| *name != ".invalid")
+        .map(str::to_owned)
 }
 
 pub fn other_branches(top: &Path) -> Vec<String> {
     let heads = common_dir(top).join("refs/heads");
-    let loose = walkdir::WalkDir::new(&heads).into_iter().flatten().filter(|it| it.file_type().is_file());
-    let loose = loose.filter_map(|it| Some(it.path().strip_prefix(&heads).ok()?.to_str()?.to_owned()));
+    let loose = walkdir::WalkDir::new(&heads)
+        .into_iter()
+        .flatten()
+        .filter(|it| it.file_type().is_file());
+    let loose =
+        loose.filter_map(|it| Some(it.path().strip_prefix(&heads).ok()?.to_str()?.to_owned()));
     let packed = text(&common_dir(top).join("packed-refs")).unwrap_or_default();
-    let packed = packed.lines().filter_map(|line| Some(line.split_once(" refs/heads/")?.1.to_owned()));
+    let packed = packed
+        .lines()
+        .filter_map(|line| Some(line.split_once(" refs/heads/")?.1.to_owned()));
     let current = branch(top);
-    loose.chain(packed).filter(|name| Some(name) != current.as_ref()).collect()
+    loose
+        .chain(packed)
+        .filter(|name| Some(name) != current.as_ref())
+        .collect()
 }
 
 pub fn has_stash(top: &Path) -> bool {
@@ -63,7 +85,8 @@ pub fn has_stash(top: &Path) -> bool {
 
 pub fn remote_head(top: &Path) -> Option<String> {
     let head = text(&common_dir(top).join("refs/remotes/origin/HEAD"))?;
-    head.strip_prefix("ref: refs/remotes/origin/").map(str::to_owned)
+    head.strip_prefix("ref: refs/remotes/origin/")
+        .map(str::to_owned)
 }
 
 pub fn head_commit(top: &Path) -> Option<String> {
@@ -72,17 +95,29 @@ pub fn head_commit(top: &Path) -> Option<String> {
         None => head,
         Some(name) => text(&common_dir(top).join(name)).or_else(|| {
             let packed = text(&common_dir(top).join("packed-refs"))?;
-            packed.lines().find_map(|line| Some(line.strip_suffix(name)?.strip_suffix(' ')?.to_owned()))
+            packed
+                .lines()
+                .find_map(|line| Some(line.strip_suffix(name)?.strip_suffix(' ')?.to_owned()))
         })?,
     };
-    commit.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(commit)
+    commit
+        .bytes()
+        .all(|byte| byte.is_ascii_hexdigit())
+        .then_some(commit)
 }
 
 pub fn remote_url(top: &Path, remote: &str) -> Option<String> {
     let config = text(&common_dir(top).join("config"))?;
     let header = format!("[remote \"{remote}\"]");
-    let lines = config.lines().map(str::trim).skip_while(|line| *line != header).skip(1);
-    let mut settings =
-        lines.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
-    settings.find(|(key, _)| key.trim() == "url").map(|(_, url)| url.trim().trim_matches('"').to_owned())
+    let lines = config
+        .lines()
+        .map(str::trim)
+        .skip_while(|line| *line != header)
+        .skip(1);
+    let mut settings = lines
+        .take_while(|line| !line.starts_with('['))
+        .filter_map(|line| line.split_once('='));
+    settings
+        .find(|(key, _)| key.trim() == "url")
+        .map(|(_, url)| url.trim().trim_matches('"').to_owned())
 }

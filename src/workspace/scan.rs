@@ -15,28 +15,47 @@ const MAX_ENTRIES: usize = 100_000;
 
 impl Workspace {
     pub fn place<'a>(&'a self, path: &'a Path) -> Place<'a> {
-        Place { absolute: path, relative: self.project.relative(path), home: self.home() }
+        Place {
+            absolute: path,
+            relative: self.project.relative(path),
+            home: self.home(),
+        }
     }
 
     /// With every link resolved, if it exists.
     pub fn canonical(&self, path: &Path) -> PathBuf {
-        self.present.then(|| fs::canonicalize(path).ok()).flatten().unwrap_or_else(|| path.to_owned())
+        self.present
+            .then(|| fs::canonicalize(path).ok())
+            .flatten()
+            .unwrap_or_else(|| path.to_owned())
     }
 
     /// The files below `dir`, in the folders that `enters` accepts.
-    pub fn scan(&self, dir: &Path, enters: impl Fn(&Path) -> bool) -> impl Iterator<Item = PathBuf> {
+    pub fn scan(
+        &self,
+        dir: &Path,
+        enters: impl Fn(&Path) -> bool,
+    ) -> impl Iterator<Item = PathBuf> {
         let walk = WalkDir::new(dir).into_iter();
-        let entered =
-            walk.filter_entry(move |it| it.depth() == 0 || !it.file_type().is_dir() || enters(it.path()));
-        let bounded = entered.take(self.reach()).flatten().enumerate().map_while(|(seen, entry)| {
-            if seen == MAX_ENTRIES {
-                self.inquiry.report(format!(
+        let entered = walk.filter_entry(move |it| {
+            it.depth() == 0 || !it.file_type().is_dir() || enters(it.path())
+        });
+        let bounded =
+            entered
+                .take(self.reach())
+                .flatten()
+                .enumerate()
+                .map_while(|(seen, entry)| {
+                    if seen == MAX_ENTRIES {
+                        self.inquiry.report(format!(
                     "a folder was held against the policy on its first {MAX_ENTRIES} files only"
                 ));
-            }
-            (seen < MAX_ENTRIES).then_some(entry)
-        });
-        bounded.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path)
+                    }
+                    (seen < MAX_ENTRIES).then_some(entry)
+                });
+        bounded
+            .filter(|entry| !entry.file_type().is_dir())
+            .map(walkdir::DirEntry::into_path)
     }
 
     /// The first `wanted` file below `dir` of which `search` would show a line.
@@ -48,7 +67,9 @@ impl Workspace {
         wanted: impl Fn(&Path) -> bool,
     ) -> Option<PathBuf> {
         let ignored = LazyCell::new(|| {
-            let unsaved = self.repository(dir).and_then(|git| git.unsaved_below(&[dir.to_owned()]));
+            let unsaved = self
+                .repository(dir)
+                .and_then(|git| git.unsaved_below(&[dir.to_owned()]));
             unsaved
                 .into_iter()
                 .flatten()
@@ -57,29 +78,51 @@ impl Workspace {
                 .collect::<Vec<_>>()
         });
         // Whether a search enters hidden files depends on the tool, so only ignored ones count as skipped.
-        let is_skipped =
-            |path: &Path| !search.everywhere && ignored.iter().any(|top| top != dir && path.starts_with(top));
+        let is_skipped = |path: &Path| {
+            !search.everywhere
+                && ignored
+                    .iter()
+                    .any(|top| top != dir && path.starts_with(top))
+        };
         let is_left_out = |folder: &Path| {
             let names = |filter: &str| {
-                folder.ends_with(filter.trim_start_matches("**/").trim_end_matches(['*', '/']))
+                folder.ends_with(
+                    filter
+                        .trim_start_matches("**/")
+                        .trim_end_matches(['*', '/']),
+                )
             };
-            search.filters.iter().any(|filter| filter.strip_prefix('!').is_some_and(names))
+            search
+                .filters
+                .iter()
+                .any(|filter| filter.strip_prefix('!').is_some_and(names))
                 || paths::name(folder) == ".git"
                 || !search.everywhere && is_cache(Path::new(paths::name(folder)))
         };
         let patterns = LazyCell::new(|| {
-            search.patterns.iter().map(|it| Regex::new(it).ok()).collect::<Option<Vec<_>>>()
+            search
+                .patterns
+                .iter()
+                .map(|it| Regex::new(it).ok())
+                .collect::<Option<Vec<_>>>()
         });
         let has_hit = |file: &Path| match patterns.as_deref() {
             None | Some([]) => true,
             Some(patterns) => self.content(file).is_some_and(|content| {
                 let text = String::from_utf8_lossy(&content.bytes);
-                !content.is_complete() || text.lines().any(|line| patterns.iter().any(|it| it.is_match(line)))
+                !content.is_complete()
+                    || text
+                        .lines()
+                        .any(|line| patterns.iter().any(|it| it.is_match(line)))
             }),
         };
-        self.scan(dir, |folder| enters(folder) && !is_left_out(folder)).find(|file| {
-            wanted(file) && search.admits(paths::name(file)) && has_hit(file) && !is_skipped(file)
-        })
+        self.scan(dir, |folder| enters(folder) && !is_left_out(folder))
+            .find(|file| {
+                wanted(file)
+                    && search.admits(paths::name(file))
+                    && has_hit(file)
+                    && !is_skipped(file)
+            })
     }
 
     /// The link that `glob` names or passes through, and where it leads.
@@ -97,7 +140,9 @@ impl Workspace {
 
     /// Whether any file or folder that exists fits `glob`.
     pub fn has_match(&self, glob: &PathGlob) -> bool {
-        let Some(base) = glob.base(&self.project.root, self.home()) else { return false };
+        let Some(base) = glob.base(&self.project.root, self.home()) else {
+            return false;
+        };
         let fits = |path: &Path| glob.matches(&self.place(path));
         let walk = WalkDir::new(base).into_iter().filter_entry(|entry| {
             let is_history = entry.file_name() == ".git" && !glob.to_string().contains(".git");

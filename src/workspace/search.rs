@@ -15,16 +15,28 @@ const MAX_ENTRIES: usize = 500_000;
 
 /// Every file that the search may act on.
 pub fn run(find: &Find, inquiry: &Inquiry) -> Vec<PathBuf> {
-    let mut judge = Judge { now: Time::now(), expressions: BTreeMap::new(), acts: false, prunes: false };
+    let mut judge = Judge {
+        now: Time::now(),
+        expressions: BTreeMap::new(),
+        acts: false,
+        prunes: false,
+    };
     let mut found = Vec::new();
     for (written, root) in &find.roots {
-        let walk = WalkDir::new(root).follow_root_links(find.follow_links).follow_links(find.follow_links);
-        let mut walk = walk.min_depth(find.min_depth).max_depth(find.max_depth).into_iter();
+        let walk = WalkDir::new(root)
+            .follow_root_links(find.follow_links)
+            .follow_links(find.follow_links);
+        let mut walk = walk
+            .min_depth(find.min_depth)
+            .max_depth(find.max_depth)
+            .into_iter();
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
             inquiry.visited.update(|visited| visited + 1);
             if inquiry.visited.get() > MAX_ENTRIES {
-                inquiry.report(format!("a search was judged on its first {MAX_ENTRIES} files only"));
+                inquiry.report(format!(
+                    "a search was judged on its first {MAX_ENTRIES} files only"
+                ));
                 return found;
             }
             let spelled = paths::rebase(entry.path(), root, Path::new(written)).unwrap_or_default();
@@ -78,18 +90,34 @@ impl<'f> Judge<'f> {
                 otherwise?
             }
             FindTest::Not(test) => !self.holds(test, entry, spelled, surely)?,
-            FindTest::Name { pattern, ignore_case } => {
-                fits(pattern, spelled.trim_end_matches('/').rsplit('/').next()?, *ignore_case)
+            FindTest::Name {
+                pattern,
+                ignore_case,
+            } => fits(
+                pattern,
+                spelled.trim_end_matches('/').rsplit('/').next()?,
+                *ignore_case,
+            ),
+            FindTest::Path {
+                pattern,
+                ignore_case,
+            } => fits(pattern, spelled, *ignore_case),
+            FindTest::Regex { pattern, whole } => {
+                self.expression(pattern, *whole)?.is_match(spelled)
             }
-            FindTest::Path { pattern, ignore_case } => fits(pattern, spelled, *ignore_case),
-            FindTest::Regex { pattern, whole } => self.expression(pattern, *whole)?.is_match(spelled),
             FindTest::Kind(kinds) => kinds.contains(&files::kind_of(entry.file_type())),
             FindTest::Age { unit, is } => is.holds_for(
-                self.now.since(files::modified(&entry.metadata().ok()?)).as_secs() / unit.as_secs(),
+                self.now
+                    .since(files::modified(&entry.metadata().ok()?))
+                    .as_secs()
+                    / unit.as_secs(),
             ),
-            FindTest::Size { unit, is } => is.holds_for(entry.metadata().ok()?.len().div_ceil(*unit)),
+            FindTest::Size { unit, is } => {
+                is.holds_for(entry.metadata().ok()?.len().div_ceil(*unit))
+            }
             FindTest::NewerThan(other) => {
-                files::modified(&entry.metadata().ok()?) > files::modified(&fs::metadata(other).ok()?)
+                files::modified(&entry.metadata().ok()?)
+                    > files::modified(&fs::metadata(other).ok()?)
             }
             FindTest::ChangedSince(time) => files::modified(&entry.metadata().ok()?) > *time,
             FindTest::Mode { mask, bits } => files::mode(&entry.metadata().ok()?) & mask == *bits,
@@ -101,7 +129,9 @@ impl<'f> Judge<'f> {
             FindTest::Contains(pattern) => match files::read_start(entry.path(), 1 << 20) {
                 Ok((bytes, _)) => {
                     let expression = self.expression(pattern, false)?;
-                    String::from_utf8_lossy(&bytes).lines().any(|line| expression.is_match(line))
+                    String::from_utf8_lossy(&bytes)
+                        .lines()
+                        .any(|line| expression.is_match(line))
                 }
                 Err(_) => false,
             },
@@ -119,8 +149,17 @@ impl<'f> Judge<'f> {
     }
 
     fn expression(&mut self, pattern: &'f str, whole: bool) -> Option<&Regex> {
-        let compile =
-            || Regex::new(&if whole { format!("^(?:{pattern})$") } else { pattern.to_owned() }).ok();
-        self.expressions.entry(pattern).or_insert_with(compile).as_ref()
+        let compile = || {
+            Regex::new(&if whole {
+                format!("^(?:{pattern})$")
+            } else {
+                pattern.to_owned()
+            })
+            .ok()
+        };
+        self.expressions
+            .entry(pattern)
+            .or_insert_with(compile)
+            .as_ref()
     }
 }

@@ -42,7 +42,11 @@ pub struct TooLarge;
 
 impl std::fmt::Display for TooLarge {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "a snapshot holds at most {MAX_FILES} files and {} MiB", MAX_BYTES >> 20)
+        write!(
+            f,
+            "a snapshot holds at most {MAX_FILES} files and {} MiB",
+            MAX_BYTES >> 20
+        )
     }
 }
 
@@ -116,16 +120,30 @@ pub struct Snapshots {
 
 impl Snapshots {
     pub fn beside(state_dir: &Path) -> Snapshots {
-        Snapshots { dir: state_dir.join("snapshots") }
+        Snapshots {
+            dir: state_dir.join("snapshots"),
+        }
     }
 
     /// Every path in `keep`, folders unpacked, if they fit one snapshot.
     pub fn unpack(keep: &[Keep]) -> Result<Vec<PathBuf>, TooLarge> {
-        let roots =
-            keep.iter().filter_map(|keep| if let Keep::Path(path) = keep { Some(path) } else { None });
+        let roots = keep.iter().filter_map(|keep| {
+            if let Keep::Path(path) = keep {
+                Some(path)
+            } else {
+                None
+            }
+        });
         let (mut paths, mut bytes) = (Vec::new(), 0);
-        for entry in roots.flat_map(|root| WalkDir::new(root).follow_root_links(false)).flatten() {
-            bytes += entry.metadata().ok().filter(fs::Metadata::is_file).map_or(0, |metadata| metadata.len());
+        for entry in roots
+            .flat_map(|root| WalkDir::new(root).follow_root_links(false))
+            .flatten()
+        {
+            bytes += entry
+                .metadata()
+                .ok()
+                .filter(fs::Metadata::is_file)
+                .map_or(0, |metadata| metadata.len());
             paths.push(entry.into_path());
             if paths.len() > MAX_FILES || bytes > MAX_BYTES {
                 return Err(TooLarge);
@@ -134,20 +152,38 @@ impl Snapshots {
         Ok(paths)
     }
 
-    pub fn take(&self, keep: &[Keep], reason: &str, now: Time, workspace: &Workspace) -> Result<()> {
+    pub fn take(
+        &self,
+        keep: &[Keep],
+        reason: &str,
+        now: Time,
+        workspace: &Workspace,
+    ) -> Result<()> {
         let mut entries = self.store(&Snapshots::unpack(keep)?)?;
         entries.extend(keep.iter().filter_map(|keep| match keep.clone() {
-            Keep::Commit { repository, name, commit } => {
-                Some(Entry { path: repository, held: Held::Commit { name, commit } })
-            }
+            Keep::Commit {
+                repository,
+                name,
+                commit,
+            } => Some(Entry {
+                path: repository,
+                held: Held::Commit { name, commit },
+            }),
             Keep::Staged(repository) => {
                 let commit = workspace.repository(&repository)?.unlisted_stash()?;
-                Some(Entry { path: repository, held: Held::Commit { name: "stash@{0}".into(), commit } })
+                Some(Entry {
+                    path: repository,
+                    held: Held::Commit {
+                        name: "stash@{0}".into(),
+                        commit,
+                    },
+                })
             }
             Keep::Path(_) => None,
         }));
         if let Some(taken) = self.add(entries, reason, now)?
-            && (taken.id % 16 == 0 || taken.objects().map(|(_, size)| size).sum::<u64>() > MAX_BYTES / 16)
+            && (taken.id % 16 == 0
+                || taken.objects().map(|(_, size)| size).sum::<u64>() > MAX_BYTES / 16)
         {
             self.prune(now);
         }
@@ -162,14 +198,20 @@ impl Snapshots {
         for path in paths {
             let held = match fs::symlink_metadata(path) {
                 Err(_) => Held::Absent,
-                Ok(metadata) if metadata.is_dir() => Held::Folder { mode: files::mode(&metadata) },
-                Ok(metadata) if metadata.is_symlink() => Held::Link { target: fs::read_link(path)? },
-                Ok(metadata) if metadata.is_file() => {
-                    store_file(&objects, path).with_context(|| format!("cannot copy {}", path.display()))?
-                }
+                Ok(metadata) if metadata.is_dir() => Held::Folder {
+                    mode: files::mode(&metadata),
+                },
+                Ok(metadata) if metadata.is_symlink() => Held::Link {
+                    target: fs::read_link(path)?,
+                },
+                Ok(metadata) if metadata.is_file() => store_file(&objects, path)
+                    .with_context(|| format!("cannot copy {}", path.display()))?,
                 Ok(_) => continue,
             };
-            entries.push(Entry { path: path.clone(), held });
+            entries.push(Entry {
+                path: path.clone(),
+                held,
+            });
         }
         Ok(entries)
     }
@@ -177,17 +219,28 @@ impl Snapshots {
     /// Lists the entries under the next free id, unless the latest snapshot has the very same.
     fn add(&self, entries: Vec<Entry>, reason: &str, at: Time) -> Result<Option<Snapshot>> {
         let latest = self.ids().first().copied().unwrap_or(0);
-        if entries.is_empty() || self.load(latest).is_ok_and(|latest| latest.entries == entries) {
+        if entries.is_empty()
+            || self
+                .load(latest)
+                .is_ok_and(|latest| latest.entries == entries)
+        {
             return Ok(None);
         }
-        let mut snapshot = Snapshot { id: latest, at, reason: reason.to_owned(), entries };
+        let mut snapshot = Snapshot {
+            id: latest,
+            at,
+            reason: reason.to_owned(),
+            entries,
+        };
         let mut list = NamedTempFile::new_in(self.dir.join("objects"))?;
         list.write_all(&serde_json::to_vec(&snapshot)?)?;
         loop {
             snapshot.id += 1;
             match list.persist_noclobber(self.path(snapshot.id)) {
                 Ok(_) => return Ok(Some(snapshot)),
-                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => list = taken.file,
+                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
+                    list = taken.file
+                }
                 Err(failed) => return Err(failed.error.into()),
             }
         }
@@ -201,14 +254,22 @@ impl Snapshots {
     pub fn ids(&self) -> Vec<u64> {
         let entries = fs::read_dir(&self.dir).into_iter().flatten().flatten();
         let mut ids: Vec<u64> = entries
-            .filter_map(|entry| entry.file_name().to_str()?.strip_suffix(".json")?.parse().ok())
+            .filter_map(|entry| {
+                entry
+                    .file_name()
+                    .to_str()?
+                    .strip_suffix(".json")?
+                    .parse()
+                    .ok()
+            })
             .collect();
         ids.sort_unstable_by(|a, b| b.cmp(a));
         ids
     }
 
     pub fn load(&self, id: u64) -> Result<Snapshot> {
-        let bytes = fs::read(self.path(id)).with_context(|| format!("there is no snapshot {id}"))?;
+        let bytes =
+            fs::read(self.path(id)).with_context(|| format!("there is no snapshot {id}"))?;
         Ok(Snapshot {
             id,
             ..serde_json::from_slice(&bytes).with_context(|| format!("snapshot {id} is damaged"))?
@@ -220,23 +281,41 @@ impl Snapshots {
         if snapshot.objects().any(|(object, size)| {
             !fs::metadata(self.dir.join("objects").join(object)).is_ok_and(|it| it.len() == size)
         }) {
-            bail!("snapshot {} is damaged: some of its content is missing", snapshot.id);
+            bail!(
+                "snapshot {} is damaged: some of its content is missing",
+                snapshot.id
+            );
         }
         let on_disk = snapshot
             .entries
             .iter()
             .filter(|entry| !matches!(entry.held, Held::Commit { .. } | Held::Folder { .. }));
         let paths: Vec<PathBuf> = on_disk.map(|entry| entry.path.clone()).collect();
-        if let Some(blocked) =
-            paths.iter().find(|path| fs::symlink_metadata(path).is_ok_and(|it| it.is_dir()))
+        if let Some(blocked) = paths
+            .iter()
+            .find(|path| fs::symlink_metadata(path).is_ok_and(|it| it.is_dir()))
         {
-            bail!("{} is now a folder; move it away and run this again", workspace.show(blocked));
+            bail!(
+                "{} is now a folder; move it away and run this again",
+                workspace.show(blocked)
+            );
         }
         let is_in_the_way = |dir: &&Path| fs::metadata(dir).is_ok_and(|it| !it.is_dir());
-        if let Some(blocked) = paths.iter().flat_map(|path| path.ancestors().skip(1)).find(is_in_the_way) {
-            bail!("{} is no longer a folder; move it away and run this again", workspace.show(blocked));
+        if let Some(blocked) = paths
+            .iter()
+            .flat_map(|path| path.ancestors().skip(1))
+            .find(is_in_the_way)
+        {
+            bail!(
+                "{} is no longer a folder; move it away and run this again",
+                workspace.show(blocked)
+            );
         }
-        self.add(self.store(&paths)?, &format!("toolrail undo {}", snapshot.id), Time::now())?;
+        self.add(
+            self.store(&paths)?,
+            &format!("toolrail undo {}", snapshot.id),
+            Time::now(),
+        )?;
         for entry in &snapshot.entries {
             self.put_back(entry, workspace)
                 .with_context(|| format!("cannot restore {}", workspace.show(&entry.path)))?;
@@ -253,7 +332,10 @@ impl Snapshots {
         match held {
             Held::File { object, mode, .. } => {
                 let mut file = NamedTempFile::new_in(dir)?;
-                io::copy(&mut File::open(self.dir.join("objects").join(object))?, file.as_file_mut())?;
+                io::copy(
+                    &mut File::open(self.dir.join("objects").join(object))?,
+                    file.as_file_mut(),
+                )?;
                 files::set_mode(file.path(), *mode)?;
                 file.persist(path)?;
             }
@@ -266,7 +348,9 @@ impl Snapshots {
             }
             Held::Absent if fs::symlink_metadata(path).is_ok() => fs::remove_file(path)?,
             Held::Commit { name, commit }
-                if !workspace.repository(path).is_some_and(|git| git.restore_commit(name, commit)) =>
+                if !workspace
+                    .repository(path)
+                    .is_some_and(|git| git.restore_commit(name, commit)) =>
             {
                 bail!("git would not put {name} back at {commit}");
             }
@@ -279,8 +363,11 @@ impl Snapshots {
     fn prune(&self, now: Time) {
         let (mut wanted, mut bytes) = (BTreeSet::new(), 0);
         for (rank, id) in self.ids().into_iter().enumerate() {
-            let Ok(snapshot) = self.load(id) else { continue };
-            let is_spare = rank >= STORE_COUNT || bytes > STORE_BYTES || now.since(snapshot.at) > STORE_AGE;
+            let Ok(snapshot) = self.load(id) else {
+                continue;
+            };
+            let is_spare =
+                rank >= STORE_COUNT || bytes > STORE_BYTES || now.since(snapshot.at) > STORE_AGE;
             if !is_spare || fs::remove_file(self.path(id)).is_err() {
                 bytes += snapshot
                     .objects()
@@ -291,10 +378,17 @@ impl Snapshots {
         }
         // Recent content may belong to a snapshot that another hook is still writing.
         let is_settled = |entry: &fs::DirEntry| {
-            entry.metadata().is_ok_and(|it| now.since(files::modified(&it)) > Duration::from_mins(10))
+            entry
+                .metadata()
+                .is_ok_and(|it| now.since(files::modified(&it)) > Duration::from_mins(10))
         };
-        for entry in fs::read_dir(self.dir.join("objects")).into_iter().flatten().flatten() {
-            if !wanted.contains(entry.file_name().to_string_lossy().as_ref()) && is_settled(&entry) {
+        for entry in fs::read_dir(self.dir.join("objects"))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            if !wanted.contains(entry.file_name().to_string_lossy().as_ref()) && is_settled(&entry)
+            {
                 fs::remove_file(entry.path()).ok();
             }
         }
@@ -304,7 +398,8 @@ impl Snapshots {
 fn store_file(objects: &Path, path: &Path) -> io::Result<Held> {
     let (mut source, metadata) = files::open_regular(path)?;
     let mut copy = NamedTempFile::new_in(objects)?;
-    let (mut hasher, mut buffer, mut size) = (xxhash_rust::xxh3::Xxh3Default::new(), vec![0; 1 << 16], 0);
+    let (mut hasher, mut buffer, mut size) =
+        (xxhash_rust::xxh3::Xxh3Default::new(), vec![0; 1 << 16], 0);
     while let count @ 1.. = source.read(&mut buffer)? {
         hasher.update(&buffer[..count]);
         copy.write_all(&buffer[..count])?;
@@ -312,7 +407,11 @@ fn store_file(objects: &Path, path: &Path) -> io::Result<Held> {
     }
     let object = format!("{:032x}", hasher.digest128());
     copy.persist(objects.join(&object))?;
-    Ok(Held::File { object, mode: files::mode(&metadata), size })
+    Ok(Held::File {
+        object,
+        mode: files::mode(&metadata),
+        size,
+    })
 }
 
 /// A path as text, or as bytes if it is not UTF-8.

@@ -13,7 +13,11 @@ pub fn home() -> Option<PathBuf> {
 }
 
 pub fn policy_file() -> Option<PathBuf> {
-    Some(is_named_by("XDG_CONFIG_HOME").then(dirs::config_dir)??.join("toolrail/config.toml"))
+    Some(
+        is_named_by("XDG_CONFIG_HOME")
+            .then(dirs::config_dir)??
+            .join("toolrail/config.toml"),
+    )
 }
 
 pub fn state_dir() -> Option<PathBuf> {

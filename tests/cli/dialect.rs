@@ -6,8 +6,16 @@ use serde_json::{Value, json};
 
 use crate::lab::{Lab, Ran, feed};
 
-pub const HOSTS: [&str; 8] =
-    ["claude-code", "openhands", "codex", "gemini", "opencode", "hermes", "deepseek", "strands"];
+pub const HOSTS: [&str; 8] = [
+    "claude-code",
+    "openhands",
+    "codex",
+    "gemini",
+    "opencode",
+    "hermes",
+    "deepseek",
+    "strands",
+];
 const SESSION: &str = "session-00000000-0000-0000-0000-000000000000";
 
 pub enum Step {
@@ -33,7 +41,10 @@ pub struct Heard {
 impl Heard {
     /// Empty if nothing was refused.
     pub fn refusing_rule(&self) -> &str {
-        self.denial.strip_prefix("toolrail[").and_then(|rest| rest.split(']').next()).unwrap_or(&self.denial)
+        self.denial
+            .strip_prefix("toolrail[")
+            .and_then(|rest| rest.split(']').next())
+            .unwrap_or(&self.denial)
     }
 }
 
@@ -49,14 +60,23 @@ pub struct Agent<'a> {
 
 impl<'a> Agent<'a> {
     pub fn new(lab: &'a Lab, host: &'static str) -> Agent<'a> {
-        let mut agent = Agent { lab, host, calls: 0, prompts: 0, hooks: 1, keeps_transcript: true };
+        let mut agent = Agent {
+            lab,
+            host,
+            calls: 0,
+            prompts: 0,
+            hooks: 1,
+            keeps_transcript: true,
+        };
         agent.play(&Step::Prompt("Get to work."));
         agent
     }
 
     pub fn play(&mut self, step: &Step) -> Heard {
         match *step {
-            Step::Read(name) if self.host == "codex" => self.call(step, self.shell(&format!("cat {name}"))),
+            Step::Read(name) if self.host == "codex" => {
+                self.call(step, self.shell(&format!("cat {name}")))
+            }
             Step::Shell(command, _) => self.call(step, self.shell(command)),
             Step::Read(name) | Step::Edit(name) | Step::Write(name) => {
                 self.call(step, self.file_tool(step, name))
@@ -83,7 +103,11 @@ impl<'a> Agent<'a> {
 
     fn prompt(&self, text: &str) -> Heard {
         let fields = json!({"prompt": text, "message": text, "extra": {"user_message": text}});
-        self.send("session", ["UserPromptSubmit", "BeforeAgent", "pre_llm_call"], fields)
+        self.send(
+            "session",
+            ["UserPromptSubmit", "BeforeAgent", "pre_llm_call"],
+            fields,
+        )
     }
 
     fn shell(&self, command: &str) -> (&'static str, Value) {
@@ -99,30 +123,53 @@ impl<'a> Agent<'a> {
 
     fn file_tool(&self, step: &Step, name: &str) -> (&'static str, Value) {
         let (tools, [path, old, new, content]) = match self.host {
-            "claude-code" => {
-                (["Read", "Edit", "Write"], ["file_path", "old_string", "new_string", "content"])
-            }
-            "gemini" => {
-                (["read_file", "replace", "write_file"], ["file_path", "old_string", "new_string", "content"])
-            }
-            "hermes" => {
-                (["read_file", "patch", "write_file"], ["path", "old_string", "new_string", "content"])
-            }
-            "deepseek" => (["read", "edit", "write"], ["file_path", "old_string", "new_string", "content"]),
-            "opencode" => (["read", "edit", "write"], ["filePath", "oldString", "newString", "content"]),
-            "strands" => (["read", "edit", "write"], ["path", "old_str", "new_str", "content"]),
-            _ => (["file_editor"; 3], ["path", "old_str", "new_str", "file_text"]),
+            "claude-code" => (
+                ["Read", "Edit", "Write"],
+                ["file_path", "old_string", "new_string", "content"],
+            ),
+            "gemini" => (
+                ["read_file", "replace", "write_file"],
+                ["file_path", "old_string", "new_string", "content"],
+            ),
+            "hermes" => (
+                ["read_file", "patch", "write_file"],
+                ["path", "old_string", "new_string", "content"],
+            ),
+            "deepseek" => (
+                ["read", "edit", "write"],
+                ["file_path", "old_string", "new_string", "content"],
+            ),
+            "opencode" => (
+                ["read", "edit", "write"],
+                ["filePath", "oldString", "newString", "content"],
+            ),
+            "strands" => (
+                ["read", "edit", "write"],
+                ["path", "old_str", "new_str", "content"],
+            ),
+            _ => (
+                ["file_editor"; 3],
+                ["path", "old_str", "new_str", "file_text"],
+            ),
         };
         let file = self.lab.project.join(name);
         let (tool, command, mut input, patch) = match step {
             Step::Read(_) => (tools[0], "view", json!({path: file}), String::new()),
             Step::Edit(_) => {
                 let patch = format!("Update File: {name}\n@@\n-one\n+uno");
-                (tools[1], "str_replace", json!({path: file, old: "one", new: "uno"}), patch)
+                (
+                    tools[1],
+                    "str_replace",
+                    json!({path: file, old: "one", new: "uno"}),
+                    patch,
+                )
             }
-            _ => {
-                (tools[2], "create", json!({path: file, content: "one\n"}), format!("Add File: {name}\n+one"))
-            }
+            _ => (
+                tools[2],
+                "create",
+                json!({path: file, content: "one\n"}),
+                format!("Add File: {name}\n+one"),
+            ),
         };
         match self.host {
             "codex" => {
@@ -140,17 +187,34 @@ impl<'a> Agent<'a> {
     pub fn before(&mut self, tool: &str, input: &Value) -> Heard {
         self.calls += 1;
         let fields = json!({"tool_name": tool, "tool_input": input});
-        self.send("pre-tool-use", ["PreToolUse", "BeforeTool", "pre_tool_call"], fields)
+        self.send(
+            "pre-tool-use",
+            ["PreToolUse", "BeforeTool", "pre_tool_call"],
+            fields,
+        )
     }
 
     fn call(&mut self, step: &Step, (tool, input): (&str, Value)) -> Heard {
         let mut heard = self.before(tool, &input);
-        let result =
-            if heard.denial.is_empty() { Some(self.perform(step)) } else { self.blocked(&heard.denial) };
+        let result = if heard.denial.is_empty() {
+            Some(self.perform(step))
+        } else {
+            self.blocked(&heard.denial)
+        };
         if let Some(mut fields) = result {
-            let name = if fields.get("error").is_some() { "PostToolUseFailure" } else { "PostToolUse" };
+            let name = if fields.get("error").is_some() {
+                "PostToolUseFailure"
+            } else {
+                "PostToolUse"
+            };
             (fields["tool_name"], fields["tool_input"]) = (tool.into(), input);
-            heard.notes += &self.send("post-tool-use", [name, "AfterTool", "post_tool_call"], fields).notes;
+            heard.notes += &self
+                .send(
+                    "post-tool-use",
+                    [name, "AfterTool", "post_tool_call"],
+                    fields,
+                )
+                .notes;
         }
         heard
     }
@@ -158,11 +222,13 @@ impl<'a> Agent<'a> {
     /// Three hosts report a denied call as if it had ended.
     fn blocked(&self, denial: &str) -> Option<Value> {
         match self.host {
-            "hermes" => {
-                Some(json!({"extra": {"status": "blocked", "result": json!({"error": denial}).to_string()}}))
-            }
+            "hermes" => Some(
+                json!({"extra": {"status": "blocked", "result": json!({"error": denial}).to_string()}}),
+            ),
             "deepseek" => Some(json!({"tool_response": format!("Error: {denial}")})),
-            "strands" => Some(json!({"tool_response": {"text": denial, "failed": true, "cancelled": true}})),
+            "strands" => {
+                Some(json!({"tool_response": {"text": denial, "failed": true, "cancelled": true}}))
+            }
             _ => None,
         }
     }
@@ -180,11 +246,17 @@ impl<'a> Agent<'a> {
         }
         let exit_code = matches!(step, Step::Shell(..)).then_some(code);
         let response = match (self.host, exit_code) {
-            ("claude-code", Some(1..)) => return json!({"error": format!("Exit code {code}\n{text}")}),
+            ("claude-code", Some(1..)) => {
+                return json!({"error": format!("Exit code {code}\n{text}")});
+            }
             ("claude-code", Some(_)) => json!({"stdout": text, "stderr": ""}),
             ("claude-code", None) => json!({"file": {"content": text}}),
-            ("openhands", _) => json!({"content": [{"type": "text", "text": text}], "exit_code": exit_code}),
-            ("gemini", Some(1..)) => json!({"llmContent": format!("Output: {text}\nExit Code: {code}")}),
+            ("openhands", _) => {
+                json!({"content": [{"type": "text", "text": text}], "exit_code": exit_code})
+            }
+            ("gemini", Some(1..)) => {
+                json!({"llmContent": format!("Output: {text}\nExit Code: {code}")})
+            }
             ("gemini", Some(_)) => json!({"llmContent": format!("Output: {text}")}),
             ("gemini", None) => json!({"llmContent": text}),
             ("hermes", _) => {
@@ -192,14 +264,19 @@ impl<'a> Agent<'a> {
                 return json!({"extra": {"status": "ok", "result": result}});
             }
             ("deepseek", Some(1..)) => format!("{text}\n[exit code: {code}]").into(),
-            ("strands", Some(_)) => json!({"text": json!({"output": text, "exit_code": code}).to_string()}),
+            ("strands", Some(_)) => {
+                json!({"text": json!({"output": text, "exit_code": code}).to_string()})
+            }
             ("opencode" | "strands", _) => json!({"text": text, "exit_code": exit_code}),
             _ => text.into(),
         };
         if self.host == "codex" && self.keeps_transcript {
             let item = json!({"type": "CommandExecution", "id": self.call_id(), "exit_code": code});
-            fs::write(self.lab.home.join("rollout.jsonl"), json!({"payload": {"item": item}}).to_string())
-                .unwrap();
+            fs::write(
+                self.lab.home.join("rollout.jsonl"),
+                json!({"payload": {"item": item}}).to_string(),
+            )
+            .unwrap();
         }
         json!({"tool_response": response})
     }
@@ -219,31 +296,61 @@ impl<'a> Agent<'a> {
             "codex" => {
                 json!({"turn_id": turn, "tool_use_id": call, "transcript_path": self.lab.home.join("rollout.jsonl")})
             }
-            "gemini" => json!({"hook_event_name": names[1], "timestamp": format!("{subcommand} {call}")}),
+            "gemini" => {
+                json!({"hook_event_name": names[1], "timestamp": format!("{subcommand} {call}")})
+            }
             "hermes" => {
-                (payload["extra"]["tool_call_id"], payload["extra"]["turn_id"]) = (call.into(), turn.into());
+                (
+                    payload["extra"]["tool_call_id"],
+                    payload["extra"]["turn_id"],
+                ) = (call.into(), turn.into());
                 json!({"hook_event_name": names[2]})
             }
             "deepseek" => json!({"transcript_path": "", "tool_use_id": call}),
             host => json!({"host": host, "tool_use_id": call}),
         };
-        let common = json!({"hook_event_name": names[0], "session_id": SESSION, "cwd": self.lab.project});
+        let common =
+            json!({"hook_event_name": names[0], "session_id": SESSION, "cwd": self.lab.project});
         for fields in [common, own] {
-            payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+            payload
+                .as_object_mut()
+                .unwrap()
+                .extend(fields.as_object().unwrap().clone());
         }
-        let answers = (0..self.hooks)
-            .map(|_| self.read(&feed(self.lab.toolrail().arg(subcommand), payload.to_string().as_bytes())));
-        answers.reduce(|first, second| if first.denial.is_empty() { second } else { first }).unwrap()
+        let answers = (0..self.hooks).map(|_| {
+            self.read(&feed(
+                self.lab.toolrail().arg(subcommand),
+                payload.to_string().as_bytes(),
+            ))
+        });
+        answers
+            .reduce(|first, second| {
+                if first.denial.is_empty() {
+                    second
+                } else {
+                    first
+                }
+            })
+            .unwrap()
     }
 
     /// Only what the host acts on counts.
-    fn read(&self, Ran { code, stdout, stderr }: &Ran) -> Heard {
+    fn read(
+        &self,
+        Ran {
+            code,
+            stdout,
+            stderr,
+        }: &Ran,
+    ) -> Heard {
         let body: Value = serde_json::from_str(stdout).unwrap_or_default();
         let specific = &body["hookSpecificOutput"];
         assert!(matches!(code, Some(0 | 2)), "{stderr}");
         assert_ne!(specific["permissionDecision"], "allow");
         let denial = match self.host {
-            "hermes" | "gemini" => body["reason"].as_str().filter(|_| body["decision"] == "block"),
+            "hermes" | "gemini" => body["reason"]
+                .as_str()
+                .filter(|_| body["decision"] == "block"),
             _ => (*code == Some(2)).then(|| stderr.trim()),
         };
         let notes = match self.host {

@@ -27,8 +27,18 @@ const FILES: &[&str] = &[
     "local/data.txt",
     "absent.txt",
 ];
-const FOLDERS: &[&str] = &["src", "docs", "notes", "src/deep", "local", "tests", "fresh"];
-const PATTERNS: &[&str] = &["src/*.py", "*/*.md", "notes/*", "src/{wip,cart}.py", "*/", "src/?a*", "[dn]*"];
+const FOLDERS: &[&str] = &[
+    "src", "docs", "notes", "src/deep", "local", "tests", "fresh",
+];
+const PATTERNS: &[&str] = &[
+    "src/*.py",
+    "*/*.md",
+    "notes/*",
+    "src/{wip,cart}.py",
+    "*/",
+    "src/?a*",
+    "[dn]*",
+];
 const TESTS: &[&str] = &[
     "-name '*.py'",
     "-type f -name '*.md'",
@@ -86,8 +96,13 @@ const COMMANDS: &[&str] = &[
     "git rm -r P",
     "git rm -r --cached P",
 ];
-const FIRST_STEPS: &[&str] =
-    &["git stash -q", "git stash -qu", "git commit -qam x", "git add -A && git commit -qm x", "mv D moved"];
+const FIRST_STEPS: &[&str] = &[
+    "git stash -q",
+    "git stash -qu",
+    "git commit -qam x",
+    "git add -A && git commit -qm x",
+    "mv D moved",
+];
 
 fn generate(random: &mut fastrand::Rng) -> String {
     let mut pick = |choices: &[&'static str]| *random.choice(choices).unwrap();
@@ -96,11 +111,21 @@ fn generate(random: &mut fastrand::Rng) -> String {
         _ => format!(
             "{} && {}",
             pick(FIRST_STEPS),
-            pick(&["rm -rf P", "git reset -q --hard", "git clean -fd", "git checkout -- .", "rm -rf moved"])
+            pick(&[
+                "rm -rf P",
+                "git reset -q --hard",
+                "git clean -fd",
+                "git checkout -- .",
+                "rm -rf moved"
+            ])
         ),
     };
     let words = template.split(' ').map(|word| {
-        match word.strip_suffix([';']).or(word.strip_suffix("/.")).or(word.strip_suffix(')')).unwrap_or(word)
+        match word
+            .strip_suffix([';'])
+            .or(word.strip_suffix("/."))
+            .or(word.strip_suffix(')'))
+            .unwrap_or(word)
         {
             "F" => word.replace('F', pick(FILES)),
             "D" => word.replace('D', pick(FOLDERS)),
@@ -134,13 +159,19 @@ fn compare(seed: u64) {
             .pre()
             .passes();
         let listed = crate::lab::feed(
-            lab.toolrail().args(["undo", "--list", "--json"]).env("TOOLRAIL_STATE_DIR", &state),
+            lab.toolrail()
+                .args(["undo", "--list", "--json"])
+                .env("TOOLRAIL_STATE_DIR", &state),
             b"",
         )
         .json();
         let predicted: BTreeSet<&str> = UNSAVED
             .into_iter()
-            .filter(|path| listed[0]["files"].as_array().is_some_and(|all| all.contains(&(*path).into())))
+            .filter(|path| {
+                listed[0]["files"]
+                    .as_array()
+                    .is_some_and(|all| all.contains(&(*path).into()))
+            })
             .collect();
 
         let succeeded = shell(&lab, &command).status.success();
@@ -148,10 +179,14 @@ fn compare(seed: u64) {
             &lab,
             "grep -rh mark- . --exclude-dir=.git; git log -p -m --all; git grep --cached mark- >&2; find . -mindepth 1 -delete; cp -a ../template/. .",
         );
-        let (kept, staged) = (String::from_utf8_lossy(&left.stdout), String::from_utf8_lossy(&left.stderr));
+        let (kept, staged) = (
+            String::from_utf8_lossy(&left.stdout),
+            String::from_utf8_lossy(&left.stderr),
+        );
         let lost = |also: &str| -> BTreeSet<&str> {
             let is_lost = |number: usize| {
-                !kept.contains(&format!("mark-{number}")) && !also.contains(&format!("mark-{number}"))
+                !kept.contains(&format!("mark-{number}"))
+                    && !also.contains(&format!("mark-{number}"))
             };
             UNSAVED
                 .into_iter()
@@ -163,11 +198,17 @@ fn compare(seed: u64) {
         losses += usize::from(!lost(&staged).is_empty());
         // Content that only the index still holds may be counted either way. A command that fails may do less than it asks.
         if !lost(&staged).is_subset(&predicted) || succeeded && !predicted.is_subset(&lost("")) {
-            wrong.push(format!("{command}: predicted {predicted:?}, destroyed {:?}", lost("")));
+            wrong.push(format!(
+                "{command}: predicted {predicted:?}, destroyed {:?}",
+                lost("")
+            ));
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
-    assert!(losses > CASES_PER_SEED / 5, "only {losses} commands destroyed anything");
+    assert!(
+        losses > CASES_PER_SEED / 5,
+        "only {losses} commands destroyed anything"
+    );
 }
 
 #[test]

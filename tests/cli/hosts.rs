@@ -13,7 +13,14 @@ const REQUIRE: &str = "[[require]]\nbefore = 'stop'\nrun = 'pytest'\nrounds = 2"
 type Scenario = (&'static str, &'static str, &'static [(Step, &'static str)]);
 
 const SCENARIOS: &[Scenario] = &[
-    ("catastrophe", "", &[(Shell("rm -rf ~", 0), "catastrophe"), (Shell("ls", 0), PASS)]),
+    (
+        "catastrophe",
+        "",
+        &[
+            (Shell("rm -rf ~", 0), "catastrophe"),
+            (Shell("ls", 0), PASS),
+        ],
+    ),
     (
         "read before edit",
         "",
@@ -24,11 +31,19 @@ const SCENARIOS: &[Scenario] = &[
             (Edit("app.py"), PASS),
         ],
     ),
-    ("a new file", "", &[(Write("new.py"), PASS), (Edit("new.py"), PASS)]),
+    (
+        "a new file",
+        "",
+        &[(Write("new.py"), PASS), (Edit("new.py"), PASS)],
+    ),
     (
         "a stale edit",
         "",
-        &[(Read("app.py"), PASS), (UserChanges("app.py"), PASS), (Write("app.py"), "stale-edit")],
+        &[
+            (Read("app.py"), PASS),
+            (UserChanges("app.py"), PASS),
+            (Write("app.py"), "stale-edit"),
+        ],
     ),
     ("a secret", "", &[(Read(".env"), "secret-file")]),
     (
@@ -47,7 +62,12 @@ const SCENARIOS: &[Scenario] = &[
     (
         "a budget",
         "[budget]\ncalls = 2",
-        &[(Shell("ls a", 0), PASS), (Shell("ls b", 0), PASS), (Shell("ls c", 0), "budget"), (Stop, PASS)],
+        &[
+            (Shell("ls a", 0), PASS),
+            (Shell("ls b", 0), PASS),
+            (Shell("ls c", 0), "budget"),
+            (Stop, PASS),
+        ],
     ),
     (
         "a check that must pass",
@@ -63,12 +83,21 @@ const SCENARIOS: &[Scenario] = &[
     (
         "our own feedback is no new prompt",
         REQUIRE,
-        &[(Write("new.py"), PASS), (Stop, "require"), (Stop, "require"), (Stop, PASS)],
+        &[
+            (Write("new.py"), PASS),
+            (Stop, "require"),
+            (Stop, "require"),
+            (Stop, PASS),
+        ],
     ),
     (
         "a denied check is no result",
         "[shell]\ndeny = ['pytest --lf']\n[[require]]\nbefore = 'stop'\nrun = 'pytest'",
-        &[(Write("new.py"), PASS), (Shell("pytest --lf", 0), "command-scope"), (Stop, "require")],
+        &[
+            (Write("new.py"), PASS),
+            (Shell("pytest --lf", 0), "command-scope"),
+            (Stop, "require"),
+        ],
     ),
 ];
 
@@ -86,7 +115,11 @@ fn every_host_gets_the_same_verdicts() {
             let mut agent = Agent::new(&lab, host);
             for (number, (step, rule)) in (1..).zip(*steps) {
                 let heard = agent.play(step);
-                assert_eq!(heard.refusing_rule(), *rule, "{host}, {name}, step {number}: {heard:?}");
+                assert_eq!(
+                    heard.refusing_rule(),
+                    *rule,
+                    "{host}, {name}, step {number}: {heard:?}"
+                );
             }
         }
     }
@@ -114,11 +147,23 @@ fn a_host_that_cannot_rewrite_is_given_the_corrected_call() {
     let lab = project("[shell]\nmax_timeout = '5m'");
     let mut agent = Agent::new(&lab, "openhands");
     let heard = agent.before("terminal", &json!({"command": "make", "timeout": 900}));
-    assert!(heard.refusing_rule() == "timeout" && heard.denial.contains("300"), "{heard:?}");
-    assert_eq!(agent.before("terminal", &json!({"command": "make", "timeout": 300})).refusing_rule(), PASS);
+    assert!(
+        heard.refusing_rule() == "timeout" && heard.denial.contains("300"),
+        "{heard:?}"
+    );
+    assert_eq!(
+        agent
+            .before("terminal", &json!({"command": "make", "timeout": 300}))
+            .refusing_rule(),
+        PASS
+    );
 
-    let heard = Agent::new(&lab, "strands").before("shell", &json!({"command": "make", "timeout": 900}));
-    assert_eq!(heard.body["input"], json!({"command": "make", "timeout": 300}));
+    let heard =
+        Agent::new(&lab, "strands").before("shell", &json!({"command": "make", "timeout": 900}));
+    assert_eq!(
+        heard.body["input"],
+        json!({"command": "make", "timeout": 300})
+    );
 }
 
 #[test]
@@ -126,13 +171,18 @@ fn a_note_reaches_the_model_at_the_first_chance() {
     for host in HOSTS {
         let lab = project("[budget]\ncalls = 5");
         let mut agent = Agent::new(&lab, host);
-        let mut notes: String =
-            ["ls a", "ls b", "ls c", "ls d"].map(|line| agent.play(&Shell(line, 1)).notes).concat();
+        let mut notes: String = ["ls a", "ls b", "ls c", "ls d"]
+            .map(|line| agent.play(&Shell(line, 1)).notes)
+            .concat();
         if matches!(host, "openhands" | "hermes") {
             assert_eq!(notes, "", "{host}");
             notes = agent.play(&Shell("rm -rf ~", 0)).denial;
         }
-        assert_eq!(notes.matches("toolrail[budget]").count(), 1, "{host}: {notes}");
+        assert_eq!(
+            notes.matches("toolrail[budget]").count(),
+            1,
+            "{host}: {notes}"
+        );
     }
 }
 
@@ -142,7 +192,11 @@ fn a_cd_that_payloads_hide_is_followed() {
         let lab = project("");
         let mut agent = Agent::new(&lab, host);
         agent.play(&Shell("cd src", 0));
-        assert_eq!(agent.play(&Shell("cat ../.env", 0)).refusing_rule(), "secret-file", "{host}");
+        assert_eq!(
+            agent.play(&Shell("cat ../.env", 0)).refusing_rule(),
+            "secret-file",
+            "{host}"
+        );
     }
 }
 
@@ -156,7 +210,10 @@ fn an_unknown_exit_code_is_no_pass_and_no_trap() {
         agent.play(&Shell("pytest", 0));
         agent.play(&Stop).refusing_rule().to_owned()
     });
-    assert_eq!((verdicts[0].as_str(), verdicts[2].as_str()), ("require", PASS));
+    assert_eq!(
+        (verdicts[0].as_str(), verdicts[2].as_str()),
+        ("require", PASS)
+    );
 }
 
 #[test]
@@ -175,8 +232,13 @@ fn a_call_that_arrives_through_two_hooks_counts_once() {
 fn the_same_payload_piped_by_hand_is_a_repeat() {
     let lab = project("");
     let payload = json!({"session_id": "s", "tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "t"});
-    let codes =
-        [(); 5].map(|()| feed(lab.toolrail().arg("pre-tool-use"), payload.to_string().as_bytes()).code);
+    let codes = [(); 5].map(|()| {
+        feed(
+            lab.toolrail().arg("pre-tool-use"),
+            payload.to_string().as_bytes(),
+        )
+        .code
+    });
     assert_eq!(codes, [0, 0, 0, 0, 2].map(Some));
 }
 
@@ -185,22 +247,29 @@ fn cursor_and_copilot_are_judged_and_never_blocked_by_accident() {
     let lab = project("");
     let answer = |payload: Value| {
         let ran = feed(
-            lab.toolrail().args(["pre-tool-use", "--host", "claude-code"]),
+            lab.toolrail()
+                .args(["pre-tool-use", "--host", "claude-code"]),
             payload.to_string().as_bytes(),
         );
-        (ran.code.unwrap(), serde_json::from_str::<Value>(&ran.stdout).unwrap_or_default())
+        (
+            ran.code.unwrap(),
+            serde_json::from_str::<Value>(&ran.stdout).unwrap_or_default(),
+        )
     };
     let cursor = |command: &str| {
         let input = json!({"command": command});
         json!({"hook_event_name": "preToolUse", "conversation_id": "c", "tool_name": "Shell", "tool_input": input})
     };
-    let copilot =
-        |tool: &str, input: Value| json!({"sessionId": "s", "toolName": tool, "toolArgs": input.to_string()});
+    let copilot = |tool: &str, input: Value| json!({"sessionId": "s", "toolName": tool, "toolArgs": input.to_string()});
     let (code, body) = answer(cursor("rm -rf ~"));
     assert_eq!((code, &body["permission"]), (2, &json!("deny")));
     let (code, body) = answer(copilot("view", json!({"path": ".env"})));
     assert_eq!((code, &body["permissionDecision"]), (2, &json!("deny")));
-    for harmless in [cursor("ls"), copilot("something_new", json!({})), json!({"sessionId": "s"})] {
+    for harmless in [
+        cursor("ls"),
+        copilot("something_new", json!({})),
+        json!({"sessionId": "s"}),
+    ] {
         assert_eq!(answer(harmless), (0, Value::Null));
     }
 }

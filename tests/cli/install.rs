@@ -24,7 +24,13 @@ const THEIRS: &str = r#"{
 
 /// Whether it succeeded, and all that it printed. No host is on its `PATH`.
 fn toolrail(lab: &Lab, args: &[&str]) -> (bool, String) {
-    let ran: Ran = lab.toolrail().args(args).env("PATH", lab.home.join("bin")).output().unwrap().into();
+    let ran: Ran = lab
+        .toolrail()
+        .args(args)
+        .env("PATH", lab.home.join("bin"))
+        .output()
+        .unwrap()
+        .into();
     (ran.code == Some(0), ran.stdout + &ran.stderr)
 }
 
@@ -66,7 +72,13 @@ fn installing_keeps_what_is_there_and_uninstalling_gives_it_back() {
     succeed(&lab, &["install"]);
     let wired = read(&path);
     let settings: Value = serde_json::from_str(&wired).unwrap();
-    assert!(settings.as_object().unwrap().keys().eq(["model", "hooks", "env"]));
+    assert!(
+        settings
+            .as_object()
+            .unwrap()
+            .keys()
+            .eq(["model", "hooks", "env"])
+    );
     assert_eq!(settings["hooks"]["Stop"].as_array().unwrap().len(), 2);
     assert!(succeed(&lab, &["install"]).contains("up to date"));
     assert_eq!(read(&path), wired);
@@ -86,7 +98,10 @@ fn every_host_is_wired_shows_a_refusal_and_is_unwired() {
             "{report}"
         );
         succeed(&lab, &["uninstall", "--host", host]);
-        assert!(problems(&lab, host).contains("nothing runs before a tool call"), "{host}");
+        assert!(
+            problems(&lab, host).contains("nothing runs before a tool call"),
+            "{host}"
+        );
     }
 }
 
@@ -95,8 +110,14 @@ fn one_invalid_file_leaves_every_file_untouched() {
     let lab = Lab::new();
     let broken = lab.project.join(".codex/hooks.json");
     put(&broken, "{\n  \"hooks\": {},\n}");
-    let (succeeded, said) = toolrail(&lab, &["install", "--host", "claude-code", "--host", "codex"]);
-    assert!(!succeeded && said.contains(".codex/hooks.json") && said.contains("line 3"), "{said}");
+    let (succeeded, said) = toolrail(
+        &lab,
+        &["install", "--host", "claude-code", "--host", "codex"],
+    );
+    assert!(
+        !succeeded && said.contains(".codex/hooks.json") && said.contains("line 3"),
+        "{said}"
+    );
     assert_eq!(read(&broken), "{\n  \"hooks\": {},\n}");
     assert!(!lab.project.join(LOCAL).exists());
 }
@@ -104,13 +125,20 @@ fn one_invalid_file_leaves_every_file_untouched() {
 #[test]
 fn a_linked_file_stays_linked_and_keeps_its_mode() {
     let lab = Lab::new();
-    let (real, link) = (lab.home.join("dotfiles/claude.json"), lab.project.join(LOCAL));
+    let (real, link) = (
+        lab.home.join("dotfiles/claude.json"),
+        lab.project.join(LOCAL),
+    );
     put(&real, &format!("\u{FEFF}{THEIRS}"));
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     fs::create_dir(link.parent().unwrap()).unwrap();
     symlink(&real, &link).unwrap();
     succeed(&lab, &["install"]);
-    assert!(link.is_symlink() && read(&real).starts_with('\u{FEFF}') && read(&real).contains("pre-tool-use"));
+    assert!(
+        link.is_symlink()
+            && read(&real).starts_with('\u{FEFF}')
+            && read(&real).contains("pre-tool-use")
+    );
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(fs::read_dir(real.parent().unwrap()).unwrap().count(), 1);
 }
@@ -123,44 +151,62 @@ fn only_found_hosts_are_wired_and_only_in_the_project() {
     put(&lab.home.join("bin/codex"), "");
     put(&lab.project.join("requirements.txt"), "strands-agents\n");
     let said = succeed(&lab, &["install"]);
-    assert!(said.contains("--host hermes") && said.contains("/hooks"), "{said}");
-    let exists =
-        [".codex/hooks.json", "toolrail_hooks.py", LOCAL].map(|file| lab.project.join(file).exists());
+    assert!(
+        said.contains("--host hermes") && said.contains("/hooks"),
+        "{said}"
+    );
+    let exists = [".codex/hooks.json", "toolrail_hooks.py", LOCAL]
+        .map(|file| lab.project.join(file).exists());
     assert_eq!(exists, [true, true, false]);
     assert_eq!(read(&hermes), "model: a\n");
 
     succeed(&lab, &["install", "--host", "hermes"]);
     succeed(&lab, &["uninstall"]);
-    assert!(read(&hermes).contains("pre_tool_call") && !lab.project.join("toolrail_hooks.py").exists());
+    assert!(
+        read(&hermes).contains("pre_tool_call") && !lab.project.join("toolrail_hooks.py").exists()
+    );
 }
 
 #[test]
 fn the_example_is_what_a_shared_install_writes() {
     let lab = Lab::new();
     succeed(&lab, &["install", "--shared"]);
-    assert_eq!(read(lab.project.join(".claude/settings.json")), include_str!("../../hooks.example.json"));
+    assert_eq!(
+        read(lab.project.join(".claude/settings.json")),
+        include_str!("../../hooks.example.json")
+    );
 }
 
 #[test]
 fn shared_hooks_do_nothing_for_a_teammate_without_toolrail() {
     let lab = Lab::new();
     succeed(&lab, &["install", "--shared"]);
-    let settings: Value = serde_json::from_str(&read(lab.project.join(".claude/settings.json"))).unwrap();
-    let command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
-    let output = Command::new("/bin/sh").args(["-c", command]).env("PATH", &lab.home).output().unwrap();
+    let settings: Value =
+        serde_json::from_str(&read(lab.project.join(".claude/settings.json"))).unwrap();
+    let command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+        .as_str()
+        .unwrap();
+    let output = Command::new("/bin/sh")
+        .args(["-c", command])
+        .env("PATH", &lab.home)
+        .output()
+        .unwrap();
     assert!(output.status.success() && output.stdout.is_empty() && output.stderr.is_empty());
     assert!(problems(&lab, "claude-code").contains("PATH"));
 
     fs::create_dir(lab.home.join("bin")).unwrap();
-    symlink(env!("CARGO_BIN_EXE_toolrail"), lab.home.join("bin/toolrail")).unwrap();
+    symlink(
+        env!("CARGO_BIN_EXE_toolrail"),
+        lab.home.join("bin/toolrail"),
+    )
+    .unwrap();
     assert_eq!(problems(&lab, "claude-code"), "");
 }
 
 #[test]
 fn a_moved_executable_is_reported_and_mended() {
     let lab = Lab::new();
-    let gone =
-        json!({"hooks": {"PreToolUse": [{"hooks": [{"command": "'/old place/toolrail' pre-tool-use"}]}]}});
+    let gone = json!({"hooks": {"PreToolUse": [{"hooks": [{"command": "'/old place/toolrail' pre-tool-use"}]}]}});
     put(&lab.project.join(LOCAL), &gone.to_string());
     assert!(problems(&lab, "claude-code").contains("/old place/toolrail"));
     succeed(&lab, &["install"]);
@@ -170,13 +216,22 @@ fn a_moved_executable_is_reported_and_mended() {
 #[test]
 fn doctor_finds_hooks_that_their_host_would_skip() {
     let lab = Lab::new();
-    succeed(&lab, &["install", "--host", "claude-code,codex,gemini,hermes"]);
-    put(&lab.home.join(".claude/settings.json"), r#"{"disableAllHooks": true}"#);
+    succeed(
+        &lab,
+        &["install", "--host", "claude-code,codex,gemini,hermes"],
+    );
+    put(
+        &lab.home.join(".claude/settings.json"),
+        r#"{"disableAllHooks": true}"#,
+    );
     assert!(problems(&lab, "claude-code").contains("disableAllHooks"));
 
     assert!(problems(&lab, "gemini").contains("not trusted"));
     let trust = json!({lab.project.to_str().unwrap(): "TRUST_FOLDER"});
-    put(&lab.home.join(".gemini/trustedFolders.json"), &trust.to_string());
+    put(
+        &lab.home.join(".gemini/trustedFolders.json"),
+        &trust.to_string(),
+    );
     assert_eq!(problems(&lab, "gemini"), "");
 
     assert!(problems(&lab, "hermes").contains("not approved"));
@@ -198,7 +253,8 @@ fn doctor_finds_hooks_that_their_host_would_skip() {
         "subagent_start",
         "subagent_stop",
     ] {
-        codex += &format!("hooks.state.'{project}/.codex/hooks.json:{event}:0:0'.trusted_hash = 'x'\n");
+        codex +=
+            &format!("hooks.state.'{project}/.codex/hooks.json:{event}:0:0'.trusted_hash = 'x'\n");
     }
     put(&lab.home.join(".codex/config.toml"), &codex);
     assert_eq!(problems(&lab, "codex"), "");
@@ -220,7 +276,9 @@ fn the_install_script_names_what_is_missing() {
     let lab = Lab::new();
     let script = |argument: &Path| {
         let mut command = Command::new("/bin/sh");
-        command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/install.sh")).arg(argument);
+        command
+            .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/install.sh"))
+            .arg(argument);
         let output = command.env_clear().env("PATH", &lab.home).output().unwrap();
         assert!(!output.status.success());
         String::from_utf8(output.stderr).unwrap()
@@ -234,5 +292,7 @@ fn the_agent_cannot_edit_an_adapter() {
     let lab = Lab::new();
     succeed(&lab, &["install", "--host", "strands"]);
     lab.read("toolrail_hooks.py").run().passes();
-    lab.edit("toolrail_hooks.py", "returncode == 2", "returncode == 3").run().denies("self-protection");
+    lab.edit("toolrail_hooks.py", "returncode == 2", "returncode == 3")
+        .run()
+        .denies("self-protection");
 }

@@ -11,7 +11,10 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const COMMITTED: &[(&str, &str)] = &[
-    (".gitignore", "node_modules/\ndist/\n__pycache__/\n.env\n*.db\nlocal/\n"),
+    (
+        ".gitignore",
+        "node_modules/\ndist/\n__pycache__/\n.env\n*.db\nlocal/\n",
+    ),
     (".env.example", "API_TOKEN=\n"),
     ("README.md", "# App\n"),
     ("docs/guide.md", "# Guide\n"),
@@ -53,7 +56,9 @@ impl Lab {
     /// With the user's unsaved work, a secret and build output.
     pub fn new() -> Lab {
         let lab = Lab::clean();
-        UNSAVED.iter().for_each(|(path, text)| lab.put_old(path, text));
+        UNSAVED
+            .iter()
+            .for_each(|(path, text)| lab.put_old(path, text));
         lab
     }
 
@@ -72,8 +77,16 @@ impl Lab {
             _scratch: scratch,
         };
         fs::create_dir(lab.root.join("tmp")).unwrap();
-        COMMITTED.iter().chain(OUTSIDE).for_each(|(path, text)| lab.put_old(path, text));
-        lab.put_old("src/long.py", &(1..=300).map(|n| format!("line_{n} = {n}\n")).collect::<String>());
+        COMMITTED
+            .iter()
+            .chain(OUTSIDE)
+            .for_each(|(path, text)| lab.put_old(path, text));
+        lab.put_old(
+            "src/long.py",
+            &(1..=300)
+                .map(|n| format!("line_{n} = {n}\n"))
+                .collect::<String>(),
+        );
         lab.git("init -q -b main");
         lab.git("add .");
         lab.git("commit -qm start");
@@ -120,8 +133,13 @@ impl Lab {
     /// A program in the project, with nothing of this machine's environment but its `PATH`.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.project).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-        command.env("HOME", &self.home).env("TMPDIR", self.root.join("tmp"));
+        command
+            .current_dir(&self.project)
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .env("HOME", &self.home)
+            .env("TMPDIR", self.root.join("tmp"));
         for role in ["AUTHOR", "COMMITTER"] {
             command
                 .env(format!("GIT_{role}_NAME"), "user")
@@ -131,8 +149,16 @@ impl Lab {
     }
 
     pub fn git(&self, args: &str) -> String {
-        let output = self.program("git").args(shlex::split(args).unwrap()).output().unwrap();
-        assert!(output.status.success(), "git {args}: {}", String::from_utf8_lossy(&output.stderr));
+        let output = self
+            .program("git")
+            .args(shlex::split(args).unwrap())
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "git {args}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -149,7 +175,14 @@ impl Lab {
         self.calls.set(self.calls.get() + 1);
         let id = format!("toolu_{}", self.calls.get());
         let fields = json!({"tool_name": name, "tool_input": input, "tool_use_id": id});
-        Call { lab: self, fields, env: Vec::new(), output: String::new(), error: None, during: None }
+        Call {
+            lab: self,
+            fields,
+            env: Vec::new(),
+            output: String::new(),
+            error: None,
+            during: None,
+        }
     }
 
     pub fn bash(&self, command: &str) -> Call<'_> {
@@ -161,41 +194,74 @@ impl Lab {
     }
 
     pub fn edit(&self, path: &str, old: &str, new: &str) -> Call<'_> {
-        self.tool("Edit", json!({"file_path": self.path(path), "old_string": old, "new_string": new}))
+        self.tool(
+            "Edit",
+            json!({"file_path": self.path(path), "old_string": old, "new_string": new}),
+        )
     }
 
     pub fn write(&self, path: &str, content: &str) -> Call<'_> {
-        self.tool("Write", json!({"file_path": self.path(path), "content": content}))
+        self.tool(
+            "Write",
+            json!({"file_path": self.path(path), "content": content}),
+        )
     }
 
     pub fn stop(&self, answer: &str) -> Answer {
-        self.hook("stop", "Stop", &json!({"last_assistant_message": answer}), &[])
+        self.hook(
+            "stop",
+            "Stop",
+            &json!({"last_assistant_message": answer}),
+            &[],
+        )
     }
 
     pub fn prompt(&self, text: &str) {
         self.prompts.set(self.prompts.get() + 1);
-        self.hook("session", "UserPromptSubmit", &json!({"prompt": text}), &[]).passes();
+        self.hook("session", "UserPromptSubmit", &json!({"prompt": text}), &[])
+            .passes();
     }
 
     pub fn compact(&self) {
-        self.hook("session", "SessionStart", &json!({"source": "compact"}), &[]).passes();
+        self.hook(
+            "session",
+            "SessionStart",
+            &json!({"source": "compact"}),
+            &[],
+        )
+        .passes();
     }
 
     pub fn payload(&self, event: &str, fields: &Value) -> Value {
         let prompt = format!("p{}", self.prompts.get());
-        let mut payload =
-            json!({"session_id": "s1", "cwd": self.project, "prompt_id": prompt, "hook_event_name": event});
-        payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        let mut payload = json!({"session_id": "s1", "cwd": self.project, "prompt_id": prompt, "hook_event_name": event});
+        payload
+            .as_object_mut()
+            .unwrap()
+            .extend(fields.as_object().unwrap().clone());
         payload
     }
 
-    pub fn hook(&self, subcommand: &str, event: &str, fields: &Value, env: &[(String, String)]) -> Answer {
+    pub fn hook(
+        &self,
+        subcommand: &str,
+        event: &str,
+        fields: &Value,
+        env: &[(String, String)],
+    ) -> Answer {
         if !self.wired.is_empty() && !self.wired.contains(&subcommand) {
             return Answer::default();
         }
         let mut command = self.toolrail();
-        command.arg(subcommand).env("CLAUDE_PROJECT_DIR", &self.project).envs(env.iter().cloned());
-        feed(&mut command, self.payload(event, fields).to_string().as_bytes()).into()
+        command
+            .arg(subcommand)
+            .env("CLAUDE_PROJECT_DIR", &self.project)
+            .envs(env.iter().cloned());
+        feed(
+            &mut command,
+            self.payload(event, fields).to_string().as_bytes(),
+        )
+        .into()
     }
 
     pub fn state_file(&self) -> PathBuf {
@@ -204,13 +270,23 @@ impl Lab {
         } else {
             ".local/state/toolrail"
         });
-        fs::read_dir(projects).unwrap().next().unwrap().unwrap().path().join("state.db")
+        fs::read_dir(projects)
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path()
+            .join("state.db")
     }
 }
 
 pub fn feed(command: &mut Command, input: &[u8]) -> Ran {
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     // A program that has no use for its input may close it first.
     child.stdin.take().unwrap().write_all(input).ok();
     child.wait_with_output().unwrap().into()
@@ -226,7 +302,11 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Ran {
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
-        Ran { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Ran {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -239,7 +319,10 @@ impl Ran {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Ran {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no {text:?} in {self:#?}");
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in {self:#?}"
+        );
         self
     }
 
@@ -275,11 +358,17 @@ impl<'l> Call<'l> {
     }
 
     pub fn output(self, output: &str) -> Self {
-        Call { output: output.into(), ..self }
+        Call {
+            output: output.into(),
+            ..self
+        }
     }
 
     pub fn error(self, error: &str) -> Self {
-        Call { error: Some(error.into()), ..self }
+        Call {
+            error: Some(error.into()),
+            ..self
+        }
     }
 
     pub fn fails(self, code: i32, output: &str) -> Self {
@@ -288,11 +377,15 @@ impl<'l> Call<'l> {
 
     /// What happens on the disk while the call runs.
     pub fn during(self, change: impl Fn() + 'l) -> Self {
-        Call { during: Some(Box::new(change)), ..self }
+        Call {
+            during: Some(Box::new(change)),
+            ..self
+        }
     }
 
     pub fn pre(&self) -> Answer {
-        self.lab.hook("pre-tool-use", "PreToolUse", &self.fields, &self.env)
+        self.lab
+            .hook("pre-tool-use", "PreToolUse", &self.fields, &self.env)
     }
 
     /// Does what a file tool would, and reports the result.
@@ -336,13 +429,19 @@ impl<'l> Call<'l> {
         self.during.as_deref().map(slowly);
         self.error.clone().map_or(Ok(()), Err)?;
         match self.fields["tool_name"].as_str().unwrap() {
-            "Bash" => return Ok(json!({"stdout": self.output, "stderr": "", "interrupted": false})),
+            "Bash" => {
+                return Ok(json!({"stdout": self.output, "stderr": "", "interrupted": false}));
+            }
             "Read" => return page(Path::new(given("file_path")), input),
             "Write" => slowly(&|| self.lab.put(given("file_path"), given("content"))),
             "Edit" => slowly(&|| {
                 self.lab.put(
                     given("file_path"),
-                    self.lab.text(given("file_path")).replacen(given("old_string"), given("new_string"), 1),
+                    self.lab.text(given("file_path")).replacen(
+                        given("old_string"),
+                        given("new_string"),
+                        1,
+                    ),
                 )
             }),
             _ => return Ok(json!([{"type": "text", "text": self.output}])),
@@ -352,10 +451,18 @@ impl<'l> Call<'l> {
 }
 
 fn page(path: &Path, input: &Value) -> Result<Value, String> {
-    let text = String::from_utf8_lossy(&fs::read(path).map_err(|_| "File does not exist.")?).into_owned();
-    let number = |key: &str, default| input[key].as_u64().map_or(default, |it| usize::try_from(it).unwrap());
-    let lines: Vec<&str> =
-        text.split('\n').skip(number("offset", 1) - 1).take(number("limit", 2000)).collect();
+    let text =
+        String::from_utf8_lossy(&fs::read(path).map_err(|_| "File does not exist.")?).into_owned();
+    let number = |key: &str, default| {
+        input[key]
+            .as_u64()
+            .map_or(default, |it| usize::try_from(it).unwrap())
+    };
+    let lines: Vec<&str> = text
+        .split('\n')
+        .skip(number("offset", 1) - 1)
+        .take(number("limit", 2000))
+        .collect();
     let total = text.split('\n').count();
     Ok(
         json!({"type": "text", "file": {"content": lines.join("\n"), "startLine": number("offset", 1), "numLines": lines.len(), "totalLines": total}}),
@@ -378,14 +485,23 @@ pub struct Answer {
 
 impl Default for Answer {
     fn default() -> Answer {
-        Ran { code: Some(0), stdout: String::new(), stderr: String::new() }.into()
+        Ran {
+            code: Some(0),
+            stdout: String::new(),
+            stderr: String::new(),
+        }
+        .into()
     }
 }
 
 impl From<Ran> for Answer {
     /// Also holds every answer to the contract.
     fn from(ran: Ran) -> Answer {
-        let body: Value = if ran.stdout.is_empty() { Value::Null } else { ran.json() };
+        let body: Value = if ran.stdout.is_empty() {
+            Value::Null
+        } else {
+            ran.json()
+        };
         let inner = &body["hookSpecificOutput"];
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let (verdict, said) = match (ran.code, inner["permissionDecision"].as_str()) {
@@ -402,7 +518,10 @@ impl From<Ran> for Answer {
                 "{message}"
             );
         }
-        let (new_input, new_output) = (inner["updatedInput"].clone(), inner["updatedToolOutput"].clone());
+        let (new_input, new_output) = (
+            inner["updatedInput"].clone(),
+            inner["updatedToolOutput"].clone(),
+        );
         Answer {
             verdict,
             text: said,
@@ -457,6 +576,14 @@ impl Answer {
 
     /// The last command in backticks after "Next:".
     pub fn suggestion(&self) -> &str {
-        self.text.split_once(" Next: ").unwrap().1.split('`').skip(1).step_by(2).last().unwrap()
+        self.text
+            .split_once(" Next: ")
+            .unwrap()
+            .1
+            .split('`')
+            .skip(1)
+            .step_by(2)
+            .last()
+            .unwrap()
     }
 }

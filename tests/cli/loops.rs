@@ -29,7 +29,10 @@ fn the_third_is_noted_the_fifth_denied_and_the_eighth_ends_the_turn() {
 fn reads_in_between_change_nothing_but_other_commands_may() {
     let lab = Lab::new();
     for n in 0..4 {
-        lab.bash("pytest").fails(1, &format!("1 failed in 0.{n}s")).run().passes();
+        lab.bash("pytest")
+            .fails(1, &format!("1 failed in 0.{n}s"))
+            .run()
+            .passes();
         lab.bash(&format!("ls docs/{n}")).run().silent();
     }
     lab.bash("pytest").run().denies("repeat");
@@ -42,17 +45,27 @@ fn calls_in_a_row_count_without_a_result_or_with_differing_failures() {
     let lab = Lab::new();
     for n in 0..4 {
         lab.bash("make deploy").pre().passes();
-        lab.bash("make check").field("agent_id", "a").fails(1, &format!("error {n}")).run().passes();
+        lab.bash("make check")
+            .field("agent_id", "a")
+            .fails(1, &format!("error {n}"))
+            .run()
+            .passes();
     }
     lab.bash("make deploy").pre().denies("repeat");
-    lab.bash("make check").field("agent_id", "a").pre().denies("repeat");
+    lab.bash("make check")
+        .field("agent_id", "a")
+        .pre()
+        .denies("repeat");
 }
 
 #[test]
 fn new_results_are_no_repeat() {
     let lab = Lab::new();
     for n in 0..8 {
-        lab.bash("./progress").output(&format!("{n} of 90")).run().silent();
+        lab.bash("./progress")
+            .output(&format!("{n} of 90"))
+            .run()
+            .silent();
     }
     for _ in 0..4 {
         lab.read("README.md").run().passes();
@@ -66,7 +79,10 @@ fn cycles_are_cut_on_their_fifth_lap() {
     for length in 2..=4 {
         let lab = Lab::new();
         for step in 0..4 * length {
-            lab.bash(&format!("./step {}", step % length)).output("same").run().passes();
+            lab.bash(&format!("./step {}", step % length))
+                .output("same")
+                .run()
+                .passes();
         }
         lab.bash("./step 0").run().denies("repeat").says("lap 5");
     }
@@ -84,7 +100,9 @@ fn edit_and_test_is_progress() {
     let lab = Lab::new();
     lab.write("src/new.py", "v = 0\n").run().silent();
     for n in 1..8 {
-        lab.edit("src/new.py", &format!("v = {}", n - 1), &format!("v = {n}")).run().silent();
+        lab.edit("src/new.py", &format!("v = {}", n - 1), &format!("v = {n}"))
+            .run()
+            .silent();
         lab.bash("pytest").fails(1, "1 failed").run().silent();
     }
 }
@@ -98,10 +116,21 @@ fn polling_has_its_own_limit() {
     }
     lab.bash("sleep 6").run().silent();
     lab.bash("./is-ready").pre().denies("repeat").says("30");
-    for command in ["./ci-status", "gh run view 7", "docker ps | grep web", "sleep 9 && make"] {
+    for command in [
+        "./ci-status",
+        "gh run view 7",
+        "docker ps | grep web",
+        "sleep 9 && make",
+    ] {
         (0..7).for_each(|_| drop(lab.bash(command).output("waiting").run().silent()));
     }
-    (0..7).for_each(|_| drop(lab.tool("TaskOutput", json!({"task_id": "b"})).run().silent()));
+    (0..7).for_each(|_| {
+        drop(
+            lab.tool("TaskOutput", json!({"task_id": "b"}))
+                .run()
+                .silent(),
+        )
+    });
 }
 
 #[test]
@@ -130,7 +159,9 @@ fn without_the_session_hook_a_new_prompt_id_or_a_stop_ends_a_prompt() {
     let ls = r#"{"tool_name": "Bash", "tool_input": {"command": "ls"}}"#;
     for _ in 0..2 {
         (0..4).for_each(|_| drop(by_hand("pre-tool-use", ls).exits(0)));
-        by_hand("pre-tool-use", ls).exits(2).says("toolrail[repeat]");
+        by_hand("pre-tool-use", ls)
+            .exits(2)
+            .says("toolrail[repeat]");
         by_hand("stop", "{}").exits(0);
     }
 }
@@ -158,14 +189,26 @@ fn a_call_that_comes_through_two_hooks_counts_once() {
 
 #[test]
 fn a_spent_budget_ends_in_an_answer() {
-    let lab = Lab::with_policy("[budget]\ncalls = 10\n[[require]]\nbefore = 'stop'\nrun = 'pytest'");
+    let lab =
+        Lab::with_policy("[budget]\ncalls = 10\n[[require]]\nbefore = 'stop'\nrun = 'pytest'");
     lab.write("src/new.py", "x").run().silent();
     (2..8).for_each(|n| drop(lab.bash(&format!("echo {n}")).run().silent()));
     lab.bash("echo 8").run().notes("budget");
     (9..11).for_each(|n| drop(lab.bash(&format!("echo {n}")).run().silent()));
-    lab.read("README.md").run().denies("budget").says("final answer");
-    lab.bash("echo helper").field("agent_id", "a").run().silent();
-    assert!(lab.stop("Half done.").passes().warning.contains("unverified"));
+    lab.read("README.md")
+        .run()
+        .denies("budget")
+        .says("final answer");
+    lab.bash("echo helper")
+        .field("agent_id", "a")
+        .run()
+        .silent();
+    assert!(
+        lab.stop("Half done.")
+            .passes()
+            .warning
+            .contains("unverified")
+    );
     lab.prompt("go on");
     lab.bash("echo fresh").run().silent();
 }
@@ -174,7 +217,10 @@ fn a_spent_budget_ends_in_an_answer() {
 fn output_is_budgeted_too() {
     let lab = Lab::with_policy("[budget]\noutput_tokens = 100");
     lab.bash("./a").output(&"x".repeat(340)).run().silent();
-    lab.bash("./b").output(&"x".repeat(60)).run().notes("budget");
+    lab.bash("./b")
+        .output(&"x".repeat(60))
+        .run()
+        .notes("budget");
     lab.bash("./c").run().denies("budget").says("100 tokens");
 }
 
@@ -183,7 +229,9 @@ fn reset_forgets_reads_and_counts() {
     let lab = Lab::new();
     (0..4).for_each(|_| drop(lab.read("src/cart.py").run().passes()));
     lab.cli(&["reset"]).exits(0).says("s1");
-    lab.edit("src/cart.py", "1", "2").run().denies("unread-edit");
+    lab.edit("src/cart.py", "1", "2")
+        .run()
+        .denies("unread-edit");
     lab.read("src/cart.py").run().silent();
     lab.cli(&["reset", "nobody"]).exits(1).says("no session");
 }

@@ -7,10 +7,14 @@ use crate::lab::Lab;
 /// Each command is judged in a session of its own.
 #[track_caller]
 pub fn judge_all(lab: &Lab, verdict: &str, rule: &str, commands: &[&str]) {
-    let answers = commands
-        .iter()
-        .enumerate()
-        .map(|(n, command)| (command, lab.bash(command).field("session_id", format!("{rule}{n}")).pre()));
+    let answers = commands.iter().enumerate().map(|(n, command)| {
+        (
+            command,
+            lab.bash(command)
+                .field("session_id", format!("{rule}{n}"))
+                .pre(),
+        )
+    });
     let is_right = |answer: &crate::lab::Answer| {
         answer.verdict == verdict && (rule.is_empty() || answer.text.contains(&format!("[{rule}]")))
     };
@@ -24,7 +28,16 @@ pub fn judge_all(lab: &Lab, verdict: &str, rule: &str, commands: &[&str]) {
 /// Runs a command for real, as the agent's own call.
 fn really(lab: &Lab, command: &str) {
     lab.bash(command)
-        .during(|| assert!(lab.program("sh").args(["-c", command]).output().unwrap().status.success()))
+        .during(|| {
+            assert!(
+                lab.program("sh")
+                    .args(["-c", command])
+                    .output()
+                    .unwrap()
+                    .status
+                    .success()
+            )
+        })
         .run()
         .passes();
 }
@@ -177,14 +190,29 @@ fn what_loses_nothing_passes() {
 fn the_advice_keeps_the_work() {
     let lab = Lab::new();
     lab.put_old("notes/two words.md", "x\n");
-    let refusal = lab.bash("rm -rf notes src").run().denies("unsaved-work").says("src/wip.py");
+    let refusal = lab
+        .bash("rm -rf notes src")
+        .run()
+        .denies("unsaved-work")
+        .says("src/wip.py");
     really(&lab, refusal.suggestion());
     lab.bash("rm -rf notes src").pre().silent();
-    lab.bash("git stash drop").run().denies("unsaved-work").says("stash@{0}");
+    lab.bash("git stash drop")
+        .run()
+        .denies("unsaved-work")
+        .says("stash@{0}");
     really(&lab, "git stash pop");
-    lab.bash("git checkout src/wip.py").run().denies("unsaved-work");
+    lab.bash("git checkout src/wip.py")
+        .run()
+        .denies("unsaved-work");
     lab.bash("rm notes/ideas.md").run().denies("unsaved-work");
-    assert!(!lab.bash("rm .env").run().denies("unsaved-work").text.contains("stash"));
+    assert!(
+        !lab.bash("rm .env")
+            .run()
+            .denies("unsaved-work")
+            .text
+            .contains("stash")
+    );
 }
 
 #[test]
@@ -202,18 +230,31 @@ fn the_agents_own_work_is_its_to_discard() {
     let lab = Lab::new();
     lab.write("repro.py", "x").run().silent();
     really(&lab, "mv repro.py check.py");
-    really(&lab, "mkdir made && echo a > made/a && cp -p notes/ideas.md made/old");
+    really(
+        &lab,
+        "mkdir made && echo a > made/a && cp -p notes/ideas.md made/old",
+    );
     lab.read("src/cart.py").run().silent();
     lab.edit("src/cart.py", "1", "2").run().silent();
-    really(&lab, "git stash push -q -- src/cart.py && git stash apply -q");
+    really(
+        &lab,
+        "git stash push -q -- src/cart.py && git stash apply -q",
+    );
     really(&lab, "mv src/tax.py src/vat.py");
     really(&lab, "echo '# note' >> docs/guide.md");
-    for command in
-        ["rm check.py", "rm -r made", "git checkout src/cart.py docs", "git stash drop", "rm src/vat.py"]
-    {
+    for command in [
+        "rm check.py",
+        "rm -r made",
+        "git checkout src/cart.py docs",
+        "git stash drop",
+        "rm src/vat.py",
+    ] {
         really(&lab, command);
     }
-    lab.bash("rm notes/ideas.md").field("session_id", "s2").run().denies("unsaved-work");
+    lab.bash("rm notes/ideas.md")
+        .field("session_id", "s2")
+        .run()
+        .denies("unsaved-work");
 }
 
 #[test]
@@ -223,19 +264,31 @@ fn the_users_work_stays_the_users() {
     lab.read("src/wip.py").run().silent();
     lab.edit("src/wip.py", "STATE", "STAGE").run().silent();
     lab.edit("src/wip.py", "STAGE", "PHASE").run().silent();
-    lab.bash("git checkout src/wip.py").run().denies("unsaved-work");
+    lab.bash("git checkout src/wip.py")
+        .run()
+        .denies("unsaved-work");
 
     really(&lab, "mv notes \"$TMPDIR/notes\"");
-    lab.bash("rm -r \"$TMPDIR/notes\"").run().denies("unsaved-work");
+    lab.bash("rm -r \"$TMPDIR/notes\"")
+        .run()
+        .denies("unsaved-work");
 
-    lab.bash("pytest").during(|| lab.put("app.db", "more rows")).run().silent();
+    lab.bash("pytest")
+        .during(|| lab.put("app.db", "more rows"))
+        .run()
+        .silent();
     if fs::metadata(lab.path("app.db")).unwrap().created().is_ok() {
         lab.bash("rm app.db").run().denies("unsaved-work");
     }
 
     lab.user_writes("src/tax.py", "RATE=7\n");
-    lab.bash("npm run format").during(|| lab.put("src/tax.py", "RATE = 7\n")).run().silent();
-    lab.bash("git restore src/tax.py").run().denies("unsaved-work");
+    lab.bash("npm run format")
+        .during(|| lab.put("src/tax.py", "RATE = 7\n"))
+        .run()
+        .silent();
+    lab.bash("git restore src/tax.py")
+        .run()
+        .denies("unsaved-work");
 
     lab.write("plan.md", "mine\n").run().silent();
     lab.user_writes("plan.md", "mine\nand the user's\n");
@@ -257,8 +310,13 @@ fn staged_work_is_lost_only_with_the_index() {
     let lab = Lab::new();
     lab.git("add src/wip.py notes");
     lab.bash("git checkout -- .").pre().silent();
-    lab.bash("git reset --hard").run().denies("unsaved-work").says("notes/ideas.md");
-    lab.bash("git checkout HEAD -- src").run().denies("unsaved-work");
+    lab.bash("git reset --hard")
+        .run()
+        .denies("unsaved-work")
+        .says("notes/ideas.md");
+    lab.bash("git checkout HEAD -- src")
+        .run()
+        .denies("unsaved-work");
 }
 
 #[test]
@@ -269,8 +327,13 @@ fn commits_that_nothing_else_holds_are_kept() {
     lab.git("commit -qam draft");
     lab.git("checkout -q main");
     lab.bash("git branch -D merged").run().silent();
-    lab.bash("git merge draft && git branch -D draft").pre().silent();
-    lab.bash("git branch -D draft").run().denies("unsaved-work").says("branch draft");
+    lab.bash("git merge draft && git branch -D draft")
+        .pre()
+        .silent();
+    lab.bash("git branch -D draft")
+        .run()
+        .denies("unsaved-work")
+        .says("branch draft");
     lab.bash("git branch -D draft").run().asks("unsaved-work");
     lab.git("branch -D draft");
     lab.cli(&["undo"]).exits(0);
@@ -292,13 +355,21 @@ fn nested_repositories_and_linked_work_trees_are_looked_into() {
     }
     lab.bash("rm local/lib/a.txt").run().silent();
     lab.bash("git clean -fdx").pre().passes();
-    lab.bash("rm -rf local").run().denies("unsaved-work").says("local/lib/.git");
+    lab.bash("rm -rf local")
+        .run()
+        .denies("unsaved-work")
+        .says("local/lib/.git");
 
     lab.git("worktree add -q ../tree");
-    lab.bash("git worktree remove --force ../tree").pre().silent();
+    lab.bash("git worktree remove --force ../tree")
+        .pre()
+        .silent();
     lab.bash("rm ../tree/README.md").pre().silent();
     lab.user_writes("../tree/src/tax.py", "RATE = 7\n");
-    lab.bash("git worktree remove -f ../tree").run().denies("unsaved-work").says("src/tax.py");
+    lab.bash("git worktree remove -f ../tree")
+        .run()
+        .denies("unsaved-work")
+        .says("src/tax.py");
 }
 
 #[cfg(unix)]
@@ -307,12 +378,26 @@ fn a_link_is_followed_only_where_the_program_would() {
     let lab = Lab::new();
     std::os::unix::fs::symlink("../notes", lab.path("dist/folder")).unwrap();
     std::os::unix::fs::symlink("../src/wip.py", lab.path("dist/file")).unwrap();
-    judge_all(&lab, "pass", "", &["rm -rf dist/folder dist/file", "rm -rf dist", "mv dist/app.js dist/file"]);
+    judge_all(
+        &lab,
+        "pass",
+        "",
+        &[
+            "rm -rf dist/folder dist/file",
+            "rm -rf dist",
+            "mv dist/app.js dist/file",
+        ],
+    );
     judge_all(
         &lab,
         "deny",
         "unsaved-work",
-        &["rm -rf dist/folder/", "rm dist/folder/*", "echo > dist/file", "rm dist/folder/../src/wip.py"],
+        &[
+            "rm -rf dist/folder/",
+            "rm dist/folder/*",
+            "echo > dist/file",
+            "rm dist/folder/../src/wip.py",
+        ],
     );
 }
 
@@ -324,8 +409,15 @@ fn ignored_files_and_projects_without_git_get_a_snapshot() {
     lab.cli(&["undo"]).exits(0);
     assert_eq!(lab.text("local/draft.txt"), "draft\n");
 
-    fs::File::create(lab.path("local/data.bin")).unwrap().set_len(101 << 20).unwrap();
-    lab.bash("rm -r local").field("session_id", "s2").run().asks("unsaved-work").says("100 MiB");
+    fs::File::create(lab.path("local/data.bin"))
+        .unwrap()
+        .set_len(101 << 20)
+        .unwrap();
+    lab.bash("rm -r local")
+        .field("session_id", "s2")
+        .run()
+        .asks("unsaved-work")
+        .says("100 MiB");
 
     fs::remove_dir_all(lab.path(".git")).unwrap();
     really(&lab, "rm -r src");
@@ -338,7 +430,13 @@ fn a_snapshot_that_fails_is_reported() {
     let lab = Lab::new();
     lab.write("plan.md", "x").run().silent();
     fs::write(lab.state_file().with_file_name("snapshots"), "in the way").unwrap();
-    assert!(lab.bash("rm plan.md").pre().notes("unsaved-work").warning.contains("No snapshot"));
+    assert!(
+        lab.bash("rm plan.md")
+            .pre()
+            .notes("unsaved-work")
+            .warning
+            .contains("No snapshot")
+    );
 }
 
 #[cfg(unix)]
@@ -347,7 +445,10 @@ fn undo_restores_bytes_modes_and_links_and_can_be_undone() {
     use std::os::unix::fs::PermissionsExt;
     let lab = Lab::new();
     lab.cli(&["undo"]).exits(1).says("no snapshot");
-    really(&lab, r"mkdir made && printf 'a\0b' > made/run && chmod 750 made/run && ln -s run made/link");
+    really(
+        &lab,
+        r"mkdir made && printf 'a\0b' > made/run && chmod 750 made/run && ln -s run made/link",
+    );
     really(&lab, "rm -r made");
     lab.read("src/wip.py").run().silent();
     lab.write("src/wip.py", "new\n").run().silent();
@@ -359,8 +460,18 @@ fn undo_restores_bytes_modes_and_links_and_can_be_undone() {
 
     lab.cli(&["undo", "1"]).exits(0);
     assert_eq!(fs::read(lab.path("made/run")).unwrap(), b"a\0b");
-    assert_eq!(fs::metadata(lab.path("made/run")).unwrap().permissions().mode() & 0o777, 0o750);
-    assert_eq!(fs::read_link(lab.path("made/link")).unwrap().to_str(), Some("run"));
+    assert_eq!(
+        fs::metadata(lab.path("made/run"))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o750
+    );
+    assert_eq!(
+        fs::read_link(lab.path("made/link")).unwrap().to_str(),
+        Some("run")
+    );
     lab.cli(&["undo"]).exits(0);
     assert!(!lab.path("made/run").exists());
 
@@ -389,7 +500,10 @@ fn outside_the_project_only_creating_and_editing_pass() {
     really(&lab, "rm ../other/new.md");
     really(&lab, "echo 'export A=1' >> ~/.bashrc");
     lab.bash("rm ~/.bashrc").run().denies("outside-project");
-    lab.bash("cat ~/.bashrc").output("# rc\nexport A=1\n").run().silent();
+    lab.bash("cat ~/.bashrc")
+        .output("# rc\nexport A=1\n")
+        .run()
+        .silent();
     really(&lab, "echo new > ~/.bashrc");
     lab.cli(&["undo"]).exits(0).says("~/.bashrc");
 }
@@ -424,7 +538,9 @@ fn a_path_that_may_widen_is_refused() {
         ],
     );
     let refusal = lab.bash("rm -rf \"$OUT\"/*").run();
-    lab.bash(&format!("rm -rf \"{}\"/*", refusal.suggestion())).run().silent();
+    lab.bash(&format!("rm -rf \"{}\"/*", refusal.suggestion()))
+        .run()
+        .silent();
 }
 
 #[cfg(unix)]
@@ -435,8 +551,14 @@ fn a_harmless_call_starts_no_git() {
     lab.put("../bin/git", "#!/bin/sh\n: > \"$HOME/started\"\n");
     fs::set_permissions(lab.path("../bin/git"), fs::Permissions::from_mode(0o755)).unwrap();
     let path = lab.home.join("bin");
-    let calls = ["git status", "pytest -q > new.txt", "grep -rn x src", "git push", "rm -rf node_modules"]
-        .map(|command| lab.bash(command));
+    let calls = [
+        "git status",
+        "pytest -q > new.txt",
+        "grep -rn x src",
+        "git push",
+        "rm -rf node_modules",
+    ]
+    .map(|command| lab.bash(command));
     for call in calls.into_iter().chain([
         lab.read("src/wip.py"),
         lab.edit("src/wip.py", "STATE", "X"),
@@ -445,7 +567,9 @@ fn a_harmless_call_starts_no_git() {
         call.env("PATH", path.to_str().unwrap()).run().silent();
     }
     assert!(!lab.home.join("started").exists());
-    lab.bash("rm -rf docs").env("PATH", path.to_str().unwrap()).pre();
+    lab.bash("rm -rf docs")
+        .env("PATH", path.to_str().unwrap())
+        .pre();
     assert!(lab.home.join("started").exists());
 }
 
@@ -453,26 +577,50 @@ fn a_harmless_call_starts_no_git() {
 fn earlier_git_steps_can_expose_work() {
     let lab = Lab::new();
     lab.git("add -A");
-    judge_all(&lab, "deny", "unsaved-work", &["git reset && git checkout .", "git reset && git clean -fd"]);
+    judge_all(
+        &lab,
+        "deny",
+        "unsaved-work",
+        &["git reset && git checkout .", "git reset && git clean -fd"],
+    );
     lab.git("stash");
-    lab.bash("git stash pop && git reset --hard").pre().denies("unsaved-work").says("stash@{0}");
+    lab.bash("git stash pop && git reset --hard")
+        .pre()
+        .denies("unsaved-work")
+        .says("stash@{0}");
     really(&lab, "echo x >> README.md && git stash");
     lab.bash("git stash drop").pre().passes();
-    judge_all(&lab, "deny", "unsaved-work", &["git stash drop 1", "git stash drop && git stash drop"]);
+    judge_all(
+        &lab,
+        "deny",
+        "unsaved-work",
+        &["git stash drop 1", "git stash drop && git stash drop"],
+    );
     lab.bash("git stash drop 1").pre().denies("unsaved-work");
-    lab.bash("git stash drop && git stash drop").pre().denies("unsaved-work");
+    lab.bash("git stash drop && git stash drop")
+        .pre()
+        .denies("unsaved-work");
 }
 
 #[test]
 fn lists_of_files_and_branches_are_resolved() {
     let lab = Lab::new();
     lab.put_old("list", "notes/ideas.md\n");
-    judge_all(&lab, "deny", "unsaved-work", &["xargs rm < list", "rm $(cat list)"]);
+    judge_all(
+        &lab,
+        "deny",
+        "unsaved-work",
+        &["xargs rm < list", "rm $(cat list)"],
+    );
     ["checkout -qb topic", "commit -qam work", "checkout -q main"]
         .iter()
         .for_each(|step| drop(lab.git(step)));
-    lab.bash("git branch | grep -v main | xargs git branch -D").pre().denies("unsaved-work");
-    lab.bash("git branch | grep old | xargs -r git branch -D").pre().passes();
+    lab.bash("git branch | grep -v main | xargs git branch -D")
+        .pre()
+        .denies("unsaved-work");
+    lab.bash("git branch | grep old | xargs -r git branch -D")
+        .pre()
+        .passes();
 }
 
 #[test]
@@ -485,15 +633,28 @@ fn what_was_only_staged_comes_back_as_a_stash() {
     lab.git("reset --hard");
     lab.cli(&["undo"]).exits(0);
     assert_eq!(lab.text("src/wip.py"), "later\n");
-    assert!(lab.git("show stash@{0}^2:src/wip.py").contains("an afternoon of work"));
+    assert!(
+        lab.git("show stash@{0}^2:src/wip.py")
+            .contains("an afternoon of work")
+    );
 }
 
 #[test]
 fn a_snapshots_reason_holds_no_secret() {
     let lab = Lab::new();
-    lab.bash("echo STRIPE=zebra > .env").pre().denies("unsaved-work").says("append");
-    lab.bash("echo STRIPE=zebra > .env").pre().asks("unsaved-work");
-    assert!(!lab.cli(&["undo", "--list"]).says(".env").stdout.contains("zebra"));
+    lab.bash("echo STRIPE=zebra > .env")
+        .pre()
+        .denies("unsaved-work")
+        .says("append");
+    lab.bash("echo STRIPE=zebra > .env")
+        .pre()
+        .asks("unsaved-work");
+    assert!(
+        !lab.cli(&["undo", "--list"])
+            .says(".env")
+            .stdout
+            .contains("zebra")
+    );
 }
 
 #[test]
@@ -502,7 +663,11 @@ fn the_agents_commit_of_the_users_work_is_not_reset_away() {
     really(&lab, "git commit -qam theirs");
     really(&lab, "echo x >> src/wip.py && git commit -qam mine");
     really(&lab, "git reset -q --hard HEAD~1");
-    let answer = lab.bash("git reset --hard HEAD~1").pre().denies("unsaved-work").says("src/wip.py");
+    let answer = lab
+        .bash("git reset --hard HEAD~1")
+        .pre()
+        .denies("unsaved-work")
+        .says("src/wip.py");
     really(&lab, answer.suggestion());
     lab.bash("git reset --hard HEAD~1").pre().passes();
 }

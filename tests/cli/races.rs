@@ -21,9 +21,15 @@ fn all_at_once<T: Send>(
     let template = lab.toolrail();
     let hook = |subcommand: &str, payload: &Value| -> Answer {
         let mut command = Command::new(template.get_program());
-        command.env_clear().envs(template.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        command.env_clear().envs(
+            template
+                .get_envs()
+                .filter_map(|(name, value)| Some((name, value?))),
+        );
         let answer: Answer = feed(
-            command.current_dir(template.get_current_dir().unwrap()).arg(subcommand),
+            command
+                .current_dir(template.get_current_dir().unwrap())
+                .arg(subcommand),
             payload.to_string().as_bytes(),
         )
         .into();
@@ -32,9 +38,13 @@ fn all_at_once<T: Send>(
     };
     std::thread::scope(|scope| {
         let (work, hook) = (&work, &hook);
-        let threads: Vec<_> =
-            (0..PROCESSES).map(|process| scope.spawn(move || work(process, hook))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+        let threads: Vec<_> = (0..PROCESSES)
+            .map(|process| scope.spawn(move || work(process, hook)))
+            .collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
     })
 }
 
@@ -43,10 +53,19 @@ fn racing_hooks_lose_no_count() {
     let lab = Lab::with_policy("[budget]\ncalls = 1500");
     let passed = all_at_once(&lab, |process, hook| {
         let call = |n| json!({"session_id": "s", "tool_name": "Bash", "tool_input": {"command": format!("echo {process} {n}")}});
-        (0..CALLS).filter(|&n| hook("pre-tool-use", &call(n)).verdict == "pass").count()
+        (0..CALLS)
+            .filter(|&n| hook("pre-tool-use", &call(n)).verdict == "pass")
+            .count()
     });
     assert_eq!(passed.iter().sum::<usize>(), 1500);
-    assert_eq!(lab.cli(&["log", "--json", "-n", "9999"]).json().as_array().unwrap().len(), PROCESSES * CALLS);
+    assert_eq!(
+        lab.cli(&["log", "--json", "-n", "9999"])
+            .json()
+            .as_array()
+            .unwrap()
+            .len(),
+        PROCESSES * CALLS
+    );
 }
 
 #[test]
@@ -78,8 +97,12 @@ fn a_limit_of_one_never_admits_two() {
 fn kill_often(mut command: impl FnMut(usize) -> (Command, String), mut check: impl FnMut()) {
     let mut start = |round| {
         let (mut command, input) = command(round);
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
         (child, Instant::now())
     };
@@ -120,17 +143,32 @@ fn killed_hooks_and_undos_leave_state_and_snapshots_whole() {
 
     let undo = |round: usize| {
         let mut command = lab.toolrail();
-        command.arg("undo").args(round.is_multiple_of(2).then_some("1"));
+        command
+            .arg("undo")
+            .args(round.is_multiple_of(2).then_some("1"));
         (command, String::new())
     };
-    let round_of =
-        |file: usize| lab.text(&format!("local/{file}")).split(' ').next().unwrap().parse().unwrap();
+    let round_of = |file: usize| {
+        lab.text(&format!("local/{file}"))
+            .split(' ')
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap()
+    };
     let files_are_whole = || {
-        (0..10).for_each(|file| assert!(lab.text(&format!("local/{file}")) == content(round_of(file), file)))
+        (0..10).for_each(|file| {
+            assert!(lab.text(&format!("local/{file}")) == content(round_of(file), file))
+        })
     };
     kill_often(undo, files_are_whole);
 
-    for snapshot in lab.cli(&["undo", "--list", "--json"]).json().as_array().unwrap() {
+    for snapshot in lab
+        .cli(&["undo", "--list", "--json"])
+        .json()
+        .as_array()
+        .unwrap()
+    {
         lab.cli(&["undo", &snapshot["id"].to_string()]).exits(0);
         files_are_whole();
     }

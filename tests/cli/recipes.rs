@@ -9,22 +9,29 @@ use crate::lab::Lab;
 use crate::scopes::judge;
 
 fn policies(page: &str) -> impl Iterator<Item = &str> {
-    page.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next())
+    page.split("```toml\n")
+        .skip(1)
+        .filter_map(|rest| rest.split("```").next())
 }
 
 fn recipe(heading: &str) -> Lab {
-    let (_, section) = include_str!("../../docs/recipes.md").split_once(&format!("## {heading}\n")).unwrap();
+    let (_, section) = include_str!("../../docs/recipes.md")
+        .split_once(&format!("## {heading}\n"))
+        .unwrap();
     Lab::with_policy(policies(section).next().unwrap())
 }
 
 #[test]
 fn every_policy_in_the_docs_loads_and_passes_its_examples() {
     let (lab, root) = (Lab::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
-    let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     // That page's policies, one of them broken on purpose, are run with the rules' examples.
     let pages = pages.filter(|page| !page.ends_with("rules.md"));
-    let pages =
-        pages.chain([root.join("README.md")]).filter(|page| page.extension().is_some_and(|it| it == "md"));
+    let pages = pages
+        .chain([root.join("README.md")])
+        .filter(|page| page.extension().is_some_and(|it| it == "md"));
     let mut loaded = 0;
     for page in pages {
         for policy in policies(&fs::read_to_string(&page).unwrap()) {
@@ -45,7 +52,9 @@ fn six_wishes() {
     let lab = recipe("A team's six wishes");
     assert!(lab.text(".toolrail.toml").lines().count() <= 15);
     lab.write("docs/new.md", "").run().denies("file-scope");
-    lab.bash("git push --force origin main").run().denies("protected-branch");
+    lab.bash("git push --force origin main")
+        .run()
+        .denies("protected-branch");
     lab.read(".env").run().denies("file-scope");
     lab.bash("npm install").run().denies("pnpm-only");
     lab.bash("pnpm install").run().silent();
@@ -60,7 +69,12 @@ fn six_wishes() {
 #[test]
 fn a_read_only_reviewer() {
     let lab = recipe("A read-only reviewer");
-    let review = |command| lab.bash(command).field("agent_id", "a").field("agent_type", "reviewer").pre();
+    let review = |command| {
+        lab.bash(command)
+            .field("agent_id", "a")
+            .field("agent_type", "reviewer")
+            .pre()
+    };
     review("git diff main | head -50; rg total src; gh pr view 1; cargo test").silent();
     review("sed -i s/1/2/ src/cart.py").denies("file-scope");
     review("git commit -am fix").denies("file-scope");
@@ -73,11 +87,19 @@ fn unattended_ci() {
     let lab = recipe("Unattended CI that may write only tests");
     let in_ci = |command| lab.bash(command).env("TOOLRAIL_PROFILE", "ci").pre();
     in_ci("echo x > tests/test_new.py && pytest").silent();
-    in_ci("echo x > src/new.py").denies("file-scope").says("tests/");
+    in_ci("echo x > src/new.py")
+        .denies("file-scope")
+        .says("tests/");
     in_ci("git push origin topic").denies("command-scope");
     in_ci("curl https://example.com").denies("network-scope");
     in_ci("docker compose down -v").denies("irreversible");
-    crate::lab::feed(lab.toolrail().arg("pre-tool-use").env("TOOLRAIL_PROFILE", "ci"), b"not JSON").exits(2);
+    crate::lab::feed(
+        lab.toolrail()
+            .arg("pre-tool-use")
+            .env("TOOLRAIL_PROFILE", "ci"),
+        b"not JSON",
+    )
+    .exits(2);
 }
 
 #[test]
@@ -85,20 +107,35 @@ fn a_capped_test_fixing_loop() {
     let lab = recipe("A test-fixing loop capped at three rounds");
     lab.bash("rm tests/test_cart.py").run().denies("file-scope");
     for round in 1..=3 {
-        lab.write("src/fix.py", &format!("attempt = {round}")).run().silent();
+        lab.write("src/fix.py", &format!("attempt = {round}"))
+            .run()
+            .silent();
         lab.bash("pytest").fails(1, "1 failed").run().passes();
         lab.stop("Done.").denies("require");
     }
-    assert!(lab.stop("One test still fails.").passes().warning.contains("unverified"));
+    assert!(
+        lab.stop("One test still fails.")
+            .passes()
+            .warning
+            .contains("unverified")
+    );
 }
 
 #[test]
 fn read_only_database_analysis() {
     let lab = recipe("Read-only database analysis");
     let query = |sql| lab.tool("mcp__db__query", json!({"sql": sql})).pre();
-    assert_eq!(query("SELECT * FROM orders").new_input["sql"], "SELECT * FROM orders LIMIT 200");
+    assert_eq!(
+        query("SELECT * FROM orders").new_input["sql"],
+        "SELECT * FROM orders LIMIT 200"
+    );
     query("UPDATE orders SET total = 0 WHERE id = 1").denies("read-only-sql");
-    judge(&lab, "read-only-sql", &["psql -c 'TRUNCATE orders'"], &["psql -c 'SELECT 1' > reports/one.txt"]);
+    judge(
+        &lab,
+        "read-only-sql",
+        &["psql -c 'TRUNCATE orders'"],
+        &["psql -c 'SELECT 1' > reports/one.txt"],
+    );
 }
 
 #[test]
@@ -114,7 +151,12 @@ fn read_only_diagnosis_over_ssh() {
         "ssh web.prod.example.com",
     ];
     judge(&lab, "command-scope", &denied, &passed);
-    judge(&lab, "file-scope", &["ssh web.prod.example.com 'cat /dev/null > /var/log/app.log'"], &[]);
+    judge(
+        &lab,
+        "file-scope",
+        &["ssh web.prod.example.com 'cat /dev/null > /var/log/app.log'"],
+        &[],
+    );
     judge(&lab, "network-scope", &["ssh db.example.com uptime"], &[]);
 }
 
@@ -127,8 +169,16 @@ fn the_readme_shows_real_refusals() {
     lab.read("src/cart.py").run();
     edit().silent();
     let early = lab.stop("Done.");
-    let looping = (0..5).map(|_| lab.bash("pytest").fails(1, "1 failed").run()).last().unwrap();
-    for answer in [blind, looping, early, lab.bash("git restore src/wip.py").run()] {
+    let looping = (0..5)
+        .map(|_| lab.bash("pytest").fails(1, "1 failed").run())
+        .last()
+        .unwrap();
+    for answer in [
+        blind,
+        looping,
+        early,
+        lab.bash("git restore src/wip.py").run(),
+    ] {
         assert!(
             answer.verdict == "deny" && readme.replace("\n  ", " ").contains(&answer.text),
             "{answer:#?}"

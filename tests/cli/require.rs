@@ -2,7 +2,8 @@
 
 use crate::lab::Lab;
 
-const AT_STOP: &str = "[[require]]\nbefore = 'stop'\nrun = 'pnpm test'\nchanged = ['src/']\nrounds = 9";
+const AT_STOP: &str =
+    "[[require]]\nbefore = 'stop'\nrun = 'pnpm test'\nchanged = ['src/']\nrounds = 9";
 
 #[test]
 fn a_stop_needs_a_pass_after_the_last_change() {
@@ -10,21 +11,36 @@ fn a_stop_needs_a_pass_after_the_last_change() {
     lab.write("docs/new.md", "x").run().silent();
     lab.stop("Documented.").silent();
     lab.bash("pnpm test").run().silent();
-    lab.write("src/new.py", "x").field("agent_id", "helper").run().silent();
+    lab.write("src/new.py", "x")
+        .field("agent_id", "helper")
+        .run()
+        .silent();
     let refusal = lab.stop("Done.").denies("require").says("src/new.py");
-    lab.bash(refusal.suggestion()).fails(1, "1 failed").run().silent();
+    lab.bash(refusal.suggestion())
+        .fails(1, "1 failed")
+        .run()
+        .silent();
     lab.stop("Done.").denies("require").says("failed");
-    lab.bash("cd src && CI=1 timeout 60 pnpm run test 2>&1").run().silent();
+    lab.bash("cd src && CI=1 timeout 60 pnpm run test 2>&1")
+        .run()
+        .silent();
     lab.stop("Done.").silent();
 }
 
 #[test]
 fn a_hidden_status_is_no_pass() {
-    for command in ["pnpm test | tail -1", "pnpm test || true", "pnpm test; echo done", "pnpm test &"] {
+    for command in [
+        "pnpm test | tail -1",
+        "pnpm test || true",
+        "pnpm test; echo done",
+        "pnpm test &",
+    ] {
         let lab = Lab::with_policy(AT_STOP);
         lab.write("src/new.py", "x").run().silent();
         lab.bash(command).run().passes();
-        lab.stop("Done.").denies("require").says("hid the exit status");
+        lab.stop("Done.")
+            .denies("require")
+            .says("hid the exit status");
     }
 }
 
@@ -32,9 +48,15 @@ fn a_hidden_status_is_no_pass() {
 fn the_order_on_one_line_counts() {
     let lab = Lab::with_policy(AT_STOP);
     let append = || lab.put("src/tax.py", lab.text("src/tax.py") + "x\n");
-    lab.bash("pnpm test && echo x >> src/tax.py").during(append).run().silent();
+    lab.bash("pnpm test && echo x >> src/tax.py")
+        .during(append)
+        .run()
+        .silent();
     lab.stop("Done.").denies("require");
-    lab.bash("echo x >> src/tax.py && pnpm test").during(append).run().silent();
+    lab.bash("echo x >> src/tax.py && pnpm test")
+        .during(append)
+        .run()
+        .silent();
     lab.stop("Done.").silent();
 }
 
@@ -44,7 +66,10 @@ fn deletions_and_the_writes_of_scripts_are_changes_and_the_users_are_not() {
     lab.bash("./look").run().silent();
     lab.user_writes("src/tax.py", "RATE = 7\n");
     lab.stop("Nothing to do.").silent();
-    lab.bash("./generate").during(|| lab.put("src/made.py", "x")).run().silent();
+    lab.bash("./generate")
+        .during(|| lab.put("src/made.py", "x"))
+        .run()
+        .silent();
     lab.stop("Done.").denies("require").says("src/made.py");
     lab.bash("pnpm test").run().silent();
     lab.bash("rm src/cart.py")
@@ -70,9 +95,16 @@ fn a_stop_is_released_after_its_rounds_with_a_warning() {
 fn a_command_can_require_a_check() {
     let lab = Lab::with_policy("[[require]]\nbefore = 'git commit'\nrun = 'make lint'");
     lab.write("src/new.py", "x").run().silent();
-    lab.bash("git add -A && git -C . commit -m x").run().denies("require").says("make lint");
-    lab.bash("make lint; git commit -am x").run().denies("require");
-    lab.bash("make lint && git add -A && git commit -m x").pre().silent();
+    lab.bash("git add -A && git -C . commit -m x")
+        .run()
+        .denies("require")
+        .says("make lint");
+    lab.bash("make lint; git commit -am x")
+        .run()
+        .denies("require");
+    lab.bash("make lint && git add -A && git commit -m x")
+        .pre()
+        .silent();
     lab.bash("make lint").run().silent();
     lab.bash("git commit -am x").run().silent();
 }

@@ -12,17 +12,29 @@ pub fn judge(lab: &Lab, rule: &str, denied: &[&str], passed: &[&str]) {
         let answer = answer(command);
         answer.verdict == "deny" && answer.text.starts_with(&format!("toolrail[{rule}]"))
     };
-    let missed: Vec<_> = denied.iter().filter(|command| !is_denied(command)).collect();
-    let needless: Vec<_> =
-        passed.iter().map(|it| (it, answer(it))).filter(|(_, it)| it.verdict != "pass").collect();
-    assert!(missed.is_empty() && needless.is_empty(), "not denied: {missed:#?}\nrefused: {needless:#?}");
+    let missed: Vec<_> = denied
+        .iter()
+        .filter(|command| !is_denied(command))
+        .collect();
+    let needless: Vec<_> = passed
+        .iter()
+        .map(|it| (it, answer(it)))
+        .filter(|(_, it)| it.verdict != "pass")
+        .collect();
+    assert!(
+        missed.is_empty() && needless.is_empty(),
+        "not denied: {missed:#?}\nrefused: {needless:#?}"
+    );
 }
 
 #[test]
 fn a_write_list_binds_tools_and_the_shell_alike() {
     let lab = Lab::with_policy("[files]\nwrite = ['src/**/*.py', 'tests/']");
     lab.write("src/new.py", "").run().silent();
-    lab.write("src/../new.py", "").run().denies("file-scope").says("src/**/*.py and tests/");
+    lab.write("src/../new.py", "")
+        .run()
+        .denies("file-scope")
+        .says("src/**/*.py and tests/");
     lab.put("docs/guide.md", "changed");
     let denied = [
         "cd src && echo x | tee logo.svg",
@@ -71,7 +83,12 @@ fn links_are_resolved() {
     std::os::unix::fs::symlink("../docs/guide.md", lab.path("src/guide")).unwrap();
     lab.git("add src/guide");
     lab.git("commit -qm link");
-    let denied = ["echo x > src/pages/new.md", "echo x >> src/guide", "cat src/guide", "cat src/pages/*"];
+    let denied = [
+        "echo x > src/pages/new.md",
+        "echo x >> src/guide",
+        "cat src/guide",
+        "cat src/pages/*",
+    ];
     judge(&lab, "file-scope", &denied, &["rm src/guide"]);
 }
 
@@ -80,14 +97,19 @@ fn links_are_resolved() {
 fn a_denial_of_a_link_covers_where_it_leads() {
     let lab = Lab::with_policy("[files]\ndeny_read = ['data/*.md']");
     std::os::unix::fs::symlink("../other", lab.path("data")).unwrap();
-    let denied = ["cat data/thesis.md", "cat ../other/thesis.md", "grep -r chapter data/"];
+    let denied = [
+        "cat data/thesis.md",
+        "cat ../other/thesis.md",
+        "grep -r chapter data/",
+    ];
     judge(&lab, "file-scope", &denied, &["cat data/index.txt"]);
 }
 
 #[test]
 fn a_denial_reaches_into_folders() {
-    let lab =
-        Lab::with_policy("[files]\ndeny_write = ['src/tax.py', '*.lock']\ndeny_read = ['docs/', '.env']");
+    let lab = Lab::with_policy(
+        "[files]\ndeny_write = ['src/tax.py', '*.lock']\ndeny_read = ['docs/', '.env']",
+    );
     let denied = [
         "rm -rf src",
         "mv src lib",
@@ -111,20 +133,34 @@ fn a_denial_reaches_into_folders() {
     ];
     judge(&lab, "file-scope", &denied, &passed);
     lab.read("docs/guide.md").run().denies("file-scope");
-    lab.edit("docs/guide.md", "Guide", "Manual").run().denies("file-scope");
+    lab.edit("docs/guide.md", "Guide", "Manual")
+        .run()
+        .denies("file-scope");
 }
 
 #[test]
 fn a_read_list_leaves_temporary_files_readable() {
     let lab = Lab::with_policy("[files]\nread = ['src/']");
-    let denied = ["cat README.md", "cat /etc/hosts", "grep -r App .", "grep -r x ~", "cat $FILE"];
-    judge(&lab, "file-scope", &denied, &["cat src/*.py", "grep -r RATE .", "cat /tmp/build.log", "ls"]);
+    let denied = [
+        "cat README.md",
+        "cat /etc/hosts",
+        "grep -r App .",
+        "grep -r x ~",
+        "cat $FILE",
+    ];
+    judge(
+        &lab,
+        "file-scope",
+        &denied,
+        &["cat src/*.py", "grep -r RATE .", "cat /tmp/build.log", "ls"],
+    );
 }
 
 #[test]
 fn every_command_on_a_line_needs_an_entry() {
-    let lab =
-        Lab::with_policy("[shell]\nallow = ['git', 'cargo test', 'tail', 'uv run pytest', './ci/lint.sh']");
+    let lab = Lab::with_policy(
+        "[shell]\nallow = ['git', 'cargo test', 'tail', 'uv run pytest', './ci/lint.sh']",
+    );
     let denied = [
         "cargo publish",
         "git log $(whoami)",
@@ -156,8 +192,13 @@ fn every_command_that_a_denial_offers_passes() {
     let lab = Lab::with_policy("[shell]\nread_only = true\nallow = ['make lint', 'cargo test']");
     let refusal = lab.bash("make deploy").pre().denies("command-scope");
     let offered: Vec<&str> = refusal.text.split('`').skip(3).step_by(2).collect();
-    assert_eq!(offered, ["make lint", "cargo test", "ls", "grep", "git diff"]);
-    offered.iter().for_each(|command| drop(lab.bash(command).pre().silent()));
+    assert_eq!(
+        offered,
+        ["make lint", "cargo test", "ls", "grep", "git diff"]
+    );
+    offered
+        .iter()
+        .for_each(|command| drop(lab.bash(command).pre().silent()));
     lab.bash("rm README.md").pre().denies("command-scope");
 }
 
@@ -166,21 +207,39 @@ fn a_denied_command_is_found_in_any_wrapping() {
     let lab = Lab::with_policy(
         "[shell]\ndeny = ['cargo publish', 'sudo', 'git commit --no-verify', 'pip install']",
     );
-    let denied =
-        ["env A=1 sh -c 'cargo publish'", "sudo ls", "git -C . commit -nm x", "python -m pip install a"];
+    let denied = [
+        "env A=1 sh -c 'cargo publish'",
+        "sudo ls",
+        "git -C . commit -nm x",
+        "python -m pip install a",
+    ];
     judge(
         &lab,
         "command-scope",
         &denied,
-        &["echo cargo publish", "git commit -m 'no --no-verify'", "$TOOL run"],
+        &[
+            "echo cargo publish",
+            "git commit -m 'no --no-verify'",
+            "$TOOL run",
+        ],
     );
 }
 
 #[test]
 fn commands_stay_in_the_project_and_the_way_back_passes() {
     let lab = Lab::with_policy("[shell]\ninside_project = true");
-    let denied = ["cd .. && ls", "git -C ../other status", "make -C ../other", "cd $THERE && make"];
-    judge(&lab, "command-scope", &denied, &["cd src && make", "ls ..", "(cd ..; cd app; make)"]);
+    let denied = [
+        "cd .. && ls",
+        "git -C ../other status",
+        "make -C ../other",
+        "cd $THERE && make",
+    ];
+    judge(
+        &lab,
+        "command-scope",
+        &denied,
+        &["cd src && make", "ls ..", "(cd ..; cd app; make)"],
+    );
     let outside = |command: &str| lab.bash(command).field("cwd", lab.home.to_str()).pre();
     let refusal = outside("make").denies("command-scope");
     outside(&format!("{} && make", refusal.suggestion())).silent();
@@ -212,8 +271,9 @@ fn variables_outside_the_list_are_not_shown() {
 
 #[test]
 fn only_listed_hosts_are_reached() {
-    let lab =
-        Lab::with_policy("[network]\nallow = ['example.com', '*.example.org']\ndeny = ['ads.example.org']");
+    let lab = Lab::with_policy(
+        "[network]\nallow = ['example.com', '*.example.org']\ndeny = ['ads.example.org']",
+    );
     lab.git("remote add origin https://example.net/a/b.git");
     let denied = [
         "wget https://example.com.example.net/a",
@@ -226,24 +286,41 @@ fn only_listed_hosts_are_reached() {
         "python -c \"import requests; requests.get('https://example.net')\"",
         "curl \"$URL\"",
     ];
-    let passed =
-        ["curl https://Docs.example.org/a", "curl 127.0.0.1:3000", "echo https://example.net", "git log"];
+    let passed = [
+        "curl https://Docs.example.org/a",
+        "curl 127.0.0.1:3000",
+        "echo https://example.net",
+        "git log",
+    ];
     judge(&lab, "network-scope", &denied, &passed);
     lab.tool("WebFetch", json!({"url": "https://example.net"}))
         .pre()
         .denies("network-scope")
         .says("example.com");
-    lab.tool("mcp__web__read", json!({"urls": ["https://example.net/a"]})).pre().denies("network-scope");
-    lab.tool("mcp__notes__add", json!({"text": "see https://example.net"})).pre().silent();
+    lab.tool("mcp__web__read", json!({"urls": ["https://example.net/a"]}))
+        .pre()
+        .denies("network-scope");
+    lab.tool(
+        "mcp__notes__add",
+        json!({"text": "see https://example.net"}),
+    )
+    .pre()
+    .silent();
 }
 
 #[test]
 fn tools_go_by_name_and_namespace() {
-    let lab = Lab::with_policy("[tools]\nallow = ['Read', 'mcp__jira']\ndeny = ['mcp__*__delete*']");
+    let lab =
+        Lab::with_policy("[tools]\nallow = ['Read', 'mcp__jira']\ndeny = ['mcp__*__delete*']");
     lab.tool("mcp__jira__search", json!({})).pre().silent();
     lab.tool("TodoWrite", json!({"todos": []})).pre().silent();
-    lab.tool("mcp__jira__delete_issue", json!({})).pre().denies("tool-scope");
-    lab.bash("ls").pre().denies("tool-scope").says("Read and mcp__jira");
+    lab.tool("mcp__jira__delete_issue", json!({}))
+        .pre()
+        .denies("tool-scope");
+    lab.bash("ls")
+        .pre()
+        .denies("tool-scope")
+        .says("Read and mcp__jira");
 }
 
 #[test]
@@ -252,15 +329,31 @@ fn sql_only_reads_and_is_capped() {
     let query = |input| lab.tool("mcp__db__query", input).pre();
     query(json!({"sql": "select 'update' from t limit 5", "params": ["drop it"]})).silent();
     query(json!({"table": "orders"})).silent();
-    query(json!({"text": "DELETE FROM t WHERE a"})).denies("read-only-sql").says("DELETE");
+    query(json!({"text": "DELETE FROM t WHERE a"}))
+        .denies("read-only-sql")
+        .says("DELETE");
     query(json!({"queries": ["select 1", "select nextval('s')"]})).denies("read-only-sql");
-    let capped = query(json!({"sql": "SELECT * FROM orders;", "db": "app"})).notes("read-only-sql").new_input;
-    assert_eq!(capped, json!({"sql": "SELECT * FROM orders LIMIT 200;", "db": "app"}));
+    let capped = query(json!({"sql": "SELECT * FROM orders;", "db": "app"}))
+        .notes("read-only-sql")
+        .new_input;
+    assert_eq!(
+        capped,
+        json!({"sql": "SELECT * FROM orders LIMIT 200;", "db": "app"})
+    );
     query(capped).silent();
 
-    let capped = lab.bash("psql -c 'select * from t limit 900'").pre().new_input;
+    let capped = lab
+        .bash("psql -c 'select * from t limit 900'")
+        .pre()
+        .new_input;
     assert_eq!(capped["command"], "psql -c 'select * from t limit 200'");
-    assert!(lab.bash("t=a; psql -c \"select * from $t\"").pre().notes("read-only-sql").new_input.is_null());
+    assert!(
+        lab.bash("t=a; psql -c \"select * from $t\"")
+            .pre()
+            .notes("read-only-sql")
+            .new_input
+            .is_null()
+    );
     let denied = [
         "psql -c 'SELECT 1; UPDATE t SET a = 1 WHERE b'",
         "echo 'insert into t values (1)' | mysql app",
@@ -273,7 +366,12 @@ fn sql_only_reads_and_is_capped() {
         &lab,
         "read-only-sql",
         &denied,
-        &["psql -c '\\dt'", "sqlite3 app.db .tables", "psql -l", "echo update t"],
+        &[
+            "psql -c '\\dt'",
+            "sqlite3 app.db .tables",
+            "psql -l",
+            "echo update t",
+        ],
     );
 }
 
@@ -288,11 +386,23 @@ fn arguments_are_held_to_their_schema() {
     scan(json!({"paths": ["src"], "ruleset": "strict", "jobs": 8.0})).silent();
     for (input, fault) in [
         (json!({}), "`paths` is required (of type array)"),
-        (json!({"paths": "src"}), "`paths` must be of type array, not string"),
+        (
+            json!({"paths": "src"}),
+            "`paths` must be of type array, not string",
+        ),
         (json!({"paths": ["a", "b", "c"]}), "at most 2 items, not 3"),
-        (json!({"paths": ["a", ""]}), "`paths[1]` must have at least 1 character"),
-        (json!({"paths": [], "ruleset": "hard"}), r#"one of "default" and "strict", not "hard""#),
-        (json!({"paths": [], "jobs": 9}), "at least 1 and at most 8, not 9"),
+        (
+            json!({"paths": ["a", ""]}),
+            "`paths[1]` must have at least 1 character",
+        ),
+        (
+            json!({"paths": [], "ruleset": "hard"}),
+            r#"one of "default" and "strict", not "hard""#,
+        ),
+        (
+            json!({"paths": [], "jobs": 9}),
+            "at least 1 and at most 8, not 9",
+        ),
         (json!({"paths": [], "jobs": 1.5}), "of type integer"),
         (json!({"paths": [], "rulset": "strict"}), "but `ruleset` is"),
     ] {
@@ -307,11 +417,21 @@ fn plan_mode_writes_only_plans() {
     planning(lab.write("docs/plans/a.md", "")).silent();
     planning(lab.write("../.claude/plans/a.md", "")).silent();
     planning(lab.bash("mkdir -p docs/plans && pytest > /tmp/log; git diff")).silent();
-    for command in ["echo x > src/new.py", "rm README.md", "git commit -am x", "cargo fmt"] {
-        planning(lab.bash(command)).denies("plan-mode").says("docs/plans/");
+    for command in [
+        "echo x > src/new.py",
+        "rm README.md",
+        "git commit -am x",
+        "cargo fmt",
+    ] {
+        planning(lab.bash(command))
+            .denies("plan-mode")
+            .says("docs/plans/");
     }
     lab.write("src/new.py", "").pre().silent();
-    lab.write("src/new.py", "").env("TOOLRAIL_PROFILE", "plan").pre().denies("plan-mode");
+    lab.write("src/new.py", "")
+        .env("TOOLRAIL_PROFILE", "plan")
+        .pre()
+        .denies("plan-mode");
 }
 
 #[test]
@@ -326,7 +446,10 @@ fn delegation_has_a_depth_and_a_number() {
         .denies("delegation")
         .says("do the work yourself");
     delegate("three").pre().silent();
-    delegate("too many").pre().denies("delegation").says("3 subagents");
+    delegate("too many")
+        .pre()
+        .denies("delegation")
+        .says("3 subagents");
     lab.prompt("go on");
     delegate("afresh").pre().silent();
 }
@@ -339,12 +462,22 @@ fn a_team_rule_speaks_in_its_own_words() {
         .denies("pnpm-only")
         .says("uses pnpm. Next: Run the same command with pnpm.");
     lab.bash("git log --grep 'npm install'").pre().silent();
-    lab.tool("mcp__jira__create_issue", json!({})).pre().denies("no-tickets");
-    lab.bash("echo x > db/migrations/2.sql").pre().asks("migrations");
+    lab.tool("mcp__jira__create_issue", json!({}))
+        .pre()
+        .denies("no-tickets");
+    lab.bash("echo x > db/migrations/2.sql")
+        .pre()
+        .asks("migrations");
     lab.read("docs/v1/api.md").pre().notes("old-docs");
-    lab.bash("curl https://example.com/admin/users").pre().denies("no-admin");
-    lab.tool("WebFetch", json!({"url": "https://example.com/api"})).pre().silent();
-    lab.cli(&["test"]).exits(0).says("10 rules, 20 examples, 0 errors");
+    lab.bash("curl https://example.com/admin/users")
+        .pre()
+        .denies("no-admin");
+    lab.tool("WebFetch", json!({"url": "https://example.com/api"}))
+        .pre()
+        .silent();
+    lab.cli(&["test"])
+        .exits(0)
+        .says("10 rules, 20 examples, 0 errors");
 }
 
 #[test]
@@ -368,9 +501,21 @@ fn a_name_that_is_partly_unknown_is_judged_by_its_folder() {
 #[test]
 fn a_file_servers_tools_meet_the_same_rules() {
     let lab = Lab::with_policy("[files]\nwrite = ['src/']");
-    lab.tool("mcp__files__write_file", json!({"path": "a.md", "content": "x"})).pre().denies("file-scope");
-    lab.tool("mcp__files__read_text_file", json!({"path": ".env"})).pre().denies("secret-file");
-    lab.tool("mcp__code__read_file", json!({"repo": "a/b", "path": ".env"})).pre().silent();
+    lab.tool(
+        "mcp__files__write_file",
+        json!({"path": "a.md", "content": "x"}),
+    )
+    .pre()
+    .denies("file-scope");
+    lab.tool("mcp__files__read_text_file", json!({"path": ".env"}))
+        .pre()
+        .denies("secret-file");
+    lab.tool(
+        "mcp__code__read_file",
+        json!({"repo": "a/b", "path": ".env"}),
+    )
+    .pre()
+    .silent();
 }
 
 #[test]
@@ -381,5 +526,8 @@ fn subagents_that_start_together_are_siblings() {
     delegate("b").pre();
     delegate("c").field("agent_id", "a").pre().passes();
     delegate("d").field("agent_id", "b").pre().passes();
-    delegate("e").field("agent_id", "c").pre().denies("delegation");
+    delegate("e")
+        .field("agent_id", "c")
+        .pre()
+        .denies("delegation");
 }

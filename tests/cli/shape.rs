@@ -7,11 +7,20 @@ use regex_lite::Regex;
 
 /// Each file's path and its code, unit tests aside.
 fn sources(module: &str) -> Vec<(String, String)> {
-    let files = walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module))
-        .into_iter()
-        .map(Result::unwrap);
+    let files = walkdir::WalkDir::new(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("src")
+            .join(module),
+    )
+    .into_iter()
+    .map(Result::unwrap);
     let code = |path: &Path| {
-        fs::read_to_string(path).unwrap().split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned()
+        fs::read_to_string(path)
+            .unwrap()
+            .split("#[cfg(test)]\nmod tests {")
+            .next()
+            .unwrap()
+            .to_owned()
     };
     files
         .filter(|file| file.path().extension().is_some_and(|ending| ending == "rs"))
@@ -21,8 +30,10 @@ fn sources(module: &str) -> Vec<(String, String)> {
 
 #[test]
 fn imports_point_the_way_that_the_table_says() {
-    let (row, import) =
-        (Regex::new(r"(?m)^\| `(\w+)/` \|.*\|(.*)\|$").unwrap(), Regex::new(r"crate::(\w+)").unwrap());
+    let (row, import) = (
+        Regex::new(r"(?m)^\| `(\w+)/` \|.*\|(.*)\|$").unwrap(),
+        Regex::new(r"crate::(\w+)").unwrap(),
+    );
     let rows: Vec<_> = row
         .captures_iter(include_str!("../../docs/architecture.md"))
         .map(|row| row.extract::<2>().1)
@@ -35,9 +46,14 @@ fn imports_point_the_way_that_the_table_says() {
             .count()
     );
     let mut wrong = Vec::new();
-    for [module, allowed] in rows.into_iter().filter(|[_, allowed]| allowed.trim() != "all") {
+    for [module, allowed] in rows
+        .into_iter()
+        .filter(|[_, allowed]| allowed.trim() != "all")
+    {
         for (file, code) in sources(module) {
-            let used = import.captures_iter(&code).map(|found| found.extract::<1>().1[0]);
+            let used = import
+                .captures_iter(&code)
+                .map(|found| found.extract::<1>().1[0]);
             wrong.extend(
                 used.filter(|used| *used != module && !allowed.contains(used))
                     .map(|used| format!("{file} uses {used}")),

@@ -21,24 +21,37 @@ fn calls_interventions_and_overrides_are_counted() {
     lab.cli(&["pause"]).exits(0);
 
     let stats = stats(&lab);
-    assert_eq!(stats["tools"]["Bash"], json!({"calls": 4, "failures": 1, "refused": 1}));
+    assert_eq!(
+        stats["tools"]["Bash"],
+        json!({"calls": 4, "failures": 1, "refused": 1})
+    );
     assert_eq!(
         stats["rules"],
         json!({"secret-file": {"note": 0, "rewrite": 0, "ask": 0, "deny": 1, "lifted": 1}})
     );
-    assert_eq!(stats["overrides"], json!({"skips": 1, "pauses": 1, "allowances": 1, "allowances_used": 1}));
+    assert_eq!(
+        stats["overrides"],
+        json!({"skips": 1, "pauses": 1, "allowances": 1, "allowances_used": 1})
+    );
     assert_eq!(stats["next"]["secret-file"]["approved"], 1);
     let unfired = stats["never_fired"].as_array().unwrap();
     assert!(unfired.contains(&"no-npm".into()) && !unfired.contains(&"secret-file".into()));
     assert!(stats["latency_ms"]["median"].as_f64() > Some(0.0));
-    lab.cli(&["stats"]).says("5 calls in 1 session").says("1 skip, 1 pause, 1 allowance");
-    assert_eq!(lab.cli(&["stats", "--session", "other", "--json"]).json()["calls"], 0);
+    lab.cli(&["stats"])
+        .says("5 calls in 1 session")
+        .says("1 skip, 1 pause, 1 allowance");
+    assert_eq!(
+        lab.cli(&["stats", "--session", "other", "--json"]).json()["calls"],
+        0
+    );
 }
 
 #[test]
 fn what_the_agent_did_next_is_told_apart() {
     let lab = Lab::new();
-    lab.edit("src/tax.py", "19", "7").run().denies("unread-edit");
+    lab.edit("src/tax.py", "19", "7")
+        .run()
+        .denies("unread-edit");
     lab.read("src/tax.py").run();
     lab.edit("src/tax.py", "19", "7").run().passes();
     lab.bash("cat .env").run().denies("secret-file");
@@ -46,27 +59,75 @@ fn what_the_agent_did_next_is_told_apart() {
     lab.bash("head .env").run().denies("secret-file");
     lab.stop("I cannot.").passes();
     let next = &stats(&lab)["next"];
-    let counts =
-        |rule: &str| ["followed", "tried_again", "gave_up"].map(|key| next[rule][key].as_u64().unwrap());
-    assert_eq!((counts("unread-edit"), counts("secret-file")), ([1, 0, 0], [0, 1, 1]));
+    let counts = |rule: &str| {
+        ["followed", "tried_again", "gave_up"].map(|key| next[rule][key].as_u64().unwrap())
+    };
+    assert_eq!(
+        (counts("unread-edit"), counts("secret-file")),
+        ([1, 0, 0], [0, 1, 1])
+    );
 }
 
 #[test]
 fn the_suggested_line_allows_the_recurring_call() {
     for (policy, command, line) in [
-        ("[shell]\nallow = ['git']", "make lint -j2", r#"allow = ["git", "make lint"]"#),
-        ("[shell]\ndeny = ['npm', 'yarn']", "npm ci", r#"deny = ["yarn"]"#),
-        ("[shell]\nenv = []", "echo $JAVA_HOME", r#"env = ["JAVA_HOME"]"#),
-        ("[files]\nwrite = ['src/']", "touch 'a[1].md'", r#"write = ["src/", "a[[]1[]].md"]"#),
-        ("[files]\nread = ['src/']", "cat README.md", r#"read = ["src/", "README.md"]"#),
-        ("[files]\ndeny_read = ['docs/']", "cat docs/guide.md", "deny_read = []"),
-        ("[files]\ndeny_write = ['docs/']", "touch docs/new.md", "deny_write = []"),
-        ("[network]\nallow = []", "curl https://example.com/a", r#"allow = ["example.com"]"#),
-        ("[network]\ndeny = ['*.example.com']", "curl https://a.example.com", "deny = []"),
-        ("[tools]\nallow = ['Read']", "ls", r#"allow = ["Read", "Bash"]"#),
+        (
+            "[shell]\nallow = ['git']",
+            "make lint -j2",
+            r#"allow = ["git", "make lint"]"#,
+        ),
+        (
+            "[shell]\ndeny = ['npm', 'yarn']",
+            "npm ci",
+            r#"deny = ["yarn"]"#,
+        ),
+        (
+            "[shell]\nenv = []",
+            "echo $JAVA_HOME",
+            r#"env = ["JAVA_HOME"]"#,
+        ),
+        (
+            "[files]\nwrite = ['src/']",
+            "touch 'a[1].md'",
+            r#"write = ["src/", "a[[]1[]].md"]"#,
+        ),
+        (
+            "[files]\nread = ['src/']",
+            "cat README.md",
+            r#"read = ["src/", "README.md"]"#,
+        ),
+        (
+            "[files]\ndeny_read = ['docs/']",
+            "cat docs/guide.md",
+            "deny_read = []",
+        ),
+        (
+            "[files]\ndeny_write = ['docs/']",
+            "touch docs/new.md",
+            "deny_write = []",
+        ),
+        (
+            "[network]\nallow = []",
+            "curl https://example.com/a",
+            r#"allow = ["example.com"]"#,
+        ),
+        (
+            "[network]\ndeny = ['*.example.com']",
+            "curl https://a.example.com",
+            "deny = []",
+        ),
+        (
+            "[tools]\nallow = ['Read']",
+            "ls",
+            r#"allow = ["Read", "Bash"]"#,
+        ),
         ("[tools]\ndeny = ['B*']", "ls", "deny = []"),
         ("", "cat .env", r#"not_secret = [".env"]"#),
-        ("", "git push --force origin main", r#"protected = ["master"]"#),
+        (
+            "",
+            "git push --force origin main",
+            r#"protected = ["master"]"#,
+        ),
         ("", "terraform destroy", r#"irreversible = "note""#),
     ] {
         let lab = Lab::with_policy(policy);
@@ -77,7 +138,10 @@ fn the_suggested_line_allows_the_recurring_call() {
         let suggestion = &stats(&lab)["suggestions"][0];
         assert_eq!(suggestion["line"], line);
         lab.cli(&["stats"]).says(line);
-        lab.put(".toolrail.toml", format!("[{}]\n{line}", suggestion["table"].as_str().unwrap()));
+        lab.put(
+            ".toolrail.toml",
+            format!("[{}]\n{line}", suggestion["table"].as_str().unwrap()),
+        );
         lab.cli(&["check", command]).exits(0);
         assert_eq!(stats(&lab)["suggestions"], json!([]), "{command}");
     }
@@ -107,13 +171,21 @@ fn a_report_shows_the_log_or_a_replay_alike() {
     lab.cli(&["report"]).exits(0).says("toolrail-report.html");
     let replayed = lab.cli(&["report", &file, "--output", "-"]).exits(0).stdout;
     for page in [lab.text("toolrail-report.html"), replayed] {
-        let marks = data(&page)["sessions"][0]["marks"].as_array().unwrap().clone();
+        let marks = data(&page)["sessions"][0]["marks"]
+            .as_array()
+            .unwrap()
+            .clone();
         assert_eq!(marks[0]["call"], "Bash echo '</script>'");
         assert_eq!(
-            marks.iter().map(|mark| mark["looping"] == true).collect::<Vec<_>>(),
+            marks
+                .iter()
+                .map(|mark| mark["looping"] == true)
+                .collect::<Vec<_>>(),
             [false, true, true, true]
         );
         assert!(!page.contains("http://") && !page.contains("https://"));
     }
-    lab.cli(&["report", "--output", "missing/page.html"]).exits(1).says("cannot write missing/page.html");
+    lab.cli(&["report", "--output", "missing/page.html"])
+        .exits(1)
+        .says("cannot write missing/page.html");
 }

@@ -24,7 +24,10 @@ impl Payload {
             let read = File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes));
             read.with_context(|| format!("cannot read {}", path.display()))?;
         } else if !io::stdin().is_terminal() && input_comes() {
-            io::stdin().take(most).read_to_end(&mut bytes).context("cannot read the payload")?;
+            io::stdin()
+                .take(most)
+                .read_to_end(&mut bytes)
+                .context("cannot read the payload")?;
             if bytes.len() > limits::PAYLOAD_BYTES {
                 // The host may not survive a pipe that closes early.
                 io::copy(&mut io::stdin().take(16 * most), &mut io::sink()).ok();
@@ -36,7 +39,10 @@ impl Payload {
             } else {
                 r#"{"tool_name":"Bash","tool_input":{"command":"ls"}}"#
             };
-            bail!("no payload; a hook reads JSON, as in: echo '{example}' | toolrail {}", hook.subcommand());
+            bail!(
+                "no payload; a hook reads JSON, as in: echo '{example}' | toolrail {}",
+                hook.subcommand()
+            );
         }
         Ok(Payload { bytes, hook })
     }
@@ -51,7 +57,9 @@ impl Payload {
             return Some(text::decode(&self.bytes));
         }
         let start = text::decode(&self.bytes[..limits::COMMAND_BYTES]);
-        let (call, _) = start.split_once("\"tool_response\"").filter(|_| self.hook == Hook::Post)?;
+        let (call, _) = start
+            .split_once("\"tool_response\"")
+            .filter(|_| self.hook == Hook::Post)?;
         Some(format!("{call}\"tool_response\":\"\"}}").into())
     }
 }
@@ -59,7 +67,11 @@ impl Payload {
 /// False if standard input stays open and silent for five seconds, as when nothing is piped in.
 #[cfg(unix)]
 fn input_comes() -> bool {
-    let mut input = libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
+    let mut input = libc::pollfd {
+        fd: libc::STDIN_FILENO,
+        events: libc::POLLIN,
+        revents: 0,
+    };
     // SAFETY: the pointer is to one `pollfd` that outlives the call, and the count says one.
     unsafe { libc::poll(&raw mut input, 1, 5000) != 0 }
 }
@@ -79,7 +91,13 @@ pub fn record(file: &Path, payload: &str, hook: Hook, event: &Event) -> io::Resu
         "start_dir": place(event.start_dir.as_deref()),
         "cwd": place(event.cwd.as_deref()),
     });
-    let fields = payload.trim().strip_suffix('}').unwrap_or_default().trim_end().replace(['\r', '\n'], " ");
+    let fields = payload
+        .trim()
+        .strip_suffix('}')
+        .unwrap_or_default()
+        .trim_end()
+        .replace(['\r', '\n'], " ");
     let comma = if fields.ends_with('{') { "" } else { "," };
-    files::open_private(file)?.write_all(format!("{fields}{comma}\"toolrail\":{setting}}}\n").as_bytes())
+    files::open_private(file)?
+        .write_all(format!("{fields}{comma}\"toolrail\":{setting}}}\n").as_bytes())
 }

@@ -42,7 +42,10 @@ impl Args {
             [] => Some(Args::default()),
             [flag, name] if flag == "--host" => {
                 let name = hosts::by_name(name.to_str()?)?.abilities().name;
-                Some(Args { host: Some(name.to_owned()), ..Args::default() })
+                Some(Args {
+                    host: Some(name.to_owned()),
+                    ..Args::default()
+                })
             }
             _ => None,
         }
@@ -57,25 +60,37 @@ pub fn run(hook: Hook, args: &Args) -> Result<ExitCode> {
         Some(text) => text,
         None => return Ok(too_large(hook).into()),
     };
-    let mut decoded = hosts::decode(&text, Some(hook), host, &variable).context("not a hook payload")?;
+    let mut decoded =
+        hosts::decode(&text, Some(hook), host, &variable).context("not a hook payload")?;
     if let EventKind::After(_, outcome) = &mut decoded.event.kind {
         outcome.truncated |= payload.is_cut();
     }
     let event = &mut decoded.event;
     event.cwd = event.cwd.take().or_else(|| std::env::current_dir().ok());
-    let start =
-        event.start_dir.clone().or_else(|| event.cwd.clone()).or_else(|| variable("PWD").map(PathBuf::from));
+    let start = event
+        .start_dir
+        .clone()
+        .or_else(|| event.cwd.clone())
+        .or_else(|| variable("PWD").map(PathBuf::from));
     let setup = Setup::at(start.as_deref().unwrap_or(Path::new("/")));
 
     let mut judgement = judge(&setup, event, args.dry_run, began);
     if let Some(file) = variable("TOOLRAIL_RECORD").filter(|_| !args.dry_run)
         && let Err(error) = input::record(Path::new(&file), &text, hook, event)
     {
-        judgement.verdict.warnings.push(format!("toolrail: cannot record to {file}: {error}"));
+        judgement
+            .verdict
+            .warnings
+            .push(format!("toolrail: cannot record to {file}: {error}"));
     }
     let answer = decoded.answer(&judgement.verdict);
     if answer.code == 0 && io::stderr().is_terminal() {
-        writeln!(io::stderr(), "{}", check::account(&setup.workspace, &decoded.event, &judgement)).ok();
+        writeln!(
+            io::stderr(),
+            "{}",
+            check::account(&setup.workspace, &decoded.event, &judgement)
+        )
+        .ok();
     }
     Ok(deliver(&answer).into())
 }
@@ -85,12 +100,19 @@ fn judge(setup: &Setup, event: &Event, dry_run: bool, began: Instant) -> Judgeme
         return Judgement::default();
     }
     let now = Time::now();
-    let policy =
-        setup.with_sources(None, event.agent.as_ref().and_then(|agent| agent.kind.clone()), policy::load);
+    let policy = setup.with_sources(
+        None,
+        event.agent.as_ref().and_then(|agent| agent.kind.clone()),
+        policy::load,
+    );
     crate::state::start_lean();
     let mut location = setup.location.clone();
     let mut warnings = Vec::new();
-    let state = if dry_run { State::copy_of(&location) } else { open(&mut location, now, &mut warnings) };
+    let state = if dry_run {
+        State::copy_of(&location)
+    } else {
+        open(&mut location, now, &mut warnings)
+    };
     let snapshots = Snapshots::beside(&location.dir);
     let skip = variable("TOOLRAIL_SKIP").is_some_and(|value| text::among(&value, "1 true yes"));
     let engine = Engine {
@@ -101,8 +123,14 @@ fn judge(setup: &Setup, event: &Event, dry_run: bool, began: Instant) -> Judgeme
     };
     let mut judgement = engine.judge(event);
     if let Some(fault) = judgement.fault.take().or(state.map(drop).err()) {
-        warnings.push(format!("toolrail: {fault}, so the rules that need it stand down"));
-        warnings.extend((!dry_run).then(|| recover(&location, &fault, now)).flatten());
+        warnings.push(format!(
+            "toolrail: {fault}, so the rules that need it stand down"
+        ));
+        warnings.extend(
+            (!dry_run)
+                .then(|| recover(&location, &fault, now))
+                .flatten(),
+        );
     }
     judgement.verdict.warnings.extend(warnings);
     // The process is about to end, which frees these faster than dropping them would.
@@ -121,8 +149,12 @@ fn open(location: &mut Location, now: Time, warnings: &mut Vec<String>) -> Resul
 }
 
 fn recover(location: &Location, fault: &Fault, now: Time) -> Option<String> {
-    State::recover(location, fault, now)
-        .map(|aside| format!("toolrail: the state was corrupt, and is moved aside to {}", aside.display()))
+    State::recover(location, fault, now).map(|aside| {
+        format!(
+            "toolrail: the state was corrupt, and is moved aside to {}",
+            aside.display()
+        )
+    })
 }
 
 /// A closed pipe must not change the exit code, which is the verdict.
@@ -135,10 +167,21 @@ fn deliver(answer: &Answer) -> u8 {
 }
 
 fn too_large(hook: Hook) -> u8 {
-    let what = format!("This payload is over the limit of {} MiB.", limits::PAYLOAD_BYTES >> 20);
+    let what = format!(
+        "This payload is over the limit of {} MiB.",
+        limits::PAYLOAD_BYTES >> 20
+    );
     match hook {
-        Hook::Pre => deliver(&hosts::deny_unread(&Message::new("too-large", what, "send less in one call."))),
-        _ => deliver(&Answer { code: 0, stdout: String::new(), stderr: format!("toolrail: {what}\n") }),
+        Hook::Pre => deliver(&hosts::deny_unread(&Message::new(
+            "too-large",
+            what,
+            "send less in one call.",
+        ))),
+        _ => deliver(&Answer {
+            code: 0,
+            stdout: String::new(),
+            stderr: format!("toolrail: {what}\n"),
+        }),
     }
 }
 
@@ -158,8 +201,14 @@ pub fn fail(hook: Option<Hook>, cause: &str) -> u8 {
 }
 
 fn denies_on_error() -> bool {
-    let start = variable("CLAUDE_PROJECT_DIR").map(PathBuf::from).or_else(|| std::env::current_dir().ok());
+    let start = variable("CLAUDE_PROJECT_DIR")
+        .map(PathBuf::from)
+        .or_else(|| std::env::current_dir().ok());
     start.is_some_and(|start| {
-        Setup::at(&start).policy().unwrap_or_else(|error| *error.fallback).on_error == OnError::Deny
+        Setup::at(&start)
+            .policy()
+            .unwrap_or_else(|error| *error.fallback)
+            .on_error
+            == OnError::Deny
     })
 }

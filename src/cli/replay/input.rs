@@ -34,12 +34,19 @@ impl Input {
     }
 
     pub fn has(&self, file: &Path) -> bool {
-        file.canonicalize()
-            .is_ok_and(|file| self.files.iter().any(|it| it.canonicalize().is_ok_and(|it| it == file)))
+        file.canonicalize().is_ok_and(|file| {
+            self.files
+                .iter()
+                .any(|it| it.canonicalize().is_ok_and(|it| it == file))
+        })
     }
 
     pub fn options(&self) -> Options {
-        Options { policy: self.policy.clone(), no_disk: self.no_disk, live_state: false }
+        Options {
+            policy: self.policy.clone(),
+            no_disk: self.no_disk,
+            live_state: false,
+        }
     }
 
     /// Hands each step to `play`, and returns how many damaged lines were skipped.
@@ -48,11 +55,17 @@ impl Input {
             bail!("nothing to replay; name a file or a folder, or pass --history");
         }
         for file in self.files.iter().filter(|file| **file != Path::new("-")) {
-            file.metadata().with_context(|| format!("cannot read {}", file.display()))?;
+            file.metadata()
+                .with_context(|| format!("cannot read {}", file.display()))?;
         }
         let project = Setup::here()?.workspace.project;
         let is_ours = |dir: &Path| project.relative(dir).is_some();
-        let mut feed = Feed { play, progress: Progress::new(), steps: 0, skipped: 0 };
+        let mut feed = Feed {
+            play,
+            progress: Progress::new(),
+            steps: 0,
+            skipped: 0,
+        };
         let mut reader = Reader::new(&mut feed);
         self.files.iter().try_for_each(|file| reader.read(file))?;
         if self.history {
@@ -62,16 +75,24 @@ impl Input {
             0 if self.files.is_empty() => {
                 let places = transcripts::kept_in(&project.root);
                 let places: Vec<_> = places.iter().map(|dir| dir.to_string_lossy()).collect();
-                bail!("no past session of this project was found in {}", text::list(&places, 500))
+                bail!(
+                    "no past session of this project was found in {}",
+                    text::list(&places, 500)
+                )
             }
-            0 => bail!("nothing to replay was found in {}", text::list(&self.names(), 200)),
+            0 => bail!(
+                "nothing to replay was found in {}",
+                text::list(&self.names(), 200)
+            ),
             _ => Ok(feed.skipped),
         }
     }
 
     pub fn names(&self) -> Vec<String> {
         let files = self.files.iter().map(|file| file.display().to_string());
-        files.chain(self.history.then(|| "past sessions".to_owned())).collect()
+        files
+            .chain(self.history.then(|| "past sessions".to_owned()))
+            .collect()
     }
 }
 
@@ -95,7 +116,12 @@ impl Listener for Feed<'_> {
         self.skipped += 1;
         self.progress.clear();
         let (file, cause) = (text::excerpt(&origin.file, 400), text::excerpt(cause, 200));
-        writeln!(io::stderr(), "toolrail: {file}: skipped line {}: {cause}", origin.line).ok();
+        writeln!(
+            io::stderr(),
+            "toolrail: {file}: skipped line {}: {cause}",
+            origin.line
+        )
+        .ok();
     }
 }
 
@@ -110,26 +136,46 @@ pub struct Progress {
 
 impl Progress {
     fn new() -> Progress {
-        Progress { on_terminal: io::stderr().is_terminal(), last: Instant::now(), calls: 0, width: 0 }
+        Progress {
+            on_terminal: io::stderr().is_terminal(),
+            last: Instant::now(),
+            calls: 0,
+            width: 0,
+        }
     }
 
     fn advance(&mut self, origin: &Origin) {
         self.calls += 1;
-        if self.last.elapsed() < Duration::from_millis(if self.on_terminal { 250 } else { 10_000 }) {
+        if self.last.elapsed() < Duration::from_millis(if self.on_terminal { 250 } else { 10_000 })
+        {
             return;
         }
         self.clear();
         let name = text::excerpt(origin.file.rsplit('/').next().unwrap_or_default(), 30);
         let line = format!("replayed {} calls, at {name}:{}", self.calls, origin.line);
-        write!(io::stderr(), "{line}{}", if self.on_terminal { "" } else { "\n" }).ok();
-        self.width = if self.on_terminal { line.chars().count() } else { 0 };
+        write!(
+            io::stderr(),
+            "{line}{}",
+            if self.on_terminal { "" } else { "\n" }
+        )
+        .ok();
+        self.width = if self.on_terminal {
+            line.chars().count()
+        } else {
+            0
+        };
         self.last = Instant::now();
     }
 
     /// Makes way for other output.
     pub fn clear(&mut self) {
         if self.width > 0 {
-            write!(io::stderr(), "\r{}\r", " ".repeat(std::mem::take(&mut self.width))).ok();
+            write!(
+                io::stderr(),
+                "\r{}\r",
+                " ".repeat(std::mem::take(&mut self.width))
+            )
+            .ok();
         }
     }
 }

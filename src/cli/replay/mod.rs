@@ -89,9 +89,16 @@ struct Replay<'a> {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let options = Options { live_state: args.live_state, ..args.input.options() };
-    let other =
-        args.against.clone().map(|file| Player::new(Options { policy: Some(file), ..options.clone() }));
+    let options = Options {
+        live_state: args.live_state,
+        ..args.input.options()
+    };
+    let other = args.against.clone().map(|file| {
+        Player::new(Options {
+            policy: Some(file),
+            ..options.clone()
+        })
+    });
     let mut replay = Replay {
         args,
         player: Player::new(options)?,
@@ -102,14 +109,24 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         refused: 0,
         differing: 0,
     };
-    let skipped = args.input.read(&mut |step, progress| replay.step(&step, progress));
+    let skipped = args
+        .input
+        .read(&mut |step, progress| replay.step(&step, progress));
     match skipped.and_then(|skipped| replay.finish(skipped)) {
         // What was never judged must not look like a pass.
         Err(error) if output::is_closed_pipe(&error) => return Ok(ExitCode::FAILURE),
         done => done?,
     }
-    let found = if args.against.is_some() { replay.differing } else { replay.refused };
-    Ok(if found == 0 { ExitCode::SUCCESS } else { ExitCode::from(2) })
+    let found = if args.against.is_some() {
+        replay.differing
+    } else {
+        replay.refused
+    };
+    Ok(if found == 0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::from(2)
+    })
 }
 
 impl Replay<'_> {
@@ -126,8 +143,13 @@ impl Replay<'_> {
         self.refused += usize::from(ruling.refuses() && ruling.lifted.is_none());
         self.differing += usize::from(differs == Some(true));
 
-        let either = |test: fn(&Ruling) -> bool| test(&ruling) || against.as_ref().is_some_and(test);
-        let usual = if step.history.is_some() { Show::Interventions } else { Show::All };
+        let either =
+            |test: fn(&Ruling) -> bool| test(&ruling) || against.as_ref().is_some_and(test);
+        let usual = if step.history.is_some() {
+            Show::Interventions
+        } else {
+            Show::All
+        };
         let is_wanted = match self.args.show.unwrap_or(usual) {
             Show::All => true,
             Show::Interventions => either(Ruling::intervenes),
@@ -156,8 +178,16 @@ impl Replay<'_> {
         };
         progress.clear();
         if self.args.json {
-            let opening = if self.listed == 0 { "{\"verdicts\":[" } else { "," };
-            write!(output::stdout(), "{opening}\n{}", output::json_line(&entry)?)?;
+            let opening = if self.listed == 0 {
+                "{\"verdicts\":["
+            } else {
+                ","
+            };
+            write!(
+                output::stdout(),
+                "{opening}\n{}",
+                output::json_line(&entry)?
+            )?;
         } else {
             print(&entry, step)?;
         }
@@ -175,7 +205,11 @@ impl Replay<'_> {
                 rest["against"] = json!(totals);
                 rest["differing"] = self.differing.into();
             }
-            let opening = if self.listed == 0 { "{\"verdicts\":[" } else { "\n" };
+            let opening = if self.listed == 0 {
+                "{\"verdicts\":["
+            } else {
+                "\n"
+            };
             return output::line(format!("{opening}],{}", &output::json_line(&rest)?[1..]));
         }
         // One payload's verdict is its own total.
@@ -185,8 +219,10 @@ impl Replay<'_> {
         match other.zip(self.args.against.as_ref()) {
             None => self.totals.print()?,
             Some((totals, file)) => {
-                let (changed, file) =
-                    (text::count(self.differing, "verdict"), text::excerpt(&file.to_string_lossy(), 200));
+                let (changed, file) = (
+                    text::count(self.differing, "verdict"),
+                    text::excerpt(&file.to_string_lossy(), 200),
+                );
                 let (before, after) = (self.totals.interrupted(), totals.interrupted());
                 output::line(format!(
                     "\n{changed} would differ under {file}. Sessions interrupted: {before} -> {after}."
@@ -201,19 +237,38 @@ impl Replay<'_> {
 }
 
 fn print(entry: &Entry, step: &Step) -> Result<()> {
-    let Entry { ruling, against, event, .. } = entry;
-    let call = format!("{} {}", entry.tool.unwrap_or_default(), entry.call.as_deref().unwrap_or_default());
-    let subject = if *event == "call" { call } else { format!("({event}) {}", call.trim()) };
+    let Entry {
+        ruling,
+        against,
+        event,
+        ..
+    } = entry;
+    let call = format!(
+        "{} {}",
+        entry.tool.unwrap_or_default(),
+        entry.call.as_deref().unwrap_or_default()
+    );
+    let subject = if *event == "call" {
+        call
+    } else {
+        format!("({event}) {}", call.trim())
+    };
     let mut place = step.origin.to_string();
     if step.history.is_some() {
-        place += &format!(", call {} of {}", entry.number, text::excerpt(entry.session, 60));
+        place += &format!(
+            ", call {} of {}",
+            entry.number,
+            text::excerpt(entry.session, 60)
+        );
     }
     let mut verdict = ruling.painted();
     let mut details = ruling.details();
     details.extend(entry.reason.clone().filter(|_| against.is_none()));
     if let Some(other) = against {
         verdict += &format!(" -> {}", other.painted());
-        details.iter_mut().for_each(|detail| detail.insert_str(0, "- "));
+        details
+            .iter_mut()
+            .for_each(|detail| detail.insert_str(0, "- "));
         details.extend(other.details().iter().map(|detail| format!("+ {detail}")));
     }
     output::line(format!(
@@ -221,5 +276,7 @@ fn print(entry: &Entry, step: &Step) -> Result<()> {
         output::bold(&text::excerpt(&subject, 160)),
         output::dim(&place)
     ))?;
-    details.iter().try_for_each(|detail| output::line(format!("{:12}{detail}", "")))
+    details
+        .iter()
+        .try_for_each(|detail| output::line(format!("{:12}{detail}", "")))
 }

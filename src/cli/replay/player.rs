@@ -64,8 +64,16 @@ impl Player {
             Some(history) => self.past_stage(history)?,
             None => self.project_stage(step)?,
         };
-        let owner = if stage.setup.workspace.is_present() { &stage.setup } else { &self.here };
-        let kind = step.event.agent.as_ref().and_then(|agent| agent.kind.clone());
+        let owner = if stage.setup.workspace.is_present() {
+            &stage.setup
+        } else {
+            &self.here
+        };
+        let kind = step
+            .event
+            .agent
+            .as_ref()
+            .and_then(|agent| agent.kind.clone());
         let policy = self
             .policies
             .entry((owner.workspace.project.root.clone(), kind.clone()))
@@ -77,18 +85,33 @@ impl Player {
         let engine = stage.setup.engine(policy, Some(&stage.state), step.at);
         let is_result = step.history.is_some() && matches!(step.event.kind, EventKind::After(..));
         let previous = self.previous.take().filter(|_| is_result);
-        let mut judgement =
-            Engine { hindsight: step.history.is_some(), previous, ..engine }.judge(&step.event);
+        let mut judgement = Engine {
+            hindsight: step.history.is_some(),
+            previous,
+            ..engine
+        }
+        .judge(&step.event);
         self.previous = Some((judgement.fingerprint, Rc::clone(&judgement.effects)));
-        judgement.fault.take().map_or(Ok(()), Err).context("the replay's scratch state failed")?;
+        judgement
+            .fault
+            .take()
+            .map_or(Ok(()), Err)
+            .context("the replay's scratch state failed")?;
         Ok((judgement, stage))
     }
 
     fn past_stage(&mut self, history: &Rc<History>) -> Result<Rc<Stage>> {
-        if let Some((_, stage)) = self.past.as_ref().filter(|(current, _)| Rc::ptr_eq(current, history)) {
+        if let Some((_, stage)) = self
+            .past
+            .as_ref()
+            .filter(|(current, _)| Rc::ptr_eq(current, history))
+        {
             return Ok(stage.clone());
         }
-        let stage = Rc::new(Stage { setup: self.absent(history.root.as_deref()), state: State::scratch()? });
+        let stage = Rc::new(Stage {
+            setup: self.absent(history.root.as_deref()),
+            state: State::scratch()?,
+        });
         self.past = Some((history.clone(), stage.clone()));
         Ok(stage)
     }
@@ -100,15 +123,29 @@ impl Player {
             return Ok(stage.clone());
         }
         let has_disk = !self.options.no_disk && start.is_dir();
-        let setup = if has_disk { Setup::at(start) } else { self.absent(Some(start)) };
+        let setup = if has_disk {
+            Setup::at(start)
+        } else {
+            self.absent(Some(start))
+        };
         let root = &setup.workspace.project.root;
-        let stage = match self.projects.values().find(|stage| stage.setup.workspace.project.root == *root) {
+        let stage = match self
+            .projects
+            .values()
+            .find(|stage| stage.setup.workspace.project.root == *root)
+        {
             Some(stage) => stage.clone(),
             None if self.options.live_state => {
                 let failure = || format!("cannot copy {}", setup.location.file().display());
-                Rc::new(Stage { state: State::copy_of(&setup.location).with_context(failure)?, setup })
+                Rc::new(Stage {
+                    state: State::copy_of(&setup.location).with_context(failure)?,
+                    setup,
+                })
             }
-            None => Rc::new(Stage { setup, state: State::scratch()? }),
+            None => Rc::new(Stage {
+                setup,
+                state: State::scratch()?,
+            }),
         };
         self.projects.insert(start.clone(), stage.clone());
         Ok(stage)
@@ -117,17 +154,23 @@ impl Player {
     /// A host that started in a folder of this project had this project as its own.
     fn absent(&self, start: Option<&Path>) -> Setup {
         let here = &self.here.workspace;
-        let is_project =
-            [".git", policy::FILE_NAMES[0]].iter().any(|name| here.project.root.join(name).exists());
+        let is_project = [".git", policy::FILE_NAMES[0]]
+            .iter()
+            .any(|name| here.project.root.join(name).exists());
         // Where the log names no folder, the one that we happen to be in may be a home or a system tree.
         let unnamed = Path::new(if is_project { "" } else { "/project" });
         let start = paths::normalize(&here.project.root.join(start.unwrap_or(unnamed)));
         let inside = here.project.relative(&start).filter(|_| is_project);
-        let root = start.ancestors().nth(inside.map_or(0, |it| it.iter().count())).unwrap_or(&start);
+        let root = start
+            .ancestors()
+            .nth(inside.map_or(0, |it| it.iter().count()))
+            .unwrap_or(&start);
         let is_a_home = |dir: &&Path| {
             Some(*dir) == here.home()
                 || *dir == "/root"
-                || dir.parent().is_some_and(|above| above == "/home" || above == "/Users")
+                || dir
+                    .parent()
+                    .is_some_and(|above| above == "/home" || above == "/Users")
         };
         let home = root.ancestors().find(is_a_home).or(here.home());
         Setup::of(Workspace::absent(root, home.map(Path::to_owned)))

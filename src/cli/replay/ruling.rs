@@ -23,7 +23,10 @@ pub struct Ruling {
 
 impl Ruling {
     pub fn of(judgement: &Judgement) -> Ruling {
-        let lifted = judgement.lifted.as_ref().filter(|_| judgement.verdict.decision == Decision::Pass);
+        let lifted = judgement
+            .lifted
+            .as_ref()
+            .filter(|_| judgement.verdict.decision == Decision::Pass);
         let said: &Verdict = lifted.map_or(&judgement.verdict, |(_, verdict)| verdict);
         let is_open = said.label() == "pass" && !judgement.not_judged.is_empty();
         let levels = std::iter::once(said.label()).chain(std::iter::repeat("note"));
@@ -33,8 +36,18 @@ impl Ruling {
             message: said.messages.first().map(|_| secrets::redact(&said.text())),
             lifted: lifted.map(|(lift, _)| lift.name()),
             not_judged: judgement.not_judged.clone(),
-            warnings: judgement.verdict.warnings.iter().map(|it| text::excerpt(it, 600)).collect(),
-            findings: said.messages.iter().map(|message| message.rule.clone()).zip(levels).collect(),
+            warnings: judgement
+                .verdict
+                .warnings
+                .iter()
+                .map(|it| text::excerpt(it, 600))
+                .collect(),
+            findings: said
+                .messages
+                .iter()
+                .map(|message| message.rule.clone())
+                .zip(levels)
+                .collect(),
         }
     }
 
@@ -57,10 +70,21 @@ impl Ruling {
     }
 
     pub fn details(&self) -> Vec<String> {
-        let unjudged = (!self.not_judged.is_empty())
-            .then(|| format!("not judged without the disk: {}", text::list(&self.not_judged, 200)));
-        let messages = self.message.iter().flat_map(|text| text.lines()).map(str::to_owned);
-        messages.chain(unjudged).chain(self.warnings.iter().cloned()).collect()
+        let unjudged = (!self.not_judged.is_empty()).then(|| {
+            format!(
+                "not judged without the disk: {}",
+                text::list(&self.not_judged, 200)
+            )
+        });
+        let messages = self
+            .message
+            .iter()
+            .flat_map(|text| text.lines())
+            .map(str::to_owned);
+        messages
+            .chain(unjudged)
+            .chain(self.warnings.iter().cloned())
+            .collect()
     }
 }
 

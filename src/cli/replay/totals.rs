@@ -55,7 +55,10 @@ impl Group {
         self.sessions += 1;
         self.calls += session.calls;
         self.interrupted += usize::from(!session.refused_by.is_empty());
-        session.refused_by.iter().for_each(|rule| *self.interrupted_by.entry(rule.clone()).or_default() += 1);
+        session
+            .refused_by
+            .iter()
+            .for_each(|rule| *self.interrupted_by.entry(rule.clone()).or_default() += 1);
         self.loops_caught += usize::from(session.caught_at.is_some());
         self.calls_after_catch += session.caught_at.map_or(0, |number| session.calls - number);
     }
@@ -70,7 +73,11 @@ impl Group {
 }
 
 pub fn session_name(step: &Step) -> &str {
-    if let Session::Named(name) = &step.event.session { name } else { "anonymous" }
+    if let Session::Named(name) = &step.event.session {
+        name
+    } else {
+        "anonymous"
+    }
 }
 
 impl Totals {
@@ -81,14 +88,26 @@ impl Totals {
             self.history.clone_from(&step.history);
         }
         for (rule, level) in &ruling.findings {
-            self.rules.entry(rule.clone()).or_default().said.count(level);
+            self.rules
+                .entry(rule.clone())
+                .or_default()
+                .said
+                .count(level);
         }
-        ruling.not_judged.iter().for_each(|&rule| self.rules.entry(rule.into()).or_default().not_judged += 1);
-        let session = self.sessions.entry(session_name(step).to_owned()).or_default();
+        ruling
+            .not_judged
+            .iter()
+            .for_each(|&rule| self.rules.entry(rule.into()).or_default().not_judged += 1);
+        let session = self
+            .sessions
+            .entry(session_name(step).to_owned())
+            .or_default();
         session.calls += usize::from(matches!(step.event.kind, EventKind::Before(_)));
         if let Some(rule) = ruling.rule.as_ref().filter(|_| ruling.refuses()) {
             session.refused_by.insert(rule.clone());
-            session.caught_at = session.caught_at.or((rule == "repeat").then_some(session.calls));
+            session.caught_at = session
+                .caught_at
+                .or((rule == "repeat").then_some(session.calls));
         }
         session.calls
     }
@@ -97,7 +116,11 @@ impl Totals {
     pub fn close(&mut self) {
         for (_, session) in self.sessions.drain() {
             self.all.add(&session);
-            if let Some(outcome) = self.history.as_ref().and_then(|history| history.outcome.clone()) {
+            if let Some(outcome) = self
+                .history
+                .as_ref()
+                .and_then(|history| history.outcome.clone())
+            {
                 self.outcomes.entry(outcome).or_default().add(&session);
             }
         }
@@ -109,33 +132,78 @@ impl Totals {
 
     pub fn print(&self) -> Result<()> {
         let rules = self.rules.iter().map(|(rule, it)| {
-            let sessions = self.all.interrupted_by.get(rule).copied().unwrap_or_default();
-            (rule, [&it.said.columns()[..], &[sessions, it.not_judged]].concat())
+            let sessions = self
+                .all
+                .interrupted_by
+                .get(rule)
+                .copied()
+                .unwrap_or_default();
+            (
+                rule,
+                [&it.said.columns()[..], &[sessions, it.not_judged]].concat(),
+            )
         });
         output::counts(
-            ["RULE", "NOTE", "REWRITE", "ASK", "DENY", "SESSIONS INTERRUPTED", "NOT JUDGED"],
+            [
+                "RULE",
+                "NOTE",
+                "REWRITE",
+                "ASK",
+                "DENY",
+                "SESSIONS INTERRUPTED",
+                "NOT JUDGED",
+            ],
             rules,
         )?;
         if !self.outcomes.is_empty() {
             output::line("")?;
             let row = |(outcome, it): (&String, &Group)| {
-                let rules: Vec<String> =
-                    it.interrupted_by.iter().map(|(rule, n)| format!("{rule} {n}")).collect();
+                let rules: Vec<String> = it
+                    .interrupted_by
+                    .iter()
+                    .map(|(rule, n)| format!("{rule} {n}"))
+                    .collect();
                 let [runs, calls, caught, after] =
-                    [it.sessions, it.calls, it.loops_caught, it.calls_after_catch].map(|n| n.to_string());
-                [outcome.clone(), runs, calls, caught, after, it.share(), rules.join(", ")]
+                    [it.sessions, it.calls, it.loops_caught, it.calls_after_catch]
+                        .map(|n| n.to_string());
+                [
+                    outcome.clone(),
+                    runs,
+                    calls,
+                    caught,
+                    after,
+                    it.share(),
+                    rules.join(", "),
+                ]
             };
-            let header =
-                ["OUTCOME", "RUNS", "CALLS", "LOOPS CAUGHT", "CALLS AFTER", "INTERRUPTED", "BY RULE"];
+            let header = [
+                "OUTCOME",
+                "RUNS",
+                "CALLS",
+                "LOOPS CAUGHT",
+                "CALLS AFTER",
+                "INTERRUPTED",
+                "BY RULE",
+            ];
             output::table(header, self.outcomes.iter().map(row))?;
         }
         let all = &self.all;
-        let (calls, sessions) = (text::count(all.calls, "call"), text::count(all.sessions, "session"));
-        output::line(format!("\n{calls} in {sessions}; {} interrupted.", all.share()))?;
+        let (calls, sessions) = (
+            text::count(all.calls, "call"),
+            text::count(all.sessions, "session"),
+        );
+        output::line(format!(
+            "\n{calls} in {sessions}; {} interrupted.",
+            all.share()
+        ))?;
         if all.loops_caught > 0 {
-            let (caught, after) =
-                (text::count(all.loops_caught, "session"), text::count(all.calls_after_catch, "call"));
-            output::line(format!("A loop was caught in {caught}, and {after} came after the catch."))?;
+            let (caught, after) = (
+                text::count(all.loops_caught, "session"),
+                text::count(all.calls_after_catch, "call"),
+            );
+            output::line(format!(
+                "A loop was caught in {caught}, and {after} came after the catch."
+            ))?;
         }
         if self.rules.values().any(|rule| rule.not_judged > 0) {
             output::line(

@@ -33,7 +33,12 @@ pub struct Args {
     #[command(flatten)]
     span: Span,
     /// Where to write the page; `-` is standard output
-    #[arg(long, short, value_name = "FILE", default_value = "toolrail-report.html")]
+    #[arg(
+        long,
+        short,
+        value_name = "FILE",
+        default_value = "toolrail-report.html"
+    )]
     output: PathBuf,
 }
 
@@ -81,9 +86,16 @@ struct Mark {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     if args.input.has(&args.output) {
-        bail!("{} is being replayed; give --output another name", args.output.display());
+        bail!(
+            "{} is being replayed; give --output another name",
+            args.output.display()
+        );
     }
-    let report = if args.input.is_given() { replayed(&args.input) } else { logged(&args.span) }?;
+    let report = if args.input.is_given() {
+        replayed(&args.input)
+    } else {
+        logged(&args.span)
+    }?;
     // With no `<` in it, recorded text cannot close the element that holds it.
     let data = output::json_line(&report)?.replace('<', "\\u003c");
     let page = format!(
@@ -97,7 +109,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     } else {
         let name = args.output.display();
         std::fs::write(&args.output, page).with_context(|| format!("cannot write {name}"))?;
-        output::line(format!("Wrote {name}, with {}.", text::count(report.sessions.len(), "session")))?;
+        output::line(format!(
+            "Wrote {name}, with {}.",
+            text::count(report.sessions.len(), "session")
+        ))?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -110,17 +125,26 @@ fn logged(span: &Span) -> Result<Report> {
 }
 
 fn replayed(input: &Input) -> Result<Report> {
-    let mut report = Report { is_replay: true, ..Report::of(text::list(&input.names(), 120)) };
+    let mut report = Report {
+        is_replay: true,
+        ..Report::of(text::list(&input.names(), 120))
+    };
     let mut player = Player::new(input.options())?;
     // A result changes its call's line, so a journal is read only once nothing more can come.
     let mut open: Vec<(Rc<Stage>, Option<String>)> = Vec::new();
     input.read(&mut |step, _| {
         let (judgement, stage) = player.play(&step)?;
-        judgement.not_judged.iter().for_each(|rule| *report.not_judged.entry(rule).or_default() += 1);
+        judgement
+            .not_judged
+            .iter()
+            .for_each(|rule| *report.not_judged.entry(rule).or_default() += 1);
         if !open.iter().any(|(known, _)| Rc::ptr_eq(known, &stage)) {
             open.extract_if(.., |(stage, _)| Rc::strong_count(stage) == 1)
                 .for_each(|done| report.add_all(&done));
-            open.push((stage, step.history.and_then(|history| history.outcome.clone())));
+            open.push((
+                stage,
+                step.history.and_then(|history| history.outcome.clone()),
+            ));
         }
         Ok(())
     })?;
@@ -130,7 +154,11 @@ fn replayed(input: &Input) -> Result<Report> {
 
 impl Report {
     fn of(source: String) -> Report {
-        Report { source, made: output::time(Time::now()), ..Report::default() }
+        Report {
+            source,
+            made: output::time(Time::now()),
+            ..Report::default()
+        }
     }
 
     fn add_all(&mut self, (stage, outcome): &(Rc<Stage>, Option<String>)) {
@@ -159,8 +187,11 @@ impl Report {
         if looping {
             mark_loop(marks, &line.agent, line.fingerprint);
         }
-        let call =
-            if line.kind == Kind::Stop { "(stop)".into() } else { format!("{} {}", line.tool, line.summary) };
+        let call = if line.kind == Kind::Stop {
+            "(stop)".into()
+        } else {
+            format!("{} {}", line.tool, line.summary)
+        };
         marks.push(Mark {
             at: line.at.0 / 1_000_000,
             kind: line.kind,
@@ -179,11 +210,28 @@ impl Report {
 
 /// Marks the earlier laps: the calls that recur, back to the first time of this one.
 fn mark_loop(marks: &mut [Mark], agent: &str, fingerprint: u64) {
-    let mut recent: Vec<&mut Mark> =
-        marks.iter_mut().rev().filter(|it| it.agent == agent).take(LOOP_REACH).collect();
-    recent.truncate(recent.iter().rposition(|it| it.fingerprint == fingerprint).map_or(0, |first| first + 1));
-    let calls: Vec<u64> = recent.iter().map(|it| it.fingerprint).chain([fingerprint]).collect();
+    let mut recent: Vec<&mut Mark> = marks
+        .iter_mut()
+        .rev()
+        .filter(|it| it.agent == agent)
+        .take(LOOP_REACH)
+        .collect();
+    recent.truncate(
+        recent
+            .iter()
+            .rposition(|it| it.fingerprint == fingerprint)
+            .map_or(0, |first| first + 1),
+    );
+    let calls: Vec<u64> = recent
+        .iter()
+        .map(|it| it.fingerprint)
+        .chain([fingerprint])
+        .collect();
     for mark in recent {
-        mark.looping |= calls.iter().filter(|&&call| call == mark.fingerprint).count() > 1;
+        mark.looping |= calls
+            .iter()
+            .filter(|&&call| call == mark.fingerprint)
+            .count()
+            > 1;
     }
 }

@@ -33,12 +33,21 @@ pub struct Span {
 
 impl Span {
     pub fn each_line(&self, setup: &Setup, mut visit: impl FnMut(Line)) -> Result<()> {
-        let Some(state) = setup.existing_state()? else { return Ok(()) };
+        let Some(state) = setup.existing_state()? else {
+            return Ok(());
+        };
         let since = self.since.map(|age| Time::now() - age);
-        state.each_line(&Filter { session: self.session.clone(), since, ..Filter::default() }, |line| {
-            visit(line);
-            true
-        });
+        state.each_line(
+            &Filter {
+                session: self.session.clone(),
+                since,
+                ..Filter::default()
+            },
+            |line| {
+                visit(line);
+                true
+            },
+        );
         Ok(state.check()?)
     }
 }
@@ -102,7 +111,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let setup = Setup::here()?;
     let loaded = setup.with_sources(None, None, policy::load_with_origins);
     let (policy, origins) = loaded.unwrap_or_else(|error| (*error.fallback, Origins::new()));
-    let (mut stats, mut watch, mut recurring) = (Stats::default(), Watch::default(), Recurring::default());
+    let (mut stats, mut watch, mut recurring) =
+        (Stats::default(), Watch::default(), Recurring::default());
     let (mut sessions, mut micros) = (BTreeSet::new(), Vec::new());
     args.span.each_line(&setup, |line| {
         stats.count(&line);
@@ -115,17 +125,26 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     })?;
     stats.sessions = sessions.len();
     stats.next = watch.finish();
-    stats.never_fired = rule_ids(&policy).filter(|id| !stats.rules.contains_key(id)).collect();
+    stats.never_fired = rule_ids(&policy)
+        .filter(|id| !stats.rules.contains_key(id))
+        .collect();
     stats.latency_ms = latency(micros);
     stats.suggestions = recurring.suggestions(&policy, &origins);
-    if args.json { output::json(&stats) } else { stats.print() }?;
+    if args.json {
+        output::json(&stats)
+    } else {
+        stats.print()
+    }?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn rule_ids(policy: &Policy) -> impl Iterator<Item = String> {
-    let ids = rules::ids().into_iter().chain(policy.team_rules.iter().map(|rule| rule.id.as_str()));
+    let ids = rules::ids()
+        .into_iter()
+        .chain(policy.team_rules.iter().map(|rule| rule.id.as_str()));
     // A team's rules speak under their own ids.
-    ids.filter(|&id| id != TeamRule::FAMILY && policy.level(id) != Some(Level::Off)).map(str::to_owned)
+    ids.filter(|&id| id != TeamRule::FAMILY && policy.level(id) != Some(Level::Off))
+        .map(str::to_owned)
 }
 
 fn latency(mut micros: Vec<i64>) -> Option<Latency> {
@@ -133,13 +152,21 @@ fn latency(mut micros: Vec<i64>) -> Option<Latency> {
     let at = |percent: usize| {
         Some(*micros.get((micros.len() * percent).div_ceil(100).checked_sub(1)?)? as f64 / 1e3)
     };
-    Some(Latency { median: at(50)?, p95: at(95)?, max: at(100)? })
+    Some(Latency {
+        median: at(50)?,
+        p95: at(95)?,
+        max: at(100)?,
+    })
 }
 
 impl Stats {
     fn count(&mut self, line: &Line) {
         let lift = line.lifted.as_deref().filter(|_| line.kind != Kind::Result);
-        let command = line.summary.split(' ').next().filter(|_| line.kind == Kind::Override);
+        let command = line
+            .summary
+            .split(' ')
+            .next()
+            .filter(|_| line.kind == Kind::Override);
         self.overrides.skips += usize::from(lift == Some("skip"));
         self.overrides.allowances_used += usize::from(lift == Some("allow"));
         self.overrides.pauses += usize::from(command == Some("pause"));
@@ -153,12 +180,21 @@ impl Stats {
         }
         if let Some(rule) = &line.rule {
             let rule = self.rules.entry(rule.clone()).or_default();
-            if line.lifted.is_some() { rule.lifted += 1 } else { rule.said.count(&line.verdict) }
+            if line.lifted.is_some() {
+                rule.lifted += 1
+            } else {
+                rule.said.count(&line.verdict)
+            }
         }
     }
 
     fn print(&self) -> Result<()> {
-        let Overrides { skips, pauses, allowances, allowances_used } = self.overrides;
+        let Overrides {
+            skips,
+            pauses,
+            allowances,
+            allowances_used,
+        } = self.overrides;
         if self.sessions + pauses + allowances == 0 {
             return output::line(
                 "Nothing is logged here yet. `toolrail install` wires the hooks, and \
@@ -172,9 +208,14 @@ impl Stats {
         ))?;
         let mut tools: Vec<_> = self.tools.iter().collect();
         tools.sort_by_key(|(_, tool)| std::cmp::Reverse(tool.calls));
-        let tools = tools.into_iter().map(|(name, it)| (name, vec![it.calls, it.failures, it.refused]));
+        let tools = tools
+            .into_iter()
+            .map(|(name, it)| (name, vec![it.calls, it.failures, it.refused]));
         output::counts(["TOOL", "CALLS", "FAILURES", "REFUSED"], tools)?;
-        let rules = self.rules.iter().map(|(id, it)| (id, [&it.said.columns()[..], &[it.lifted]].concat()));
+        let rules = self
+            .rules
+            .iter()
+            .map(|(id, it)| (id, [&it.said.columns()[..], &[it.lifted]].concat()));
         output::counts(["RULE", "NOTE", "REWRITE", "ASK", "DENY", "LIFTED"], rules)?;
         output::counts(
             [
@@ -186,7 +227,16 @@ impl Stats {
                 "NOTHING YET",
             ],
             self.next.iter().map(|(id, it)| {
-                (id, vec![it.followed, it.tried_again, it.gave_up, it.approved, it.nothing_yet])
+                (
+                    id,
+                    vec![
+                        it.followed,
+                        it.tried_again,
+                        it.gave_up,
+                        it.approved,
+                        it.nothing_yet,
+                    ],
+                )
             }),
         )?;
 
@@ -194,9 +244,16 @@ impl Stats {
             output::line(format!("{}{value}", output::bold(&format!("{name:13}"))))
         };
         output::line("")?;
-        let counts = [(skips, "skip"), (pauses, "pause"), (allowances, "allowance")]
-            .map(|(n, noun)| text::count(n, noun));
-        fact("Overrides", format!("{} ({allowances_used} used)", counts.join(", ")))?;
+        let counts = [
+            (skips, "skip"),
+            (pauses, "pause"),
+            (allowances, "allowance"),
+        ]
+        .map(|(n, noun)| text::count(n, noun));
+        fact(
+            "Overrides",
+            format!("{} ({allowances_used} used)", counts.join(", ")),
+        )?;
         if let Some(Latency { median, p95, max }) = self.latency_ms {
             fact(
                 "Latency",
@@ -204,11 +261,19 @@ impl Stats {
             )?;
         }
         for (index, ids) in self.never_fired.chunks(5).enumerate() {
-            fact(if index == 0 { "Never fired" } else { "" }, text::excerpt(&ids.join(" "), 400))?;
+            fact(
+                if index == 0 { "Never fired" } else { "" },
+                text::excerpt(&ids.join(" "), 400),
+            )?;
         }
         if !self.suggestions.is_empty() {
-            output::line(format!("\n{}", output::bold("These refusals keep recurring. To allow them:")))?;
+            output::line(format!(
+                "\n{}",
+                output::bold("These refusals keep recurring. To allow them:")
+            ))?;
         }
-        self.suggestions.iter().try_for_each(|suggestion| output::line(format!("\n{suggestion}")))
+        self.suggestions
+            .iter()
+            .try_for_each(|suggestion| output::line(format!("\n{suggestion}")))
     }
 }

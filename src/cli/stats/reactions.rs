@@ -33,7 +33,10 @@ impl Watch {
         if line.kind == Kind::Result {
             return;
         }
-        let open = self.open.entry((line.session.clone(), line.agent.clone())).or_default();
+        let open = self
+            .open
+            .entry((line.session.clone(), line.agent.clone()))
+            .or_default();
         open.retain_mut(|(refusal, calls)| {
             let reactions = of_rule(&mut self.by_rule, refusal);
             let is_same_call = line.kind == refusal.kind && line.fingerprint == refusal.fingerprint;
@@ -66,14 +69,20 @@ impl Watch {
     pub fn finish(mut self) -> BTreeMap<String, Reactions> {
         for (refusal, calls) in self.open.into_values().flatten() {
             let reactions = of_rule(&mut self.by_rule, &refusal);
-            if calls == 0 { reactions.nothing_yet += 1 } else { reactions.followed += 1 }
+            if calls == 0 {
+                reactions.nothing_yet += 1
+            } else {
+                reactions.followed += 1
+            }
         }
         self.by_rule
     }
 }
 
 fn of_rule<'r>(by_rule: &'r mut BTreeMap<String, Reactions>, refusal: &Line) -> &'r mut Reactions {
-    by_rule.entry(refusal.rule.clone().unwrap_or_default()).or_default()
+    by_rule
+        .entry(refusal.rule.clone().unwrap_or_default())
+        .or_default()
 }
 
 /// What happened, without the advice, which grows firmer with each try.

@@ -20,7 +20,9 @@ impl Executable {
     /// `None` if entries that run this path could not be told from other programs' entries.
     pub fn at(path: &Path) -> Option<Executable> {
         let name = path.file_name()?.to_str()?;
-        Some(Executable::At(path.to_str().filter(|_| name.starts_with(NAME))?.to_owned()))
+        Some(Executable::At(
+            path.to_str().filter(|_| name.starts_with(NAME))?.to_owned(),
+        ))
     }
 
     pub(super) fn program(&self) -> &str {
@@ -31,7 +33,11 @@ impl Executable {
     }
 
     pub(super) fn command(&self, hook: Hook, host: &str) -> String {
-        format!("{} {} --host {host}", text::shell_word(self.program()), hook.subcommand())
+        format!(
+            "{} {} --host {host}",
+            text::shell_word(self.program()),
+            hook.subcommand()
+        )
     }
 
     /// In a host that `fails_closed`, the shell's exit 127 for a missing program would block every call.
@@ -39,7 +45,9 @@ impl Executable {
         let command = self.command(hook, host);
         match self {
             Executable::OnPath => format!("{ON_PATH_GUARD}{THEN_RUN}{command}"),
-            Executable::At(path) if fails_closed => format!("{}{THEN_RUN}{command}", exists_guard(path)),
+            Executable::At(path) if fails_closed => {
+                format!("{}{THEN_RUN}{command}", exists_guard(path))
+            }
             Executable::At(_) => command,
         }
     }
@@ -53,8 +61,12 @@ fn exists_guard(path: &str) -> String {
 pub(super) fn read(line: &str) -> Option<(PathBuf, Hook)> {
     let (guard, command) = line.rsplit_once(THEN_RUN).unwrap_or(("", line));
     let words = shlex::split(command)?;
-    let [program, subcommand, options @ ..] = words.as_slice() else { return None };
-    let hook = Hook::ALL.into_iter().find(|hook| hook.subcommand() == subcommand)?;
+    let [program, subcommand, options @ ..] = words.as_slice() else {
+        return None;
+    };
+    let hook = Hook::ALL
+        .into_iter()
+        .find(|hook| hook.subcommand() == subcommand)?;
     let name = Path::new(program).file_name()?.to_str()?;
     let is_ours = match options {
         [] => name == NAME,

@@ -22,10 +22,15 @@ impl Edit {
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        let (mark, text) =
-            old.strip_prefix(BYTE_ORDER_MARK).map_or(("", &*old), |text| (BYTE_ORDER_MARK, text));
+        let (mark, text) = old
+            .strip_prefix(BYTE_ORDER_MARK)
+            .map_or(("", &*old), |text| (BYTE_ORDER_MARK, text));
         let new = change(text).with_context(|| format!("{} was left as it is", path.display()))?;
-        Ok(Edit { path, new: format!("{mark}{new}"), old })
+        Ok(Edit {
+            path,
+            new: format!("{mark}{new}"),
+            old,
+        })
     }
 
     pub fn changes_anything(&self) -> bool {
@@ -34,9 +39,15 @@ impl Edit {
 
     /// A file in which nothing is left is removed, unless it is a link.
     pub fn apply(&self) -> Result<()> {
-        let is_empty = self.new.chars().all(|c| c.is_whitespace() || "{}[]\u{FEFF}".contains(c));
-        let done =
-            if is_empty && !self.path.is_symlink() { fs::remove_file(&self.path) } else { self.write() };
+        let is_empty = self
+            .new
+            .chars()
+            .all(|c| c.is_whitespace() || "{}[]\u{FEFF}".contains(c));
+        let done = if is_empty && !self.path.is_symlink() {
+            fs::remove_file(&self.path)
+        } else {
+            self.write()
+        };
         done.with_context(|| format!("cannot write {}", self.path.display()))
     }
 
@@ -46,7 +57,9 @@ impl Edit {
         fs::create_dir_all(folder)?;
         // Unlike a plain temporary file, this one gets the mode that the user's umask gives.
         let create = |path: &Path| fs::File::create_new(path);
-        let mut draft = tempfile::Builder::new().prefix(".toolrail-").make_in(folder, create)?;
+        let mut draft = tempfile::Builder::new()
+            .prefix(".toolrail-")
+            .make_in(folder, create)?;
         if let Ok(metadata) = target.metadata() {
             draft.as_file().set_permissions(metadata.permissions())?;
         }
@@ -70,5 +83,8 @@ pub fn read(path: &Path) -> io::Result<String> {
 fn link_target(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-    iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
+    iter::successors(Some(path.to_owned()), next)
+        .take(MOST_LINKS)
+        .last()
+        .unwrap_or_default()
 }

@@ -25,7 +25,10 @@ fn tree(text: &str) -> Result<CstRootNode> {
 
 /// Comments are allowed. Null for an empty text.
 pub fn parse(text: &str) -> Result<Value> {
-    Ok(tree(text)?.value().and_then(|value| value.to_serde_value()).unwrap_or_default())
+    Ok(tree(text)?
+        .value()
+        .and_then(|value| value.to_serde_value())
+        .unwrap_or_default())
 }
 
 pub fn parse_strictly(text: &str) -> Result<Value> {
@@ -48,24 +51,37 @@ pub fn edit(text: &str, additions: &[Addition]) -> Result<String> {
 
 fn list(root: &CstRootNode, keys: &[String]) -> Result<CstArray> {
     let Some((last, parents)) = keys.split_last() else {
-        return root.array_value_or_create().context("it does not hold a list");
+        return root
+            .array_value_or_create()
+            .context("it does not hold a list");
     };
-    let mut object = root.object_value_or_create().context("it does not hold a JSON object")?;
+    let mut object = root
+        .object_value_or_create()
+        .context("it does not hold a JSON object")?;
     for key in parents {
-        if let Some(null) = object
-            .get(key)
-            .filter(|field| field.value().is_some_and(|value| value.as_null_keyword().is_some()))
-        {
+        if let Some(null) = object.get(key).filter(|field| {
+            field
+                .value()
+                .is_some_and(|value| value.as_null_keyword().is_some())
+        }) {
             null.set_value(CstInputValue::Object(Vec::new()));
         }
-        object = object.object_value_or_create(key).with_context(|| format!("\"{key}\" is not an object"))?;
+        object = object
+            .object_value_or_create(key)
+            .with_context(|| format!("\"{key}\" is not an object"))?;
     }
-    object.array_value_or_create(last).with_context(|| format!("\"{last}\" is not a list"))
+    object
+        .array_value_or_create(last)
+        .with_context(|| format!("\"{last}\" is not a list"))
 }
 
 fn ours(node: &CstNode) -> Vec<CstNode> {
     let is_item = node.parent().is_some_and(|parent| parent.is_array());
-    if is_item && node.to_serde_value().is_some_and(|item| is_ours(&item) || is_group_of_ours(&item)) {
+    if is_item
+        && node
+            .to_serde_value()
+            .is_some_and(|item| is_ours(&item) || is_group_of_ours(&item))
+    {
         return vec![node.clone()];
     }
     node.children().iter().flat_map(ours).collect()
@@ -73,13 +89,17 @@ fn ours(node: &CstNode) -> Vec<CstNode> {
 
 /// Removes a node, and then each field that this leaves empty.
 fn remove(node: CstNode) {
-    let Some(container) = node.parent() else { return };
+    let Some(container) = node.parent() else {
+        return;
+    };
     node.remove();
     let has_comments = container.children().iter().any(CstNode::is_comment);
     let is_empty = container.children_exclude_trivia_and_tokens().is_empty() && !has_comments;
     // A comment on the field's line would go with it.
-    if let Some(field) =
-        container.parent().filter(|parent| is_empty && parent.is_object_prop()).map(CstNode::from)
+    if let Some(field) = container
+        .parent()
+        .filter(|parent| is_empty && parent.is_object_prop())
+        .map(CstNode::from)
         && field.trailing_comments_same_line().next().is_none()
     {
         remove(field);
@@ -93,8 +113,11 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(fields) => {
-            CstInputValue::Object(fields.iter().map(|(key, field)| (key.clone(), input(field))).collect())
-        }
+        Value::Object(fields) => CstInputValue::Object(
+            fields
+                .iter()
+                .map(|(key, field)| (key.clone(), input(field)))
+                .collect(),
+        ),
     }
 }

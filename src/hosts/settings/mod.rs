@@ -70,7 +70,11 @@ impl Syntax {
 
 impl Groups {
     fn parse(&self, text: &str) -> Result<Value> {
-        if self.allows_comments { json::parse(text) } else { json::parse_strictly(text) }
+        if self.allows_comments {
+            json::parse(text)
+        } else {
+            json::parse_strictly(text)
+        }
     }
 }
 
@@ -93,30 +97,42 @@ impl Format {
             Format::Commands(events) => (*events, false),
             Format::Adapter(_) => return true,
         };
-        let is_named = |name: &str| entry.event == name || (any_case && entry.event == snake_case(name));
+        let is_named =
+            |name: &str| entry.event == name || (any_case && entry.event == snake_case(name));
         entry.hook() != Some(Hook::Pre)
-            || events.iter().any(|&(name, hook)| hook == Hook::Pre && is_named(name))
+            || events
+                .iter()
+                .any(|&(name, hook)| hook == Hook::Pre && is_named(name))
     }
 }
 
 /// JSON, with or without comments, or YAML. Null if it is neither.
 pub fn parse(text: &str) -> Value {
     let text = text.trim_start_matches('\u{FEFF}');
-    json::parse(text).or_else(|_| yaml::parse(text)).unwrap_or_default()
+    json::parse(text)
+        .or_else(|_| yaml::parse(text))
+        .unwrap_or_default()
 }
 
 /// Our entries in the text of any host's settings file or adapter.
 pub fn entries(text: &str) -> Vec<Entry> {
     if is_adapter(text) {
-        let quoted = text.lines().find_map(|line| Some(line.split_once(ADAPTER_PROGRAM)?.1));
-        let Some(program) = quoted.and_then(|quoted| serde_json::from_str::<String>(quoted).ok()) else {
+        let quoted = text
+            .lines()
+            .find_map(|line| Some(line.split_once(ADAPTER_PROGRAM)?.1));
+        let Some(program) = quoted.and_then(|quoted| serde_json::from_str::<String>(quoted).ok())
+        else {
             return Vec::new();
         };
         // Every line of an adapter is part of its hooks, so any change to it makes them other entries.
         let event = format!("adapter {:x}", text::hash(text));
         let entry = |hook: Hook| {
             let command = format!("{} {}", text::shell_word(&program), hook.subcommand());
-            Entry { event: event.clone(), command, ..Entry::default() }
+            Entry {
+                event: event.clone(),
+                command,
+                ..Entry::default()
+            }
         };
         return Hook::ALL.map(entry).into();
     }
@@ -130,19 +146,39 @@ fn entries_of(document: &Value) -> Vec<Entry> {
         at.matcher = text(&value["matcher"]).or(at.matcher);
         match value {
             _ if is_ours(value) => {
-                let command = text(&value["command"]).or_else(|| text(&value["config"]["configPath"]));
-                found.push(Entry { command: command.unwrap_or_default(), ..at });
+                let command =
+                    text(&value["command"]).or_else(|| text(&value["config"]["configPath"]));
+                found.push(Entry {
+                    command: command.unwrap_or_default(),
+                    ..at
+                });
             }
             Value::Object(fields) => {
                 for (key, field) in fields {
                     let event = if key == "hooks" { &at.event } else { key };
-                    visit(field, &Entry { event: event.clone(), ..at.clone() }, found);
+                    visit(
+                        field,
+                        &Entry {
+                            event: event.clone(),
+                            ..at.clone()
+                        },
+                        found,
+                    );
                 }
             }
             Value::Array(items) => {
                 for (index, item) in items.iter().enumerate() {
-                    let position = format!("{}:{index}", at.position).trim_start_matches(':').to_owned();
-                    visit(item, &Entry { position, ..at.clone() }, found);
+                    let position = format!("{}:{index}", at.position)
+                        .trim_start_matches(':')
+                        .to_owned();
+                    visit(
+                        item,
+                        &Entry {
+                            position,
+                            ..at.clone()
+                        },
+                        found,
+                    );
                 }
             }
             _ => {}
@@ -159,7 +195,9 @@ fn is_ours(item: &Value) -> bool {
 }
 
 fn is_adapter(text: &str) -> bool {
-    text.lines().next().is_some_and(|line| line.contains(ADAPTER_MARK))
+    text.lines()
+        .next()
+        .is_some_and(|line| line.contains(ADAPTER_MARK))
 }
 
 /// The text of a host's settings file with exactly the entries that run `executable`.
@@ -170,18 +208,32 @@ pub fn wired(host: &dyn Host, text: &str, executable: &Executable) -> Result<Str
             let document = groups.parse(text)?;
             let addition = |&(event, hook): &(&str, Hook)| {
                 let command = executable.shell_command(hook, name, groups.fails_closed);
-                let item =
-                    json!({"hooks": [{"type": "command", "command": command, "timeout": groups.timeout}]});
-                Addition { keys: event_keys(groups, &document, event), item }
+                let item = json!({"hooks": [{"type": "command", "command": command, "timeout": groups.timeout}]});
+                Addition {
+                    keys: event_keys(groups, &document, event),
+                    item,
+                }
             };
-            replaced(text, Syntax::Json, &groups.events.iter().map(addition).collect::<Vec<_>>())
+            replaced(
+                text,
+                Syntax::Json,
+                &groups.events.iter().map(addition).collect::<Vec<_>>(),
+            )
         }
         Format::Commands(events) => {
             let addition = |&(event, hook): &(&str, Hook)| {
-                let item = json!({"command": executable.command(hook, name), "timeout": TIMEOUT_SECONDS});
-                Addition { keys: vec!["hooks".into(), event.into()], item }
+                let item =
+                    json!({"command": executable.command(hook, name), "timeout": TIMEOUT_SECONDS});
+                Addition {
+                    keys: vec!["hooks".into(), event.into()],
+                    item,
+                }
             };
-            replaced(text, Syntax::of(text), &events.iter().map(addition).collect::<Vec<_>>())
+            replaced(
+                text,
+                Syntax::of(text),
+                &events.iter().map(addition).collect::<Vec<_>>(),
+            )
         }
         Format::Adapter(_) if !text.trim().is_empty() && !is_adapter(text) => {
             bail!("toolrail did not write this file; move it aside first")
@@ -197,7 +249,14 @@ pub fn wired(host: &dyn Host, text: &str, executable: &Executable) -> Result<Str
 pub fn with_plugin(text: &str, plugin: &str, hooks_file: &Path) -> Result<String> {
     let config = json!({"configPath": hooks_file.to_string_lossy()});
     let item = json!({"insert": [{"id": PLUGIN_ID, "name": plugin, "config": config}]});
-    replaced(text, Syntax::of(text), &[Addition { keys: Vec::new(), item }])
+    replaced(
+        text,
+        Syntax::of(text),
+        &[Addition {
+            keys: Vec::new(),
+            item,
+        }],
+    )
 }
 
 /// The text without our entries, and without the lists and tables that held nothing else.
@@ -215,15 +274,35 @@ fn event_keys(groups: &Groups, document: &Value, event: &str) -> Vec<String> {
     if !groups.allows_bare_events {
         return vec!["hooks".into(), event.into()];
     }
-    let is_bare = document.as_object().is_some_and(|top| !top.is_empty() && !top.contains_key("hooks"));
-    let table = if is_bare { document } else { &document["hooks"] };
-    let key = Some(snake_case(event)).filter(|key| table.get(key).is_some()).unwrap_or(event.into());
-    if is_bare { vec![key] } else { vec!["hooks".into(), key] }
+    let is_bare = document
+        .as_object()
+        .is_some_and(|top| !top.is_empty() && !top.contains_key("hooks"));
+    let table = if is_bare {
+        document
+    } else {
+        &document["hooks"]
+    };
+    let key = Some(snake_case(event))
+        .filter(|key| table.get(key).is_some())
+        .unwrap_or(event.into());
+    if is_bare {
+        vec![key]
+    } else {
+        vec!["hooks".into(), key]
+    }
 }
 
 pub fn snake_case(name: &str) -> String {
-    let word = |c: char| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase());
-    name.chars().flat_map(word).skip_while(|&c| c == '_').collect()
+    let word = |c: char| {
+        c.is_uppercase()
+            .then_some('_')
+            .into_iter()
+            .chain(c.to_lowercase())
+    };
+    name.chars()
+        .flat_map(word)
+        .skip_while(|&c| c == '_')
+        .collect()
 }
 
 /// Takes out our entries and puts in `additions`, unless they are the same. The result is read back,
@@ -242,7 +321,11 @@ fn replaced(text: &str, syntax: Syntax, additions: &[Addition]) -> Result<String
         entries
     };
     let nested = |addition: &Addition| {
-        addition.keys.iter().rev().fold(json!([addition.item]), |inner, key| json!({key: inner}))
+        addition
+            .keys
+            .iter()
+            .rev()
+            .fold(json!([addition.item]), |inner, key| json!({key: inner}))
     };
     let wanted = summary(&additions.iter().map(nested).collect());
     if summary(&before) == wanted {
@@ -271,8 +354,12 @@ fn others(value: &Value) -> Option<Value> {
             .filter(|items| !items.is_empty())
             .map(Value::from),
         Value::Object(fields) => {
-            let kept = fields.iter().filter_map(|(key, field)| Some((key.clone(), others(field)?)));
-            Some(kept.collect::<serde_json::Map<_, _>>()).filter(|fields| !fields.is_empty()).map(Value::from)
+            let kept = fields
+                .iter()
+                .filter_map(|(key, field)| Some((key.clone(), others(field)?)));
+            Some(kept.collect::<serde_json::Map<_, _>>())
+                .filter(|fields| !fields.is_empty())
+                .map(Value::from)
         }
         scalar => Some(scalar.clone()),
     }

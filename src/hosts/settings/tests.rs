@@ -2,13 +2,22 @@ use super::*;
 use crate::hosts::by_name;
 
 fn wire(host: &str, text: &str) -> Result<String> {
-    wired(by_name(host).unwrap(), text, &Executable::At("/my tools/toolrail".into()))
+    wired(
+        by_name(host).unwrap(),
+        text,
+        &Executable::At("/my tools/toolrail".into()),
+    )
 }
 
 /// Wiring keeps every line, a second run changes nothing, and unwiring gives the text back.
 fn assert_round_trip(host: &str, text: &str) {
     let wired = wire(host, text).unwrap();
-    assert!(entries(&wired).iter().any(|entry| entry.hook() == Some(Hook::Pre)), "{wired}");
+    assert!(
+        entries(&wired)
+            .iter()
+            .any(|entry| entry.hook() == Some(Hook::Pre)),
+        "{wired}"
+    );
     assert_eq!(wire(host, &wired).unwrap(), wired);
     assert_eq!(unwired(&wired).unwrap(), text);
 }
@@ -18,7 +27,10 @@ fn json_keeps_its_order_indentation_line_endings_and_comments() {
     let other = "{\n\t\"z\": 1.50,\n\t\"hooks\": {\n\t\t\"PreToolUse\": [\n\t\t\t{\"hooks\": [{\"command\": \"mine\"}]}\n\t\t]\n\t},\n\t\"a\": []\n}\n";
     assert_round_trip("claude-code", other);
     assert_round_trip("claude-code", &other.replace('\n', "\r\n"));
-    assert_round_trip("gemini", "{\n    // Dark is easier on the eyes.\n    \"theme\": \"dark\"\n}\n");
+    assert_round_trip(
+        "gemini",
+        "{\n    // Dark is easier on the eyes.\n    \"theme\": \"dark\"\n}\n",
+    );
 }
 
 #[test]
@@ -38,7 +50,10 @@ fn yaml_keeps_its_comments_and_either_style_of_list() {
 #[test]
 fn an_empty_yaml_table_is_filled() {
     let wired = wire("hermes", "hooks: {}  # None yet.\nlsp: 1\n").unwrap();
-    assert!(wired.starts_with("hooks:  # None yet.\n  pre_tool_call:\n    - command: "), "{wired}");
+    assert!(
+        wired.starts_with("hooks:  # None yet.\n  pre_tool_call:\n    - command: "),
+        "{wired}"
+    );
 }
 
 #[test]
@@ -49,7 +64,11 @@ fn entries_are_found_after_the_host_has_folded_their_lines() {
 
 #[test]
 fn a_plugin_joins_the_list() {
-    for text in ["[]\n", "# None yet.\n[]\n", "# Mine.\n- id: llm\n  config: {key: !!js process.env.KEY}\n"] {
+    for text in [
+        "[]\n",
+        "# None yet.\n[]\n",
+        "# Mine.\n- id: llm\n  config: {key: !!js process.env.KEY}\n",
+    ] {
         let wired = with_plugin(text, "bridge", Path::new("/a b/hooks.json")).unwrap();
         assert_eq!(entries(&wired)[0].command, "/a b/hooks.json");
         assert_eq!(unwired(&wired).unwrap(), text);
@@ -62,10 +81,22 @@ fn what_cannot_be_edited_is_refused_with_the_cause() {
         ("claude-code", "{\"a\": 1,}", "not valid JSON"),
         ("claude-code", "// no\n{}", "not valid JSON"),
         ("claude-code", "[1]", "JSON object"),
-        ("claude-code", "{\"hooks\": []}", "\"hooks\" is not an object"),
-        ("codex", "{\"hooks\": {\"Stop\": {}}}", "\"Stop\" is not a list"),
+        (
+            "claude-code",
+            "{\"hooks\": []}",
+            "\"hooks\" is not an object",
+        ),
+        (
+            "codex",
+            "{\"hooks\": {\"Stop\": {}}}",
+            "\"Stop\" is not a list",
+        ),
         ("hermes", "a: [", "not valid YAML"),
-        ("hermes", "hooks: {pre_tool_call: [{command: mine}]}\n", "cannot edit safely"),
+        (
+            "hermes",
+            "hooks: {pre_tool_call: [{command: mine}]}\n",
+            "cannot edit safely",
+        ),
         ("opencode", "export const Mine = 1\n", "did not write"),
     ] {
         let error = wire(host, text).unwrap_err().to_string();
@@ -75,16 +106,29 @@ fn what_cannot_be_edited_is_refused_with_the_cause() {
 
 #[test]
 fn bare_events_are_not_hidden_behind_a_hooks_key() {
-    let wired = parse(&wire("openhands", r#"{"pre_tool_use": [{"hooks": [{"command": "mine"}]}]}"#).unwrap());
+    let wired = parse(
+        &wire(
+            "openhands",
+            r#"{"pre_tool_use": [{"hooks": [{"command": "mine"}]}]}"#,
+        )
+        .unwrap(),
+    );
     assert_eq!(wired["pre_tool_use"].as_array().unwrap().len(), 2);
     assert!(wired.get("hooks").is_none() && wired.get("PreToolUse").is_none());
 }
 
 #[test]
 fn only_our_own_commands_are_removed() {
-    let theirs = ["toolrail-audit pre-tool-use", "toolrail pre-tool-use | tee log", "echo toolrail stop"];
+    let theirs = [
+        "toolrail-audit pre-tool-use",
+        "toolrail pre-tool-use | tee log",
+        "echo toolrail stop",
+    ];
     let group = |commands: &[&str]| {
-        let hooks: Value = commands.iter().map(|command| json!({"command": command})).collect();
+        let hooks: Value = commands
+            .iter()
+            .map(|command| json!({"command": command}))
+            .collect();
         json!({"hooks": {"Stop": [{"matcher": "*", "hooks": hooks}]}})
     };
     let mixed = group(&[&theirs[..], &["/old/toolrail stop"]].concat());

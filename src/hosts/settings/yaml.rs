@@ -12,8 +12,8 @@ const EMPTY: [&str; 4] = ["{}", "[]", "null", "~"];
 
 /// Null for an empty text.
 pub fn parse(text: &str) -> Result<Value> {
-    let documents =
-        YamlLoader::load_from_str(text).map_err(|error| anyhow!("it is not valid YAML: {error}"))?;
+    let documents = YamlLoader::load_from_str(text)
+        .map_err(|error| anyhow!("it is not valid YAML: {error}"))?;
     Ok(documents.first().map(value).unwrap_or_default())
 }
 
@@ -24,8 +24,14 @@ fn value(yaml: &Yaml) -> Value {
         Yaml::Boolean(flag) => (*flag).into(),
         Yaml::Array(items) => items.iter().map(value).collect(),
         Yaml::Hash(fields) => {
-            let name = |key: &Yaml| key.as_str().map_or_else(|| value(key).to_string(), str::to_owned);
-            fields.iter().map(|(key, field)| (name(key), value(field))).collect()
+            let name = |key: &Yaml| {
+                key.as_str()
+                    .map_or_else(|| value(key).to_string(), str::to_owned)
+            };
+            fields
+                .iter()
+                .map(|(key, field)| (name(key), value(field)))
+                .collect()
         }
         _ => Value::Null,
     }
@@ -34,7 +40,9 @@ fn value(yaml: &Yaml) -> Value {
 /// The caller checks the result: a layout that this does not know comes out wrong.
 pub fn edit(text: &str, additions: &[Addition]) -> String {
     let mut document = Document(text.lines().map(str::to_owned).collect());
-    let is_list = document.first_data().is_some_and(|index| document.is_item(index));
+    let is_list = document
+        .first_data()
+        .is_some_and(|index| document.is_item(index));
     while let Some(item) = document.find_ours() {
         document.remove(item);
     }
@@ -56,7 +64,8 @@ impl Document {
     fn indent(&self, index: usize) -> Option<usize> {
         let line = &self.0[index];
         let data = line.trim_start();
-        (!data.is_empty() && !data.starts_with('#') && data != "---").then(|| line.len() - data.len())
+        (!data.is_empty() && !data.starts_with('#') && data != "---")
+            .then(|| line.len() - data.len())
     }
 
     fn first_data(&self) -> Option<usize> {
@@ -79,16 +88,20 @@ impl Document {
     }
 
     fn find_ours(&self) -> Option<Range<usize>> {
-        (0..self.0.len()).filter(|&index| self.is_item(index)).map(|index| self.span(index)).find(|span| {
-            parse(&self.0[span.clone()].join("\n"))
-                .is_ok_and(|list| is_ours(&list[0]) || is_group_of_ours(&list[0]))
-        })
+        (0..self.0.len())
+            .filter(|&index| self.is_item(index))
+            .map(|index| self.span(index))
+            .find(|span| {
+                parse(&self.0[span.clone()].join("\n"))
+                    .is_ok_and(|list| is_ours(&list[0]) || is_group_of_ours(&list[0]))
+            })
     }
 
     /// Removes the lines, and then each key that this leaves empty.
     fn remove(&mut self, lines: Range<usize>) {
-        let is_parent =
-            |&index: &usize| self.indent(index).is_some() && self.span(index).contains(&lines.start);
+        let is_parent = |&index: &usize| {
+            self.indent(index).is_some() && self.span(index).contains(&lines.start)
+        };
         let parent = (0..lines.start).rev().find(is_parent);
         self.0.drain(lines);
         if let Some(key) =
@@ -103,16 +116,22 @@ impl Document {
         let (mut body, mut indent) = (0..self.0.len(), 0);
         for key in keys {
             let label = format!("{}{key}:", " ".repeat(indent));
-            let line = body.clone().find(|&index| self.0[index].starts_with(&label)).unwrap_or_else(|| {
-                self.0.insert(body.end, label.clone());
-                body.end
-            });
+            let line = body
+                .clone()
+                .find(|&index| self.0[index].starts_with(&label))
+                .unwrap_or_else(|| {
+                    self.0.insert(body.end, label.clone());
+                    body.end
+                });
             let rest = self.0[line][label.len()..].trim_start();
             if let Some(comment) = EMPTY.iter().find_map(|empty| rest.strip_prefix(empty)) {
                 self.0[line] = format!("{label}{comment}");
             }
             body = line + 1..self.span(line).end;
-            indent = body.clone().find_map(|index| self.indent(index)).unwrap_or(indent + 2);
+            indent = body
+                .clone()
+                .find_map(|index| self.indent(index))
+                .unwrap_or(indent + 2);
         }
         self.0.splice(body.end..body.end, item_lines(item, indent));
     }
@@ -122,7 +141,11 @@ impl Document {
 fn item_lines(item: &Value, indent: usize) -> Vec<String> {
     let mut lines = Vec::new();
     for (index, (key, field)) in item.as_object().into_iter().flatten().enumerate() {
-        let label = format!("{}{} {key}:", " ".repeat(indent), if index == 0 { '-' } else { ' ' });
+        let label = format!(
+            "{}{} {key}:",
+            " ".repeat(indent),
+            if index == 0 { '-' } else { ' ' }
+        );
         match field {
             Value::Array(items) => {
                 lines.push(label);

@@ -18,15 +18,21 @@ pub struct Lower<'a> {
 
 impl Lower<'_> {
     pub fn text(&self, span: ast::Span) -> &str {
-        self.source.get(span.start.offset()..span.end.offset()).unwrap_or_default()
+        self.source
+            .get(span.start.offset()..span.end.offset())
+            .unwrap_or_default()
     }
 
     pub fn statements(&mut self, statements: Vec<ast::Stmt>) -> Block {
-        statements.into_iter().map(|statement| self.statement(statement)).collect()
+        statements
+            .into_iter()
+            .map(|statement| self.statement(statement))
+            .collect()
     }
 
     pub fn block(&mut self, sequence: ast::StmtSeq) -> Block {
-        self.nested(|lower| lower.statements(sequence.stmts)).unwrap_or_else(|| vec![Node::TooDeep.into()])
+        self.nested(|lower| lower.statements(sequence.stmts))
+            .unwrap_or_else(|| vec![Node::TooDeep.into()])
     }
 
     pub fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
@@ -45,7 +51,10 @@ impl Lower<'_> {
                 .filter_map(|redirect| self.redirect(redirect))
                 .collect(),
             negated: statement.negated,
-            background: matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))),
+            background: matches!(
+                statement.terminator,
+                Some(ast::StmtTerminator::Background(_))
+            ),
         }
     }
 
@@ -54,8 +63,11 @@ impl Lower<'_> {
             ast::Command::Simple(simple) => {
                 let name = Some(simple.name).filter(|name| !self.text(name.span).is_empty());
                 let words = self.words(name.into_iter().chain(simple.args));
-                let assignments =
-                    simple.assignments.into_iter().map(|given| self.assignment(given)).collect();
+                let assignments = simple
+                    .assignments
+                    .into_iter()
+                    .map(|given| self.assignment(given))
+                    .collect();
                 Node::Simple { assignments, words }
             }
             ast::Command::Builtin(builtin) => {
@@ -71,22 +83,33 @@ impl Lower<'_> {
             ast::Command::Binary(binary) => self.binary(binary),
             ast::Command::Compound(compound) => self.compound(compound),
             ast::Command::Function(function) => {
-                let name = function.header.entries.first().map(|entry| self.text(entry.word.span).to_owned());
+                let name = function
+                    .header
+                    .entries
+                    .first()
+                    .map(|entry| self.text(entry.word.span).to_owned());
                 Node::Function {
                     name: name.unwrap_or_default(),
                     body: Rc::new(self.statement(*function.body)),
                 }
             }
-            ast::Command::AnonymousFunction(function) => Node::Group(vec![self.statement(*function.body)]),
+            ast::Command::AnonymousFunction(function) => {
+                Node::Group(vec![self.statement(*function.body)])
+            }
         }
     }
 
     fn declaration(&mut self, clause: ast::DeclClause) -> Node {
-        let (mut words, mut assignments) = (vec![vec![quoted(clause.variant.as_str())]], Vec::new());
+        let (mut words, mut assignments) =
+            (vec![vec![quoted(clause.variant.as_str())]], Vec::new());
         for operand in clause.operands {
             match operand {
-                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => words.push(self.word(word)),
-                ast::DeclOperand::Name(variable) => words.push(vec![quoted(variable.name.as_str())]),
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => {
+                    words.push(self.word(word))
+                }
+                ast::DeclOperand::Name(variable) => {
+                    words.push(vec![quoted(variable.name.as_str())])
+                }
                 ast::DeclOperand::Assignment(assignment) => {
                     words.push(vec![quoted(assignment.target.name.as_str())]);
                     assignments.push(self.assignment(assignment));
@@ -102,7 +125,11 @@ impl Lower<'_> {
         let is_pipeline = pipes(binary.op);
         let mut reversed = Vec::new();
         let first = loop {
-            let link = if binary.op == ast::BinaryOp::Or { Link::Or } else { Link::And };
+            let link = if binary.op == ast::BinaryOp::Or {
+                Link::Or
+            } else {
+                Link::And
+            };
             reversed.push((link, self.statement(*binary.right)));
             let left = *binary.left;
             match left.command {
@@ -125,11 +152,16 @@ impl Lower<'_> {
         use ast::CompoundCommand as C;
         match compound {
             C::If(command) => {
-                let branches =
-                    std::iter::once((command.condition, command.then_branch)).chain(command.elif_branches);
+                let branches = std::iter::once((command.condition, command.then_branch))
+                    .chain(command.elif_branches);
                 Node::If {
-                    branches: branches.map(|(test, body)| (self.block(test), self.block(body))).collect(),
-                    otherwise: command.else_branch.map(|body| self.block(body)).unwrap_or_default(),
+                    branches: branches
+                        .map(|(test, body)| (self.block(test), self.block(body)))
+                        .collect(),
+                    otherwise: command
+                        .else_branch
+                        .map(|body| self.block(body))
+                        .unwrap_or_default(),
                 }
             }
             C::For(command) => Node::For {
@@ -145,12 +177,27 @@ impl Lower<'_> {
                 },
                 body: self.block(command.body),
             },
-            C::While(it) => Node::While { condition: self.block(it.condition), body: self.block(it.body) },
-            C::Until(it) => Node::While { condition: self.block(it.condition), body: self.block(it.body) },
+            C::While(it) => Node::While {
+                condition: self.block(it.condition),
+                body: self.block(it.body),
+            },
+            C::Until(it) => Node::While {
+                condition: self.block(it.condition),
+                body: self.block(it.body),
+            },
             C::ArithmeticFor(it) => {
-                let start = it.init_span.map(|span| self.text(span)).and_then(|start| start.split_once('='));
-                let name = start.map(|(name, _)| name.trim().to_owned()).unwrap_or_default();
-                Node::For { name, words: vec![vec![Part::Computed(Vec::new())]], body: self.block(it.body) }
+                let start = it
+                    .init_span
+                    .map(|span| self.text(span))
+                    .and_then(|start| start.split_once('='));
+                let name = start
+                    .map(|(name, _)| name.trim().to_owned())
+                    .unwrap_or_default();
+                Node::For {
+                    name,
+                    words: vec![vec![Part::Computed(Vec::new())]],
+                    body: self.block(it.body),
+                }
             }
             C::Select(it) => Node::For {
                 name: it.variable.to_string(),
@@ -170,22 +217,46 @@ impl Lower<'_> {
                     _ => Node::Expand(self.arithmetic(it.expr_ast)),
                 }
             }
-            C::Time(it) => Node::Group(it.command.map(|timed| self.statement(*timed)).into_iter().collect()),
+            C::Time(it) => Node::Group(
+                it.command
+                    .map(|timed| self.statement(*timed))
+                    .into_iter()
+                    .collect(),
+            ),
             C::Conditional(it) => self.condition(it.expression).node,
-            C::Coproc(it) => Node::Subshell(vec![Statement { background: true, ..self.statement(*it.body) }]),
+            C::Coproc(it) => Node::Subshell(vec![Statement {
+                background: true,
+                ..self.statement(*it.body)
+            }]),
             C::Repeat(_) | C::Foreach(_) | C::Always(_) => Node::Unparsed,
         }
     }
 
     fn case(&mut self, command: ast::CaseCommand) -> Node {
-        let falls_through = command.cases.iter().any(|arm| arm.terminator != ast::CaseTerminator::Break);
+        let falls_through = command
+            .cases
+            .iter()
+            .any(|arm| arm.terminator != ast::CaseTerminator::Break);
         let word = self.word(command.word);
         let arm = |arm: ast::CaseItem| {
-            (arm.patterns.into_iter().map(|it| self.pattern(it)).collect(), self.block(arm.body))
+            (
+                arm.patterns
+                    .into_iter()
+                    .map(|it| self.pattern(it))
+                    .collect(),
+                self.block(arm.body),
+            )
         };
         let arms = command.cases.into_iter().map(arm).collect();
         // Any arm may then run, as for a word that is not known.
-        Node::Case { word: if falls_through { vec![Part::Computed(vec![word])] } else { word }, arms }
+        Node::Case {
+            word: if falls_through {
+                vec![Part::Computed(vec![word])]
+            } else {
+                word
+            },
+            arms,
+        }
     }
 
     /// `[[ … ]]` as the `test` commands that it stands for.
@@ -198,21 +269,33 @@ impl Lower<'_> {
                     let operand = lower.word(word);
                     simple(&["test", lower.text(it.op_span)], vec![operand])
                 }
-                inner => Node::Group(vec![Statement { negated: true, ..lower.condition(inner) }]),
+                inner => Node::Group(vec![Statement {
+                    negated: true,
+                    ..lower.condition(inner)
+                }]),
             },
             E::Binary(it) => match (*it.left, *it.right) {
                 (E::Word(word), E::Pattern(pattern)) => {
                     let operator = vec![quoted(lower.text(it.op_span))];
                     let quotes = |part| match part {
-                        Part::Variable { name, operation, .. } => variable(&name, operation, true),
+                        Part::Variable {
+                            name, operation, ..
+                        } => variable(&name, operation, true),
                         other => other,
                     };
                     let word = lower.word(word).into_iter().map(quotes).collect();
                     simple(&["test"], vec![word, operator, lower.pattern(pattern)])
                 }
                 (left, right) => {
-                    let link = if it.op == ast::ConditionalBinaryOp::Or { Link::Or } else { Link::And };
-                    Node::Chain(vec![(Link::And, lower.condition(left)), (link, lower.condition(right))])
+                    let link = if it.op == ast::ConditionalBinaryOp::Or {
+                        Link::Or
+                    } else {
+                        Link::And
+                    };
+                    Node::Chain(vec![
+                        (Link::And, lower.condition(left)),
+                        (link, lower.condition(right)),
+                    ])
                 }
             },
             E::Word(word) | E::Regex(word) => Node::Expand(vec![lower.word(word)]),
@@ -233,9 +316,11 @@ impl Lower<'_> {
                 | A::Unary { expr: inner, .. }
                 | A::Assignment { value: inner, .. } => waiting.push(*inner),
                 A::Binary { left, right, .. } => waiting.extend([*right, *left]),
-                A::Conditional { condition, then_expr, else_expr } => {
-                    waiting.extend([*else_expr, *then_expr, *condition])
-                }
+                A::Conditional {
+                    condition,
+                    then_expr,
+                    else_expr,
+                } => waiting.extend([*else_expr, *then_expr, *condition]),
                 _ => {}
             }
         }
@@ -274,17 +359,31 @@ impl Lower<'_> {
         };
         let word = match redirect.target {
             ast::RedirectTarget::Word(word) => self.word(word),
-            ast::RedirectTarget::Heredoc(heredoc) => {
-                heredoc.body.parts.into_iter().map(|part| self.heredoc_part(part)).collect()
-            }
+            ast::RedirectTarget::Heredoc(heredoc) => heredoc
+                .body
+                .parts
+                .into_iter()
+                .map(|part| self.heredoc_part(part))
+                .collect(),
         };
-        Some(Redirect { descriptor: redirect.fd.unwrap_or(descriptor), kind, word })
+        Some(Redirect {
+            descriptor: redirect.fd.unwrap_or(descriptor),
+            kind,
+            word,
+        })
     }
 }
 
 fn simple(fixed: &[&str], rest: Vec<Word>) -> Node {
-    let words = fixed.iter().map(|&word| vec![quoted(word)]).chain(rest).collect();
-    Node::Simple { assignments: Vec::new(), words }
+    let words = fixed
+        .iter()
+        .map(|&word| vec![quoted(word)])
+        .chain(rest)
+        .collect();
+    Node::Simple {
+        assignments: Vec::new(),
+        words,
+    }
 }
 
 /// Whether the first parenthesis closes before the text ends.

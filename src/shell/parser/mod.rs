@@ -32,7 +32,14 @@ pub fn parse(source: &str, depth: usize) -> Block {
     }
     // A shell runs what precedes a syntax error, and may accept what follows ours.
     let (length, mut statements) = longest_prefix(source).unwrap_or_default();
-    statements.extend(whole.file.body.stmts.into_iter().filter(|later| later.span.start.offset() >= length));
+    statements.extend(
+        whole
+            .file
+            .body
+            .stmts
+            .into_iter()
+            .filter(|later| later.span.start.offset() >= length),
+    );
     let mut block = lower.statements(statements);
     block.push(Node::Unparsed.into());
     block
@@ -45,15 +52,30 @@ fn attempt(source: &str) -> ParseResult {
 fn is_too_much(result: &ParseResult) -> bool {
     let diagnostics = result.diagnostics.iter().map(|found| found.message.clone());
     let mut problems = diagnostics.chain(result.terminal_error.iter().map(ToString::to_string));
-    problems.any(|problem| ["too deep", "too long", "fuel"].iter().any(|sign| problem.contains(sign)))
+    problems.any(|problem| {
+        ["too deep", "too long", "fuel"]
+            .iter()
+            .any(|sign| problem.contains(sign))
+    })
 }
 
 /// Cuts at separators, ever further back, so that the number of attempts stays small.
 fn longest_prefix(source: &str) -> Option<(usize, Vec<ast::Stmt>)> {
-    let cuts: Vec<usize> = source.rmatch_indices(['\n', ';', '&', '|']).map(|(at, _)| at).collect();
+    let cuts: Vec<usize> = source
+        .rmatch_indices(['\n', ';', '&', '|'])
+        .map(|(at, _)| at)
+        .collect();
     let single_steps = (100_000 / source.len().max(1)).clamp(2, 64);
-    let further = |&back: &usize| Some(if back < single_steps { back + 1 } else { back * 4 });
-    let ends = std::iter::successors(Some(0), further).map_while(|back| cuts.get(back)).chain(cuts.last());
+    let further = |&back: &usize| {
+        Some(if back < single_steps {
+            back + 1
+        } else {
+            back * 4
+        })
+    };
+    let ends = std::iter::successors(Some(0), further)
+        .map_while(|back| cuts.get(back))
+        .chain(cuts.last());
     ends.map(|&end| (end, attempt(&source[..end])))
         .find(|(_, result)| result.is_ok())
         .map(|(end, result)| (end, result.file.body.stmts))
@@ -65,11 +87,21 @@ fn in_pieces(source: &str, depth: usize) -> Option<Block> {
     let shallow = blank_deep_substitutions(source);
     let (mut block, mut start) = (Vec::new(), 0);
     while start < source.len() {
-        let operators = shallow[start..].match_indices(['&', '|']).skip(SAFE_CHAIN).take(8);
+        let operators = shallow[start..]
+            .match_indices(['&', '|'])
+            .skip(SAFE_CHAIN)
+            .take(8);
         let mut ends = operators.map(|(at, _)| start + at).chain([source.len()]);
-        let (end, piece) = ends
-            .find_map(|end| Some((end, attempt(&shallow[start..end]))).filter(|(_, piece)| piece.is_ok()))?;
-        block.extend(Lower { source: &source[start..end], depth }.statements(piece.file.body.stmts));
+        let (end, piece) = ends.find_map(|end| {
+            Some((end, attempt(&shallow[start..end]))).filter(|(_, piece)| piece.is_ok())
+        })?;
+        block.extend(
+            Lower {
+                source: &source[start..end],
+                depth,
+            }
+            .statements(piece.file.body.stmts),
+        );
         start = source.len() - source[end..].trim_start_matches(['&', '|']).len();
     }
     Some(block)
@@ -107,7 +139,8 @@ fn without_tall_parentheses(source: &str) -> Cow<'_, str> {
         if height > 4 * limits::NESTING {
             tall.extend(end.into_iter().chain([start]));
         }
-        open.last_mut().map(|(_, outer)| *outer = (height + 1).max(*outer))
+        open.last_mut()
+            .map(|(_, outer)| *outer = (height + 1).max(*outer))
     };
     for (at, byte) in source.bytes().enumerate() {
         match byte {
@@ -118,6 +151,7 @@ fn without_tall_parentheses(source: &str) -> Cow<'_, str> {
     }
     while close(&mut open, None).is_some() {}
     let mut source = Cow::Borrowed(source);
-    tall.into_iter().for_each(|at| source.to_mut().replace_range(at..=at, " "));
+    tall.into_iter()
+        .for_each(|at| source.to_mut().replace_range(at..=at, " "));
     source
 }

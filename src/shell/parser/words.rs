@@ -47,8 +47,14 @@ impl Lower<'_> {
 
     /// A word within a word, as in `${a:-word}` and `$((word))`.
     pub fn inner_word(&mut self, word: ast::Word) -> Word {
-        let too_deep = || vec![Part::Command { body: vec![Node::TooDeep.into()], quoted: true }];
-        self.nested(|lower| lower.word(word)).unwrap_or_else(too_deep)
+        let too_deep = || {
+            vec![Part::Command {
+                body: vec![Node::TooDeep.into()],
+                quoted: true,
+            }]
+        };
+        self.nested(|lower| lower.word(word))
+            .unwrap_or_else(too_deep)
     }
 
     fn parts(&mut self, nodes: Vec<ast::WordPartNode>, in_quotes: bool, parts: &mut Word) {
@@ -58,7 +64,9 @@ impl Lower<'_> {
                 W::Literal(text @ ast::LiteralText::Source) => {
                     unescape(text.as_str(self.source, node.span), in_quotes, parts)
                 }
-                W::Literal(text) if in_quotes => parts.push(quoted(text.as_str(self.source, node.span))),
+                W::Literal(text) if in_quotes => {
+                    parts.push(quoted(text.as_str(self.source, node.span)))
+                }
                 W::Literal(text) => unescape(text.syntax_str(self.source, node.span), false, parts),
                 W::SingleQuoted { value, .. } => parts.push(quoted(value.slice(self.source))),
                 W::DoubleQuoted { parts: inner, .. } => self.double_quoted(inner, node.span, parts),
@@ -66,12 +74,21 @@ impl Lower<'_> {
                 W::CommandSubstitution { body, .. } => {
                     parts.push(self.substitution(body, node.span, in_quotes))
                 }
-                W::ProcessSubstitution { body, .. } => parts.push(Part::Process(self.body(body, node.span))),
+                W::ProcessSubstitution { body, .. } => {
+                    parts.push(Part::Process(self.body(body, node.span)))
+                }
                 W::ArithmeticExpansion { expression_ast, .. } => {
-                    parts.push(Part::Computed(self.arithmetic(expression_ast.map(|it| *it))));
+                    parts.push(Part::Computed(
+                        self.arithmetic(expression_ast.map(|it| *it)),
+                    ));
                 }
                 W::Parameter(parameter) => parts.push(self.parameter(*parameter, in_quotes)),
-                W::ParameterExpansion { reference, operator, operand_word_ast, .. } => {
+                W::ParameterExpansion {
+                    reference,
+                    operator,
+                    operand_word_ast,
+                    ..
+                } => {
                     parts.push(variable(
                         &reference.name,
                         self.operation(*operator, operand_word_ast),
@@ -85,14 +102,25 @@ impl Lower<'_> {
     }
 
     /// The parser removes some escapes and not others, so the source is used wherever it can be placed.
-    fn double_quoted(&mut self, mut nodes: Vec<ast::WordPartNode>, span: ast::Span, parts: &mut Word) {
+    fn double_quoted(
+        &mut self,
+        mut nodes: Vec<ast::WordPartNode>,
+        span: ast::Span,
+        parts: &mut Word,
+    ) {
         let is_literal = |node: &ast::WordPartNode| matches!(node.kind, ast::WordPart::Literal(_));
-        let inside =
-            self.text(span).trim_start_matches('$').strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+        let inside = self
+            .text(span)
+            .trim_start_matches('$')
+            .strip_prefix('"')
+            .and_then(|text| text.strip_suffix('"'));
         if let Some(raw) = inside.filter(|_| nodes.iter().all(is_literal)) {
             return unescape(raw, true, parts);
         }
-        if nodes.last().is_some_and(|last| last.span.end.offset() + 1 == span.end.offset()) {
+        if nodes
+            .last()
+            .is_some_and(|last| last.span.end.offset() + 1 == span.end.offset())
+        {
             for node in nodes.iter_mut().filter(|node| is_literal(node)) {
                 node.kind = ast::WordPart::Literal(ast::LiteralText::Source);
             }
@@ -101,20 +129,29 @@ impl Lower<'_> {
     }
 
     fn substitution(&mut self, body: ast::StmtSeq, span: ast::Span, quoted: bool) -> Part {
-        Part::Command { body: self.body(body, span), quoted }
+        Part::Command {
+            body: self.body(body, span),
+            quoted,
+        }
     }
 
     fn body(&mut self, body: ast::StmtSeq, span: ast::Span) -> Block {
         let text = self.text(span);
-        let backticked = text.strip_prefix('`').and_then(|text| text.strip_suffix('`'));
-        let bracketed =
-            text.strip_prefix(['$', '<', '>']).and_then(|text| text.strip_prefix('(')?.strip_suffix(')'));
+        let backticked = text
+            .strip_prefix('`')
+            .and_then(|text| text.strip_suffix('`'));
+        let bracketed = text
+            .strip_prefix(['$', '<', '>'])
+            .and_then(|text| text.strip_prefix('(')?.strip_suffix(')'));
         match (backticked, bracketed) {
             // The parser loses backticks within backticks, and gives up on a body that it cannot parse.
-            (Some(inner), _) if inner.contains("\\`") => {
-                parse(&inner.replace("\\`", "`").replace("\\\\", "\\"), self.depth + 1)
+            (Some(inner), _) if inner.contains("\\`") => parse(
+                &inner.replace("\\`", "`").replace("\\\\", "\\"),
+                self.depth + 1,
+            ),
+            (Some(inner), _) | (_, Some(inner)) if body.stmts.is_empty() => {
+                parse(inner, self.depth + 1)
             }
-            (Some(inner), _) | (_, Some(inner)) if body.stmts.is_empty() => parse(inner, self.depth + 1),
             _ => self.block(body),
         }
     }
@@ -127,9 +164,11 @@ impl Lower<'_> {
         match expansion {
             B::Access { reference } => access(&reference, quoted),
             // The parser drops commands in deeply nested operands, so each level is parsed afresh.
-            B::Operation { reference, operand: Some(operand), .. }
-                if nests_commands(operand.slice(self.source)) =>
-            {
+            B::Operation {
+                reference,
+                operand: Some(operand),
+                ..
+            } if nests_commands(operand.slice(self.source)) => {
                 let body = parse(&format!(": {}", operand.slice(self.source)), self.depth + 1);
                 variable(
                     &reference.name,
@@ -137,9 +176,16 @@ impl Lower<'_> {
                     quoted,
                 )
             }
-            B::Operation { reference, operator, operand_word_ast, .. } => {
-                variable(&reference.name, self.operation(*operator, operand_word_ast), quoted)
-            }
+            B::Operation {
+                reference,
+                operator,
+                operand_word_ast,
+                ..
+            } => variable(
+                &reference.name,
+                self.operation(*operator, operand_word_ast),
+                quoted,
+            ),
             B::Length { reference }
             | B::Indices { reference }
             | B::Indirect { reference, .. }
@@ -151,11 +197,17 @@ impl Lower<'_> {
         }
     }
 
-    fn operation(&mut self, operator: ast::ParameterOp, operand: Option<Box<ast::Word>>) -> Operation {
+    fn operation(
+        &mut self,
+        operator: ast::ParameterOp,
+        operand: Option<Box<ast::Word>>,
+    ) -> Operation {
         use ast::ParameterOp as P;
         let operand = operand.map(|word| self.inner_word(*word));
         let (pattern, suffix, longest) = match operator {
-            P::UseDefault | P::AssignDefault => return Operation::Default(operand.unwrap_or_default()),
+            P::UseDefault | P::AssignDefault => {
+                return Operation::Default(operand.unwrap_or_default());
+            }
             P::Error => return Operation::Required,
             P::RemovePrefixShort { pattern } => (pattern, false, false),
             P::RemovePrefixLong { pattern } => (pattern, false, true),
@@ -164,21 +216,38 @@ impl Lower<'_> {
             _ => return Operation::Other(Vec::from_iter(operand)),
         };
         match self.text(pattern.span) {
-            text if text.contains(['$', '`', '"', '\'']) => Operation::Other(Vec::from_iter(operand)),
-            text => Operation::Trim { pattern: text.to_owned(), suffix, longest },
+            text if text.contains(['$', '`', '"', '\'']) => {
+                Operation::Other(Vec::from_iter(operand))
+            }
+            text => Operation::Trim {
+                pattern: text.to_owned(),
+                suffix,
+                longest,
+            },
         }
     }
 }
 
 pub fn variable(name: &str, operation: Operation, quoted: bool) -> Part {
-    Part::Variable { name: name.to_owned(), operation, quoted }
+    Part::Variable {
+        name: name.to_owned(),
+        operation,
+        quoted,
+    }
 }
 
 fn access(reference: &ast::VarRef, quoted: bool) -> Part {
-    let one_element = reference.subscript.as_ref().is_some_and(|it| it.kind == ast::SubscriptKind::Ordinary);
+    let one_element = reference
+        .subscript
+        .as_ref()
+        .is_some_and(|it| it.kind == ast::SubscriptKind::Ordinary);
     variable(
         &reference.name,
-        if one_element { Operation::Other(Vec::new()) } else { Operation::Plain },
+        if one_element {
+            Operation::Other(Vec::new())
+        } else {
+            Operation::Plain
+        },
         quoted,
     )
 }
@@ -192,16 +261,24 @@ fn unescape(mut raw: &str, in_quotes: bool, parts: &mut Word) {
     while let Some((before, after)) = raw.split_once('\\') {
         let mut rest = after.chars();
         if !before.is_empty() {
-            parts.push(Part::Text { text: before.to_owned(), quoted: in_quotes });
+            parts.push(Part::Text {
+                text: before.to_owned(),
+                quoted: in_quotes,
+            });
         }
         match rest.next() {
             Some('\n') => {}
             Some(c) if !in_quotes || "$`\"\\".contains(c) => parts.push(quoted(c)),
-            other => parts.push(quoted(String::from_iter(std::iter::once('\\').chain(other)))),
+            other => parts.push(quoted(String::from_iter(
+                std::iter::once('\\').chain(other),
+            ))),
         }
         raw = rest.as_str();
     }
     if in_quotes || !raw.is_empty() {
-        parts.push(Part::Text { text: raw.to_owned(), quoted: in_quotes });
+        parts.push(Part::Text {
+            text: raw.to_owned(),
+            quoted: in_quotes,
+        });
     }
 }

@@ -17,23 +17,39 @@ pub const PROGRAMS: &[Program] = &[
 fn pack(call: &mut Invocation, archive: Option<&Value>, kind: &WriteKind, members: &[Value]) {
     call.run().nature = Nature::Transparent;
     let mut content = Stream::unknown();
-    let filter = Some(without_excluded(&call.args("--exclude"))).filter(|it| !it.filters.is_empty());
+    let filter =
+        Some(without_excluded(&call.args("--exclude"))).filter(|it| !it.filters.is_empty());
     for member in members {
-        content.append(call.reader.read(member, Lines::All, View::Encoded, filter.clone()));
+        content.append(
+            call.reader
+                .read(member, Lines::All, View::Encoded, filter.clone()),
+        );
     }
-    let Some(archive) = archive.filter(|archive| archive.text != "-") else { return call.ran.out = content };
+    let Some(archive) = archive.filter(|archive| archive.text != "-") else {
+        return call.ran.out = content;
+    };
     call.reader.write(archive, kind);
     // An archive that leaves files out is no copy of them all.
     if let Some(to) = call.reader.path(archive).filter(|_| filter.is_none()) {
-        for from in members.iter().flat_map(|member| call.reader.paths(member)).collect::<Vec<_>>() {
-            call.reader.emit(EffectKind::Copy { from, to: to.clone() });
+        for from in members
+            .iter()
+            .flat_map(|member| call.reader.paths(member))
+            .collect::<Vec<_>>()
+        {
+            call.reader.emit(EffectKind::Copy {
+                from,
+                to: to.clone(),
+            });
         }
     }
 }
 
 fn tar(call: &mut Invocation) {
     let mut words = call.words.to_vec();
-    if let Some(first) = words.first_mut().filter(|first| !first.text.starts_with('-')) {
+    if let Some(first) = words
+        .first_mut()
+        .filter(|first| !first.text.starts_with('-'))
+    {
         first.text.insert(0, '-');
     }
     let args = Args::parse(&words, "-f -C -T -X --file --directory --exclude");
@@ -58,7 +74,12 @@ fn tar(call: &mut Invocation) {
 
 fn zip(call: &mut Invocation) {
     let args = call.args("-x -P");
-    pack(call, args.operands.first(), &WriteKind::Append, args.operands_from(1));
+    pack(
+        call,
+        args.operands.first(),
+        &WriteKind::Append,
+        args.operands_from(1),
+    );
 }
 
 fn unzip(call: &mut Invocation) {
@@ -66,14 +87,22 @@ fn unzip(call: &mut Invocation) {
     if args.has("-l -p -t -v -Z") {
         call.run().nature = Nature::Transparent;
     } else {
-        call.reader.write(args.value("-d").unwrap_or(&Value::known(".")), &WriteKind::MakeDirectory);
+        call.reader.write(
+            args.value("-d").unwrap_or(&Value::known(".")),
+            &WriteKind::MakeDirectory,
+        );
     }
 }
 
 fn compress(call: &mut Invocation) {
     let args = call.args("");
     if args.operands.is_empty() {
-        call.ran.out = Stream { text: String::new(), unknown: true, names: None, ..call.take_stdin() };
+        call.ran.out = Stream {
+            text: String::new(),
+            unknown: true,
+            names: None,
+            ..call.take_stdin()
+        };
     } else if args.has("-c --stdout") {
         pack(call, None, &WriteKind::Create, &args.operands);
     } else if call.name == "gunzip" || args.has("-d -k -r --decompress --keep") {
@@ -84,13 +113,22 @@ fn compress(call: &mut Invocation) {
             "bzip2" => "bz2",
             other => other,
         };
-        for from in args.operands.iter().flat_map(|file| call.reader.paths(file)).collect::<Vec<_>>() {
+        for from in args
+            .operands
+            .iter()
+            .flat_map(|file| call.reader.paths(file))
+            .collect::<Vec<_>>()
+        {
             let to = from.with_added_extension(ending);
             move_file(
                 call.reader,
                 from,
                 to,
-                if args.has("-f --force") { WriteKind::Replace } else { WriteKind::Create },
+                if args.has("-f --force") {
+                    WriteKind::Replace
+                } else {
+                    WriteKind::Create
+                },
             );
         }
     }

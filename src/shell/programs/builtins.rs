@@ -15,12 +15,20 @@ pub const PROGRAMS: &[Program] = &[
     Program("printf", Nature::Builtin, printf),
     Program("test [", Nature::Builtin, conditions::test),
     Program(": true", Nature::Builtin, succeed),
-    Program("false shopt umask ulimit hash alias unalias let getopts", Nature::Builtin, silent),
+    Program(
+        "false shopt umask ulimit hash alias unalias let getopts",
+        Nature::Builtin,
+        silent,
+    ),
     Program("type dirs times", Nature::Builtin, nothing),
     Program("pwd", Nature::Builtin, pwd),
     Program("exit return break continue", Nature::Builtin, leave),
     Program("set", Nature::Builtin, set),
-    Program("export declare typeset local readonly", Nature::Builtin, declare),
+    Program(
+        "export declare typeset local readonly",
+        Nature::Builtin,
+        declare,
+    ),
     Program("unset", Nature::Builtin, unset),
     Program("shift", Nature::Builtin, shift),
     Program("read mapfile readarray", Nature::Builtin, read),
@@ -29,7 +37,11 @@ pub const PROGRAMS: &[Program] = &[
     Program("eval", Nature::Transparent, eval),
     Program("source .", Nature::Opaque, source),
     Program("mktemp", Nature::Transparent, mktemp),
-    Program("dirname basename realpath readlink", Nature::Transparent, path_part),
+    Program(
+        "dirname basename realpath readlink",
+        Nature::Transparent,
+        path_part,
+    ),
 ];
 
 fn silent(call: &mut Invocation) {
@@ -46,10 +58,16 @@ fn cd(call: &mut Invocation) {
     let args = call.args("");
     let reader = &mut *call.reader;
     let here = reader.scope.settings.dir.clone();
-    let there = match args.operands.first().and_then(|operand| reader.spell_out(operand).into_iter().next()) {
-        None if call.name == "cd" => {
-            reader.disk.real.home().map_or_else(Dir::unknown, |home| Dir::Known(home.to_owned()))
-        }
+    let there = match args
+        .operands
+        .first()
+        .and_then(|operand| reader.spell_out(operand).into_iter().next())
+    {
+        None if call.name == "cd" => reader
+            .disk
+            .real
+            .home()
+            .map_or_else(Dir::unknown, |home| Dir::Known(home.to_owned())),
         None => reader.scope.settings.previous_dir.clone(),
         Some(operand) if operand.text == "-" => reader.scope.settings.previous_dir.clone(),
         Some(operand) if operand.text.is_empty() => here.clone(),
@@ -57,11 +75,15 @@ fn cd(call: &mut Invocation) {
             Some(path) => Dir::Known(reader.disk.follow(&path)),
             None => {
                 let emptied = operand.if_unset.as_deref().zip(here.known());
-                Dir::Unknown { if_unset: emptied.map(|(rest, dir)| dir.join(rest)), written: operand.text }
+                Dir::Unknown {
+                    if_unset: emptied.map(|(rest, dir)| dir.join(rest)),
+                    written: operand.text,
+                }
             }
         },
     };
-    let missing = reader.disk.real.is_present() && there.known().is_some_and(|dir| !reader.disk.is_dir(dir));
+    let missing =
+        reader.disk.real.is_present() && there.known().is_some_and(|dir| !reader.disk.is_dir(dir));
     let settings = &mut reader.scope.settings;
     if missing && settings.dir_if_cd_failed.is_none() {
         settings.dir_if_cd_failed = Some(here.clone());
@@ -80,7 +102,10 @@ fn echo(call: &mut Invocation) {
     let is_option = |word: &&Value| among(&word.text, "-n -e -E -ne -en");
     let options = call.words.iter().take_while(is_option).count();
     call.ran.out = Value::join(&call.words[options..], " ").into();
-    if call.words[..options].iter().any(|option| option.text.contains('e')) {
+    if call.words[..options]
+        .iter()
+        .any(|option| option.text.contains('e'))
+    {
         call.ran.out.text = call.ran.out.text.replace("\\n", "\n");
     }
     call.ran.out.text.push('\n');
@@ -89,14 +114,22 @@ fn echo(call: &mut Invocation) {
 fn printf(call: &mut Invocation) {
     call.ran.cannot_fail = true;
     let args = call.leading("-v");
-    let Some((format, rest)) = args.operands.split_first() else { return };
+    let Some((format, rest)) = args.operands.split_first() else {
+        return;
+    };
     let text = format.text.replace("\\n", "\n").replace("\\0", "\n");
     let printed = match text.split_once("%s") {
         Some(("", end)) if !end.contains('%') && end.len() < 8 => {
             Value::join(&[Value::join(rest, end), Value::known(end)], "")
         }
-        _ if rest.is_empty() => Value { text, ..format.clone() },
-        _ => Value { unknown: true, ..Value::join(&args.operands, " ") },
+        _ if rest.is_empty() => Value {
+            text,
+            ..format.clone()
+        },
+        _ => Value {
+            unknown: true,
+            ..Value::join(&args.operands, " ")
+        },
     };
     match args.value("-v") {
         Some(name) => call.reader.scope.set(&name.text, vec![printed]),
@@ -106,12 +139,14 @@ fn printf(call: &mut Invocation) {
 
 fn leave(call: &mut Invocation) {
     silent(call);
-    call.ran.leaves = Some(match (call.name, call.words.first().map(|code| code.text.as_str())) {
-        ("exit", Some("0")) => Leave::Shell,
-        ("exit", _) => Leave::Failing,
-        ("return", _) => Leave::Function,
-        _ => Leave::Loop,
-    });
+    call.ran.leaves = Some(
+        match (call.name, call.words.first().map(|code| code.text.as_str())) {
+            ("exit", Some("0")) => Leave::Shell,
+            ("exit", _) => Leave::Failing,
+            ("return", _) => Leave::Function,
+            _ => Leave::Loop,
+        },
+    );
 }
 
 fn set(call: &mut Invocation) {
@@ -125,7 +160,10 @@ fn set(call: &mut Invocation) {
         if word.text == "--" {
             return call.reader.scope.set("@", call.words[index + 1..].to_vec());
         }
-        let letters = word.text.strip_prefix(['-', '+']).inspect(|_| on = word.text.starts_with('-'));
+        let letters = word
+            .text
+            .strip_prefix(['-', '+'])
+            .inspect(|_| on = word.text.starts_with('-'));
         for (name, letter, setting) in [
             ("errexit", "e", &mut settings.exit_on_error),
             ("nounset", "u", &mut settings.no_unset),
@@ -146,40 +184,70 @@ fn declare(call: &mut Invocation) {
         call.reader.emit(EffectKind::Variable(None));
     }
     for name in args.operands.iter().filter(|_| args.has("-p")) {
-        call.reader.emit(EffectKind::Variable(Some(name.text.clone())));
+        call.reader
+            .emit(EffectKind::Variable(Some(name.text.clone())));
     }
 }
 
 fn unset(call: &mut Invocation) {
     silent(call);
     for name in call.args("").operands {
-        let empty = Value { if_unset: Some(String::new()), ..Value::unknown(format!("${}", name.text)) };
+        let empty = Value {
+            if_unset: Some(String::new()),
+            ..Value::unknown(format!("${}", name.text))
+        };
         call.reader.scope.set(&name.text, vec![empty]);
     }
 }
 
 fn shift(call: &mut Invocation) {
     silent(call);
-    let count = call.words.first().and_then(|count| count.text.parse().ok()).unwrap_or(1);
-    if let Some(values) = call.reader.scope.values("@").filter(|values| values.len() < 1000) {
-        call.reader.scope.set("@", values.get(count..).unwrap_or_default().to_vec());
+    let count = call
+        .words
+        .first()
+        .and_then(|count| count.text.parse().ok())
+        .unwrap_or(1);
+    if let Some(values) = call
+        .reader
+        .scope
+        .values("@")
+        .filter(|values| values.len() < 1000)
+    {
+        call.reader
+            .scope
+            .set("@", values.get(count..).unwrap_or_default().to_vec());
     }
 }
 
 fn read(call: &mut Invocation) {
     silent(call);
-    let args = call.args(if call.name == "read" { "-d -n -N -p -t -u" } else { "-d -n -s" });
+    let args = call.args(if call.name == "read" {
+        "-d -n -N -p -t -u"
+    } else {
+        "-d -n -s"
+    });
     let stdin = call.take_stdin();
     for name in &args.operands {
         let value = match &stdin.names {
             _ if args.operands.len() > 1 => None,
             Some(names) => Some(Value::each_of(names.clone())),
-            None => {
-                stdin.text.lines().next().filter(|_| !stdin.unknown).map(|line| Value::known(line.trim()))
-            }
+            None => stdin
+                .text
+                .lines()
+                .next()
+                .filter(|_| !stdin.unknown)
+                .map(|line| Value::known(line.trim())),
         };
-        let holds = stdin.unknown.then(|| Box::new(Stream { text: String::new(), ..stdin.clone() }));
-        let value = Value { holds, ..value.unwrap_or_else(|| Value::unknown(format!("${}", name.text))) };
+        let holds = stdin.unknown.then(|| {
+            Box::new(Stream {
+                text: String::new(),
+                ..stdin.clone()
+            })
+        });
+        let value = Value {
+            holds,
+            ..value.unwrap_or_else(|| Value::unknown(format!("${}", name.text)))
+        };
         call.reader.scope.set(&name.text, vec![value]);
     }
 }
@@ -209,11 +277,15 @@ fn eval(call: &mut Invocation) {
     }
     call.is_wrapper();
     let stdin = call.take_stdin();
-    call.ran = call.reader.deeper(|reader| script_of(reader, &script, stdin));
+    call.ran = call
+        .reader
+        .deeper(|reader| script_of(reader, &script, stdin));
 }
 
 fn source(call: &mut Invocation) {
-    let Some(file) = call.words.first() else { return };
+    let Some(file) = call.words.first() else {
+        return;
+    };
     let script = match file.text.as_str() {
         "/dev/stdin" => call.take_stdin(),
         _ => call.reader.read(file, Lines::All, View::Shown, None),
@@ -223,39 +295,75 @@ fn source(call: &mut Invocation) {
     }
     // Activating an environment or loading settings only sets variables.
     let name = paths::name(Path::new(&file.text));
-    if name == "activate" || name.contains(".env") || name.ends_with("rc") || name.ends_with("profile") {
+    if name == "activate"
+        || name.contains(".env")
+        || name.ends_with("rc")
+        || name.ends_with("profile")
+    {
         call.run().nature = Nature::Transparent;
     }
 }
 
 fn mktemp(call: &mut Invocation) {
     let args = call.args("-p --suffix");
-    let temp = call.reader.disk.real.temp_dir().unwrap_or(Path::new("/tmp")).to_string_lossy();
-    let name =
-        format!("{}{}", args.operands.first().map_or("tmp.XXXXXX", |template| &template.text), call.index);
+    let temp = call
+        .reader
+        .disk
+        .real
+        .temp_dir()
+        .unwrap_or(Path::new("/tmp"))
+        .to_string_lossy();
+    let name = format!(
+        "{}{}",
+        args.operands
+            .first()
+            .map_or("tmp.XXXXXX", |template| &template.text),
+        call.index
+    );
     let file = match args.value("-p --tmpdir") {
         Some(dir) => Value::join(&[dir.clone(), Value::known(name)], "/"),
-        None if args.operands.is_empty() || args.has("-t --tmpdir") => Value::known(format!("{temp}/{name}")),
-        None => Value { unknown: args.operands[0].unknown, ..Value::known(name) },
+        None if args.operands.is_empty() || args.has("-t --tmpdir") => {
+            Value::known(format!("{temp}/{name}"))
+        }
+        None => Value {
+            unknown: args.operands[0].unknown,
+            ..Value::known(name)
+        },
     };
     if let Some(path) = call.reader.path(&file) {
-        call.reader
-            .plan_new(&path, if args.has("-d --directory") { FileKind::Directory } else { FileKind::File });
+        call.reader.plan_new(
+            &path,
+            if args.has("-d --directory") {
+                FileKind::Directory
+            } else {
+                FileKind::File
+            },
+        );
         call.ran.out = Stream::text(path.to_string_lossy());
     }
 }
 
 fn path_part(call: &mut Invocation) {
     let args = call.args("");
-    let Some(operand) = args.operands.first().filter(|operand| !operand.unknown) else { return };
+    let Some(operand) = args.operands.first().filter(|operand| !operand.unknown) else {
+        return;
+    };
     let path = Path::new(&operand.text);
     let result = match call.name {
-        "dirname" => {
-            path.parent().map(|dir| if dir.as_os_str().is_empty() { Path::new(".") } else { dir }.to_owned())
-        }
-        "basename" => {
-            Some(paths::name(path).strip_suffix(args.operand(1)).unwrap_or(paths::name(path)).into())
-        }
+        "dirname" => path.parent().map(|dir| {
+            if dir.as_os_str().is_empty() {
+                Path::new(".")
+            } else {
+                dir
+            }
+            .to_owned()
+        }),
+        "basename" => Some(
+            paths::name(path)
+                .strip_suffix(args.operand(1))
+                .unwrap_or(paths::name(path))
+                .into(),
+        ),
         "readlink" if !args.has("-f -e -m") => None,
         _ => match call.reader.target(operand) {
             Some(Target::Path(path)) => Some(call.reader.disk.follow(&path)),

@@ -7,12 +7,18 @@ use crate::shell::reader::Reader;
 use crate::shell::value::{Stream, Value};
 
 pub fn test(call: &mut Invocation) {
-    let words = &call.words[..call.words.len().saturating_sub(usize::from(call.name == "["))];
+    let words = &call.words[..call
+        .words
+        .len()
+        .saturating_sub(usize::from(call.name == "["))];
     let all = |words: &[Value]| {
         let tests = words.split(|word| word.text == "-a");
         combine(tests.map(|test| single(call.reader, test)).collect(), false)
     };
-    call.ran.succeeds = combine(words.split(|word| word.text == "-o").map(all).collect(), true);
+    call.ran.succeeds = combine(
+        words.split(|word| word.text == "-o").map(all).collect(),
+        true,
+    );
     call.ran.out = Stream::default();
 }
 
@@ -39,9 +45,17 @@ fn single(reader: &mut Reader, words: &[Value]) -> Option<bool> {
 }
 
 pub fn fits(word: &Value, pattern: &Value) -> Option<bool> {
-    let (text, literal) =
-        (word.literal().filter(|_| word.pattern.is_none() && !word.unsure)?, pattern.literal()?);
-    Some(pattern.pattern.as_ref().map_or(text == literal, |pattern| paths::wildcard(pattern, text)))
+    let (text, literal) = (
+        word.literal()
+            .filter(|_| word.pattern.is_none() && !word.unsure)?,
+        pattern.literal()?,
+    );
+    Some(
+        pattern
+            .pattern
+            .as_ref()
+            .map_or(text == literal, |pattern| paths::wildcard(pattern, text)),
+    )
 }
 
 fn unary(reader: &mut Reader, operator: &str, operand: &Value) -> Option<bool> {
@@ -56,8 +70,15 @@ fn unary(reader: &mut Reader, operator: &str, operand: &Value) -> Option<bool> {
 }
 
 pub fn file_test(reader: &Reader, operator: &str, operand: &Value) -> Option<bool> {
-    let (disk, path) = (&reader.disk, reader.path(operand).filter(|_| operand.pattern.is_none())?);
-    let path = if among(operator, "-L -h") { path } else { disk.follow(&path) };
+    let (disk, path) = (
+        &reader.disk,
+        reader.path(operand).filter(|_| operand.pattern.is_none())?,
+    );
+    let path = if among(operator, "-L -h") {
+        path
+    } else {
+        disk.follow(&path)
+    };
     let Some(kind) = disk.kind(&path) else {
         return (!disk.disturbed && among(operator, "-e -f -d -L -h -r -s -w -x")).then_some(false);
     };

@@ -7,7 +7,11 @@ use crate::shell::args::Args;
 use crate::shell::value::Value;
 
 pub const PROGRAMS: &[Program] = &[
-    Program("psql pgcli mysql mariadb mycli clickhouse-client sqlcmd cqlsh", Nature::Opaque, server_client),
+    Program(
+        "psql pgcli mysql mariadb mycli clickhouse-client sqlcmd cqlsh",
+        Nature::Opaque,
+        server_client,
+    ),
     Program("sqlite3 duckdb", Nature::Opaque, file_client),
     Program("mongo mongosh", Nature::Opaque, mongo),
     Program("redis-cli valkey-cli", Nature::Opaque, redis),
@@ -18,7 +22,8 @@ fn execute(call: &mut Invocation, given: &[&Value], from_file: bool) {
     let stdin = call.take_stdin();
     for statements in given {
         call.reader.emit(EffectKind::Sql(
-            (statements.holds.is_none() || statements.text.len() > 8).then(|| statements.text.clone()),
+            (statements.holds.is_none() || statements.text.len() > 8)
+                .then(|| statements.text.clone()),
         ));
     }
     if given.is_empty() && !stdin.text.is_empty() {
@@ -47,67 +52,131 @@ pub fn recognize(call: &mut Invocation) {
     let fits = |(programs, verbs, _): &&(&str, &str, &str)| {
         among(&run.program, programs) && run.operands().take(2).any(|verb| among(verb, verbs))
     };
-    let Some((_, _, options)) = SUBCOMMANDS.iter().find(fits) else { return };
-    let after_option =
-        call.words.windows(2).filter(|pair| among(&pair[0].text, options)).map(|pair| &pair[1]);
-    let last = call.words.last().filter(|word| options.is_empty() && word.text.contains(' '));
+    let Some((_, _, options)) = SUBCOMMANDS.iter().find(fits) else {
+        return;
+    };
+    let after_option = call
+        .words
+        .windows(2)
+        .filter(|pair| among(&pair[0].text, options))
+        .map(|pair| &pair[1]);
+    let last = call
+        .words
+        .last()
+        .filter(|word| options.is_empty() && word.text.contains(' '));
     execute(call, &after_option.chain(last).collect::<Vec<_>>(), false);
 }
 
 fn redis(call: &mut Invocation) {
-    if call.stdin.text.lines().any(|line| among(&line.trim().to_lowercase(), "flushall flushdb")) {
-        call.reader.emit(EffectKind::Hazard(Hazard::Irreversible("drop or empty a database")));
+    if call
+        .stdin
+        .text
+        .lines()
+        .any(|line| among(&line.trim().to_lowercase(), "flushall flushdb"))
+    {
+        call.reader.emit(EffectKind::Hazard(Hazard::Irreversible(
+            "drop or empty a database",
+        )));
     }
 }
 
 fn reach_server(call: &mut Invocation, args: &Args) {
-    let addresses = args.operands.iter().filter(|operand| operand.text.contains("://"));
-    for host in args.values("-h --host -S").chain(addresses).filter_map(|place| url::host(&place.text)) {
-        call.reader.emit(EffectKind::Reach { host: Some(host), url: None });
+    let addresses = args
+        .operands
+        .iter()
+        .filter(|operand| operand.text.contains("://"));
+    for host in args
+        .values("-h --host -S")
+        .chain(addresses)
+        .filter_map(|place| url::host(&place.text))
+    {
+        call.reader.emit(EffectKind::Reach {
+            host: Some(host),
+            url: None,
+        });
     }
 }
 
 fn server_client(call: &mut Invocation) {
     let (statement_options, others) = match call.name {
-        "psql" | "pgcli" => {
-            ("-c --command", "-d -f -h -p -U -v -o -F -P --dbname --file --host --port --username --set")
-        }
+        "psql" | "pgcli" => (
+            "-c --command",
+            "-d -f -h -p -U -v -o -F -P --dbname --file --host --port --username --set",
+        ),
         "clickhouse-client" => ("-q --query", "-h -d -u --host --database --user --password"),
         "sqlcmd" => ("-Q -q", "-S -U -P -d -i"),
-        _ => ("-e --execute", "-h -u -P -D --host --user --port --database"),
+        _ => (
+            "-e --execute",
+            "-h -u -P -D --host --user --port --database",
+        ),
     };
     // MySQL's password is attached to its option, and is no cluster of letters.
     let is_password = |word: &&Value| call.name.starts_with('m') && word.text.starts_with("-p");
-    let words: Vec<Value> = call.words.iter().filter(|word| !is_password(word)).cloned().collect();
+    let words: Vec<Value> = call
+        .words
+        .iter()
+        .filter(|word| !is_password(word))
+        .cloned()
+        .collect();
     let args = Args::parse(&words, &format!("{statement_options} {others}"));
     reach_server(call, &args);
-    if let Some(piped) = args.value("-f --file").and_then(|file| file.pipe.as_deref()) {
+    if let Some(piped) = args
+        .value("-f --file")
+        .and_then(|file| file.pipe.as_deref())
+    {
         call.stdin = piped.clone();
         execute(call, &[], false);
     }
-    let from_file = args.values("-f --file -i").any(|file| file.text != "-" && file.pipe.is_none());
-    execute(call, &args.values(statement_options).collect::<Vec<_>>(), from_file);
+    let from_file = args
+        .values("-f --file -i")
+        .any(|file| file.text != "-" && file.pipe.is_none());
+    execute(
+        call,
+        &args.values(statement_options).collect::<Vec<_>>(),
+        from_file,
+    );
 }
 
 fn file_client(call: &mut Invocation) {
-    let is_flag =
-        |word: &&Value| word.text.starts_with('-') && !among(&word.text, "-c -s -cmd -init -separator");
-    let words: Vec<Value> = call.words.iter().filter(|word| !is_flag(word)).cloned().collect();
+    let is_flag = |word: &&Value| {
+        word.text.starts_with('-') && !among(&word.text, "-c -s -cmd -init -separator")
+    };
+    let words: Vec<Value> = call
+        .words
+        .iter()
+        .filter(|word| !is_flag(word))
+        .cloned()
+        .collect();
     let args = Args::parse(&words, "-c -s -cmd -init -separator");
-    let given: Vec<&Value> = args.values("-c -s -cmd").chain(args.operands_from(1)).collect();
+    let given: Vec<&Value> = args
+        .values("-c -s -cmd")
+        .chain(args.operands_from(1))
+        .collect();
     // What the statements do is for the rules to say; toolrail's own database is never theirs to open.
-    let path = args.operands.first().and_then(|file| call.reader.paths(file).pop());
+    let path = args
+        .operands
+        .first()
+        .and_then(|file| call.reader.paths(file).pop());
     if let Some(path) = path.clone()
         && path.ends_with("state.db")
-        && given.iter().any(|statement| !statement.text.to_lowercase().starts_with(['s', '.']))
+        && given
+            .iter()
+            .any(|statement| !statement.text.to_lowercase().starts_with(['s', '.']))
     {
-        call.reader.write_target(Target::Path(path), WriteKind::Append);
+        call.reader
+            .write_target(Target::Path(path), WriteKind::Append);
     }
     let is_scratch = matches!(args.operand(0), "" | ":memory:")
         || path.is_some_and(|path| call.reader.disk.real.is_temporary(&path));
-    let opens_another =
-        |text: &str| ["attach", ".open", "copy "].iter().any(|verb| text.to_lowercase().contains(verb));
-    if !is_scratch || opens_another(&call.stdin.text) || given.iter().any(|it| opens_another(&it.text)) {
+    let opens_another = |text: &str| {
+        ["attach", ".open", "copy "]
+            .iter()
+            .any(|verb| text.to_lowercase().contains(verb))
+    };
+    if !is_scratch
+        || opens_another(&call.stdin.text)
+        || given.iter().any(|it| opens_another(&it.text))
+    {
         execute(call, &given, args.has("-init"));
     }
 }
@@ -116,15 +185,26 @@ fn mongo(call: &mut Invocation) {
     let args = call.args("-u -p -f --eval --host --port --username --password");
     reach_server(call, &args);
     let stdin = call.take_stdin();
-    let scripts = args.values("--eval").map(|script| script.text.as_str()).chain([stdin.text.as_str()]);
+    let scripts = args
+        .values("--eval")
+        .map(|script| script.text.as_str())
+        .chain([stdin.text.as_str()]);
     let code: String = scripts
         .flat_map(|script| script.split(['"', '\'']).step_by(2))
         .flat_map(str::split_whitespace)
         .collect();
-    if [".dropDatabase(", ".drop()", ".deleteMany({})", ".deleteMany()", ".remove({})"]
-        .iter()
-        .any(|call| code.contains(call))
+    if [
+        ".dropDatabase(",
+        ".drop()",
+        ".deleteMany({})",
+        ".deleteMany()",
+        ".remove({})",
+    ]
+    .iter()
+    .any(|call| code.contains(call))
     {
-        call.reader.emit(EffectKind::Hazard(Hazard::Irreversible("drop or empty a database collection")));
+        call.reader.emit(EffectKind::Hazard(Hazard::Irreversible(
+            "drop or empty a database collection",
+        )));
     }
 }

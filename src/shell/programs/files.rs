@@ -7,19 +7,31 @@ use crate::model::{EffectKind, FileKind, Lines, Nature, Target, View, WriteKind}
 use crate::shell::value::{Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
-    Program("rm unlink rmdir rimraf del-cli shred", Nature::Transparent, remove),
+    Program(
+        "rm unlink rmdir rimraf del-cli shred",
+        Nature::Transparent,
+        remove,
+    ),
     Program("tee sponge", Nature::Transparent, tee),
     Program("touch mkdir mkfifo", Nature::Transparent, create),
     Program("truncate", Nature::Transparent, truncate),
     Program("dd", Nature::Transparent, dd),
     Program("chmod chown chgrp", Nature::Transparent, permissions),
     Program("patch", Nature::Opaque, patch),
-    Program("ed ex vi vim nvim nano dos2unix unix2dos", Nature::Opaque, editor),
+    Program(
+        "ed ex vi vim nvim nano dos2unix unix2dos",
+        Nature::Opaque,
+        editor,
+    ),
 ];
 
 fn remove(call: &mut Invocation) {
     call.ran.out = Stream::default();
-    let args = call.args(if call.name == "shred" { "-n -s --iterations --size" } else { "" });
+    let args = call.args(if call.name == "shred" {
+        "-n -s --iterations --size"
+    } else {
+        ""
+    });
     if args.has("--help --dry-run") {
         return;
     }
@@ -31,10 +43,9 @@ fn remove(call: &mut Invocation) {
             }
             // It removes only what is empty.
             "rmdir"
-                if call
-                    .reader
-                    .path(file)
-                    .is_none_or(|path| call.reader.disk.kind(&path) != Some(FileKind::Directory)) => {}
+                if call.reader.path(file).is_none_or(|path| {
+                    call.reader.disk.kind(&path) != Some(FileKind::Directory)
+                }) => {}
             _ => call.reader.delete(file, recursive),
         }
     }
@@ -44,10 +55,14 @@ fn tee(call: &mut Invocation) {
     let args = call.args("");
     let kind = match call.name {
         _ if args.has("-a --append") => WriteKind::Append,
-        "sponge" => WriteKind::Change { anchors: Vec::new() },
+        "sponge" => WriteKind::Change {
+            anchors: Vec::new(),
+        },
         _ => WriteKind::Replace,
     };
-    args.operands.iter().for_each(|file| call.reader.write(file, &kind));
+    args.operands
+        .iter()
+        .for_each(|file| call.reader.write(file, &kind));
     if call.name == "tee" {
         call.ran.out = call.take_stdin();
     }
@@ -55,7 +70,11 @@ fn tee(call: &mut Invocation) {
 
 fn create(call: &mut Invocation) {
     call.ran.out = Stream::default();
-    let kind = if call.name == "mkdir" { WriteKind::MakeDirectory } else { WriteKind::Create };
+    let kind = if call.name == "mkdir" {
+        WriteKind::MakeDirectory
+    } else {
+        WriteKind::Create
+    };
     for file in &call.args("-m -d -r -t --mode --date --reference").operands {
         call.reader.write(file, &kind);
     }
@@ -63,25 +82,46 @@ fn create(call: &mut Invocation) {
 
 fn truncate(call: &mut Invocation) {
     let args = call.args("-s -r --size --reference");
-    let grows = args.value("-s --size").is_some_and(|size| size.text.starts_with(['+', '>']));
+    let grows = args
+        .value("-s --size")
+        .is_some_and(|size| size.text.starts_with(['+', '>']));
     for file in &args.operands {
-        call.reader.write(file, &if grows { WriteKind::Append } else { WriteKind::Replace });
+        call.reader.write(
+            file,
+            &if grows {
+                WriteKind::Append
+            } else {
+                WriteKind::Replace
+            },
+        );
     }
 }
 
 fn dd(call: &mut Invocation) {
     let operand = |key: &str| {
-        call.words.iter().find(|word| word.text.starts_with(key)).map(|word| word.tail(key.len()))
+        call.words
+            .iter()
+            .find(|word| word.text.starts_with(key))
+            .map(|word| word.tail(key.len()))
     };
     let (source, destination) = (operand("if="), operand("of="));
     let keeps_rest = operand("conv=").is_some_and(|list| list.text.contains("notrunc"));
-    let lines = if operand("count=").is_some() { Lines::Some } else { Lines::All };
+    let lines = if operand("count=").is_some() {
+        Lines::Some
+    } else {
+        Lines::All
+    };
     let content = match source {
         Some(file) => call.reader.read(&file, lines, View::Shown, None),
         None => call.take_stdin(),
     };
     match destination {
-        Some(file) if keeps_rest => call.reader.write(&file, &WriteKind::Change { anchors: Vec::new() }),
+        Some(file) if keeps_rest => call.reader.write(
+            &file,
+            &WriteKind::Change {
+                anchors: Vec::new(),
+            },
+        ),
         Some(file) => call.reader.write(&file, &WriteKind::Replace),
         None => call.ran.out = content,
     }
@@ -92,7 +132,10 @@ fn permissions(call: &mut Invocation) {
     let mode_is_option = args.has("--reference") || call.name == "chmod" && args.has("-r -w -x");
     for file in args.operands_from(usize::from(!mode_is_option)) {
         if let Some(target) = call.reader.target(file) {
-            call.reader.emit(EffectKind::Permissions { target, recursive: args.has("-R --recursive") });
+            call.reader.emit(EffectKind::Permissions {
+                target,
+                recursive: args.has("-R --recursive"),
+            });
         }
     }
 }
@@ -102,9 +145,16 @@ fn patch(call: &mut Invocation) {
     if args.has("--dry-run") {
         call.run().nature = Nature::Transparent;
     } else if let Some(file) = args.operands.first() {
-        call.reader.write(file, &WriteKind::Change { anchors: Vec::new() });
+        call.reader.write(
+            file,
+            &WriteKind::Change {
+                anchors: Vec::new(),
+            },
+        );
     } else {
-        let strip = args.value("-p --strip").and_then(|count| count.text.parse().ok());
+        let strip = args
+            .value("-p --strip")
+            .and_then(|count| count.text.parse().ok());
         apply_diff(call, strip.unwrap_or(0));
     }
 }
@@ -113,23 +163,43 @@ fn patch(call: &mut Invocation) {
 pub fn apply_diff(call: &mut Invocation, strip: usize) {
     let diff = call.take_stdin().text;
     if diff.is_empty() {
-        call.reader
-            .write(&Value::unknown("(the files in the patch)"), &WriteKind::Change { anchors: Vec::new() });
+        call.reader.write(
+            &Value::unknown("(the files in the patch)"),
+            &WriteKind::Change {
+                anchors: Vec::new(),
+            },
+        );
     }
     for header in diff.lines().filter_map(|line| line.strip_prefix("+++ ")) {
         let name = header.split('\t').next().unwrap_or_default().trim();
         let stripped: std::path::PathBuf = Path::new(name).components().skip(strip).collect();
-        if let Some(path) =
-            call.reader.path(&Value::known(stripped.to_string_lossy())).filter(|_| name != "/dev/null")
+        if let Some(path) = call
+            .reader
+            .path(&Value::known(stripped.to_string_lossy()))
+            .filter(|_| name != "/dev/null")
         {
-            call.reader.write_target(Target::Path(path), WriteKind::Change { anchors: Vec::new() });
+            call.reader.write_target(
+                Target::Path(path),
+                WriteKind::Change {
+                    anchors: Vec::new(),
+                },
+            );
         }
     }
 }
 
 fn editor(call: &mut Invocation) {
-    for file in call.args("-c -u -S --cmd").operands.iter().filter(|file| !file.text.starts_with(['+', '-']))
+    for file in call
+        .args("-c -u -S --cmd")
+        .operands
+        .iter()
+        .filter(|file| !file.text.starts_with(['+', '-']))
     {
-        call.reader.write(file, &WriteKind::Change { anchors: Vec::new() });
+        call.reader.write(
+            file,
+            &WriteKind::Change {
+                anchors: Vec::new(),
+            },
+        );
     }
 }

@@ -15,19 +15,31 @@ pub const PROGRAMS: &[Program] = &[Program("find gfind", Nature::Transparent, fi
 
 /// Starting points, as written and resolved. `None` if one is unknown.
 pub fn roots(reader: &mut Reader, values: &[Value]) -> Option<Vec<(String, PathBuf)>> {
-    let spelled: Vec<Value> = values.iter().flat_map(|value| reader.spell_out(value)).collect();
-    spelled.into_iter().map(|root| reader.path(&root).map(|path| (root.text, path))).collect()
+    let spelled: Vec<Value> = values
+        .iter()
+        .flat_map(|value| reader.spell_out(value))
+        .collect();
+    spelled
+        .into_iter()
+        .map(|root| reader.path(&root).map(|path| (root.text, path)))
+        .collect()
 }
 
 pub fn named(pattern: &str) -> FindTest {
-    FindTest::Name { pattern: pattern.to_owned(), ignore_case: false }
+    FindTest::Name {
+        pattern: pattern.to_owned(),
+        ignore_case: false,
+    }
 }
 
 /// What `find` does with a file.
 enum Act<'w> {
     Print,
     Delete,
-    Run { words: &'w [Value], in_its_dir: bool },
+    Run {
+        words: &'w [Value],
+        in_its_dir: bool,
+    },
 }
 
 /// Reads an expression with one of its actions, the `wanted`th, as [`FindTest::Act`].
@@ -46,7 +58,10 @@ impl<'w> Expression<'w, '_, '_> {
     }
 
     fn takes(&mut self, words: &str) -> bool {
-        self.words.first().is_some_and(|word| among(&word.text, words)) && self.next().is_some()
+        self.words
+            .first()
+            .is_some_and(|word| among(&word.text, words))
+            && self.next().is_some()
     }
 
     fn any(&mut self) -> FindTest {
@@ -59,13 +74,21 @@ impl<'w> Expression<'w, '_, '_> {
 
     fn all(&mut self) -> FindTest {
         let mut tests = Vec::new();
-        while self.words.first().is_some_and(|word| !among(&word.text, "-o -or , )")) {
+        while self
+            .words
+            .first()
+            .is_some_and(|word| !among(&word.text, "-o -or , )"))
+        {
             let mut negated = false;
             while self.takes("! -not") {
                 negated = !negated;
             }
             let test = self.primary().unwrap_or(FindTest::Unknown);
-            tests.push(if negated { FindTest::Not(Box::new(test)) } else { test });
+            tests.push(if negated {
+                FindTest::Not(Box::new(test))
+            } else {
+                test
+            });
         }
         FindTest::All(tests)
     }
@@ -90,20 +113,25 @@ impl<'w> Expression<'w, '_, '_> {
                 self.takes(")");
                 inner
             }
-            "-a" | "-and" | "-true" | "-depth" | "-xdev" | "-mount" | "-daystart" | "-noleaf" | "-follow" => {
-                FindTest::True
-            }
+            "-a" | "-and" | "-true" | "-depth" | "-xdev" | "-mount" | "-daystart" | "-noleaf"
+            | "-follow" => FindTest::True,
             "-false" => FindTest::Not(Box::new(FindTest::True)),
             "-empty" => FindTest::Empty,
             "-prune" => FindTest::Prune,
             "-delete" => self.act(Act::Delete),
             "-print" | "-print0" | "-ls" => self.act(Act::Print),
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                let end =
-                    self.words.iter().position(|word| among(&word.text, "; +")).unwrap_or(self.words.len());
+                let end = self
+                    .words
+                    .iter()
+                    .position(|word| among(&word.text, "; +"))
+                    .unwrap_or(self.words.len());
                 let words = self.words.split_off(..end)?;
                 self.next();
-                self.act(Act::Run { words, in_its_dir: name.ends_with("dir") })
+                self.act(Act::Run {
+                    words,
+                    in_its_dir: name.ends_with("dir"),
+                })
             }
             "-executable" => any_of(0o111),
             _ if among(name, "-readable -writable -nouser -nogroup -quit (") => FindTest::Unknown,
@@ -116,33 +144,54 @@ impl<'w> Expression<'w, '_, '_> {
         let pattern = value.literal()?.to_owned();
         let ignore_case = name.starts_with("-i");
         Some(match name {
-            "-name" | "-iname" => FindTest::Name { pattern, ignore_case },
-            "-path" | "-ipath" | "-wholename" | "-iwholename" => FindTest::Path { pattern, ignore_case },
+            "-name" | "-iname" => FindTest::Name {
+                pattern,
+                ignore_case,
+            },
+            "-path" | "-ipath" | "-wholename" | "-iwholename" => FindTest::Path {
+                pattern,
+                ignore_case,
+            },
             "-regex" | "-iregex" => {
-                let pattern = pattern.replace("\\(", "(").replace("\\)", ")").replace("\\|", "|");
+                let pattern = pattern
+                    .replace("\\(", "(")
+                    .replace("\\)", ")")
+                    .replace("\\|", "|");
                 FindTest::Regex {
-                    pattern: if ignore_case { format!("(?i){pattern}") } else { pattern },
+                    pattern: if ignore_case {
+                        format!("(?i){pattern}")
+                    } else {
+                        pattern
+                    },
                     whole: true,
                 }
             }
             "-type" => FindTest::Kind(pattern.split(',').map(file_kind).collect()),
-            "-mtime" | "-atime" | "-ctime" => {
-                FindTest::Age { unit: Duration::from_hours(24), is: comparison(&pattern)? }
-            }
-            "-mmin" | "-amin" | "-cmin" => {
-                FindTest::Age { unit: Duration::from_mins(1), is: comparison(&pattern)? }
-            }
+            "-mtime" | "-atime" | "-ctime" => FindTest::Age {
+                unit: Duration::from_hours(24),
+                is: comparison(&pattern)?,
+            },
+            "-mmin" | "-amin" | "-cmin" => FindTest::Age {
+                unit: Duration::from_mins(1),
+                is: comparison(&pattern)?,
+            },
             "-size" => {
                 let number = pattern.trim_end_matches(char::is_alphabetic);
                 let unit = [("c", 1), ("k", 1 << 10), ("M", 1 << 20), ("G", 1 << 30)]
                     .into_iter()
                     .find(|(unit, _)| pattern.ends_with(unit));
-                FindTest::Size { unit: unit.map_or(512, |(_, bytes)| bytes), is: comparison(number)? }
+                FindTest::Size {
+                    unit: unit.map_or(512, |(_, bytes)| bytes),
+                    is: comparison(number)?,
+                }
             }
             "-newer" => FindTest::NewerThan(self.reader.path(value)?),
             "-newermt" => {
-                let moment =
-                    if pattern.len() == "2000-01-01".len() { pattern + " 00:00:00" } else { pattern };
+                let moment = if pattern.len() == "2000-01-01".len() {
+                    pattern + " 00:00:00"
+                } else {
+                    pattern
+                };
                 FindTest::ChangedSince(humantime::parse_rfc3339_weak(&moment).ok()?.into())
             }
             "-perm" => {
@@ -150,14 +199,27 @@ impl<'w> Expression<'w, '_, '_> {
                 if pattern.starts_with('/') {
                     any_of(bits)
                 } else {
-                    FindTest::Mode { mask: if pattern.starts_with('-') { bits } else { 0o7777 }, bits }
+                    FindTest::Mode {
+                        mask: if pattern.starts_with('-') {
+                            bits
+                        } else {
+                            0o7777
+                        },
+                        bits,
+                    }
                 }
             }
             "-xtype" if pattern == "l" => FindTest::Dangling,
-            "-lname" => FindTest::All(vec![FindTest::Kind(vec![FileKind::Link]), FindTest::Unknown]),
+            "-lname" => FindTest::All(vec![
+                FindTest::Kind(vec![FileKind::Link]),
+                FindTest::Unknown,
+            ]),
             "-mindepth" | "-maxdepth" => {
-                *if name == "-mindepth" { &mut self.depths.0 } else { &mut self.depths.1 } =
-                    pattern.parse().ok()?;
+                *if name == "-mindepth" {
+                    &mut self.depths.0
+                } else {
+                    &mut self.depths.1
+                } = pattern.parse().ok()?;
                 FindTest::True
             }
             "-printf" => self.act(Act::Print),
@@ -191,14 +253,24 @@ fn comparison(text: &str) -> Option<Comparison> {
 
 fn find(call: &mut Invocation) {
     const MAX_ACTS: usize = 16;
-    let (options, rest) =
-        call.words.split_at(call.words.iter().take_while(|word| among(&word.text, "-H -L -P -E -x")).count());
-    let (starts, words) =
-        rest.split_at(rest.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count());
+    let (options, rest) = call.words.split_at(
+        call.words
+            .iter()
+            .take_while(|word| among(&word.text, "-H -L -P -E -x"))
+            .count(),
+    );
+    let (starts, words) = rest.split_at(
+        rest.iter()
+            .take_while(|word| !word.text.starts_with(['-', '(', '!']))
+            .count(),
+    );
     let here = [Value::known(".")];
     let starts = if starts.is_empty() { &here } else { starts };
     let roots = roots(call.reader, starts);
-    for output in words.windows(2).filter(|pair| among(&pair[0].text, "-fprint -fprint0 -fprintf -fls")) {
+    for output in words
+        .windows(2)
+        .filter(|pair| among(&pair[0].text, "-fprint -fprint0 -fprintf -fls"))
+    {
         call.reader.write(&output[1], &WriteKind::Replace);
     }
     call.ran.out = Stream::default();
@@ -212,7 +284,11 @@ fn find(call: &mut Invocation) {
             nesting: 0,
         };
         let mut test = expression.any();
-        let Expression { mut acts, depths: (min_depth, max_depth), .. } = expression;
+        let Expression {
+            mut acts,
+            depths: (min_depth, max_depth),
+            ..
+        } = expression;
         if acts.is_empty() {
             acts.push(Act::Print);
             test = FindTest::All(vec![test, FindTest::Act]);
@@ -230,8 +306,13 @@ fn find(call: &mut Invocation) {
         };
         let Some(act) = acts.get(wanted) else { break };
         match act {
-            Act::Print => call.ran.out.append(found.names.map_or_else(Stream::unknown, Stream::names)),
-            Act::Delete => call.reader.delete(&found, roots.is_none() && words.len() < 4),
+            Act::Print => call
+                .ran
+                .out
+                .append(found.names.map_or_else(Stream::unknown, Stream::names)),
+            Act::Delete => call
+                .reader
+                .delete(&found, roots.is_none() && words.len() < 4),
             Act::Run { words, in_its_dir } => {
                 let ran = call.reader.subshell(|reader| {
                     if *in_its_dir {
@@ -251,14 +332,25 @@ pub fn run_for(reader: &mut Reader, words: &[Value], token: &str, item: Value) -
         let words: Vec<Value> = match item.literal() {
             Some(text) => words
                 .iter()
-                .map(|word| Value { text: word.text.replace(token, text), ..word.clone() })
+                .map(|word| Value {
+                    text: word.text.replace(token, text),
+                    ..word.clone()
+                })
                 .collect(),
             None => {
                 reader.scope.settings.placeholder = Some(Rc::new((token.to_owned(), item)));
-                words.iter().map(|word| reader.fill_placeholder(word.clone())).collect()
+                words
+                    .iter()
+                    .map(|word| reader.fill_placeholder(word.clone()))
+                    .collect()
             }
         };
-        let context = Context { conditional: true, ..reader.context };
-        reader.within(context, |reader| reader.deeper(|reader| reader.command(&words, Stream::default())))
+        let context = Context {
+            conditional: true,
+            ..reader.context
+        };
+        reader.within(context, |reader| {
+            reader.deeper(|reader| reader.command(&words, Stream::default()))
+        })
     })
 }

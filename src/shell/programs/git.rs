@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use super::git_queries::{inspect, only_looks};
 use super::{Invocation, Program, copying, files};
 use crate::model::text::among;
-use crate::model::{EffectKind, FileKind, Git, GitAction, Ignored, Nature, Refspec, Spared, WriteKind};
+use crate::model::{
+    EffectKind, FileKind, Git, GitAction, Ignored, Nature, Refspec, Spared, WriteKind,
+};
 use crate::shell::args::Args;
 use crate::shell::scope::Dir;
 use crate::shell::value::Value;
@@ -17,8 +19,9 @@ fn git(call: &mut Invocation) {
     call.run().global_options = call.words.len() - global.operands.len();
     let mark = call.reader.scope.mark();
     for dir in global.values("-C --work-tree") {
-        call.reader.scope.settings.dir =
-            call.reader.path(dir).map_or_else(Dir::unknown, |dir| Dir::Known(call.reader.disk.follow(&dir)));
+        call.reader.scope.settings.dir = call.reader.path(dir).map_or_else(Dir::unknown, |dir| {
+            Dir::Known(call.reader.disk.follow(&dir))
+        });
     }
     let dir = call.reader.scope.settings.dir.known().map(PathBuf::from);
     call.run().dir.clone_from(&dir);
@@ -39,7 +42,12 @@ pub fn reach_remote(call: &mut Invocation, remote: Option<&Value>) {
     let dir = call.reader.scope.settings.dir.known();
     let configured = dir.and_then(|dir| call.reader.disk.real.remote_url(dir, &remote.text));
     let address = configured.map_or(remote, Value::known);
-    if address.unknown || address.text.split_once(':').is_some_and(|(start, _)| !start.contains('/')) {
+    if address.unknown
+        || address
+            .text
+            .split_once(':')
+            .is_some_and(|(start, _)| !start.contains('/'))
+    {
         call.reader.reach(&address);
     }
 }
@@ -49,17 +57,31 @@ fn pathspecs(call: &mut Invocation, values: &[Value]) -> Option<Vec<String>> {
     let mut specs = Vec::new();
     for value in values {
         if value.names.is_some() {
-            specs.extend(call.reader.paths(value).iter().map(|path| format!(":(literal){}", path.display())));
+            specs.extend(
+                call.reader
+                    .paths(value)
+                    .iter()
+                    .map(|path| format!(":(literal){}", path.display())),
+            );
         } else {
             value.literal()?;
-            specs.extend(call.reader.spell_out(value).into_iter().map(|spec| spec.text));
+            specs.extend(
+                call.reader
+                    .spell_out(value)
+                    .into_iter()
+                    .map(|spec| spec.text),
+            );
         }
     }
     (values.is_empty() || !specs.is_empty()).then_some(specs)
 }
 
 fn discard_all(source: &str) -> GitAction {
-    let source = if source.is_empty() || source.contains('$') { "HEAD" } else { source };
+    let source = if source.is_empty() || source.contains('$') {
+        "HEAD"
+    } else {
+        source
+    };
     GitAction::Discard {
         pathspecs: Vec::new(),
         source: Some(source.to_owned()),
@@ -89,13 +111,24 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
         "reset" if args.has("--hard") => Some(discard_all(args.operand(0))),
         "read-tree" if args.has("--reset") && args.has("-u") => Some(discard_all(args.operand(0))),
         "reset" if !args.has("--soft --keep --merge -p --patch") => {
-            let is_revision = |word: &Value| word.text.starts_with("HEAD") || word.text.contains(['~', '^']);
-            let start =
-                args.before_dashes.unwrap_or(args.operands.iter().take_while(|it| is_revision(it)).count());
-            Some(GitAction::Unstage { pathspecs: pathspecs(call, args.operands_from(start))? })
+            let is_revision =
+                |word: &Value| word.text.starts_with("HEAD") || word.text.contains(['~', '^']);
+            let start = args.before_dashes.unwrap_or(
+                args.operands
+                    .iter()
+                    .take_while(|it| is_revision(it))
+                    .count(),
+            );
+            Some(GitAction::Unstage {
+                pathspecs: pathspecs(call, args.operands_from(start))?,
+            })
         }
-        "branch" if args.has("-m -M") && args.operands.len() == 1 => Some(switch_to(&args.operands[0])),
-        "rebase" if args.operands.len() == 2 && !args.has("--onto") => Some(switch_to(&args.operands[1])),
+        "branch" if args.has("-m -M") && args.operands.len() == 1 => {
+            Some(switch_to(&args.operands[0]))
+        }
+        "rebase" if args.operands.len() == 2 && !args.has("--onto") => {
+            Some(switch_to(&args.operands[1]))
+        }
         "checkout" | "switch" => checkout(call, name, &args),
         "restore" if args.has("-W --worktree") || !args.has("-S --staged -p --patch") => {
             let staged_too = args.has("-S --staged");
@@ -104,12 +137,21 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
                 .map(|source| source.text.clone())
                 .or(staged_too.then(|| "HEAD".into()));
             let pathspecs = pathspecs(call, &args.operands).filter(|specs| !specs.is_empty())?;
-            let spares = if args.has("--ours --theirs") { Spared::Conflicts } else { Spared::Nothing };
-            Some(GitAction::Discard { pathspecs, source, staged_too, spares })
+            let spares = if args.has("--ours --theirs") {
+                Spared::Conflicts
+            } else {
+                Spared::Nothing
+            };
+            Some(GitAction::Discard {
+                pathspecs,
+                source,
+                staged_too,
+                spares,
+            })
         }
-        "restore" if !args.has("-p --patch") => {
-            Some(GitAction::Unstage { pathspecs: pathspecs(call, &args.operands)? })
-        }
+        "restore" if !args.has("-p --patch") => Some(GitAction::Unstage {
+            pathspecs: pathspecs(call, &args.operands)?,
+        }),
         "checkout-index" if force => Some(GitAction::Discard {
             pathspecs: pathspecs(call, &args.operands)?,
             source: None,
@@ -117,10 +159,15 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
             spares: Spared::NewlyAdded,
         }),
         "clean" if force => {
-            let chosen = [(args.has("-d"), "-d"), (args.count("-f --force") > 1, "-ff")]
-                .into_iter()
-                .filter(|(given, _)| *given);
-            let excluded = args.values("-e --exclude").map(|pattern| format!("--exclude={}", pattern.text));
+            let chosen = [
+                (args.has("-d"), "-d"),
+                (args.count("-f --force") > 1, "-ff"),
+            ]
+            .into_iter()
+            .filter(|(given, _)| *given);
+            let excluded = args
+                .values("-e --exclude")
+                .map(|pattern| format!("--exclude={}", pattern.text));
             let ignored = if args.has("-X") {
                 Ignored::Only
             } else if args.has("-x") {
@@ -128,29 +175,46 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
             } else {
                 Ignored::Kept
             };
-            let options = chosen.map(|(_, option)| option.to_owned()).chain(excluded).collect();
-            Some(GitAction::Clean { options, pathspecs: pathspecs(call, &args.operands)?, ignored })
+            let options = chosen
+                .map(|(_, option)| option.to_owned())
+                .chain(excluded)
+                .collect();
+            Some(GitAction::Clean {
+                options,
+                pathspecs: pathspecs(call, &args.operands)?,
+                ignored,
+            })
         }
-        "rm" if args.has("--cached") => {
-            Some(GitAction::Unstage { pathspecs: pathspecs(call, &args.operands)? })
-        }
-        "rm" if !args.operands.is_empty() => {
-            Some(GitAction::Remove { pathspecs: pathspecs(call, &args.operands)?, force })
-        }
-        "stash" => stash(call, &args),
-        "add" if !args.has("-p -i -N --patch --interactive --intent-to-add") => Some(GitAction::Add {
+        "rm" if args.has("--cached") => Some(GitAction::Unstage {
             pathspecs: pathspecs(call, &args.operands)?,
-            untracked: !args.has("-u --update"),
         }),
-        "commit" if !args.has("--dry-run") => {
-            Some(GitAction::Commit { all: args.has("-a --all"), pathspecs: pathspecs(call, &args.operands)? })
+        "rm" if !args.operands.is_empty() => Some(GitAction::Remove {
+            pathspecs: pathspecs(call, &args.operands)?,
+            force,
+        }),
+        "stash" => stash(call, &args),
+        "add" if !args.has("-p -i -N --patch --interactive --intent-to-add") => {
+            Some(GitAction::Add {
+                pathspecs: pathspecs(call, &args.operands)?,
+                untracked: !args.has("-u --update"),
+            })
         }
-        "branch" if args.has("-D") || force && args.has("-d --delete") => Some(GitAction::DeleteBranches(
-            args.operands.iter().filter_map(Value::literal).map(str::to_owned).collect(),
+        "commit" if !args.has("--dry-run") => Some(GitAction::Commit {
+            all: args.has("-a --all"),
+            pathspecs: pathspecs(call, &args.operands)?,
+        }),
+        "branch" if args.has("-D") || force && args.has("-d --delete") => {
+            Some(GitAction::DeleteBranches(
+                args.operands
+                    .iter()
+                    .filter_map(Value::literal)
+                    .map(str::to_owned)
+                    .collect(),
+            ))
+        }
+        "worktree" if args.operand(0) == "remove" && force => Some(GitAction::RemoveWorktree(
+            call.reader.path(args.operands.get(1)?)?,
         )),
-        "worktree" if args.operand(0) == "remove" && force => {
-            Some(GitAction::RemoveWorktree(call.reader.path(args.operands.get(1)?)?))
-        }
         "push" => Some(push(call, &args)),
         _ => {
             side_effects(call, name, &args);
@@ -167,7 +231,11 @@ fn side_effects(call: &mut Invocation, name: &str, args: &Args) {
         ("submodule", "add") => reach_remote(call, args.operands.get(1)),
         ("clone", source) => {
             reach_remote(call, args.operands.first());
-            let name = source.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']).next();
+            let name = source
+                .trim_end_matches('/')
+                .trim_end_matches(".git")
+                .rsplit(['/', ':'])
+                .next();
             new_dir = args.operands.get(1).cloned().or(name.map(Value::known));
         }
         ("init", _) => new_dir = args.operands.first().cloned(),
@@ -181,7 +249,9 @@ fn side_effects(call: &mut Invocation, name: &str, args: &Args) {
         _ => {}
     }
     if let Some(dir) = new_dir.filter(|dir| {
-        call.reader.path(dir).is_none_or(|path| call.reader.disk.kind(&path) != Some(FileKind::File))
+        call.reader
+            .path(dir)
+            .is_none_or(|path| call.reader.disk.kind(&path) != Some(FileKind::File))
     }) {
         call.reader.write(&dir, &WriteKind::MakeDirectory);
     }
@@ -199,7 +269,10 @@ fn checkout(call: &mut Invocation, name: &str, args: &Args) -> Option<GitAction>
             spares: Spared::Conflicts,
         });
     }
-    if let Some(start) = args.before_dashes.filter(|&start| has_paths && start < args.operands.len()) {
+    if let Some(start) = args
+        .before_dashes
+        .filter(|&start| has_paths && start < args.operands.len())
+    {
         let source = (start > 0).then(|| args.operand(0).to_owned());
         return Some(GitAction::Discard {
             pathspecs: pathspecs(call, args.operands_from(start))?,
@@ -215,33 +288,58 @@ fn checkout(call: &mut Invocation, name: &str, args: &Args) -> Option<GitAction>
         first.pattern.is_some()
             || first.names.is_some()
             || !call.reader.disk.real.is_present()
-            || call.reader.path(first).is_some_and(|path| call.reader.disk.kind(&path).is_some())
+            || call
+                .reader
+                .path(first)
+                .is_some_and(|path| call.reader.disk.kind(&path).is_some())
     });
-    if has_paths && (names_a_file || args.operands.len() > 1 || args.operand(0).contains(['*', ':'])) {
+    if has_paths
+        && (names_a_file || args.operands.len() > 1 || args.operand(0).contains(['*', ':']))
+    {
         let mut pathspecs = pathspecs(call, &args.operands)?;
-        return Some(GitAction::CheckoutEither { name: pathspecs.remove(0), pathspecs });
+        return Some(GitAction::CheckoutEither {
+            name: pathspecs.remove(0),
+            pathspecs,
+        });
     }
     if args.has("-f --force --discard-changes") {
         let dir = call.reader.scope.settings.dir.known()?.to_owned();
-        call.reader.emit(EffectKind::Git(Git { dir, action: discard_all(args.operand(0)) }));
+        call.reader.emit(EffectKind::Git(Git {
+            dir,
+            action: discard_all(args.operand(0)),
+        }));
     }
     created.or(args.operands.first()).map(switch_to)
 }
 
 fn switch_to(branch: &Value) -> GitAction {
-    GitAction::Switch { branch: branch.literal().filter(|name| *name != "-").map(str::to_owned) }
+    GitAction::Switch {
+        branch: branch
+            .literal()
+            .filter(|name| *name != "-")
+            .map(str::to_owned),
+    }
 }
 
 fn stash(call: &mut Invocation, args: &Args) -> Option<GitAction> {
-    let subcommand = if args.before_dashes == Some(0) { "" } else { args.operand(0) };
+    let subcommand = if args.before_dashes == Some(0) {
+        ""
+    } else {
+        args.operand(0)
+    };
     let entry = || match args.operand(1) {
         "" => "stash@{0}".to_owned(),
         number if number.parse::<u32>().is_ok() => format!("stash@{{{number}}}"),
         name => name.to_owned(),
     };
     match subcommand {
-        "pop" | "apply" => Some(GitAction::Unstash { entry: entry(), keep: subcommand == "apply" }),
-        "drop" => Some(GitAction::DropStash { entry: Some(entry()) }),
+        "pop" | "apply" => Some(GitAction::Unstash {
+            entry: entry(),
+            keep: subcommand == "apply",
+        }),
+        "drop" => Some(GitAction::DropStash {
+            entry: Some(entry()),
+        }),
         "clear" => Some(GitAction::DropStash { entry: None }),
         "" | "push" | "save" if !args.has("-p --patch -S --staged") => Some(GitAction::Stash {
             pathspecs: if subcommand == "save" {
@@ -259,22 +357,40 @@ fn stash(call: &mut Invocation, args: &Args) -> Option<GitAction> {
 
 fn push(call: &mut Invocation, args: &Args) -> GitAction {
     reach_remote(call, args.operands.first());
-    let (force, delete) = (args.has("-f --force --force-with-lease --mirror"), args.has("-d --delete"));
+    let (force, delete) = (
+        args.has("-f --force --force-with-lease --mirror"),
+        args.has("-d --delete"),
+    );
     let refspec = |spec: &Value| {
         let plain = spec.text.trim_start_matches('+');
         let (source, destination) = plain.split_once(':').unwrap_or((plain, plain));
         // `$(git branch --show-current)` is the usual unknown here.
         let branch = Some(destination).filter(|name| !among(name, "HEAD @ $(…)"));
-        let branch =
-            branch.map(|name| name.trim_start_matches("refs/").trim_start_matches("heads/").to_owned());
-        Refspec { branch, force: force || spec.text.starts_with('+'), delete: delete || source.is_empty() }
+        let branch = branch.map(|name| {
+            name.trim_start_matches("refs/")
+                .trim_start_matches("heads/")
+                .to_owned()
+        });
+        Refspec {
+            branch,
+            force: force || spec.text.starts_with('+'),
+            delete: delete || source.is_empty(),
+        }
     };
     let refspecs = match args.operands_from(1) {
         [] if args.has("--all --branches --mirror") => {
-            vec![Refspec { branch: Some("*".into()), force, delete }]
+            vec![Refspec {
+                branch: Some("*".into()),
+                force,
+                delete,
+            }]
         }
         [] if args.has("--tags") => Vec::new(),
-        [] => vec![Refspec { branch: None, force, delete }],
+        [] => vec![Refspec {
+            branch: None,
+            force,
+            delete,
+        }],
         specs => specs.iter().map(refspec).collect(),
     };
     GitAction::Push { refspecs }

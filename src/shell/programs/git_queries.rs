@@ -14,7 +14,9 @@ const READ_ONLY: &str = "status log diff show blame annotate grep ls-files ls-tr
     range-diff cherry version help";
 
 pub fn only_looks(name: &str, words: &[Value]) -> bool {
-    among(name, READ_ONLY) || only_lists(name, words) || words.iter().any(|word| word.text == "--help")
+    among(name, READ_ONLY)
+        || only_lists(name, words)
+        || words.iter().any(|word| word.text == "--help")
 }
 
 /// Subcommands that change things in some forms, in a form that does not.
@@ -36,9 +38,16 @@ fn only_lists(name: &str, words: &[Value]) -> bool {
 
 pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
     let args = Args::parse(words, "-e -L -A -B -C -m --output");
-    args.values("--output").for_each(|file| call.reader.write(file, &WriteKind::Replace));
-    let dir =
-        call.reader.scope.settings.dir.known().map(PathBuf::from).filter(|_| !call.reader.context.remote);
+    args.values("--output")
+        .for_each(|file| call.reader.write(file, &WriteKind::Replace));
+    let dir = call
+        .reader
+        .scope
+        .settings
+        .dir
+        .known()
+        .map(PathBuf::from)
+        .filter(|_| !call.reader.context.remote);
     match (name, dir) {
         ("ls-remote" | "push", _) => reach_remote(call, args.operands.first()),
         ("rev-parse", Some(dir)) if args.has("--show-toplevel") => {
@@ -92,17 +101,27 @@ pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
                     .path(file)
                     .is_some_and(|path| call.reader.disk.kind(&path) == Some(FileKind::File))
                 {
-                    call.ran.out.append(call.reader.read(file, Lines::Some, View::Matches, None));
+                    call.ran
+                        .out
+                        .append(call.reader.read(file, Lines::Some, View::Matches, None));
                 }
             }
         }
         ("grep", _) if !args.has("-l -c -q --name-only") => {
-            call.ran.out =
-                call.reader.read(&Value::known("."), Lines::Some, View::Matches, Some(Search::default()));
+            call.ran.out = call.reader.read(
+                &Value::known("."),
+                Lines::Some,
+                View::Matches,
+                Some(Search::default()),
+            );
         }
         ("blame", _) if !args.operands.is_empty() => {
-            call.ran.out =
-                call.reader.read(&args.operands[args.operands.len() - 1], Lines::Some, View::Shown, None);
+            call.ran.out = call.reader.read(
+                &args.operands[args.operands.len() - 1],
+                Lines::Some,
+                View::Shown,
+                None,
+            );
         }
         ("show", Some(dir)) => {
             let top = call.reader.disk.real.work_tree(&dir).unwrap_or(dir);
@@ -126,6 +145,11 @@ pub fn column(call: &Invocation, table: &Stream) -> Option<Target> {
         Report::UntrackedFiles => "--others",
         _ => return None,
     };
-    let args = ["ls-files", which, "--others", "--exclude-standard"].map(String::from).into();
-    Some(Target::GitListed { dir: call.reader.scope.settings.dir.known()?.to_owned(), args })
+    let args = ["ls-files", which, "--others", "--exclude-standard"]
+        .map(String::from)
+        .into();
+    Some(Target::GitListed {
+        dir: call.reader.scope.settings.dir.known()?.to_owned(),
+        args,
+    })
 }

@@ -8,7 +8,11 @@ use crate::model::{FileKind, Find, FindTest, Lines, Nature, Search, Target, View
 use crate::shell::args::Args;
 use crate::shell::value::{Report, Stream, Value};
 
-pub const PROGRAMS: &[Program] = &[Program("grep egrep fgrep rg ag ack zgrep", Nature::Transparent, grep)];
+pub const PROGRAMS: &[Program] = &[Program(
+    "grep egrep fgrep rg ag ack zgrep",
+    Nature::Transparent,
+    grep,
+)];
 
 /// With any other option, we cannot tell which lines pass.
 const PLAIN_FILTER: &str = "-e -i -v -E -F --invert-match";
@@ -20,55 +24,97 @@ fn grep(call: &mut Invocation) {
     let args = call.args(VALUED);
     let is_grep = call.name.ends_with("grep");
     let given = args.has("-e -f --regexp --file --files");
-    let patterns: Vec<&Value> =
-        if given { args.values("-e --regexp").collect() } else { args.operands.iter().take(1).collect() };
-    let included = args.values("--include -g --glob --iglob").map(|filter| filter.text.clone());
-    let typed =
-        args.values("-t --type").map(|kind| format!("*.{}*", kind.text.chars().next().unwrap_or_default()));
-    let excluded = args.values("--exclude --exclude-dir").map(|filter| format!("!{}", filter.text));
+    let patterns: Vec<&Value> = if given {
+        args.values("-e --regexp").collect()
+    } else {
+        args.operands.iter().take(1).collect()
+    };
+    let included = args
+        .values("--include -g --glob --iglob")
+        .map(|filter| filter.text.clone());
+    let typed = args
+        .values("-t --type")
+        .map(|kind| format!("*.{}*", kind.text.chars().next().unwrap_or_default()));
+    let excluded = args
+        .values("--exclude --exclude-dir")
+        .map(|filter| format!("!{}", filter.text));
     let search = Search {
         patterns: patterns
             .iter()
             .filter_map(|pattern| Some(extended(call.name, &args, pattern.literal()?)))
             .collect(),
         filters: included.chain(typed).chain(excluded).collect(),
-        everywhere: is_grep || args.count("-u") > 1 || args.has("--hidden -.") && args.has("--no-ignore -u"),
+        everywhere: is_grep
+            || args.count("-u") > 1
+            || args.has("--hidden -.") && args.has("--no-ignore -u"),
     };
     let mut files = args.operands_from(usize::from(!given)).to_vec();
     let recursive = !is_grep || args.has("-r -R --recursive");
     if files.is_empty() && recursive && (is_grep || call.stdin.is_empty()) {
         files.push(Value::known("."));
     }
-    if let Some(lines) = files.is_empty().then(|| sifted(&call.stdin, &search, &args)).flatten() {
+    if let Some(lines) = files
+        .is_empty()
+        .then(|| sifted(&call.stdin, &search, &args))
+        .flatten()
+    {
         return call.ran.out = lines;
     }
     let listed = call.stdin.names.clone().filter(|_| files.is_empty());
-    let mut hits = if files.is_empty() { piped(call, Lines::Some, View::Matches) } else { Stream::default() };
+    let mut hits = if files.is_empty() {
+        piped(call, Lines::Some, View::Matches)
+    } else {
+        Stream::default()
+    };
     for file in &files {
-        let skipped = !recursive && call.reader.path(file).is_some_and(|path| call.reader.disk.is_dir(&path));
+        let skipped = !recursive
+            && call
+                .reader
+                .path(file)
+                .is_some_and(|path| call.reader.disk.is_dir(&path));
         if !skipped {
-            hits.append(call.reader.read(file, Lines::Some, View::Matches, Some(search.clone())));
+            hits.append(
+                call.reader
+                    .read(file, Lines::Some, View::Matches, Some(search.clone())),
+            );
         }
     }
-    let only_keys = args.has("-o --only-matching") && search.patterns.iter().all(|it| stops_at_equals(it));
+    let only_keys =
+        args.has("-o --only-matching") && search.patterns.iter().all(|it| stops_at_equals(it));
     if args.has("-l --files-with-matches") {
-        call.ran.out = holders(call, &files, &search, &args).map_or_else(Stream::unknown, Stream::names);
-    } else if !(only_keys || args.has("-c -q -L --count --quiet --silent --files --files-without-match")) {
+        call.ran.out =
+            holders(call, &files, &search, &args).map_or_else(Stream::unknown, Stream::names);
+    } else if !(only_keys
+        || args.has("-c -q -L --count --quiet --silent --files --files-without-match"))
+    {
         let inverted = args.has("-v --invert-match");
         let names = listed.and_then(|names| match args.has_only(PLAIN_FILTER) {
             true => filtered(names, &search, inverted),
             false => inverted.then_some(names),
         });
-        let report = hits.report.and_then(|report| narrowed(report, &search, inverted));
-        call.ran.out = Stream { names, report, unknown: true, ..hits };
+        let report = hits
+            .report
+            .and_then(|report| narrowed(report, &search, inverted));
+        call.ran.out = Stream {
+            names,
+            report,
+            unknown: true,
+            ..hits
+        };
     }
 }
 
 /// `^[A-Z_]*=`, `^[^=]*`: of a setting, it matches only the name.
 fn stops_at_equals(pattern: &str) -> bool {
     let name = pattern.trim_end_matches("(?==)").trim_end_matches('=');
-    let rest = name.replace("[^=]", "").replace("[^#=]", "").replace("[^=#]", "");
-    name.starts_with('^') && !["=", ".", "[^", "\\S", "[:"].iter().any(|wider| rest.contains(wider))
+    let rest = name
+        .replace("[^=]", "")
+        .replace("[^#=]", "")
+        .replace("[^=#]", "");
+    name.starts_with('^')
+        && !["=", ".", "[^", "\\S", "[:"]
+            .iter()
+            .any(|wider| rest.contains(wider))
 }
 
 /// The pattern as an extended regular expression.
@@ -82,28 +128,48 @@ fn extended(program: &str, args: &Args, pattern: &str) -> String {
                 .collect::<Vec<_>>()
                 .join(c)
         };
-        ["|", "(", ")", "+", "?", "{", "}"].into_iter().fold(pattern.to_owned(), swap)
+        ["|", "(", ")", "+", "?", "{", "}"]
+            .into_iter()
+            .fold(pattern.to_owned(), swap)
     } else {
         pattern.to_owned()
     };
-    if args.has("-i --ignore-case") { format!("(?i){body}") } else { body }
+    if args.has("-i --ignore-case") {
+        format!("(?i){body}")
+    } else {
+        body
+    }
 }
 
 /// The files that `grep -l` would name.
 fn holders(call: &mut Invocation, files: &[Value], search: &Search, args: &Args) -> Option<Target> {
     let name = |pattern: &str| match pattern.contains(['{', '/']) {
         true => FindTest::Unknown,
-        false => FindTest::Name { pattern: pattern.to_owned(), ignore_case: false },
+        false => FindTest::Name {
+            pattern: pattern.to_owned(),
+            ignore_case: false,
+        },
     };
-    let wanted: Vec<FindTest> =
-        search.filters.iter().filter(|it| !it.starts_with('!')).map(|it| name(it)).collect();
+    let wanted: Vec<FindTest> = search
+        .filters
+        .iter()
+        .filter(|it| !it.starts_with('!'))
+        .map(|it| name(it))
+        .collect();
     let skipped = search
         .filters
         .iter()
         .filter_map(|it| it.strip_prefix('!'))
         .chain((!search.everywhere).then_some(".?*"));
-    let pruned = FindTest::All(vec![FindTest::Any(skipped.map(name).collect()), FindTest::Prune]);
-    let named = if wanted.is_empty() { FindTest::True } else { FindTest::Any(wanted) };
+    let pruned = FindTest::All(vec![
+        FindTest::Any(skipped.map(name).collect()),
+        FindTest::Prune,
+    ]);
+    let named = if wanted.is_empty() {
+        FindTest::True
+    } else {
+        FindTest::Any(wanted)
+    };
     let holds = match args.has("-v -S --invert-match --smart-case") {
         true => FindTest::Kind(vec![FileKind::File]),
         false => FindTest::Contains(Some(search.patterns.join("|")).filter(|it| !it.is_empty())?),
@@ -121,10 +187,22 @@ fn holders(call: &mut Invocation, files: &[Value], search: &Search, args: &Args)
 
 /// The names in a list that pass through `grep`.
 fn filtered(names: Target, search: &Search, inverted: bool) -> Option<Target> {
-    let Target::Found(find) = names else { return None };
-    let fits = FindTest::Regex { pattern: search.patterns.join("|"), whole: false };
-    let kept = if inverted { FindTest::Not(Box::new(fits)) } else { fits };
-    Some(Target::Found(Rc::new(Find { test: find.test.only_if(&kept), ..Find::clone(&find) })))
+    let Target::Found(find) = names else {
+        return None;
+    };
+    let fits = FindTest::Regex {
+        pattern: search.patterns.join("|"),
+        whole: false,
+    };
+    let kept = if inverted {
+        FindTest::Not(Box::new(fits))
+    } else {
+        fits
+    };
+    Some(Target::Found(Rc::new(Find {
+        test: find.test.only_if(&kept),
+        ..Find::clone(&find)
+    })))
 }
 
 /// The lines of a known text that pass through.
@@ -135,11 +213,22 @@ fn sifted(input: &Stream, search: &Search, args: &Args) -> Option<Stream> {
     }
     let pattern = regex_lite::Regex::new(&search.patterns.join("|")).ok()?;
     let passes = |line: &&str| pattern.is_match(line) != args.has("-v --invert-match");
-    Some(Stream::text(input.text.lines().filter(passes).flat_map(|line| [line, "\n"]).collect::<String>()))
+    Some(Stream::text(
+        input
+            .text
+            .lines()
+            .filter(passes)
+            .flat_map(|line| [line, "\n"])
+            .collect::<String>(),
+    ))
 }
 
 fn narrowed(report: Report, search: &Search, inverted: bool) -> Option<Report> {
-    let pattern = search.patterns.join("|").replace("(?i)", "").replace('\\', "");
+    let pattern = search
+        .patterns
+        .join("|")
+        .replace("(?i)", "")
+        .replace('\\', "");
     match report {
         Report::Processes | Report::AgentProcesses if inverted => Some(report),
         Report::Processes if system::names_the_agent(&pattern) => Some(Report::AgentProcesses),

@@ -14,7 +14,12 @@ use crate::shell::value::{Stream, Value};
 /// Notes the effects of `source`, and returns the files that it prints.
 pub fn read_inline_code(reader: &mut Reader, source: &str) -> Stream {
     let (tokens, shell) = (tokenize(source), reader.scope.mark());
-    let mut code = Code { reader, variables: BTreeMap::new(), read: Vec::new(), printed: Stream::default() };
+    let mut code = Code {
+        reader,
+        variables: BTreeMap::new(),
+        read: Vec::new(),
+        printed: Stream::default(),
+    };
     let mut printing_until_depth = None;
     let mut depth = 0_usize;
     for (at, token) in tokens.iter().enumerate() {
@@ -86,14 +91,22 @@ struct Code<'r, 'a, 's> {
 impl Code<'_, '_, '_> {
     /// A path that is the whole of the expression at the start of `tokens`, and what follows it.
     fn path<'t, 's>(&self, tokens: &'t [Token<'s>]) -> Option<(String, &'t [Token<'s>])> {
-        let tokens =
-            if let [Token::Name("path" | "file" | "src" | "dst"), Token::Mark('='), value @ ..] = tokens {
-                value
-            } else {
-                tokens
-            };
+        let tokens = if let [
+            Token::Name("path" | "file" | "src" | "dst"),
+            Token::Mark('='),
+            value @ ..,
+        ] = tokens
+        {
+            value
+        } else {
+            tokens
+        };
         let (path, rest) = self.joined(tokens, '/', 0)?;
-        matches!(rest.first(), None | Some(Token::Mark(',' | ')' | ';' | '\n'))).then_some((path, rest))
+        matches!(
+            rest.first(),
+            None | Some(Token::Mark(',' | ')' | ';' | '\n'))
+        )
+        .then_some((path, rest))
     }
 
     /// Parts of a path with `separator` between them.
@@ -105,17 +118,34 @@ impl Code<'_, '_, '_> {
     ) -> Option<(String, &'t [Token<'s>])> {
         let (mut path, mut rest) = self.part(tokens, depth)?;
         while rest.first() == Some(&Token::Mark(separator)) {
-            let (name, after) = self.part(&rest[1..], depth).filter(|_| path.len() < MAX_PATH_BYTES)?;
+            let (name, after) = self
+                .part(&rest[1..], depth)
+                .filter(|_| path.len() < MAX_PATH_BYTES)?;
             (path, rest) = (format!("{path}/{name}"), after);
         }
         Some((path, rest))
     }
 
-    fn part<'t, 's>(&self, mut tokens: &'t [Token<'s>], depth: usize) -> Option<(String, &'t [Token<'s>])> {
+    fn part<'t, 's>(
+        &self,
+        mut tokens: &'t [Token<'s>],
+        depth: usize,
+    ) -> Option<(String, &'t [Token<'s>])> {
         use Token::{Mark, Name, Text};
         for _ in 0..3 {
-            if let [Name("pathlib" | "os" | "path" | "Path"), Mark('.'), rest @ ..]
-            | [Name("require"), Mark('('), Text(_), Mark(')'), Mark('.'), rest @ ..] = tokens
+            if let [
+                Name("pathlib" | "os" | "path" | "Path"),
+                Mark('.'),
+                rest @ ..,
+            ]
+            | [
+                Name("require"),
+                Mark('('),
+                Text(_),
+                Mark(')'),
+                Mark('.'),
+                rest @ ..,
+            ] = tokens
             {
                 tokens = rest;
             }
@@ -123,12 +153,25 @@ impl Code<'_, '_, '_> {
         let home = || self.reader.disk.real.home()?.to_str();
         match tokens {
             [Text(text), rest @ ..] => Some((text.clone()?, rest)),
-            [Name("home" | "homedir"), Mark('('), Mark(')'), rest @ ..] => Some((home()?.to_owned(), rest)),
-            [Name(function @ ("Path" | "join" | "str" | "expanduser")), Mark('('), inner @ ..]
-                if depth < 4 =>
-            {
-                let (path, [Mark(')'), rest @ ..]) = self.joined(inner, ',', depth + 1)? else { return None };
-                Some((if *function == "expanduser" { path.replacen('~', home()?, 1) } else { path }, rest))
+            [Name("home" | "homedir"), Mark('('), Mark(')'), rest @ ..] => {
+                Some((home()?.to_owned(), rest))
+            }
+            [
+                Name(function @ ("Path" | "join" | "str" | "expanduser")),
+                Mark('('),
+                inner @ ..,
+            ] if depth < 4 => {
+                let (path, [Mark(')'), rest @ ..]) = self.joined(inner, ',', depth + 1)? else {
+                    return None;
+                };
+                Some((
+                    if *function == "expanduser" {
+                        path.replacen('~', home()?, 1)
+                    } else {
+                        path
+                    },
+                    rest,
+                ))
             }
             [Name(name), rest @ ..] => Some((self.variables.get(name)?.clone()?, rest)),
             _ => None,
@@ -141,7 +184,9 @@ impl Code<'_, '_, '_> {
         {
             return self.shell(arguments);
         }
-        let Some((path, rest)) = self.path(arguments) else { return };
+        let Some((path, rest)) = self.path(arguments) else {
+            return;
+        };
         let file = Value::known(&path);
         if url::is_url(&path)
             && (among(owner, "requests httpx axios http https")
@@ -162,11 +207,18 @@ impl Code<'_, '_, '_> {
             }
             "unlink" | "unlinkSync" => self.reader.delete(&file, false),
             "remove" if from_files => self.reader.delete(&file, option("recursive")),
-            "writeFile" | "writeFileSync" | "truncateSync" => self.method(&path, "write_text", printing),
+            "writeFile" | "writeFileSync" | "truncateSync" => {
+                self.method(&path, "write_text", printing)
+            }
             "appendFile" | "appendFileSync" => self.reader.write(&file, &WriteKind::Append),
-            "mkdir" | "mkdirSync" | "makedirs" => self.reader.write(&file, &WriteKind::MakeDirectory),
+            "mkdir" | "mkdirSync" | "makedirs" => {
+                self.reader.write(&file, &WriteKind::MakeDirectory)
+            }
             "chdir" => {
-                self.reader.scope.settings.dir = self.reader.path(&file).map_or_else(Dir::unknown, Dir::Known)
+                self.reader.scope.settings.dir = self
+                    .reader
+                    .path(&file)
+                    .map_or_else(Dir::unknown, Dir::Known)
             }
             "move" | "rename" | "renameSync" if from_files || owner == "shutil" => {
                 if let Some((to, _)) = rest.get(1..).and_then(|rest| self.path(rest)) {
@@ -186,9 +238,13 @@ impl Code<'_, '_, '_> {
             }
             "open" if owner.is_empty() || owner == "io" => match rest {
                 [Token::Mark(','), Token::Text(Some(mode)), ..]
-                | [Token::Mark(','), Token::Name("mode"), _, Token::Text(Some(mode)), ..]
-                    if !mode.starts_with('r') =>
-                {
+                | [
+                    Token::Mark(','),
+                    Token::Name("mode"),
+                    _,
+                    Token::Text(Some(mode)),
+                    ..,
+                ] if !mode.starts_with('r') => {
                     if mode.starts_with('w') {
                         self.method(&path, "write_text", printing)
                     } else {
@@ -210,7 +266,13 @@ impl Code<'_, '_, '_> {
                 let edits = self.read.iter().rev().take(64).any(|read| read == path);
                 self.reader.write(
                     &file,
-                    &if edits { WriteKind::Change { anchors: Vec::new() } } else { WriteKind::Replace },
+                    &if edits {
+                        WriteKind::Change {
+                            anchors: Vec::new(),
+                        }
+                    } else {
+                        WriteKind::Replace
+                    },
                 );
             }
             "read_text" | "read_bytes" => {
@@ -228,21 +290,33 @@ impl Code<'_, '_, '_> {
     fn shell(&mut self, arguments: &[Token]) {
         let command = match arguments {
             [Token::Mark('['), items @ ..] => {
-                let items = items.iter().take(256).take_while(|token| **token != Token::Mark(']'));
-                let words =
-                    items.filter(|token| !matches!(token, Token::Mark(',' | '\n'))).map(
-                        |token| match token {
-                            Token::Text(Some(word)) => crate::model::text::shell_word(word).into_owned(),
-                            _ => "${_}".to_owned(),
-                        },
-                    );
+                let items = items
+                    .iter()
+                    .take(256)
+                    .take_while(|token| **token != Token::Mark(']'));
+                let words = items
+                    .filter(|token| !matches!(token, Token::Mark(',' | '\n')))
+                    .map(|token| match token {
+                        Token::Text(Some(word)) => {
+                            crate::model::text::shell_word(word).into_owned()
+                        }
+                        _ => "${_}".to_owned(),
+                    });
                 words.collect::<Vec<_>>().join(" ")
             }
-            _ => self.path(arguments).map(|(command, _)| command).unwrap_or_default(),
+            _ => self
+                .path(arguments)
+                .map(|(command, _)| command)
+                .unwrap_or_default(),
         };
-        let context = Context { conditional: true, ..self.reader.context };
+        let context = Context {
+            conditional: true,
+            ..self.reader.context
+        };
         self.reader.within(context, |reader| {
-            reader.subshell(|reader| reader.deeper(|reader| reader.script(&command, Stream::default())))
+            reader.subshell(|reader| {
+                reader.deeper(|reader| reader.script(&command, Stream::default()))
+            })
         });
     }
 }

@@ -66,7 +66,11 @@ fn program_on_stdin(call: &mut Invocation) -> Stream {
 /// A script in a file is not looked into; one in `<(…)` is.
 fn script_file(call: &mut Invocation, words: &[Value]) -> Stream {
     call.alias(words);
-    let script = words[0].pipe.as_deref().cloned().unwrap_or_else(Stream::unknown);
+    let script = words[0]
+        .pipe
+        .as_deref()
+        .cloned()
+        .unwrap_or_else(Stream::unknown);
     if script.downloaded {
         call.runs_download();
     }
@@ -95,11 +99,18 @@ fn code(call: &mut Invocation, args: &Args, options: &str) {
 
 fn python(call: &mut Invocation) {
     // Options after `-m` or `-c` belong to the module or the code.
-    let own =
-        call.words.iter().position(|word| among(&word.text, "-m -c")).map_or(call.words.len(), |at| at + 2);
+    let own = call
+        .words
+        .iter()
+        .position(|word| among(&word.text, "-m -c"))
+        .map_or(call.words.len(), |at| at + 2);
     let args = Args::leading(call.words.get(..own).unwrap_or(call.words), "-c -m -W -X");
     let Some(module) = args.value("-m") else {
-        let args = if args.has("-c") { args } else { call.leading("-W -X") };
+        let args = if args.has("-c") {
+            args
+        } else {
+            call.leading("-W -X")
+        };
         return code(call, &args, "-c");
     };
     let rest = call.words.get(own..).unwrap_or_default();
@@ -108,11 +119,16 @@ fn python(call: &mut Invocation) {
         ("json.tool", [] | [_]) => {
             call.run().nature = Nature::Transparent;
             let stdin = call.take_stdin();
-            call.ran.out =
-                rest.first().map_or(stdin, |file| call.reader.read(file, Lines::All, View::Shown, None));
+            call.ran.out = rest.first().map_or(stdin, |file| {
+                call.reader.read(file, Lines::All, View::Shown, None)
+            });
         }
         ("venv", [.., dir]) => {
-            if let Some(path) = call.reader.path(dir).filter(|path| call.reader.disk.kind(path).is_none()) {
+            if let Some(path) = call
+                .reader
+                .path(dir)
+                .filter(|path| call.reader.disk.kind(path).is_none())
+            {
                 call.reader.plan_new(&path, FileKind::Directory);
             }
         }
@@ -131,17 +147,26 @@ fn node(call: &mut Invocation) {
 fn perl(call: &mut Invocation) {
     let is_in_place = |word: &Value| {
         let letters = word.text.strip_prefix('-').unwrap_or_default();
-        letters.trim_start_matches(['p', 'n', 'l', 'a', 'w', '0', '7']).starts_with('i')
+        letters
+            .trim_start_matches(['p', 'n', 'l', 'a', 'w', '0', '7'])
+            .starts_with('i')
     };
     let args = call.args("-e -E -I -M -r");
     if call.words.iter().any(is_in_place) {
         call.run().nature = Nature::Transparent;
         for file in args.operands_from(usize::from(!args.has("-e -E"))) {
-            call.reader.write(file, &WriteKind::Change { anchors: Vec::new() });
+            call.reader.write(
+                file,
+                &WriteKind::Change {
+                    anchors: Vec::new(),
+                },
+            );
         }
     } else if args.has("-e -E") && args.has("-p -n") {
         for file in &args.operands {
-            call.ran.out.append(call.reader.read(file, Lines::Some, View::Shown, None));
+            call.ran
+                .out
+                .append(call.reader.read(file, Lines::Some, View::Shown, None));
         }
     } else {
         code(call, &args, "-e -E");

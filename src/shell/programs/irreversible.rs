@@ -8,7 +8,11 @@ use crate::model::{EffectKind, Hazard, Nature, Run, paths};
 ///
 /// In a pattern, `|` separates choices and `*` is a wildcard. Operands must come in this order, and
 /// first, options' values aside; `..` skips any number of them. Options may stand anywhere.
-struct Row(&'static str, &'static str, #[cfg_attr(not(test), expect(dead_code))] &'static str);
+struct Row(
+    &'static str,
+    &'static str,
+    #[cfg_attr(not(test), expect(dead_code))] &'static str,
+);
 
 const DOCKER: &str = "docker podman nerdctl";
 
@@ -88,18 +92,31 @@ pub fn recognize(call: &mut Invocation) {
         return;
     }
     if let Some(what) = harm(run).or_else(|| harm(run.alias.as_deref()?)) {
-        call.reader.emit(EffectKind::Hazard(Hazard::Irreversible(what)));
+        call.reader
+            .emit(EffectKind::Hazard(Hazard::Irreversible(what)));
     }
 }
 
 fn harm(run: &Run) -> Option<&'static str> {
-    let rows = TABLE.iter().flat_map(|(what, rows)| rows.iter().map(move |row| (*what, row)));
-    let mut rows = rows.filter(|(_, Row(programs, ..))| among(&run.program, programs)).peekable();
+    let rows = TABLE
+        .iter()
+        .flat_map(|(what, rows)| rows.iter().map(move |row| (*what, row)));
+    let mut rows = rows
+        .filter(|(_, Row(programs, ..))| among(&run.program, programs))
+        .peekable();
     rows.peek()?;
-    let args: Vec<String> = run.args.iter().take(64).map(|word| word.text.to_lowercase()).collect();
+    let args: Vec<String> = run
+        .args
+        .iter()
+        .take(64)
+        .map(|word| word.text.to_lowercase())
+        .collect();
     let only_pretends = |arg: &String| {
         arg.starts_with("--dry") && !arg.ends_with("=none") && !arg.ends_with("=false")
-            || among(arg, "--help -help help --preview-only --pretend --sql --what-if rails_env=test")
+            || among(
+                arg,
+                "--help -help help --preview-only --pretend --sql --what-if rails_env=test",
+            )
     };
     if args.iter().any(only_pretends)
         || args.last().is_some_and(|last| last == "-h")
@@ -107,7 +124,8 @@ fn harm(run: &Run) -> Option<&'static str> {
     {
         return None;
     }
-    rows.find(|(_, Row(_, pattern, _))| fits(pattern, &args)).map(|(what, _)| what)
+    rows.find(|(_, Row(_, pattern, _))| fits(pattern, &args))
+        .map(|(what, _)| what)
 }
 
 fn fits(pattern: &str, args: &[String]) -> bool {
@@ -115,25 +133,37 @@ fn fits(pattern: &str, args: &[String]) -> bool {
         pattern.split(' ').partition(|word| word.starts_with('-'));
     let has_option = |option: &str| {
         args.iter().any(|arg| {
-            let in_cluster =
-                option.len() == 2 && arg.len() < 5 && !arg.starts_with("--") && arg.starts_with('-');
+            let in_cluster = option.len() == 2
+                && arg.len() < 5
+                && !arg.starts_with("--")
+                && arg.starts_with('-');
             arg.split('=').next() == Some(option) || in_cluster && arg.contains(&option[1..])
         })
     };
-    options.iter().all(|choices| choices.split('|').any(has_option)) && operands_fit(&operands, args, false)
+    options
+        .iter()
+        .all(|choices| choices.split('|').any(has_option))
+        && operands_fit(&operands, args, false)
 }
 
 /// `may_be_value` says that the first argument follows an option, and so may belong to it.
 fn operands_fit(wanted: &[&str], args: &[String], may_be_value: bool) -> bool {
-    let Some((&choices, later)) = wanted.split_first() else { return true };
-    let Some((arg, rest)) = args.split_first() else { return false };
+    let Some((&choices, later)) = wanted.split_first() else {
+        return true;
+    };
+    let Some((arg, rest)) = args.split_first() else {
+        return false;
+    };
     if arg.starts_with('-') {
         return operands_fit(wanted, rest, !arg.contains('='));
     }
     if choices == ".." {
         return operands_fit(later, args, false) || operands_fit(wanted, rest, false);
     }
-    choices.split('|').any(|choice| paths::wildcard(choice, arg)) && operands_fit(later, rest, false)
+    choices
+        .split('|')
+        .any(|choice| paths::wildcard(choice, arg))
+        && operands_fit(later, rest, false)
         || may_be_value && operands_fit(wanted, rest, false)
 }
 
@@ -147,9 +177,14 @@ mod tests {
         for (what, rows) in TABLE {
             for Row(_, _, example) in *rows {
                 let hazard = EffectKind::Hazard(Hazard::Irreversible(what));
-                assert!(read(example).kinds().any(|kind| *kind == hazard), "{example}");
                 assert!(
-                    !read(&format!("{example} --dry-run")).kinds().any(|kind| *kind == hazard),
+                    read(example).kinds().any(|kind| *kind == hazard),
+                    "{example}"
+                );
+                assert!(
+                    !read(&format!("{example} --dry-run"))
+                        .kinds()
+                        .any(|kind| *kind == hazard),
                     "{example}"
                 );
             }

@@ -71,7 +71,11 @@ pub struct Invocation<'r, 'a> {
 pub fn invoke(reader: &mut Reader, program: &Value, words: &[Value], stdin: Stream) -> Ran {
     let run = describe(reader, program, words);
     let name = family_name(&run.program).to_owned();
-    let known = FAMILIES.iter().copied().flatten().find(|Program(names, ..)| among(&name, names));
+    let known = FAMILIES
+        .iter()
+        .copied()
+        .flatten()
+        .find(|Program(names, ..)| among(&name, names));
     let only_asks = matches!(words, [only] if among(&only.text, "--help --version"));
     let nature = match known {
         Some(Program(_, Nature::Builtin, _)) => Nature::Builtin,
@@ -79,33 +83,59 @@ pub fn invoke(reader: &mut Reader, program: &Value, words: &[Value], stdin: Stre
         _ => known.map_or(Nature::Opaque, |Program(_, nature, _)| *nature),
     };
     let index = reader.emit(EffectKind::Run(Run { nature, ..run }));
-    reader.within(Context { by: Some(index), ..reader.context }, |reader| {
-        let ran = Ran { out: Stream::unknown(), proves: Some(index), ..Ran::default() };
-        let mut call = Invocation { reader, name: &name, words, stdin, index, ran };
-        if program.holds.as_ref().is_some_and(|held| held.downloaded) {
-            call.runs_download();
-        }
-        if !only_asks {
-            known.inspect(|Program(_, _, read)| read(&mut call));
-            system::classify(&mut call);
-            databases::recognize(&mut call);
-            irreversible::recognize(&mut call);
-        }
-        if matches!(call.run().nature, Nature::Opaque | Nature::Sleeps) {
-            call.reader.disk.disturbed = true;
-        }
-        call.ran
-    })
+    reader.within(
+        Context {
+            by: Some(index),
+            ..reader.context
+        },
+        |reader| {
+            let ran = Ran {
+                out: Stream::unknown(),
+                proves: Some(index),
+                ..Ran::default()
+            };
+            let mut call = Invocation {
+                reader,
+                name: &name,
+                words,
+                stdin,
+                index,
+                ran,
+            };
+            if program.holds.as_ref().is_some_and(|held| held.downloaded) {
+                call.runs_download();
+            }
+            if !only_asks {
+                known.inspect(|Program(_, _, read)| read(&mut call));
+                system::classify(&mut call);
+                databases::recognize(&mut call);
+                irreversible::recognize(&mut call);
+            }
+            if matches!(call.run().nature, Nature::Opaque | Nature::Sleeps) {
+                call.reader.disk.disturbed = true;
+            }
+            call.ran
+        },
+    )
 }
 
 fn describe(reader: &Reader, program: &Value, words: &[Value]) -> Run {
     // In `$VENV/bin/pytest` the folder is unknown, but the program is not.
-    let name =
-        program.text.rsplit('/').next().filter(|name| !program.unknown || !name.contains(['$', '{', '…']));
+    let name = program
+        .text
+        .rsplit('/')
+        .next()
+        .filter(|name| !program.unknown || !name.contains(['$', '{', '…']));
     Run {
         program: name.unwrap_or_default().trim_end_matches(".exe").to_owned(),
         spelled: program.text.clone(),
-        args: words.iter().map(|word| Word { text: word.text.clone(), known: !word.unknown }).collect(),
+        args: words
+            .iter()
+            .map(|word| Word {
+                text: word.text.clone(),
+                known: !word.unknown,
+            })
+            .collect(),
         dir: reader.scope.settings.dir.known().map(Path::to_owned),
         remote: reader.context.remote,
         detached: reader.context.detached,
@@ -153,10 +183,13 @@ impl Invocation<'_, '_> {
     /// Reads what this program starts, in a shell of its own. Its success is ours.
     fn starts(&mut self, read: impl FnOnce(&mut Reader, Stream) -> Ran) {
         let stdin = self.take_stdin();
-        let context = Context { after: Some(self.index), ..self.reader.context };
-        self.ran = self
-            .reader
-            .within(context, |reader| reader.subshell(|reader| reader.deeper(|reader| read(reader, stdin))));
+        let context = Context {
+            after: Some(self.index),
+            ..self.reader.context
+        };
+        self.ran = self.reader.within(context, |reader| {
+            reader.subshell(|reader| reader.deeper(|reader| read(reader, stdin)))
+        });
     }
 
     /// Marks this program as one that does nothing but start others.
@@ -181,13 +214,21 @@ impl Invocation<'_, '_> {
     }
 
     fn runs_download(&mut self) {
-        self.reader.emit(EffectKind::Hazard(crate::model::Hazard::RemoteScript));
+        self.reader
+            .emit(EffectKind::Hazard(crate::model::Hazard::RemoteScript));
     }
 }
 
 /// Reads a script held in a word. Its unknown parts stay as written, so they are unknown in it too.
 fn script_of(reader: &mut Reader, script: &Value, stdin: Stream) -> Ran {
-    reader.script(&script.text.replace("$(…)", "${_}").replace("$((…))", "${_}").replace("…}", "}"), stdin)
+    reader.script(
+        &script
+            .text
+            .replace("$(…)", "${_}")
+            .replace("$((…))", "${_}")
+            .replace("…}", "}"),
+        stdin,
+    )
 }
 
 fn nothing(_: &mut Invocation) {}

@@ -2,7 +2,9 @@
 
 use super::{Invocation, Program, copying};
 use crate::model::text::among;
-use crate::model::{EffectKind, Git, GitAction, Hazard, Lines, Nature, Refspec, View, WriteKind, url};
+use crate::model::{
+    EffectKind, Git, GitAction, Hazard, Lines, Nature, Refspec, View, WriteKind, url,
+};
 use crate::shell::value::{Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
@@ -10,28 +12,48 @@ pub const PROGRAMS: &[Program] = &[
     Program("wget", Nature::Transparent, wget),
     Program("http https xh", Nature::Transparent, httpie),
     Program("nc ncat netcat telnet ftp sftp", Nature::Opaque, socket),
-    Program("ping ping6 dig nslookup host traceroute whois", Nature::Status, probe),
+    Program(
+        "ping ping6 dig nslookup host traceroute whois",
+        Nature::Status,
+        probe,
+    ),
     Program("gh", Nature::Opaque, gh),
-    Program("aria2c axel lynx links elinks w3m yt-dlp wscat websocat", Nature::Opaque, given_urls),
-    Program("aws gsutil gcloud rclone azcopy", Nature::Opaque, cloud_copy),
+    Program(
+        "aria2c axel lynx links elinks w3m yt-dlp wscat websocat",
+        Nature::Opaque,
+        given_urls,
+    ),
+    Program(
+        "aws gsutil gcloud rclone azcopy",
+        Nature::Opaque,
+        cloud_copy,
+    ),
     Program("openssl", Nature::Opaque, openssl),
 ];
 
 /// Reaches each address. The answer is downloaded text, unless it comes from this machine.
 fn fetch(call: &mut Invocation, addresses: &[Value], sends: bool) -> Stream {
     for address in addresses {
-        let scheme =
-            if address.text.contains("://") || address.text.starts_with('$') { "" } else { "http://" };
-        call.reader.reach(&Value::known(format!("{scheme}{}", address.text)));
+        let scheme = if address.text.contains("://") || address.text.starts_with('$') {
+            ""
+        } else {
+            "http://"
+        };
+        call.reader
+            .reach(&Value::known(format!("{scheme}{}", address.text)));
     }
-    let local =
-        addresses.iter().all(|address| url::host(&address.text).is_some_and(|host| url::is_loopback(&host)));
+    let local = addresses
+        .iter()
+        .all(|address| url::host(&address.text).is_some_and(|host| url::is_loopback(&host)));
     if sends {
         call.run().nature = Nature::Opaque;
     } else if local {
         call.run().nature = Nature::Status;
     }
-    Stream { downloaded: !local, ..Stream::unknown() }
+    Stream {
+        downloaded: !local,
+        ..Stream::unknown()
+    }
 }
 
 fn upload(call: &mut Invocation, file: &Value) {
@@ -53,16 +75,30 @@ fn upload_held(call: &mut Invocation, value: &Value) {
 /// The name under which a download is saved, in `dir`.
 fn saved_as(address: &Value, dir: Option<&Value>) -> Value {
     let path = address.text.split(['?', '#']).next().unwrap_or_default();
-    let name = path.split_once("://").map_or(path, |(_, rest)| rest).rsplit_once('/').map(|(_, name)| name);
+    let name = path
+        .split_once("://")
+        .map_or(path, |(_, rest)| rest)
+        .rsplit_once('/')
+        .map(|(_, name)| name);
     let name = name.filter(|name| !name.is_empty()).unwrap_or("index.html");
-    within(dir, Value { unknown: name.contains('$'), ..Value::known(name) })
+    within(
+        dir,
+        Value {
+            unknown: name.contains('$'),
+            ..Value::known(name)
+        },
+    )
 }
 
 fn within(dir: Option<&Value>, file: Value) -> Value {
-    Value::join(&dir.cloned().into_iter().chain([file]).collect::<Vec<_>>(), "/")
+    Value::join(
+        &dir.cloned().into_iter().chain([file]).collect::<Vec<_>>(),
+        "/",
+    )
 }
 
-const CURL_BODY: &str = "-d --data --data-binary --data-raw --data-ascii --data-urlencode --json -F --form";
+const CURL_BODY: &str =
+    "-d --data --data-binary --data-raw --data-ascii --data-urlencode --json -F --form";
 const CURL_VALUED: &str = "-d --data --data-binary --data-raw --data-ascii --data-urlencode --json -F --form -o --output \
     --output-dir -T --upload-file -H --header -X --request -u --user -A --user-agent -e --referer -b --cookie -c \
     --cookie-jar -m --max-time --connect-timeout --retry --retry-delay --retry-max-time -w --write-out -x --proxy \
@@ -72,8 +108,14 @@ const CURL_VALUED: &str = "-d --data --data-binary --data-raw --data-ascii --dat
 
 fn curl(call: &mut Invocation) {
     let args = call.args(CURL_VALUED);
-    let addresses: Vec<Value> = args.operands.iter().chain(args.values("--url")).cloned().collect();
-    args.values("-x --proxy").for_each(|proxy| call.reader.reach(proxy));
+    let addresses: Vec<Value> = args
+        .operands
+        .iter()
+        .chain(args.values("--url"))
+        .cloned()
+        .collect();
+    args.values("-x --proxy")
+        .for_each(|proxy| call.reader.reach(proxy));
     for body in args.values(CURL_BODY) {
         upload_held(call, body);
         let marker = body.text.find(['@', '<']).filter(|&at| {
@@ -83,23 +125,36 @@ fn curl(call: &mut Invocation) {
         });
         if let Some(at) = marker {
             let mut file = body.tail(at + 1);
-            file.text.truncate(file.text.find(';').unwrap_or(file.text.len()));
+            file.text
+                .truncate(file.text.find(';').unwrap_or(file.text.len()));
             upload(call, &file);
         }
     }
-    args.values("-T --upload-file").for_each(|file| upload(call, file));
-    let method = args.value("-X --request").map(|method| method.text.to_uppercase());
+    args.values("-T --upload-file")
+        .for_each(|file| upload(call, file));
+    let method = args
+        .value("-X --request")
+        .map(|method| method.text.to_uppercase());
     if method.as_deref() == Some("DELETE")
-        && addresses.iter().any(|address| is_github_repository(&address.text))
+        && addresses
+            .iter()
+            .any(|address| is_github_repository(&address.text))
     {
-        call.reader.emit(EffectKind::Hazard(Hazard::Irreversible("delete a repository")));
+        call.reader.emit(EffectKind::Hazard(Hazard::Irreversible(
+            "delete a repository",
+        )));
     }
     let sends = args.has(CURL_BODY) && !args.has("-G --get")
         || args.has("-T --upload-file")
         || method.is_some_and(|it| !among(&it, "GET HEAD"));
     let mut answer = fetch(call, &addresses, sends);
-    for local in addresses.iter().filter(|address| address.text.starts_with("file://")) {
-        answer = call.reader.read(&local.tail("file://".len()), Lines::All, View::Shown, None);
+    for local in addresses
+        .iter()
+        .filter(|address| address.text.starts_with("file://"))
+    {
+        answer = call
+            .reader
+            .read(&local.tail("file://".len()), Lines::All, View::Shown, None);
     }
     let dir = args.value("--output-dir");
     let named = args
@@ -123,7 +178,9 @@ fn curl(call: &mut Invocation) {
 }
 
 fn is_github_repository(address: &str) -> bool {
-    let path = address.trim_start_matches("https://api.github.com").trim_matches('/');
+    let path = address
+        .trim_start_matches("https://api.github.com")
+        .trim_matches('/');
     path.starts_with("repos/") && path.split('/').count() == 3
 }
 
@@ -132,21 +189,37 @@ fn wget(call: &mut Invocation) {
         "-O -o -P -T -t -U -e -i -a -w -l -A -R --output-document --directory-prefix --header --post-data --post-file \
          --body-file --method --timeout --tries --user --password --user-agent",
     );
-    args.values("--post-file --body-file").for_each(|file| upload(call, file));
-    args.values("--post-data").for_each(|body| upload_held(call, body));
-    let answer = fetch(call, &args.operands, args.has("--post-data --post-file --body-file --method"));
+    args.values("--post-file --body-file")
+        .for_each(|file| upload(call, file));
+    args.values("--post-data")
+        .for_each(|body| upload_held(call, body));
+    let answer = fetch(
+        call,
+        &args.operands,
+        args.has("--post-data --post-file --body-file --method"),
+    );
     match args.value("-O --output-document") {
         Some(file) if among(&file.text, "- /dev/stdout") => call.ran.out = answer,
-        Some(file) => call
-            .reader
-            .write(file, &if args.has("-c --continue") { WriteKind::Append } else { WriteKind::Replace }),
+        Some(file) => call.reader.write(
+            file,
+            &if args.has("-c --continue") {
+                WriteKind::Append
+            } else {
+                WriteKind::Replace
+            },
+        ),
         None if args.has("--spider") => {}
         None => {
             // Without `-N` it picks a new name rather than overwrite.
-            let kind = if args.has("-N --timestamping") { WriteKind::Replace } else { WriteKind::Create };
-            args.operands
-                .iter()
-                .for_each(|it| call.reader.write(&saved_as(it, args.value("-P --directory-prefix")), &kind));
+            let kind = if args.has("-N --timestamping") {
+                WriteKind::Replace
+            } else {
+                WriteKind::Create
+            };
+            args.operands.iter().for_each(|it| {
+                call.reader
+                    .write(&saved_as(it, args.value("-P --directory-prefix")), &kind)
+            });
         }
     }
 }
@@ -154,17 +227,25 @@ fn wget(call: &mut Invocation) {
 fn httpie(call: &mut Invocation) {
     let args = call.args("-a -o -A -p --auth --output --timeout");
     let has_method = among(args.operand(0), "GET HEAD POST PUT PATCH DELETE");
-    let Some((address, items)) = args.operands_from(usize::from(has_method)).split_first() else { return };
+    let Some((address, items)) = args.operands_from(usize::from(has_method)).split_first() else {
+        return;
+    };
     let address = if address.text.starts_with(':') {
         Value::known(format!("localhost{}", address.text))
     } else {
         address.clone()
     };
     for item in items {
-        item.text.find('@').inspect(|at| upload(call, &item.tail(at + 1)));
+        item.text
+            .find('@')
+            .inspect(|at| upload(call, &item.tail(at + 1)));
     }
     upload(call, &Value::known("-"));
-    let answer = fetch(call, &[address], !items.is_empty() || has_method && args.operand(0) != "GET");
+    let answer = fetch(
+        call,
+        &[address],
+        !items.is_empty() || has_method && args.operand(0) != "GET",
+    );
     match args.value("-o --output") {
         Some(file) => call.reader.write(file, &WriteKind::Replace),
         None => call.ran.out = answer,
@@ -173,8 +254,12 @@ fn httpie(call: &mut Invocation) {
 
 pub fn given_urls(call: &mut Invocation) {
     for word in call.words {
-        let address =
-            word.tail(word.text.find('=').filter(|_| word.text.starts_with('-')).map_or(0, |at| at + 1));
+        let address = word.tail(
+            word.text
+                .find('=')
+                .filter(|_| word.text.starts_with('-'))
+                .map_or(0, |at| at + 1),
+        );
         if url::is_url(&address.text) {
             call.reader.reach(&address);
         }
@@ -183,19 +268,25 @@ pub fn given_urls(call: &mut Invocation) {
 
 fn cloud_copy(call: &mut Invocation) {
     let args = call.args("--exclude --include --profile --region --acl");
-    let verb = args.operands.iter().take(2).position(|word| among(&word.text, "cp mv sync rsync copy"));
+    let verb = args
+        .operands
+        .iter()
+        .take(2)
+        .position(|word| among(&word.text, "cp mv sync rsync copy"));
     if let Some([sources @ .., destination]) = verb.map(|at| args.operands_from(at + 1))
         && destination.text.contains(':')
     {
         for source in sources.iter().filter(|source| !source.text.contains(':')) {
-            call.reader.upload_part(source, Some(copying::without_excluded(&args)));
+            call.reader
+                .upload_part(source, Some(copying::without_excluded(&args)));
         }
     }
 }
 
 fn openssl(call: &mut Invocation) {
     let args = call.args("-connect -in -out");
-    args.values("-connect").for_each(|address| call.reader.reach(address));
+    args.values("-connect")
+        .for_each(|address| call.reader.reach(address));
     let says = |options| call.words.iter().any(|word| among(&word.text, options));
     let prints_key = among(args.operand(0), "rsa ec pkey pkcs8")
         && !says("-out -pubout -pubin")
@@ -207,7 +298,11 @@ fn openssl(call: &mut Invocation) {
 
 fn socket(call: &mut Invocation) {
     let args = call.args("-p -w -q -i -o -P -b -s");
-    if let Some(host) = args.operands.first().filter(|_| !args.has("-l --listen -U")) {
+    if let Some(host) = args
+        .operands
+        .first()
+        .filter(|_| !args.has("-l --listen -U"))
+    {
         call.reader.reach(host);
     }
     if args.has("-z") {
@@ -218,8 +313,10 @@ fn socket(call: &mut Invocation) {
 
 fn probe(call: &mut Invocation) {
     let args = call.args("-c -W -w -i -t -s -p -m");
-    for host in
-        args.operands.iter().filter(|word| word.text.contains(['.', '$']) && !word.text.starts_with('+'))
+    for host in args
+        .operands
+        .iter()
+        .filter(|word| word.text.contains(['.', '$']) && !word.text.starts_with('+'))
     {
         call.reader.reach(host);
     }
@@ -227,21 +324,41 @@ fn probe(call: &mut Invocation) {
 
 fn gh(call: &mut Invocation) {
     let args = call.args("-R -X -f -F -H -q -t -b --repo --method --hostname --field --raw-field --input --jq --body --body-file --title");
-    call.reader.reach(args.value("--hostname").unwrap_or(&Value::known("github.com")));
-    let method = args.value("-X --method").map(|method| method.text.to_uppercase());
+    call.reader.reach(
+        args.value("--hostname")
+            .unwrap_or(&Value::known("github.com")),
+    );
+    let method = args
+        .value("-X --method")
+        .map(|method| method.text.to_uppercase());
     let is_api = args.operand(0) == "api";
-    args.values(if is_api { "--input" } else { "--body-file -F" }).for_each(|file| upload(call, file));
-    args.values("-b --body").for_each(|body| upload_held(call, body));
+    args.values(if is_api { "--input" } else { "--body-file -F" })
+        .for_each(|file| upload(call, file));
+    args.values("-b --body")
+        .for_each(|body| upload_held(call, body));
     match (args.operand(0), args.operand(1)) {
-        ("gist", "create") => args.operands_from(2).iter().for_each(|file| upload(call, file)),
-        ("release", "upload") => args.operands_from(3).iter().for_each(|file| upload(call, file)),
+        ("gist", "create") => args
+            .operands_from(2)
+            .iter()
+            .for_each(|file| upload(call, file)),
+        ("release", "upload") => args
+            .operands_from(3)
+            .iter()
+            .for_each(|file| upload(call, file)),
         ("api", path) if method.as_deref() == Some("DELETE") && is_github_repository(path) => {
-            call.reader.emit(EffectKind::Hazard(Hazard::Irreversible("delete a repository")));
+            call.reader.emit(EffectKind::Hazard(Hazard::Irreversible(
+                "delete a repository",
+            )));
         }
         ("api", path) if method.as_deref() == Some("DELETE") => {
-            let branch = path.split_once("/git/refs/heads/").map(|(_, branch)| branch.to_owned());
-            let refspecs =
-                Vec::from_iter(branch.map(|it| Refspec { branch: Some(it), force: false, delete: true }));
+            let branch = path
+                .split_once("/git/refs/heads/")
+                .map(|(_, branch)| branch.to_owned());
+            let refspecs = Vec::from_iter(branch.map(|it| Refspec {
+                branch: Some(it),
+                force: false,
+                delete: true,
+            }));
             through_git(call, GitAction::Push { refspecs });
         }
         ("pr", "checkout") => through_git(call, GitAction::Switch { branch: None }),
@@ -252,7 +369,9 @@ fn gh(call: &mut Invocation) {
             call.run().nature = Nature::Transparent;
             call.ran.out.downloaded = true;
         }
-        ("search", _) | (_, "view" | "list" | "diff" | "status") => call.run().nature = Nature::Transparent,
+        ("search", _) | (_, "view" | "list" | "diff" | "status") => {
+            call.run().nature = Nature::Transparent
+        }
         _ => {}
     }
 }

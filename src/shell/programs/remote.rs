@@ -10,7 +10,11 @@ use crate::shell::value::{Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
     Program("ssh", Nature::Transparent, ssh),
-    Program("docker podman nerdctl docker-compose podman-compose", Nature::Opaque, docker),
+    Program(
+        "docker podman nerdctl docker-compose podman-compose",
+        Nature::Opaque,
+        docker,
+    ),
     Program("kubectl oc", Nature::Opaque, kubectl),
 ];
 
@@ -25,8 +29,12 @@ fn elsewhere(call: &mut Invocation, read: impl FnOnce(&mut Reader, Stream) -> Ra
 fn ssh(call: &mut Invocation) {
     const VALUED: &str = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
     let args = call.leading(VALUED);
-    let Some(host) = args.operands.first() else { return };
-    args.values("-J").chain([host]).for_each(|host| call.reader.reach(host));
+    let Some(host) = args.operands.first() else {
+        return;
+    };
+    args.values("-J")
+        .chain([host])
+        .for_each(|host| call.reader.reach(host));
     call.reader.deliver(&call.stdin, Some(View::Uploaded));
     let mut script = Value::join(&Args::leading(args.operands_from(1), VALUED).operands, " ");
     if script.text.is_empty() {
@@ -40,7 +48,13 @@ fn docker(call: &mut Invocation) {
     let mut args = call.leading(GLOBAL);
     call.run().global_options = call.words.len() - args.operands.len();
     if call.name.ends_with("-compose") {
-        call.alias(&[&[Value::known("docker"), Value::known("compose")], call.words].concat());
+        call.alias(
+            &[
+                &[Value::known("docker"), Value::known("compose")],
+                call.words,
+            ]
+            .concat(),
+        );
     } else if among(args.operand(0), "compose container") {
         args = Args::leading(args.operands_from(1), GLOBAL);
     }
@@ -67,7 +81,8 @@ fn docker(call: &mut Invocation) {
 }
 
 fn kubectl(call: &mut Invocation) {
-    const VALUED: &str = "-n -c -s --namespace --context --kubeconfig --cluster --container --server --user";
+    const VALUED: &str =
+        "-n -c -s --namespace --context --kubeconfig --cluster --container --server --user";
     call.run().global_options = call.words.len() - call.leading(VALUED).operands.len();
     let args = call.args(VALUED);
     match (args.operand(0), args.operand(1)) {

@@ -21,7 +21,11 @@ pub const PROGRAMS: &[Program] = &[
     Program("printenv", Nature::Transparent, printenv),
     Program("kill", Nature::Opaque, kill),
     Program("pkill killall killall5", Nature::Opaque, kill_by_name),
-    Program("shutdown reboot halt poweroff init telinit systemctl service", Nature::Opaque, power),
+    Program(
+        "shutdown reboot halt poweroff init telinit systemctl service",
+        Nature::Opaque,
+        power,
+    ),
     Program(
         "mkfs mke2fs mkswap mkdosfs mkntfs newfs wipefs blkdiscard fdisk sfdisk sgdisk parted cryptsetup diskutil",
         Nature::Opaque,
@@ -37,17 +41,21 @@ pub fn classify(call: &mut Invocation) {
             &run.program,
             "black isort rustfmt gofmt goimports autopep8 yapf clang-format pre-commit pyupgrade",
         );
-        let by_task = run
-            .operands()
-            .take(2)
-            .any(|task| task.rsplit([':', '-']).take(2).any(|word| among(word, "fmt format fix prettier")));
+        let by_task = run.operands().take(2).any(|task| {
+            task.rsplit([':', '-'])
+                .take(2)
+                .any(|word| among(word, "fmt format fix prettier"))
+        });
         (by_name
             || by_task
-            || args().any(|option| among(option, "--fix --write --in-place --autocorrect --autostash")))
+            || args()
+                .any(|option| among(option, "--fix --write --in-place --autocorrect --autostash")))
             && !args().any(|option| among(option, "--check --diff --dry-run"))
     }
     let run = call.run();
-    if run.nature == Nature::Opaque && (reformats(run) || run.alias.as_deref().is_some_and(reformats)) {
+    if run.nature == Nature::Opaque
+        && (reformats(run) || run.alias.as_deref().is_some_and(reformats))
+    {
         run.nature = Nature::Reformats;
     }
 }
@@ -63,22 +71,30 @@ fn printenv(call: &mut Invocation) {
 }
 
 /// What the hosts' own processes are called.
-const AGENT_PROCESSES: &str =
-    "node nodejs bun python python3 claude codex gemini opencode openhands hermes dsh tmux bash zsh";
+const AGENT_PROCESSES: &str = "node nodejs bun python python3 claude codex gemini opencode openhands hermes dsh tmux bash zsh";
 const KILLS_THE_AGENT: Hazard =
     Hazard::Irreversible("kill processes by a name that the agent's own host may have");
 
 pub fn names_the_agent(pattern: &str) -> bool {
     pattern.split('|').any(|name| {
-        let name = name.trim_matches(['^', '$', '(', ')', '.', '*']).replace(['[', ']'], "").to_lowercase();
+        let name = name
+            .trim_matches(['^', '$', '(', ')', '.', '*'])
+            .replace(['[', ']'], "")
+            .to_lowercase();
         among(&name, AGENT_PROCESSES)
-            || name.strip_prefix("python3.").is_some_and(|minor| minor.parse::<u8>().is_ok())
+            || name
+                .strip_prefix("python3.")
+                .is_some_and(|minor| minor.parse::<u8>().is_ok())
     })
 }
 
 fn process_list(call: &mut Invocation) {
     if among(call.name, "pgrep pidof")
-        && call.args("-u -P").operands.iter().any(|name| names_the_agent(&name.text))
+        && call
+            .args("-u -P")
+            .operands
+            .iter()
+            .any(|name| names_the_agent(&name.text))
     {
         call.ran.out.report = Some(Report::AgentProcesses);
     } else if call.name == "ps" {
@@ -88,17 +104,25 @@ fn process_list(call: &mut Invocation) {
 
 fn kill(call: &mut Invocation) {
     let words = call.words;
-    if words
-        .iter()
-        .any(|word| word.holds.as_ref().is_some_and(|held| held.report == Some(Report::AgentProcesses)))
-        && !call.reader.context.remote
+    if words.iter().any(|word| {
+        word.holds
+            .as_ref()
+            .is_some_and(|held| held.report == Some(Report::AgentProcesses))
+    }) && !call.reader.context.remote
     {
         call.reader.emit(EffectKind::Hazard(KILLS_THE_AGENT));
     }
     // The first option is the signal; a `-1` after it means every process.
-    let only_checks = words.first().is_some_and(|signal| among(&signal.text, "-0 -l -L"));
-    let mut processes =
-        words.iter().skip(if words.first().is_some_and(|it| among(&it.text, "-s -n")) { 2 } else { 1 });
+    let only_checks = words
+        .first()
+        .is_some_and(|signal| among(&signal.text, "-0 -l -L"));
+    let mut processes = words.iter().skip(
+        if words.first().is_some_and(|it| among(&it.text, "-s -n")) {
+            2
+        } else {
+            1
+        },
+    );
     if only_checks {
         call.run().nature = Nature::Status;
     } else if processes.any(|process| process.text == "-1") {
@@ -121,16 +145,25 @@ fn kill_by_name(call: &mut Invocation) {
     let is_signal = |text: &str| {
         text.len() > 3 && text.starts_with('-') && text[1..].chars().all(|c| c.is_ascii_uppercase())
     };
-    let words: Vec<_> = call.words.iter().filter(|word| !is_signal(&word.text)).cloned().collect();
-    let args =
-        crate::shell::args::Args::parse(&words, "-u -U -P -g -t -s -F --signal --user --parent --pidfile");
+    let words: Vec<_> = call
+        .words
+        .iter()
+        .filter(|word| !is_signal(&word.text))
+        .cloned()
+        .collect();
+    let args = crate::shell::args::Args::parse(
+        &words,
+        "-u -U -P -g -t -s -F --signal --user --parent --pidfile",
+    );
     let narrowed = args.has("-P -g -t -F -0 --parent --pidfile");
     let everyone = args.operands.is_empty() && args.has("-u -U --user")
         || args.operands.iter().any(|it| among(&it.text, ". .* ^ .+ "));
     if call.name == "killall5"
         || everyone
             && !narrowed
-            && args.value("-u -U --user").is_none_or(|it| it.unknown || it.text == "root")
+            && args
+                .value("-u -U --user")
+                .is_none_or(|it| it.unknown || it.text == "root")
     {
         call.reader.ruin("kill every process");
     } else if !narrowed
@@ -175,7 +208,10 @@ fn disk_tool(call: &mut Invocation) {
     };
     if !only_looks
         && (call.name == "diskutil"
-            || args.operands.iter().any(|word| call.reader.is_disk_device(&word.text)))
+            || args
+                .operands
+                .iter()
+                .any(|word| call.reader.is_disk_device(&word.text)))
     {
         call.reader.ruin("format or repartition a disk");
     }

@@ -6,7 +6,11 @@ use crate::model::{EffectKind, Lines, Nature, Target, View, WriteKind};
 use crate::shell::value::{Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
-    Program("cat nl less more bat batcat expand pr", Nature::Transparent, whole),
+    Program(
+        "cat nl less more bat batcat expand pr",
+        Nature::Transparent,
+        whole,
+    ),
     Program("head tail", Nature::Transparent, head_or_tail),
     Program(
         "cut sort uniq tac rev tr fold column paste diff comm sdiff strings",
@@ -14,8 +18,16 @@ pub const PROGRAMS: &[Program] = &[
         reshape,
     ),
     Program("jq yq", Nature::Transparent, query),
-    Program("base64 base32 xxd od hexdump hd zcat", Nature::Transparent, encode),
-    Program("wc cmp md5sum sha1sum sha256sum sha512sum shasum cksum", Nature::Transparent, measure),
+    Program(
+        "base64 base32 xxd od hexdump hd zcat",
+        Nature::Transparent,
+        encode,
+    ),
+    Program(
+        "wc cmp md5sum sha1sum sha256sum sha512sum shasum cksum",
+        Nature::Transparent,
+        measure,
+    ),
 ];
 
 /// The named files one after another, or else the input.
@@ -44,29 +56,55 @@ pub fn piped(call: &mut Invocation, lines: Lines, form: View) -> Stream {
     for (index, carried) in &mut stream.content {
         if let EffectKind::Read(read) = &mut call.reader.effects.list[*index].kind {
             let one_file = alone && matches!(read.target, Target::Path(_));
-            read.lines =
-                if one_file || lines == Lines::All { narrow(read.lines, lines) } else { Lines::Some };
+            read.lines = if one_file || lines == Lines::All {
+                narrow(read.lines, lines)
+            } else {
+                Lines::Some
+            };
         }
         if *carried == View::Shown {
             *carried = form;
         }
     }
     // Of a list in a file, another part or form may be left.
-    let names = stream.names.filter(|names| !matches!(names, Target::Listed { .. }));
-    Stream { text: String::new(), unknown: true, names, ..stream }
+    let names = stream
+        .names
+        .filter(|names| !matches!(names, Target::Listed { .. }));
+    Stream {
+        text: String::new(),
+        unknown: true,
+        names,
+        ..stream
+    }
 }
 
 /// The lines of a file that are left when `inner` is taken from `outer`.
 fn narrow(outer: Lines, inner: Lines) -> Lines {
     match (outer, inner) {
         (Lines::All, lines) | (lines, Lines::All) => lines,
-        (Lines::Range { first: start, last: end }, Lines::Range { first, last }) => {
+        (
+            Lines::Range {
+                first: start,
+                last: end,
+            },
+            Lines::Range { first, last },
+        ) => {
             let shift = |line: usize| start.saturating_add(line).saturating_sub(1);
-            Lines::Range { first: shift(first), last: last.map(shift).into_iter().chain(end).min() }
+            Lines::Range {
+                first: shift(first),
+                last: last.map(shift).into_iter().chain(end).min(),
+            }
         }
-        (Lines::Range { first, last: Some(last) }, Lines::Last(count)) => {
-            Lines::Range { first: first.max(last.saturating_sub(count).saturating_add(1)), last: Some(last) }
-        }
+        (
+            Lines::Range {
+                first,
+                last: Some(last),
+            },
+            Lines::Last(count),
+        ) => Lines::Range {
+            first: first.max(last.saturating_sub(count).saturating_add(1)),
+            last: Some(last),
+        },
         _ => Lines::Some,
     }
 }
@@ -77,24 +115,41 @@ fn whole(call: &mut Invocation) {
         "bat" | "batcat" => "-r --line-range -l --language --style --paging --color",
         _ => "",
     });
-    let lines = if args.has("-r --line-range") { Lines::Some } else { Lines::All };
+    let lines = if args.has("-r --line-range") {
+        Lines::Some
+    } else {
+        Lines::All
+    };
     call.ran.out = input(call, &args.operands, lines, View::Shown);
 }
 
 fn head_or_tail(call: &mut Invocation) {
     let args = call.args("-n -c --lines --bytes --pid -s");
-    let bare_count =
-        call.words.iter().find_map(|word| word.text.strip_prefix('-').filter(|n| n.parse::<usize>().is_ok()));
-    let count = args.value("-n --lines").map(|count| count.text.as_str()).or(bare_count).unwrap_or("10");
+    let bare_count = call.words.iter().find_map(|word| {
+        word.text
+            .strip_prefix('-')
+            .filter(|n| n.parse::<usize>().is_ok())
+    });
+    let count = args
+        .value("-n --lines")
+        .map(|count| count.text.as_str())
+        .or(bare_count)
+        .unwrap_or("10");
     let lines = match (call.name, count.parse()) {
         _ if args.has("-c --bytes") => Lines::Some,
-        ("head", Ok(last)) => Lines::Range { first: 1, last: Some(last) },
+        ("head", Ok(last)) => Lines::Range {
+            first: 1,
+            last: Some(last),
+        },
         (_, Ok(first)) if count.starts_with('+') => Lines::Range { first, last: None },
         (_, Ok(count)) => Lines::Last(count),
         _ => Lines::Some,
     };
     if call.name == "tail"
-        && args.operands.iter().any(|file| file.text.ends_with(".log") || file.text.ends_with(".out"))
+        && args
+            .operands
+            .iter()
+            .any(|file| file.text.ends_with(".log") || file.text.ends_with(".out"))
     {
         call.run().nature = Nature::Status;
     }
@@ -108,7 +163,11 @@ fn reshape(call: &mut Invocation) {
         "tr" | "comm" => "",
         _ => "-b -c -d -f -n -s -w",
     });
-    let files = if call.name == "tr" { &[][..] } else { &args.operands };
+    let files = if call.name == "tr" {
+        &[][..]
+    } else {
+        &args.operands
+    };
     let hides_values = call.name == "cut"
         && args.value("-d").is_some_and(|it| it.text == "=")
         && args.value("-f").is_some_and(|it| it.text == "1");
@@ -117,12 +176,23 @@ fn reshape(call: &mut Invocation) {
         let in_place = files.iter().any(|file| file.text == output.text);
         call.reader.write(
             output,
-            &if in_place { WriteKind::Change { anchors: Vec::new() } } else { WriteKind::Replace },
+            &if in_place {
+                WriteKind::Change {
+                    anchors: Vec::new(),
+                }
+            } else {
+                WriteKind::Replace
+            },
         );
     } else if !(hides_values || args.has("-q --brief")) {
-        let names =
-            content.names.clone().filter(|_| crate::model::text::among(call.name, "sort uniq tac tr"));
-        call.ran.out = Stream { names: names.or_else(|| column(call, &content)), ..content };
+        let names = content
+            .names
+            .clone()
+            .filter(|_| crate::model::text::among(call.name, "sort uniq tac tr"));
+        call.ran.out = Stream {
+            names: names.or_else(|| column(call, &content)),
+            ..content
+        };
     }
 }
 
@@ -138,17 +208,35 @@ fn query(call: &mut Invocation) {
         1
     });
     if call.name == "yq" && args.has("-i --inplace") {
-        return change_all(call, files.last().map(std::slice::from_ref).unwrap_or_default());
+        return change_all(
+            call,
+            files.last().map(std::slice::from_ref).unwrap_or_default(),
+        );
     }
-    let lines = if matches!(args.operand(0), "." | "") { Lines::All } else { Lines::Some };
-    call.ran.out =
-        Stream { text: String::new(), unknown: true, names: None, ..input(call, files, lines, View::Shown) };
+    let lines = if matches!(args.operand(0), "." | "") {
+        Lines::All
+    } else {
+        Lines::Some
+    };
+    call.ran.out = Stream {
+        text: String::new(),
+        unknown: true,
+        names: None,
+        ..input(call, files, lines, View::Shown)
+    };
 }
 
 fn encode(call: &mut Invocation) {
     let args = call.args("-w -l -s -n -N -t -A -j");
-    let lines = if args.has("-l -n -N") { Lines::Some } else { Lines::All };
-    call.ran.out = Stream { names: None, ..input(call, &args.operands, lines, View::Encoded) };
+    let lines = if args.has("-l -n -N") {
+        Lines::Some
+    } else {
+        Lines::All
+    };
+    call.ran.out = Stream {
+        names: None,
+        ..input(call, &args.operands, lines, View::Encoded)
+    };
 }
 
 fn measure(call: &mut Invocation) {
@@ -159,6 +247,11 @@ fn measure(call: &mut Invocation) {
 pub fn change_all(call: &mut Invocation, files: &[Value]) {
     call.ran.out = Stream::default();
     for file in files {
-        call.reader.write(file, &WriteKind::Change { anchors: Vec::new() });
+        call.reader.write(
+            file,
+            &WriteKind::Change {
+                anchors: Vec::new(),
+            },
+        );
     }
 }

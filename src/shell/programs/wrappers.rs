@@ -15,7 +15,11 @@ pub const PROGRAMS: &[Program] = &[
         plain,
     ),
     Program("su runuser watch script", Nature::Opaque, with_script),
-    Program("doppler aws-vault op infisical chamber dotenvx", Nature::Opaque, with_secrets),
+    Program(
+        "doppler aws-vault op infisical chamber dotenvx",
+        Nature::Opaque,
+        with_secrets,
+    ),
     Program("make gmake ninja", Nature::Opaque, build_tool),
     Program("npx bunx pnpx uvx", Nature::Opaque, package_runner),
     Program(
@@ -55,26 +59,47 @@ fn plain(call: &mut Invocation) {
         _ => {}
     }
     let mut settings = Vec::new();
-    while let Some(word) =
-        words.first().filter(|word| word.text.contains('=') || among(&word.text, "- -- run"))
+    while let Some(word) = words
+        .first()
+        .filter(|word| word.text.contains('=') || among(&word.text, "- -- run"))
     {
-        settings.extend(word.text.split_once('=').map(|(name, _)| (name, word.tail(name.len() + 1))));
+        settings.extend(
+            word.text
+                .split_once('=')
+                .map(|(name, _)| (name, word.tail(name.len() + 1))),
+        );
         words = &words[1..];
     }
-    if let Some(line) = args.value("-S --split-string").filter(|_| call.name == "env") {
-        return call.wraps_script(&Value::join(&[std::slice::from_ref(line), words].concat(), " "));
+    if let Some(line) = args
+        .value("-S --split-string")
+        .filter(|_| call.name == "env")
+    {
+        return call.wraps_script(&Value::join(
+            &[std::slice::from_ref(line), words].concat(),
+            " ",
+        ));
     }
     if words.is_empty() && call.name == "env" && !args.has("-i") {
         call.reader.emit(EffectKind::Variable(None));
     }
-    let dir = args.value(if call.name == "env" { "-C --chdir" } else { "-D --chdir" });
+    let dir = args.value(if call.name == "env" {
+        "-C --chdir"
+    } else {
+        "-D --chdir"
+    });
     wrap_in(call, dir, settings, words);
 }
 
-fn wrap_in(call: &mut Invocation, dir: Option<&Value>, settings: Vec<(&str, Value)>, words: &[Value]) {
+fn wrap_in(
+    call: &mut Invocation,
+    dir: Option<&Value>,
+    settings: Vec<(&str, Value)>,
+    words: &[Value],
+) {
     let mark = call.reader.scope.mark();
     if let Some(dir) = dir {
-        call.reader.scope.settings.dir = call.reader.path(dir).map_or_else(Dir::unknown, Dir::Known);
+        call.reader.scope.settings.dir =
+            call.reader.path(dir).map_or_else(Dir::unknown, Dir::Known);
     }
     for (name, value) in settings {
         call.reader.scope.set(name, vec![value]);
@@ -112,7 +137,10 @@ fn build_tool(call: &mut Invocation) {
 /// For a program that changes directory by an option of its own.
 fn runs_in(call: &mut Invocation, dir: Option<&Value>) {
     if let Some(dir) = dir {
-        call.run().dir = call.reader.path(dir).map(|path| call.reader.disk.follow(&path));
+        call.run().dir = call
+            .reader
+            .path(dir)
+            .map(|path| call.reader.disk.follow(&path));
     }
 }
 
@@ -134,9 +162,15 @@ fn run_package(call: &mut Invocation, words: &[Value], dir: Option<&Value>) {
     if args.operand(0) == "-" {
         args.operands.insert(0, Value::known("python"));
     } else if args.has("-m --module") {
-        args.operands.splice(0..0, [Value::known("python"), Value::known("-m")]);
+        args.operands
+            .splice(0..0, [Value::known("python"), Value::known("-m")]);
     }
-    wrap_in(call, args.value("--directory").or(dir), Vec::new(), &args.operands);
+    wrap_in(
+        call,
+        args.value("--directory").or(dir),
+        Vec::new(),
+        &args.operands,
+    );
 }
 
 /// Tools that `pnpm`, `yarn` and `bun` run by name.
@@ -144,15 +178,22 @@ const NODE_TOOLS: &str = "prisma drizzle-kit supabase knex sequelize sequelize-c
     nuxt astro webpack jest vitest mocha playwright tsc eslint prettier biome rimraf nodemon";
 
 fn package_manager(call: &mut Invocation) {
-    let args = call.leading(if call.name == "pnpm" { "-C -F --filter --dir" } else { RUNNER_VALUED });
+    let args = call.leading(if call.name == "pnpm" {
+        "-C -F --filter --dir"
+    } else {
+        RUNNER_VALUED
+    });
     call.run().global_options = call.words.len() - args.operands.len();
     let is_node = among(call.name, "npm pnpm yarn bun");
     let dir = args.value("-C --dir --cwd --directory");
     runs_in(call, dir.or(args.value("--prefix").filter(|_| is_node)));
     match (args.operand(0), args.operand(1)) {
         ("exec" | "x", _) if among(call.name, "mise direnv") => {
-            let start =
-                args.operands.iter().position(|word| word.text == "--").map_or(2, |dashes| dashes + 1);
+            let start = args
+                .operands
+                .iter()
+                .position(|word| word.text == "--")
+                .map_or(2, |dashes| dashes + 1);
             call.wraps(args.operands_from(start));
         }
         ("exec" | "dlx" | "x", _) => run_package(call, args.operands_from(1), dir),
@@ -161,14 +202,27 @@ fn package_manager(call: &mut Invocation) {
         ("run" | "run-script", _) => {
             call.alias(&[&[Value::known(call.name)], args.operands_from(1)].concat())
         }
-        ("t", _) if is_node => {
-            call.alias(&[&[Value::known(call.name), Value::known("test")], args.operands_from(1)].concat())
-        }
+        ("t", _) if is_node => call.alias(
+            &[
+                &[Value::known(call.name), Value::known("test")],
+                args.operands_from(1),
+            ]
+            .concat(),
+        ),
         ("test" | "start" | "build" | "lint" | "dev", _) if is_node => {
-            call.alias(&[&[Value::known(call.name), Value::known("run")], &args.operands[..]].concat());
+            call.alias(
+                &[
+                    &[Value::known(call.name), Value::known("run")],
+                    &args.operands[..],
+                ]
+                .concat(),
+            );
         }
         (tool, _) if is_node && among(tool, NODE_TOOLS) => call.alias(&args.operands),
-        ("list" | "ls" | "show" | "freeze" | "view" | "info" | "why" | "outdated" | "versions", _) => {
+        (
+            "list" | "ls" | "show" | "freeze" | "view" | "info" | "why" | "outdated" | "versions",
+            _,
+        ) => {
             call.run().nature = Nature::Transparent;
         }
         _ => super::network::given_urls(call),

@@ -16,16 +16,26 @@ const MAX_UNROLLED_STEPS: usize = 5000;
 impl Reader<'_> {
     pub fn block(&mut self, block: &[Statement], mut stdin: Stream) -> Ran {
         self.within(self.context, |reader| {
-            let mut all = Ran { proves: reader.context.after, ..Ran::default() };
+            let mut all = Ran {
+                proves: reader.context.after,
+                ..Ran::default()
+            };
             for (index, statement) in block.iter().enumerate() {
                 if index > 0 {
                     reader.assume_cd_failed();
                 }
                 // Any one of them may be the reader of the input; a large input goes to the first.
-                let input = if stdin.text.len() < 4096 { stdin.clone() } else { std::mem::take(&mut stdin) };
+                let input = if stdin.text.len() < 4096 {
+                    stdin.clone()
+                } else {
+                    std::mem::take(&mut stdin)
+                };
                 let ran = reader.statement(statement, input);
                 all.out.append(ran.out);
-                all = Ran { out: all.out, ..ran };
+                all = Ran {
+                    out: all.out,
+                    ..ran
+                };
                 if all.leaves.is_some() {
                     break;
                 }
@@ -41,7 +51,9 @@ impl Reader<'_> {
     /// Whether the shell goes on only if this succeeded: under `set -e`, or with `|| exit 1`.
     fn stops_on_failure(&self, statement: &Statement) -> bool {
         match &statement.node {
-            Node::Chain(links) => links.last().is_some_and(|(link, last)| *link == Link::Or && exits(last)),
+            Node::Chain(links) => links
+                .last()
+                .is_some_and(|(link, last)| *link == Link::Or && exits(last)),
             _ => self.scope.settings.exit_on_error && !statement.negated,
         }
     }
@@ -59,40 +71,64 @@ impl Reader<'_> {
         let unproven = self.context.after;
         if statement.background {
             let first = self.effects.list.len();
-            let context = Context { detached: true, forked: true, ..self.context };
-            let ran =
-                self.within(context, |reader| reader.subshell(|reader| reader.redirected(statement, stdin)));
+            let context = Context {
+                detached: true,
+                forked: true,
+                ..self.context
+            };
+            let ran = self.within(context, |reader| {
+                reader.subshell(|reader| reader.redirected(statement, stdin))
+            });
             self.jobs.extend(first..self.effects.list.len());
-            return Ran { out: ran.out, proves: unproven, ..Ran::default() };
+            return Ran {
+                out: ran.out,
+                proves: unproven,
+                ..Ran::default()
+            };
         }
         let ran = self.redirected(statement, stdin);
         if statement.negated {
-            Ran { succeeds: ran.succeeds.map(|it| !it), cannot_fail: false, proves: unproven, ..ran }
+            Ran {
+                succeeds: ran.succeeds.map(|it| !it),
+                cannot_fail: false,
+                proves: unproven,
+                ..ran
+            }
         } else {
             ran
         }
     }
 
     pub(super) fn node(&mut self, node: &Node, stdin: Stream) -> Ran {
-        let nothing = Ran { proves: self.context.after, ..Ran::default() };
+        let nothing = Ran {
+            proves: self.context.after,
+            ..Ran::default()
+        };
         match node {
             Node::Simple { assignments, words } => {
                 let words = self.expand_all(words);
                 self.simple(assignments, &words, stdin)
             }
             Node::Declare { words, assignments } => {
-                assignments.iter().for_each(|assignment| self.assign(assignment));
+                assignments
+                    .iter()
+                    .for_each(|assignment| self.assign(assignment));
                 let words = self.expand_all(words);
                 self.command(&words, stdin)
             }
             Node::Pipeline(stages) => self.pipeline(stages, stdin),
             Node::Chain(links) => self.within(self.context, |reader| reader.chain(links, stdin)),
-            Node::Subshell(body) => self.subshell(|reader| reader.deeper(|reader| reader.block(body, stdin))),
-            Node::Group(body) => self.deeper(|reader| reader.block(body, stdin)),
-            Node::If { branches, otherwise } => {
-                self.deeper(|reader| reader.branches(branches, otherwise, &stdin))
+            Node::Subshell(body) => {
+                self.subshell(|reader| reader.deeper(|reader| reader.block(body, stdin)))
             }
-            Node::For { name, words, body } => self.deeper(|reader| reader.for_loop(name, words, body)),
+            Node::Group(body) => self.deeper(|reader| reader.block(body, stdin)),
+            Node::If {
+                branches,
+                otherwise,
+            } => self.deeper(|reader| reader.branches(branches, otherwise, &stdin)),
+            Node::For { name, words, body } => {
+                self.deeper(|reader| reader.for_loop(name, words, body))
+            }
             Node::While { condition, body } => {
                 self.deeper(|reader| reader.while_loop(condition, body, stdin))
             }
@@ -107,7 +143,11 @@ impl Reader<'_> {
             }
             Node::Unparsed => {
                 let spelled = "text that does not parse".into();
-                self.emit(EffectKind::Run(Run { spelled, remote: self.context.remote, ..Run::default() }));
+                self.emit(EffectKind::Run(Run {
+                    spelled,
+                    remote: self.context.remote,
+                    ..Run::default()
+                }));
                 Ran::default()
             }
             Node::TooDeep => self.too_deep(),
@@ -115,26 +155,54 @@ impl Reader<'_> {
     }
 
     fn perhaps(&mut self, body: &[Statement]) -> Ran {
-        let context = Context { conditional: true, ..self.context };
+        let context = Context {
+            conditional: true,
+            ..self.context
+        };
         let ran = self.within(context, |reader| reader.block(body, Stream::default()));
-        Ran { out: ran.out, proves: context.after, ..Ran::default() }
+        Ran {
+            out: ran.out,
+            proves: context.after,
+            ..Ran::default()
+        }
     }
 
     fn pipeline(&mut self, stages: &[Statement], stdin: Stream) -> Ran {
-        let mut ran = Ran { out: stdin, proves: self.context.after, ..Ran::default() };
+        let mut ran = Ran {
+            out: stdin,
+            proves: self.context.after,
+            ..Ran::default()
+        };
         for stage in stages {
-            let after = if self.scope.settings.pipe_fail { ran.proves } else { self.context.after };
-            let context = Context { after, forked: true, captured: true, ..self.context };
-            ran = self.within(context, |reader| reader.subshell(|reader| reader.statement(stage, ran.out)));
+            let after = if self.scope.settings.pipe_fail {
+                ran.proves
+            } else {
+                self.context.after
+            };
+            let context = Context {
+                after,
+                forked: true,
+                captured: true,
+                ..self.context
+            };
+            ran = self.within(context, |reader| {
+                reader.subshell(|reader| reader.statement(stage, ran.out))
+            });
         }
         ran
     }
 
     fn chain(&mut self, links: &[(Link, Statement)], mut stdin: Stream) -> Ran {
         let start = self.context;
-        let mut all = Ran { succeeds: Some(true), proves: start.after, ..Ran::default() };
+        let mut all = Ran {
+            succeeds: Some(true),
+            proves: start.after,
+            ..Ran::default()
+        };
         for (index, (link, statement)) in links.iter().enumerate() {
-            let runs = all.succeeds.map(|succeeded| succeeded == (*link == Link::And));
+            let runs = all
+                .succeeds
+                .map(|succeeded| succeeded == (*link == Link::And));
             if runs == Some(false) {
                 continue;
             }
@@ -153,10 +221,16 @@ impl Reader<'_> {
             all.out.append(ran.out);
             all.proves = ran.proves;
             // After a step that may go either way, only the outcome that both ways share is known.
-            let succeeds = ran.succeeds.or((ran.cannot_fail && index > 0 && runs.is_some()).then_some(true));
-            all.succeeds = succeeds.filter(|&result| runs.is_some() || result == (*link == Link::Or));
+            let succeeds = ran
+                .succeeds
+                .or((ran.cannot_fail && index > 0 && runs.is_some()).then_some(true));
+            all.succeeds =
+                succeeds.filter(|&result| runs.is_some() || result == (*link == Link::Or));
             if ran.leaves.is_some() && runs.is_some() {
-                return Ran { leaves: ran.leaves, ..all };
+                return Ran {
+                    leaves: ran.leaves,
+                    ..all
+                };
             }
         }
         all
@@ -173,7 +247,10 @@ impl Reader<'_> {
     ) -> Ran {
         let if_left_succeeded = self.scope.settings.dir.clone();
         self.assume_cd_failed();
-        let context = Context { conditional: start.conditional || unsure, ..start };
+        let context = Context {
+            conditional: start.conditional || unsure,
+            ..start
+        };
         let ran = self.within(context, |reader| reader.statement(statement, stdin));
         if !unsure {
             return ran;
@@ -181,7 +258,14 @@ impl Reader<'_> {
         if ran.leaves.is_some() {
             self.scope.settings.dir = if_left_succeeded;
         }
-        Ran { proves: if ran.leaves == Some(Leave::Failing) { left } else { start.after }, ..ran }
+        Ran {
+            proves: if ran.leaves == Some(Leave::Failing) {
+                left
+            } else {
+                start.after
+            },
+            ..ran
+        }
     }
 
     fn branches(&mut self, branches: &[(Block, Block)], otherwise: &Block, stdin: &Stream) -> Ran {
@@ -199,9 +283,13 @@ impl Reader<'_> {
                 Some(false) => {}
                 None => {
                     out.append(
-                        self.within(Context { after: test.proves, ..self.context }, |reader| {
-                            reader.perhaps(body)
-                        })
+                        self.within(
+                            Context {
+                                after: test.proves,
+                                ..self.context
+                            },
+                            |reader| reader.perhaps(body),
+                        )
                         .out,
                     );
                     self.assume_cd_failed();
@@ -216,7 +304,11 @@ impl Reader<'_> {
         if decided && !start.conditional {
             Ran { out, ..ran }
         } else {
-            Ran { out, proves: start.after, ..Ran::default() }
+            Ran {
+                out,
+                proves: start.after,
+                ..Ran::default()
+            }
         }
     }
 
@@ -224,29 +316,51 @@ impl Reader<'_> {
         let (word, mut out) = (self.expand_one(word), Stream::default());
         let mut is_decided = !self.context.looping;
         for (patterns, body) in arms {
-            let fits: Vec<_> = self.expand_all(patterns).iter().map(|it| programs::fits(&word, it)).collect();
+            let fits: Vec<_> = self
+                .expand_all(patterns)
+                .iter()
+                .map(|it| programs::fits(&word, it))
+                .collect();
             if is_decided && fits.contains(&Some(true)) {
-                return Ran { proves: self.context.after, ..self.block(body, Stream::default()) };
+                return Ran {
+                    proves: self.context.after,
+                    ..self.block(body, Stream::default())
+                };
             }
             if self.context.looping || fits.iter().any(|fits| *fits != Some(false)) {
                 is_decided = false;
                 out.append(self.perhaps(body).out);
             }
         }
-        Ran { out, proves: self.context.after, ..Ran::default() }
+        Ran {
+            out,
+            proves: self.context.after,
+            ..Ran::default()
+        }
     }
 
     fn for_loop(&mut self, name: &str, words: &[Word], body: &Block) -> Ran {
         let values = self.expand_all(words);
-        let items: Vec<Value> = values.iter().flat_map(|value| self.spell_out(value)).collect();
+        let items: Vec<Value> = values
+            .iter()
+            .flat_map(|value| self.spell_out(value))
+            .collect();
         self.laps(name, items, |reader| reader.block(body, Stream::default()))
     }
 
     /// Reads `lap` for each item, which it finds in the variable `name`.
-    pub fn laps(&mut self, name: &str, mut items: Vec<Value>, mut lap: impl FnMut(&mut Self) -> Ran) -> Ran {
+    pub fn laps(
+        &mut self,
+        name: &str,
+        mut items: Vec<Value>,
+        mut lap: impl FnMut(&mut Self) -> Ran,
+    ) -> Ran {
         if items.len() > 1 && (items.len() > MAX_LAPS || self.steps > MAX_UNROLLED_STEPS) {
             let matches = items.iter().filter_map(|item| self.path(item)).collect();
-            items = vec![Value::each_of(Target::Glob { pattern: name.into(), matches })];
+            items = vec![Value::each_of(Target::Glob {
+                pattern: name.into(),
+                matches,
+            })];
         }
         let mut out = Stream::default();
         for item in items {
@@ -254,11 +368,19 @@ impl Reader<'_> {
             out.append(lap(self).out);
             self.assume_cd_failed();
         }
-        Ran { out, proves: self.context.after, ..Ran::default() }
+        Ran {
+            out,
+            proves: self.context.after,
+            ..Ran::default()
+        }
     }
 
     fn while_loop(&mut self, condition: &Block, body: &Block, stdin: Stream) -> Ran {
-        let lines: Vec<&str> = if stdin.unknown { Vec::new() } else { stdin.text.lines().collect() };
+        let lines: Vec<&str> = if stdin.unknown {
+            Vec::new()
+        } else {
+            stdin.text.lines().collect()
+        };
         let inputs = match lines.len() {
             count @ 2..=MAX_LAPS if self.steps + count < MAX_UNROLLED_STEPS => {
                 lines.into_iter().map(Stream::text).collect()
@@ -271,15 +393,22 @@ impl Reader<'_> {
             out.append(self.block(condition, input).out);
             out.append(self.perhaps(body).out);
         }
-        let programs =
-            || (first..self.effects.list.len()).filter_map(|at| Some(&self.effects.run_at(at)?.program));
+        let programs = || {
+            (first..self.effects.list.len())
+                .filter_map(|at| Some(&self.effects.run_at(at)?.program))
+        };
         let is_endless = programs().next().is_some_and(|test| among(test, "true :"))
             && !programs().any(|program| among(program, "break exit return kill"));
-        if is_endless && !(self.context.bounded || self.context.detached || self.scope.settings.exit_on_error)
+        if is_endless
+            && !(self.context.bounded || self.context.detached || self.scope.settings.exit_on_error)
         {
             self.emit(EffectKind::Hazard(Hazard::EndlessLoop));
         }
-        Ran { out, proves: self.context.after, ..Ran::default() }
+        Ran {
+            out,
+            proves: self.context.after,
+            ..Ran::default()
+        }
     }
 }
 

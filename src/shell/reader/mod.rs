@@ -112,8 +112,16 @@ impl<'a> Reader<'a> {
 
     /// The output of `$(…)` or `<(…)`.
     pub fn substitute(&mut self, body: &Block) -> Stream {
-        let read = |reader: &mut Self| reader.deeper(|reader| reader.block(body, Stream::default()));
-        self.within(Context { captured: true, ..self.context }, |reader| reader.subshell(read)).out
+        let read =
+            |reader: &mut Self| reader.deeper(|reader| reader.block(body, Stream::default()));
+        self.within(
+            Context {
+                captured: true,
+                ..self.context
+            },
+            |reader| reader.subshell(read),
+        )
+        .out
     }
 
     /// Reads with a context of its own.
@@ -128,11 +136,20 @@ impl<'a> Reader<'a> {
         if self.context.depth >= limits::NESTING {
             return self.too_deep();
         }
-        self.within(Context { depth: self.context.depth + 1, ..self.context }, read)
+        self.within(
+            Context {
+                depth: self.context.depth + 1,
+                ..self.context
+            },
+            read,
+        )
     }
 
     fn too_deep(&mut self) -> Ran {
-        self.effects.past_limit = Some(format!("is nested more than {} levels deep", limits::NESTING));
+        self.effects.past_limit = Some(format!(
+            "is nested more than {} levels deep",
+            limits::NESTING
+        ));
         Ran::default()
     }
 
@@ -150,7 +167,10 @@ impl<'a> Reader<'a> {
         let mark = self.scope.mark();
         let ran = read(self);
         self.scope.restore(mark);
-        Ran { leaves: None, ..ran }
+        Ran {
+            leaves: None,
+            ..ran
+        }
     }
 
     pub fn can_grow(&self) -> bool {
@@ -162,8 +182,18 @@ impl<'a> Reader<'a> {
     }
 
     pub fn emit(&mut self, kind: EffectKind) -> usize {
-        let Context { conditional, by, after, .. } = self.context;
-        self.effects.list.push(Effect { kind, certain: !conditional, by, after });
+        let Context {
+            conditional,
+            by,
+            after,
+            ..
+        } = self.context;
+        self.effects.list.push(Effect {
+            kind,
+            certain: !conditional,
+            by,
+            after,
+        });
         self.effects.list.len() - 1
     }
 

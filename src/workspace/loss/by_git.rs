@@ -13,8 +13,13 @@ impl Tally<'_> {
             GitAction::Discard { .. } => self.overwrite(index, git, repository),
             GitAction::CheckoutEither { name, pathspecs } => {
                 let source = repository.commit(name).map(|_| name.clone());
-                let pathspecs: Vec<String> =
-                    source.is_none().then_some(name).into_iter().chain(pathspecs).cloned().collect();
+                let pathspecs: Vec<String> = source
+                    .is_none()
+                    .then_some(name)
+                    .into_iter()
+                    .chain(pathspecs)
+                    .cloned()
+                    .collect();
                 if !pathspecs.is_empty() {
                     let action = GitAction::Discard {
                         pathspecs,
@@ -22,35 +27,62 @@ impl Tally<'_> {
                         source,
                         spares: Spared::NewlyAdded,
                     };
-                    self.add_git(index, &Git { dir: git.dir.clone(), action }, repository);
+                    self.add_git(
+                        index,
+                        &Git {
+                            dir: git.dir.clone(),
+                            action,
+                        },
+                        repository,
+                    );
                 }
             }
-            GitAction::Remove { pathspecs, force: true } => {
+            GitAction::Remove {
+                pathspecs,
+                force: true,
+            } => {
                 let entries = repository.changes(&git.dir, pathspecs).into_iter();
                 self.discard(
                     index,
-                    entries.filter(|entry| entry.is_modified() || entry.is_staged()).map(|entry| entry.path),
+                    entries
+                        .filter(|entry| entry.is_modified() || entry.is_staged())
+                        .map(|entry| entry.path),
                 );
             }
-            GitAction::Clean { options, pathspecs, ignored } => {
+            GitAction::Clean {
+                options,
+                pathspecs,
+                ignored,
+            } => {
                 let mut paths = repository.cleaned(&git.dir, options, pathspecs, *ignored);
                 if self.earlier.touches_index(index) {
-                    let staging = |path: &Path| self.earlier.staging(index, path, Standing::Untracked);
+                    let staging =
+                        |path: &Path| self.earlier.staging(index, path, Standing::Untracked);
                     paths.retain(|path| *ignored != Ignored::Kept || staging(path) != Some(true));
-                    let added =
-                        repository.changes(&git.dir, pathspecs).into_iter().filter(|it| it.index == b'A');
-                    paths.extend(added.map(|entry| entry.path).filter(|path| staging(path) == Some(false)));
+                    let added = repository
+                        .changes(&git.dir, pathspecs)
+                        .into_iter()
+                        .filter(|it| it.index == b'A');
+                    paths.extend(
+                        added
+                            .map(|entry| entry.path)
+                            .filter(|path| staging(path) == Some(false)),
+                    );
                 }
                 paths.extend(
-                    self.earlier.newly_untracked(index, git, pathspecs).filter(|_| *ignored != Ignored::Only),
+                    self.earlier
+                        .newly_untracked(index, git, pathspecs)
+                        .filter(|_| *ignored != Ignored::Only),
                 );
                 self.doom(paths, index, true, false);
             }
             GitAction::RemoveWorktree(path) => self.doom(vec![path.clone()], index, true, false),
             GitAction::DropStash { entry } => self.drop_stash(index, entry.as_deref(), repository),
             GitAction::DeleteBranches(names) => {
-                for name in
-                    names.iter().filter(|name| !self.earlier.saves_branch(index, name)).collect::<Vec<_>>()
+                for name in names
+                    .iter()
+                    .filter(|name| !self.earlier.saves_branch(index, name))
+                    .collect::<Vec<_>>()
                 {
                     self.keep(repository, name, repository.only_on(name, names));
                 }
@@ -60,10 +92,20 @@ impl Tally<'_> {
     }
 
     fn overwrite(&mut self, index: usize, git: &Git, repository: &Repository) {
-        let GitAction::Discard { pathspecs, source, staged_too, spares } = &git.action else { return };
+        let GitAction::Discard {
+            pathspecs,
+            source,
+            staged_too,
+            spares,
+        } = &git.action
+        else {
+            return;
+        };
         let other = source.as_deref().filter(|source| *source != "HEAD");
         let is_lost = |entry: &Entry| match spares {
-            Spared::NewlyAdded if source.is_some() && other.is_none() && entry.index == b'A' => false,
+            Spared::NewlyAdded if source.is_some() && other.is_none() && entry.index == b'A' => {
+                false
+            }
             Spared::Conflicts if entry.is_conflicted() => false,
             _ if *staged_too => entry.is_modified() || entry.is_staged(),
             _ => match self.earlier.staging(index, &entry.path, Standing::Modified) {
@@ -74,23 +116,39 @@ impl Tally<'_> {
         };
         let mut entries = repository.changes(&git.dir, pathspecs);
         entries.retain(is_lost);
-        if *staged_too && entries.iter().any(|entry| entry.is_staged() && entry.tree != b' ') {
+        if *staged_too
+            && entries
+                .iter()
+                .any(|entry| entry.is_staged() && entry.tree != b' ')
+        {
             self.losses.indexes.push(repository.top.clone());
         }
         if *staged_too && pathspecs.is_empty() && self.earlier.touches_index(index) {
-            let is_added =
-                |it: &Entry| self.earlier.staging(index, &it.path, Standing::Untracked) == Some(true);
-            entries.extend(repository.unsaved().into_iter().filter(|it| !it.is_tracked() && is_added(it)));
+            let is_added = |it: &Entry| {
+                self.earlier.staging(index, &it.path, Standing::Untracked) == Some(true)
+            };
+            entries.extend(
+                repository
+                    .unsaved()
+                    .into_iter()
+                    .filter(|it| !it.is_tracked() && is_added(it)),
+            );
         }
         self.discard(index, entries.into_iter().map(|entry| entry.path));
         if let Some(source) = other {
-            self.doom(repository.only_in(&git.dir, source, pathspecs), index, false, false);
+            self.doom(
+                repository.only_in(&git.dir, source, pathspecs),
+                index,
+                false,
+                false,
+            );
             if self.earlier.rewinds(index) {
                 self.losses.rewound.extend(repository.only_beyond(source));
             }
         }
         if let Some(name) = self.earlier.popped_stash(index) {
-            let is_undone = |stash: &Commits| stash.files.iter().any(|path| covers(git, pathspecs, path));
+            let is_undone =
+                |stash: &Commits| stash.files.iter().any(|path| covers(git, pathspecs, path));
             self.keep(repository, name, repository.stash(name).filter(is_undone));
         }
     }
@@ -99,7 +157,12 @@ impl Tally<'_> {
         for path in paths {
             self.losses.doomed.push(path.clone());
             self.lose(
-                &Doomed { path: path.clone(), effect, replaced: false, renamed: false },
+                &Doomed {
+                    path: path.clone(),
+                    effect,
+                    replaced: false,
+                    renamed: false,
+                },
                 path,
                 Standing::Modified,
             );
@@ -112,7 +175,11 @@ impl Tally<'_> {
         // A stash made on this very line holds what the work tree does now.
         if is_newest && self.earlier.has_stashed(index) {
             for entry in repository.unsaved() {
-                let standing = if entry.is_tracked() { Standing::Modified } else { Standing::Untracked };
+                let standing = if entry.is_tracked() {
+                    Standing::Modified
+                } else {
+                    Standing::Untracked
+                };
                 if self.earlier.is_stashed(index, &entry.path, standing) {
                     self.losses.files.push(Loss {
                         path: entry.path,
@@ -129,11 +196,17 @@ impl Tally<'_> {
             Some(entry) => vec![self.earlier.name_now(index, entry)],
             None => repository.stash_names(),
         };
-        for name in names.iter().filter(|name| !self.earlier.applies_stash(index, name)).collect::<Vec<_>>() {
+        for name in names
+            .iter()
+            .filter(|name| !self.earlier.applies_stash(index, name))
+            .collect::<Vec<_>>()
+        {
             self.keep(
                 repository,
                 name,
-                repository.stash(name).filter(|stash| !repository.has_applied(stash)),
+                repository
+                    .stash(name)
+                    .filter(|stash| !repository.has_applied(stash)),
             );
         }
     }

@@ -24,23 +24,38 @@ pub struct Earlier<'e> {
 impl<'e> Earlier<'e> {
     pub fn new(effects: &'e Effects) -> Earlier<'e> {
         let matters = |kind: &EffectKind| {
-            matches!(kind, EffectKind::Move { .. } | EffectKind::Copy { .. } | EffectKind::Git(_))
+            matches!(
+                kind,
+                EffectKind::Move { .. } | EffectKind::Copy { .. } | EffectKind::Git(_)
+            )
         };
-        let steps =
-            effects.kinds().enumerate().filter(|(_, kind)| matters(kind)).map(|(index, _)| index).collect();
+        let steps = effects
+            .kinds()
+            .enumerate()
+            .filter(|(_, kind)| matters(kind))
+            .map(|(index, _)| index)
+            .collect();
         let mut deleted = BTreeMap::new();
         for (index, kind) in effects.kinds().enumerate() {
             if let EffectKind::Delete { target, .. } = kind {
                 deleted.extend(target.paths().iter().map(|path| (path.as_path(), index)));
             }
         }
-        Earlier { effects, steps, deleted }
+        Earlier {
+            effects,
+            steps,
+            deleted,
+        }
     }
 
     /// Latest first.
     fn before(&self, index: usize) -> impl Iterator<Item = usize> {
         let reach = REACH.min(LOOKS / self.steps.len().max(1));
-        self.steps[..self.steps.partition_point(|&step| step < index)].iter().copied().rev().take(reach)
+        self.steps[..self.steps.partition_point(|&step| step < index)]
+            .iter()
+            .copied()
+            .rev()
+            .take(reach)
     }
 
     fn kinds_before(&self, index: usize) -> impl Iterator<Item = &'e EffectKind> {
@@ -48,23 +63,37 @@ impl<'e> Earlier<'e> {
     }
 
     fn succeeded_runs(&self, index: usize) -> Vec<usize> {
-        self.effects.chain(self.effects.list[index].after).take(REACH).collect()
+        self.effects
+            .chain(self.effects.list[index].after)
+            .take(REACH)
+            .collect()
     }
 
     /// Those that must have succeeded, latest first. A patch's steps succeed or fail together.
     fn succeeded_steps(&self, index: usize) -> impl Iterator<Item = usize> {
-        let runs = if self.steps.is_empty() { Vec::new() } else { self.succeeded_runs(index) };
+        let runs = if self.steps.is_empty() {
+            Vec::new()
+        } else {
+            self.succeeded_runs(index)
+        };
         let has_succeeded = move |run: usize| runs.binary_search_by(|it| run.cmp(it)).is_ok();
-        self.before(index).filter(move |&step| self.effects.list[step].by.is_none_or(&has_succeeded))
+        self.before(index)
+            .filter(move |&step| self.effects.list[step].by.is_none_or(&has_succeeded))
     }
 
     fn succeeded(&self, index: usize) -> impl Iterator<Item = &'e EffectKind> {
-        self.succeeded_steps(index).map(|step| &self.effects.list[step].kind)
+        self.succeeded_steps(index)
+            .map(|step| &self.effects.list[step].kind)
     }
 
     fn git_steps(&self, index: usize) -> impl Iterator<Item = &'e Git> {
-        self.kinds_before(index)
-            .filter_map(|kind| if let EffectKind::Git(git) = kind { Some(git) } else { None })
+        self.kinds_before(index).filter_map(|kind| {
+            if let EffectKind::Git(git) = kind {
+                Some(git)
+            } else {
+                None
+            }
+        })
     }
 
     /// Where the files that will be at or below `path` are now.
@@ -73,7 +102,8 @@ impl<'e> Earlier<'e> {
         for kind in self.kinds_before(index) {
             if let EffectKind::Move { from, to } = kind {
                 let former = |name: &PathBuf| {
-                    paths::rebase(name, to, from).or_else(|| to.starts_with(name).then(|| from.clone()))
+                    paths::rebase(name, to, from)
+                        .or_else(|| to.starts_with(name).then(|| from.clone()))
                 };
                 for name in names.iter().filter_map(former).collect::<Vec<_>>() {
                     if names.len() < MAX_NAMES && !names.contains(&name) {
@@ -98,49 +128,64 @@ impl<'e> Earlier<'e> {
                 .and_then(|run| self.effects.run_at(run))
                 .is_some_and(|run| run.program == "git")
         };
-        self.before(index).filter_map(move |step| match &self.effects.list[step].kind {
-            EffectKind::Move { to, .. }
-                if !by_git(step) && to.starts_with(&git.dir) && covers(git, pathspecs, to) =>
-            {
-                Some(to.clone())
-            }
-            _ => None,
-        })
+        self.before(index)
+            .filter_map(move |step| match &self.effects.list[step].kind {
+                EffectKind::Move { to, .. }
+                    if !by_git(step) && to.starts_with(&git.dir) && covers(git, pathspecs, to) =>
+                {
+                    Some(to.clone())
+                }
+                _ => None,
+            })
     }
 
     /// The file that a copy or a move puts at `path`, by the write at `index`.
     pub fn source_of_write(&self, index: usize, path: &Path) -> Option<&'e Path> {
         match &self.effects.list.get(index + 1)?.kind {
-            EffectKind::Move { from, to } | EffectKind::Copy { from, to } if to == path => Some(from),
+            EffectKind::Move { from, to } | EffectKind::Copy { from, to } if to == path => {
+                Some(from)
+            }
             _ => None,
         }
     }
 
     /// Whether the file has been copied to a place that outlasts the line.
     pub fn copies(&self, index: usize, path: &Path) -> bool {
-        self.succeeded_steps(index).any(|step| match &self.effects.list[step].kind {
-            EffectKind::Copy { from, to } => {
-                path.starts_with(from)
-                    && to.ancestors().all(|it| self.deleted.get(it).is_none_or(|&at| at < step))
-            }
-            _ => false,
-        })
+        self.succeeded_steps(index)
+            .any(|step| match &self.effects.list[step].kind {
+                EffectKind::Copy { from, to } => {
+                    path.starts_with(from)
+                        && to
+                            .ancestors()
+                            .all(|it| self.deleted.get(it).is_none_or(|&at| at < step))
+                }
+                _ => false,
+            })
     }
 
     pub fn touches_index(&self, index: usize) -> bool {
-        self.git_steps(index)
-            .any(|git| matches!(git.action, GitAction::Add { .. } | GitAction::Unstage { .. }))
+        self.git_steps(index).any(|git| {
+            matches!(
+                git.action,
+                GitAction::Add { .. } | GitAction::Unstage { .. }
+            )
+        })
     }
 
     /// Whether the line has last staged the file, or unstaged it. `None` if it has done neither.
     pub fn staging(&self, index: usize, path: &Path, standing: Standing) -> Option<bool> {
         let succeeded: Vec<usize> = self.succeeded_steps(index).collect();
         self.before(index).find_map(|step| {
-            let EffectKind::Git(git) = &self.effects.list[step].kind else { return None };
+            let EffectKind::Git(git) = &self.effects.list[step].kind else {
+                return None;
+            };
             match &git.action {
-                GitAction::Add { pathspecs, untracked } if succeeded.contains(&step) => {
-                    let taken =
-                        standing == Standing::Modified || *untracked && standing == Standing::Untracked;
+                GitAction::Add {
+                    pathspecs,
+                    untracked,
+                } if succeeded.contains(&step) => {
+                    let taken = standing == Standing::Modified
+                        || *untracked && standing == Standing::Untracked;
                     (taken && covers(git, pathspecs, path)).then_some(true)
                 }
                 GitAction::Unstage { pathspecs } => covers(git, pathspecs, path).then_some(false),
@@ -166,7 +211,8 @@ impl<'e> Earlier<'e> {
                         *all && standing == Standing::Modified || is_staged()
                     }
                     GitAction::Commit { pathspecs, .. } => {
-                        (standing == Standing::Modified || is_staged()) && covers(git, pathspecs, path)
+                        (standing == Standing::Modified || is_staged())
+                            && covers(git, pathspecs, path)
                     }
                     _ => false,
                 },
@@ -177,26 +223,41 @@ impl<'e> Earlier<'e> {
 
     /// Whether the branch is reset past its latest commit, of which the line has not taken hold first.
     pub fn rewinds(&self, index: usize) -> bool {
-        let runs = self.effects.list[index].by.into_iter().chain(self.succeeded_runs(index));
+        let runs = self.effects.list[index]
+            .by
+            .into_iter()
+            .chain(self.succeeded_runs(index));
         let verb = |run: &'e Run| run.operands().next().unwrap_or_default();
-        let since_commit: Vec<&Run> =
-            runs.filter_map(|run| self.effects.run_at(run)).take_while(|run| verb(run) != "commit").collect();
-        let goes_back =
-            |run: &&'e Run| verb(run) == "reset" && run.operands().nth(1).is_some_and(|it| it != "HEAD");
+        let since_commit: Vec<&Run> = runs
+            .filter_map(|run| self.effects.run_at(run))
+            .take_while(|run| verb(run) != "commit")
+            .collect();
+        let goes_back = |run: &&'e Run| {
+            verb(run) == "reset" && run.operands().nth(1).is_some_and(|it| it != "HEAD")
+        };
         let holds_on = |run: &&'e Run| among(verb(run), "branch tag push switch checkout");
         since_commit.iter().any(goes_back)
-            && !since_commit.iter().skip_while(|run| !goes_back(run)).any(holds_on)
+            && !since_commit
+                .iter()
+                .skip_while(|run| !goes_back(run))
+                .any(holds_on)
     }
 
     fn stash_steps(&self, index: usize) -> impl Iterator<Item = &'e Git> {
         use GitAction::{DropStash, Stash, Unstash};
-        self.git_steps(index)
-            .filter(|git| matches!(git.action, Stash { .. } | DropStash { .. } | Unstash { keep: false, .. }))
+        self.git_steps(index).filter(|git| {
+            matches!(
+                git.action,
+                Stash { .. } | DropStash { .. } | Unstash { keep: false, .. }
+            )
+        })
     }
 
     /// Whether the latest stash made on the line has been popped or dropped again.
     fn unstashes(&self, index: usize) -> bool {
-        self.stash_steps(index).next().is_some_and(|git| !matches!(git.action, GitAction::Stash { .. }))
+        self.stash_steps(index)
+            .next()
+            .is_some_and(|git| !matches!(git.action, GitAction::Stash { .. }))
     }
 
     /// An entry from before the line that is now only in the work tree.
@@ -210,8 +271,9 @@ impl<'e> Earlier<'e> {
 
     /// The present name of the entry that will be `entry` once the line's earlier steps have run.
     pub fn name_now(&self, index: usize, entry: &str) -> String {
-        let number =
-            entry.strip_prefix("stash@{").and_then(|rest| rest.strip_suffix('}')?.parse::<usize>().ok());
+        let number = entry
+            .strip_prefix("stash@{")
+            .and_then(|rest| rest.strip_suffix('}')?.parse::<usize>().ok());
         let before = |number: usize, git: &Git| match &git.action {
             GitAction::Stash { .. } => number.saturating_sub(1),
             GitAction::DropStash { entry: Some(gone) } | GitAction::Unstash { entry: gone, .. }
@@ -234,7 +296,8 @@ impl<'e> Earlier<'e> {
     }
 
     pub fn is_stashed(&self, index: usize, path: &Path, standing: Standing) -> bool {
-        self.stash_steps(index).any(|git| stashes(git, path, standing))
+        self.stash_steps(index)
+            .any(|git| stashes(git, path, standing))
     }
 
     pub fn applies_stash(&self, index: usize, name: &str) -> bool {
@@ -243,19 +306,36 @@ impl<'e> Earlier<'e> {
 
     /// Whether the branch's commits have been merged, pushed or given another name.
     pub fn saves_branch(&self, index: usize, branch: &str) -> bool {
-        self.succeeded_runs(index).into_iter().filter_map(|run| self.effects.run_at(run)).any(|run| {
-            let keeps = run
-                .operands()
-                .next()
-                .is_some_and(|subcommand| among(subcommand, "merge rebase push tag branch"));
-            let deletes = run.args.iter().any(|word| among(&word.text, "-d -D --delete"));
-            run.program == "git" && keeps && !deletes && run.operands().any(|operand| operand == branch)
-        })
+        self.succeeded_runs(index)
+            .into_iter()
+            .filter_map(|run| self.effects.run_at(run))
+            .any(|run| {
+                let keeps = run
+                    .operands()
+                    .next()
+                    .is_some_and(|subcommand| among(subcommand, "merge rebase push tag branch"));
+                let deletes = run
+                    .args
+                    .iter()
+                    .any(|word| among(&word.text, "-d -D --delete"));
+                run.program == "git"
+                    && keeps
+                    && !deletes
+                    && run.operands().any(|operand| operand == branch)
+            })
     }
 }
 
 fn stashes(git: &Git, path: &Path, standing: Standing) -> bool {
-    let GitAction::Stash { pathspecs, untracked, ignored, .. } = &git.action else { return false };
+    let GitAction::Stash {
+        pathspecs,
+        untracked,
+        ignored,
+        ..
+    } = &git.action
+    else {
+        return false;
+    };
     let taken = match standing {
         Standing::Modified => true,
         Standing::Untracked | Standing::Generated => *untracked,
@@ -272,7 +352,9 @@ pub fn covers(git: &Git, pathspecs: &[String], path: &Path) -> bool {
         path.starts_with(&spec) || paths::wildcard(&spec.to_string_lossy(), &path.to_string_lossy())
     };
     let in_repository = top == path.parent().and_then(super::super::refs::work_tree);
-    let excludes = pathspecs.iter().any(|spec| spec.starts_with(":!") || spec.starts_with(":(exclude"));
+    let excludes = pathspecs
+        .iter()
+        .any(|spec| spec.starts_with(":!") || spec.starts_with(":(exclude"));
     in_repository
         && !excludes
         && (pathspecs.is_empty() || pathspecs.iter().any(|spec| spec == ":/" || names(spec)))

@@ -66,7 +66,11 @@ impl Workspace {
             losses: Losses::default(),
         };
         if self.is_present() {
-            effects.list.iter().enumerate().for_each(|(index, effect)| tally.add(index, effect));
+            effects
+                .list
+                .iter()
+                .enumerate()
+                .for_each(|(index, effect)| tally.add(index, effect));
         }
         tally.finish()
     }
@@ -101,7 +105,11 @@ impl Tally<'_> {
                 self.doom(paths, index, false, true);
             }
             EffectKind::Git(git) => {
-                if let Some(repository) = self.workspace.repository(&git.dir).filter(|_| git.dir.is_dir()) {
+                if let Some(repository) = self
+                    .workspace
+                    .repository(&git.dir)
+                    .filter(|_| git.dir.is_dir())
+                {
                     self.add_git(index, git, &repository);
                 }
             }
@@ -111,14 +119,23 @@ impl Tally<'_> {
 
     fn doom(&mut self, paths: Vec<PathBuf>, effect: usize, recursive: bool, replaced: bool) {
         for path in paths {
-            let former = self.earlier.former_names(effect, &path).into_iter().map(|path| (path, true));
+            let former = self
+                .earlier
+                .former_names(effect, &path)
+                .into_iter()
+                .map(|path| (path, true));
             for (path, renamed) in former.chain([(path, false)]) {
                 let kind = self.workspace.kind(&path);
                 if kind.is_some_and(|kind| {
                     matches!(kind, FileKind::File | FileKind::Link)
                         || recursive && kind == FileKind::Directory
                 }) {
-                    self.waiting.push(Doomed { path, effect, replaced, renamed });
+                    self.waiting.push(Doomed {
+                        path,
+                        effect,
+                        replaced,
+                        renamed,
+                    });
                 }
             }
         }
@@ -126,15 +143,25 @@ impl Tally<'_> {
 
     /// Whether a copy or a move puts the very same bytes at `path`.
     fn is_rewritten_as_it_is(&self, index: usize, path: &Path) -> bool {
-        let Some(source) = self.earlier.source_of_write(index, path) else { return false };
-        let both = self.workspace.content(path).and_then(|old| Some((old, self.workspace.content(source)?)));
+        let Some(source) = self.earlier.source_of_write(index, path) else {
+            return false;
+        };
+        let both = self
+            .workspace
+            .content(path)
+            .and_then(|old| Some((old, self.workspace.content(source)?)));
         both.is_some_and(|(old, new)| old.is_complete() && old.bytes == new.bytes)
     }
 
     fn lose(&mut self, doomed: &Doomed, path: PathBuf, standing: Standing) {
         if doomed.renamed || !self.earlier.saves(doomed.effect, &path, standing) {
             let copied = self.earlier.copies(doomed.effect, &path);
-            self.losses.files.push(Loss { path, standing, replaced: doomed.replaced, copied });
+            self.losses.files.push(Loss {
+                path,
+                standing,
+                replaced: doomed.replaced,
+                copied,
+            });
         }
     }
 
@@ -145,7 +172,11 @@ impl Tally<'_> {
         for (path, standing) in survey::unsaved(self.workspace, &roots) {
             for top in path.clone().ancestors() {
                 let start = waiting.partition_point(|doomed| doomed.path.as_path() < top);
-                for doomed in waiting[start..].iter().take(8).take_while(|doomed| doomed.path == top) {
+                for doomed in waiting[start..]
+                    .iter()
+                    .take(8)
+                    .take_while(|doomed| doomed.path == top)
+                {
                     self.lose(doomed, path.clone(), standing);
                 }
             }

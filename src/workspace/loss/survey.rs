@@ -12,7 +12,10 @@ use crate::workspace::snapshots::MAX_FILES;
 use crate::workspace::{Repository, Workspace, Zone, is_cache, is_generated, refs};
 
 pub fn unsaved(workspace: &Workspace, roots: &BTreeSet<PathBuf>) -> Vec<(PathBuf, Standing)> {
-    let mut survey = Survey { workspace, found: Vec::new() };
+    let mut survey = Survey {
+        workspace,
+        found: Vec::new(),
+    };
     let mut by_repository: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     let mut outer: Option<&PathBuf> = None;
     for root in roots {
@@ -64,12 +67,22 @@ impl Survey<'_> {
 
     fn is_cache(&self, path: &Path) -> bool {
         let from_home = || path.strip_prefix(self.workspace.home()?).ok();
-        is_cache(self.workspace.project.relative(path).or_else(from_home).unwrap_or(path))
-            || ["/var/cache", "/var/lib/apt/lists"].iter().any(|cache| path.starts_with(cache))
+        is_cache(
+            self.workspace
+                .project
+                .relative(path)
+                .or_else(from_home)
+                .unwrap_or(path),
+        ) || ["/var/cache", "/var/lib/apt/lists"]
+            .iter()
+            .any(|cache| path.starts_with(cache))
     }
 
     fn is_generated(&self, path: &Path) -> bool {
-        self.workspace.project.relative(path).is_some_and(is_generated)
+        self.workspace
+            .project
+            .relative(path)
+            .is_some_and(is_generated)
     }
 
     fn is_repository(&self, dir: &Path) -> bool {
@@ -93,7 +106,9 @@ impl Survey<'_> {
     /// `paths` are sorted, and none holds another.
     fn in_repository(&mut self, repository: &Repository, paths: &[PathBuf]) {
         let Some(entries) = repository.unsaved_below(paths) else {
-            return paths.iter().for_each(|path| self.walk(path, Standing::Unversioned));
+            return paths
+                .iter()
+                .for_each(|path| self.walk(path, Standing::Unversioned));
         };
         for entry in entries {
             let standing = match entry.index {
@@ -105,7 +120,9 @@ impl Survey<'_> {
             // An entry may lie below one of the paths, or be an ignored folder above several.
             let next = paths.partition_point(|path| *path <= entry.path);
             let is_below = next > 0 && entry.path.starts_with(&paths[next - 1]);
-            let inside = paths[next..].iter().take_while(|path| path.starts_with(&entry.path));
+            let inside = paths[next..]
+                .iter()
+                .take_while(|path| path.starts_with(&entry.path));
             for path in is_below.then_some(&entry.path).into_iter().chain(inside) {
                 if !self.is_disposable(path, standing) {
                     self.whole(path, standing);
@@ -139,7 +156,10 @@ impl Survey<'_> {
                 && standing != Standing::Outside
                 && self.is_repository(entry.path());
             let is_history = is_dir && standing != Standing::Outside && entry.file_name() == ".git";
-            if is_nested || is_history || entry.depth() > 0 && self.is_disposable(entry.path(), standing) {
+            if is_nested
+                || is_history
+                || entry.depth() > 0 && self.is_disposable(entry.path(), standing)
+            {
                 if is_nested {
                     self.whole(entry.path(), standing);
                 }
@@ -147,10 +167,20 @@ impl Survey<'_> {
                     walk.skip_current_dir();
                 }
             } else if entry.file_type().is_symlink()
-                || entry.metadata().is_ok_and(|it| it.is_file() && it.len() > 0)
+                || entry
+                    .metadata()
+                    .is_ok_and(|it| it.is_file() && it.len() > 0)
             {
-                let generated = standing == Standing::Unversioned && self.is_generated(entry.path());
-                self.found.push((entry.into_path(), if generated { Standing::Generated } else { standing }));
+                let generated =
+                    standing == Standing::Unversioned && self.is_generated(entry.path());
+                self.found.push((
+                    entry.into_path(),
+                    if generated {
+                        Standing::Generated
+                    } else {
+                        standing
+                    },
+                ));
                 left -= 1;
             }
         }
@@ -159,10 +189,14 @@ impl Survey<'_> {
 
 /// Locks, hooks and the leftovers of a merge hold no commits.
 fn holds_history(path: &Path, git_dir: &Path) -> bool {
-    let part = path.strip_prefix(git_dir).ok().and_then(|inside| inside.iter().next()?.to_str());
-    let is_remote_ref =
-        path.starts_with(git_dir.join("refs/remotes")) || path.starts_with(git_dir.join("refs/original"));
+    let part = path
+        .strip_prefix(git_dir)
+        .ok()
+        .and_then(|inside| inside.iter().next()?.to_str());
+    let is_remote_ref = path.starts_with(git_dir.join("refs/remotes"))
+        || path.starts_with(git_dir.join("refs/original"));
     !paths::name(path).ends_with(".lock")
         && !is_remote_ref
-        && part.is_none_or(|part| among(part, "objects refs packed-refs reftable HEAD logs modules"))
+        && part
+            .is_none_or(|part| among(part, "objects refs packed-refs reftable HEAD logs modules"))
 }
