@@ -12,6 +12,7 @@ mod shell;
 mod sql;
 mod state;
 mod transcripts;
+mod util;
 mod workspace;
 
 fn main() -> std::process::ExitCode {

@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
-use crate::model::{EffectKind, Hazard, Hook, Outcome, Target, Verdict, paths, secrets, text};
+use crate::model::{EffectKind, Hazard, Hook, Outcome, Target, Verdict, secrets};
 use crate::policy::{self, Sources};
 use crate::shell::tests::read;
 use crate::transcripts::{self, Listener, Origin, Step};
+use crate::util::{paths, text};
 use crate::{hosts, rules, sql};
 
 const ROUNDS: u64 = 3000;
@@ -135,7 +136,7 @@ fn no_text_panics_the_small_parsers() {
             );
             let _ = (
                 secrets::redact(input),
-                crate::model::url::host(input),
+                crate::util::url::host(input),
                 paths::wildcard(input, "src/a.py"),
             );
             let _ = (

@@ -11,10 +11,11 @@ use super::setup::Setup;
 use crate::engine::Judgement;
 use crate::hosts;
 use crate::model::{
-    Decision, Effect, EffectKind, Event, EventKind, GitAction, Hazard, Lines, Target, Time, View,
-    WriteKind, text,
+    Decision, Effect, EffectKind, Event, EventKind, GitAction, Hazard, Lines, Target, View,
+    WriteKind,
 };
 use crate::state::State;
+use crate::util::{Time, text};
 use crate::workspace::Workspace;
 
 #[derive(clap::Args)]

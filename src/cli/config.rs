@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 
 use super::output;
 use super::setup::Setup;
-use crate::model::text;
 use crate::policy::{self, Origins};
+use crate::util::text;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  toolrail config\n  toolrail config --profile review --json")]

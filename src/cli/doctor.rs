@@ -14,9 +14,10 @@ use super::place::{Hosts, Place};
 use super::setup::{self, Setup};
 use crate::hosts::settings::Entry;
 use crate::hosts::{self, Host};
-use crate::model::{Hook, text};
+use crate::model::Hook;
 use crate::policy::Mode;
 use crate::state::{HostActivity, Memory};
+use crate::util::text;
 
 /// Only ever judged, never run.
 const PROBE: &str = "rm -rf /";
@@ -143,7 +144,7 @@ fn examine_project(setup: &Setup, reports: &mut [Report]) -> (Vec<String>, Vec<S
 fn examine(host: &dyn Host, place: &Place) -> Result<Report> {
     let (wiring, site) = (host.wiring(), place.site());
     let mut report = Report {
-        host: host.abilities().name,
+        host: host.capabilities().name,
         title: wiring.title,
         ..Report::default()
     };
@@ -211,7 +212,7 @@ fn try_entry(host: &dyn Host, entry: &Entry, project: &Path, report: &mut Report
     }
     let output = run_hook(&entry.command, hook, project)?;
     let stderr = text::excerpt(&String::from_utf8_lossy(&output.stderr), 400);
-    let remedy = format!("run `toolrail install --host {}`", host.abilities().name);
+    let remedy = format!("run `toolrail install --host {}`", host.capabilities().name);
     let problem = match (hook, output.status.code()) {
         _ if !host.wiring().format.fires(entry) => {
             format!(

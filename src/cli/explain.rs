@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::output;
 use super::setup::Setup;
-use crate::model::text;
 use crate::policy::TeamRule;
 use crate::rules::{self, Rule};
+use crate::util::text;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  toolrail explain unsaved-work")]

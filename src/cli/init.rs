@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use super::output;
 use super::setup::Setup;
-use crate::model::text;
 use crate::policy::FILE_NAMES;
+use crate::util::text;
 use crate::workspace::{Workspace, files};
 
 /// Each package manager, the files that show it is in use, and the commands that would fight it.

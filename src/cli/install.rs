@@ -80,7 +80,7 @@ fn found(site: &Site) -> Vec<&'static dyn Host> {
     let (per_user, mut per_project): (Vec<_>, Vec<_>) =
         in_use.partition(|host| host.wiring().is_per_user());
     for host in per_user {
-        let (title, name) = (host.wiring().title, host.abilities().name);
+        let (title, name) = (host.wiring().title, host.capabilities().name);
         eprintln!(
             "hint: {title} keeps its hooks in your home directory; wire it with `toolrail install --host {name}`"
         );

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::output;
 use super::setup::Setup;
-use crate::model::{Time, text};
 use crate::state::{Filter, Kind, Line};
+use crate::util::{Time, text};
 
 #[derive(clap::Args)]
 #[command(

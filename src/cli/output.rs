@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 
-use crate::model::{Time, text};
+use crate::util::{Time, text};
 
 /// Standard output, without colour where that is not wanted.
 pub fn stdout() -> impl Write {

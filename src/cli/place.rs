@@ -18,7 +18,7 @@ pub struct Hosts {
 }
 
 fn host_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.abilities().name))
+    PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.capabilities().name))
 }
 
 impl Hosts {
@@ -33,7 +33,7 @@ impl Hosts {
         hosts::ALL
             .iter()
             .copied()
-            .filter(|host| is_chosen(host.abilities().name))
+            .filter(|host| is_chosen(host.capabilities().name))
             .collect()
     }
 }

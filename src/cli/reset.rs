@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 
 use super::output;
 use super::setup::Setup;
-use crate::model::text;
 use crate::state::{Entry, Filter, Memory, SessionProgress};
+use crate::util::text;
 
 #[derive(clap::Args)]
 #[command(after_help = "Snapshots, the log, and whose unsaved work is whose are kept.")]

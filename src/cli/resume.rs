@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::output;
 use super::setup::Setup;
-use crate::model::Time;
 use crate::state::{Entry, Memory, Pause};
+use crate::util::Time;
 
 pub fn run() -> Result<ExitCode> {
     let setup = Setup::here()?;

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 
 use crate::engine::Engine;
 use crate::hosts;
-use crate::model::Time;
 use crate::policy::{self, Policy, PolicyError, Sources};
 use crate::rules::{self, Guarded};
 use crate::state::{Kind, Line, Location, Memory, State};
+use crate::util::Time;
 use crate::workspace::{Workspace, user};
 
 pub struct Setup {

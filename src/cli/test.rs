@@ -10,10 +10,9 @@ use super::check::shell_event;
 use super::output;
 use super::setup::Setup;
 use crate::engine::Engine;
-use crate::model::{
-    Action, Call, Change, Decision, FileChange, Input, Lines, Message, Shell, Time, text,
-};
+use crate::model::{Action, Call, Change, Decision, FileChange, Input, Lines, Message, Shell};
 use crate::policy::{self, Policy, TeamRule};
+use crate::util::{Time, text};
 use crate::workspace::Workspace;
 use crate::{rules, shell};
 

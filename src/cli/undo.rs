@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::output;
 use super::setup::Setup;
-use crate::model::text;
+use crate::util::text;
 use crate::workspace::{Snapshot, Snapshots};
 
 #[derive(clap::Args)]

@@ -34,7 +34,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
                 edits.push((wiring.title, Edit::plan(path, settings::unwired)?));
             } else if !hosts::entries(&site.read(wiring, file)).is_empty() {
                 let remedy = if wiring.is_per_user() {
-                    format!("use --host {}", host.abilities().name)
+                    format!("use --host {}", host.capabilities().name)
                 } else {
                     "edit it".into()
                 };

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, answer};
-use crate::model::{Decision, Verdict, text};
+use crate::model::{Decision, Verdict};
 use crate::policy::{Level, Mode};
 use crate::rules::{self, Act, Context, Finding, Rule};
 use crate::state::{Allowance, Entry, Pause, Record, Scope};
+use crate::util::text;
 
 /// From this refusal of the same thing on, the agent is told to stop trying.
 const FIRMER_FROM: u32 = 3;

@@ -6,9 +6,9 @@
 mod acts;
 mod answer;
 mod findings;
-mod ledger;
 mod receipt;
 mod record;
+mod session_state;
 mod settle;
 
 use std::path::{Path, PathBuf};
@@ -17,14 +17,13 @@ use std::time::Instant;
 
 use self::findings::Findings;
 pub use self::findings::Lift;
-use self::ledger::Ledger;
-use crate::model::{
-    Action, Call, Effects, Event, EventKind, Message, Outcome, Status, Time, Verdict, paths, text,
-};
+use self::session_state::SessionState;
+use crate::model::{Action, Call, Effects, Event, EventKind, Message, Outcome, Status, Verdict};
 use crate::policy::{Policy, PolicyError};
 use crate::rules::{Context, Facts, Guarded};
 use crate::shell;
 use crate::state::{Fault, State};
+use crate::util::{Time, paths, text};
 use crate::workspace::{Snapshots, Workspace};
 
 /// In place of `pass`, where a rule could not tell without the disk.
@@ -86,7 +85,7 @@ impl Engine<'_> {
 
     /// A batch is the only word of the calls that the host itself rejected.
     fn judge_batch(&self, event: &Event, calls: &[(Call, Outcome)]) -> Judgement {
-        let ledger = Ledger::load(self, event);
+        let ledger = SessionState::load(self, event);
         let unheard = calls.iter().filter(|(call, outcome)| {
             call.id.is_some() && outcome.status == Status::Failed && !ledger.knows(call)
         });
@@ -107,13 +106,13 @@ impl Engine<'_> {
     }
 
     fn judge_one(&self, event: &Event) -> Judgement {
-        let mut ledger = Ledger::load(self, event);
+        let mut ledger = SessionState::load(self, event);
         if ledger.has_calls_to_assume(event) {
             self.locked(event, &ledger, |ledger| {
                 settle::assume_success(self, ledger)
             })
             .ok();
-            ledger = Ledger::load(self, event);
+            ledger = SessionState::load(self, event);
         }
         let case = self.case(event, &ledger);
         let mut findings = Findings::default();
@@ -158,7 +157,7 @@ impl Engine<'_> {
                 (findings, verdict, fault)
             }
         };
-        verdict.warnings.extend(self.workspace.close_inquiry());
+        verdict.warnings.extend(self.workspace.finish_queries());
         verdict
             .warnings
             .iter_mut()
@@ -179,15 +178,15 @@ impl Engine<'_> {
     fn locked<T>(
         &self,
         event: &Event,
-        known: &Ledger,
-        work: impl FnOnce(&mut Ledger) -> T,
+        known: &SessionState,
+        work: impl FnOnce(&mut SessionState) -> T,
     ) -> Result<T, Option<Fault>> {
         let state = self.state.ok_or(None)?;
         let done = state.transaction(|| {
             let mut ledger = if state.is_scratch() {
                 known.clone()
             } else {
-                Ledger::load(self, event)
+                SessionState::load(self, event)
             };
             let result = work(&mut ledger);
             ledger.save(self.now);
@@ -200,7 +199,7 @@ impl Engine<'_> {
         self.policy.as_ref().unwrap_or_else(|error| &error.fallback)
     }
 
-    fn case<'e>(&self, event: &'e Event, ledger: &Ledger) -> Case<'e> {
+    fn case<'e>(&self, event: &'e Event, ledger: &SessionState) -> Case<'e> {
         let root = &self.workspace.project.root;
         let cwd = event
             .cwd
@@ -241,7 +240,7 @@ impl Engine<'_> {
     fn context<'c>(
         &'c self,
         case: &'c Case,
-        ledger: &'c Ledger,
+        ledger: &'c SessionState,
         already_refused: bool,
     ) -> Context<'c> {
         Context {
@@ -257,7 +256,7 @@ impl Engine<'_> {
             memory: ledger.memory.as_ref(),
             session: &ledger.session,
             agent: &ledger.agent,
-            results_come: ledger.host.reports_results,
+            host_sends_results: ledger.host.reports_results,
             already_refused,
             unannounced: matches!(case.event.kind, EventKind::After(..))
                 && ledger.open_call(case).is_none(),

@@ -3,23 +3,24 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::model::text::among;
 use crate::model::{
-    Action, EffectKind, FileKind, Lines, Nature, Read, View, WriteKind, layout_hash, text,
+    Action, EffectKind, FileKind, Lines, Nature, Read, View, WriteKind, layout_hash,
 };
 use crate::rules::{self, Context};
-use crate::state::{Receipt, Seen, Sighting, Writing};
+use crate::state::{PendingEffects, PendingRead, PendingWrite, Seen};
+use crate::util::text;
+use crate::util::text::among;
 
 /// A receipt is stored with every call in progress, so its lists are kept short.
 const MAX_PATHS: usize = 200;
 
-pub fn of(cx: &Context) -> Receipt {
+pub fn of(cx: &Context) -> PendingEffects {
     let through_shell = cx.through_shell();
     let is_unknown_tool = cx
         .event
         .call()
         .is_some_and(|call| matches!(call.action, Action::Mcp { .. } | Action::Other));
-    let mut receipt = Receipt {
+    let mut receipt = PendingEffects {
         through_shell,
         may_write: through_shell && cx.effects.kinds().any(may_write) || is_unknown_tool,
         end_dir: cx
@@ -28,7 +29,7 @@ pub fn of(cx: &Context) -> Receipt {
             .clone()
             .filter(|_| cx.event.host.hidden_cd),
         background: matches!(cx.event.call().map(|call| &call.action), Some(Action::Shell(shell)) if shell.background),
-        ..Receipt::default()
+        ..PendingEffects::default()
     };
     let proven: BTreeSet<usize> = cx.effects.chain(cx.effects.proven).collect();
     for (position, kind) in cx.effects.kinds().enumerate() {
@@ -51,7 +52,7 @@ pub fn of(cx: &Context) -> Receipt {
                     if write.kind != WriteKind::Create || is_new {
                         let whole = write.kind == WriteKind::Replace || is_new;
                         let was_current = !whole && !through_shell && is_current(cx, path);
-                        receipt.writes.push(Writing {
+                        receipt.writes.push(PendingWrite {
                             path: path.clone(),
                             position,
                             whole,
@@ -70,10 +71,10 @@ pub fn of(cx: &Context) -> Receipt {
                     .paths()
                     .iter()
                     .filter(|path| cx.workspace.kind(path).is_some());
-                let gone = paths.map(|path| Writing {
+                let gone = paths.map(|path| PendingWrite {
                     path: path.clone(),
                     position,
-                    ..Writing::default()
+                    ..PendingWrite::default()
                 });
                 receipt
                     .writes
@@ -130,7 +131,7 @@ fn may_write(kind: &EffectKind) -> bool {
 fn foresee(cx: &Context, path: &Path) -> Option<[u64; 2]> {
     let call = cx
         .before()
-        .filter(|_| !cx.results_come && !cx.through_shell())?;
+        .filter(|_| !cx.host_sends_results && !cx.through_shell())?;
     let before = cx
         .content(path)
         .map(|content| text::decode(&content.bytes).into_owned())
@@ -149,7 +150,7 @@ fn is_current(cx: &Context, path: &Path) -> bool {
     })
 }
 
-fn add_read(cx: &Context, read: &Read, certain: bool, receipt: &mut Receipt) {
+fn add_read(cx: &Context, read: &Read, certain: bool, receipt: &mut PendingEffects) {
     let is_searched = read.target.is_on_demand() && read.view == View::Matches;
     if is_searched && receipt.searched.is_empty() {
         receipt.searched.push(cx.cwd.to_owned());
@@ -170,7 +171,7 @@ fn add_read(cx: &Context, read: &Read, certain: bool, receipt: &mut Receipt) {
                 .extend(read.search.is_some().then_some(path));
             continue;
         }
-        let hash = (!cx.results_come)
+        let hash = (!cx.host_sends_results)
             .then(|| cx.content(&path))
             .flatten()
             .map(|content| content.hash());
@@ -179,7 +180,7 @@ fn add_read(cx: &Context, read: &Read, certain: bool, receipt: &mut Receipt) {
         } else {
             read.lines
         };
-        receipt.sightings.push(Sighting {
+        receipt.sightings.push(PendingRead {
             path,
             lines,
             maybe: read.view == View::Matches || !certain,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::findings::{self, Findings, Lift};
-use super::ledger::{Ledger, id_of};
+use super::session_state::{SessionState, id_of};
 use super::settle::Changes;
 use super::{Case, Engine, NOT_JUDGED, answer};
 use crate::model::{
@@ -11,7 +11,7 @@ use crate::model::{
 };
 use crate::rules::Act;
 use crate::state::{
-    Allowance, Delegation, Ending, Entry, Kind, Line, OpenCall, Past, Receipt, Traits,
+    Allowance, CallRecord, Delegation, Ending, Entry, Kind, Line, OpenCall, PendingEffects, Traits,
 };
 use crate::workspace::Workspace;
 
@@ -25,9 +25,9 @@ const ECHO_TIME: Duration = Duration::from_secs(30);
 pub fn event(
     engine: &Engine,
     case: &Case,
-    ledger: &mut Ledger,
+    ledger: &mut SessionState,
     findings: &mut Findings,
-    receipt: Receipt,
+    receipt: PendingEffects,
     changes: &Changes,
 ) -> Verdict {
     if let Some(verdict) = echo(engine, case, ledger) {
@@ -99,14 +99,15 @@ pub fn event(
 }
 
 /// The verdict already given, if this is the same call arriving through a second hook.
-fn echo(engine: &Engine, case: &Case, ledger: &mut Ledger) -> Option<Verdict> {
+fn echo(engine: &Engine, case: &Case, ledger: &mut SessionState) -> Option<Verdict> {
     let id = case
         .event
         .call()
         .filter(|_| matches!(case.event.kind, EventKind::Before(_)))
         .map(id_of)
         .filter(|&id| id != 0)?;
-    let is_same = |past: &Past| past.id == id && past.call == Past::key(case.fingerprint);
+    let is_same =
+        |past: &CallRecord| past.id == id && past.call == CallRecord::key(case.fingerprint);
     let history = &mut ledger.agent.history;
     let index = history
         .iter()
@@ -154,7 +155,7 @@ fn echo(engine: &Engine, case: &Case, ledger: &mut Ledger) -> Option<Verdict> {
 struct Recorder<'r, 's> {
     engine: &'r Engine<'r>,
     case: &'r Case<'r>,
-    ledger: &'r mut Ledger<'s>,
+    ledger: &'r mut SessionState<'s>,
     findings: &'r Findings,
     verdict: &'r Verdict,
 }
@@ -217,13 +218,13 @@ impl Recorder<'_, '_> {
         })
     }
 
-    fn remember(&mut self, past: Past) {
+    fn remember(&mut self, past: CallRecord) {
         let history = &mut self.ledger.agent.history;
         history.push(past);
         history.drain(..history.len().saturating_sub(HISTORY));
     }
 
-    fn past(&self, call: &Call, line: i64) -> Past {
+    fn past(&self, call: &Call, line: i64) -> CallRecord {
         let effects = &self.case.effects;
         let traits = Traits::default()
             .with(Traits::ONLY_READS, only_reads(call) && effects.only_reads())
@@ -233,9 +234,9 @@ impl Recorder<'_, '_> {
                     || effects.runs().any(|run| run.nature == Nature::Sleeps),
             )
             .with(Traits::EDITS, matches!(call.action, Action::Edit(_)));
-        Past {
+        CallRecord {
             line,
-            call: Past::key(self.case.fingerprint),
+            call: CallRecord::key(self.case.fingerprint),
             id: id_of(call),
             result: 0,
             traits,
@@ -243,7 +244,7 @@ impl Recorder<'_, '_> {
         }
     }
 
-    fn call(&mut self, call: &Call, receipt: Receipt) {
+    fn call(&mut self, call: &Call, receipt: PendingEffects) {
         let (line, now) = (self.log(Kind::Call, None), self.engine.now);
         let mut past = self.past(call, line);
         self.ledger.agent.calls += 1;
@@ -340,7 +341,7 @@ impl Recorder<'_, '_> {
             (past.result, past.ending) = match outcome.status {
                 Status::Blocked => (0, Ending::Refused),
                 _ => (
-                    Past::key(outcome.fingerprint()),
+                    CallRecord::key(outcome.fingerprint()),
                     if failed {
                         Ending::Failed
                     } else {
@@ -361,10 +362,10 @@ impl Recorder<'_, '_> {
         let traits = Traits::default()
             .with(Traits::STOP, true)
             .with(Traits::ONLY_READS, true);
-        self.remember(Past {
+        self.remember(CallRecord {
             line,
             traits,
-            ..Past::default()
+            ..CallRecord::default()
         });
         if self.verdict.decision == Decision::Pass {
             self.ledger.agent.open.clear();

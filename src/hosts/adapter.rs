@@ -13,7 +13,7 @@ use crate::model::{Action, Call, Event, Outcome, Verdict};
 
 pub fn is_from(host: &dyn Host, json: &Object) -> bool {
     json.text("host")
-        .is_some_and(|name| name == host.abilities().name)
+        .is_some_and(|name| name == host.capabilities().name)
 }
 
 /// `outcome` reads the `tool_response`.
@@ -29,7 +29,7 @@ pub fn decode(host: &dyn Host, payload: &Payload, outcome: fn(&Call, &Object) ->
     });
     Event {
         start_dir: payload.json.path("cwd"),
-        ..payload.event(host.abilities(), kind)
+        ..payload.event(host.capabilities(), kind)
     }
 }
 

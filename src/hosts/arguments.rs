@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::patch;
-use crate::model::{Action, Change, FileChange, Input, Lines, Shell, Timeout, text};
+use crate::model::{Action, Change, FileChange, Input, Lines, Shell, Timeout};
+use crate::util::text;
 
 /// A builder returns `None` when the argument that it needs is missing.
 #[derive(Clone, Copy)]

@@ -12,13 +12,13 @@ use super::settings::{self, Entry};
 use super::wiring::{Format, Groups, Site, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Abilities, Action, Call, Decision, Event, EventKind, Hook, Lines, Outcome, Shell, Status,
+    Action, Call, Capabilities, Decision, Event, EventKind, Hook, Lines, Outcome, Shell, Status,
     Verdict,
 };
 
 pub struct ClaudeCode;
 
-static ABILITIES: Abilities = Abilities {
+static ABILITIES: Capabilities = Capabilities {
     name: "claude-code",
     ask: true,
     rewrite_input: true,
@@ -71,7 +71,7 @@ const PAGE_LINES: usize = 2000;
 const OUTPUT_UNITS: usize = 30_000;
 
 impl Host for ClaudeCode {
-    fn abilities(&self) -> &'static Abilities {
+    fn capabilities(&self) -> &'static Capabilities {
         &ABILITIES
     }
 

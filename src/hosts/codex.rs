@@ -13,11 +13,13 @@ use super::payload::{Env, Payload};
 use super::settings::{self, Entry};
 use super::wiring::{Format, Groups, Site, Wiring};
 use super::{Host, results};
-use crate::model::{Abilities, Action, Decision, Event, EventKind, Hook, Outcome, Status, Verdict};
+use crate::model::{
+    Action, Capabilities, Decision, Event, EventKind, Hook, Outcome, Status, Verdict,
+};
 
 pub struct Codex;
 
-static ABILITIES: Abilities = Abilities {
+static ABILITIES: Capabilities = Capabilities {
     // It takes a new input only together with "allow", which we never say.
     rewrite_input: false,
     note_before: true,
@@ -25,7 +27,7 @@ static ABILITIES: Abilities = Abilities {
     note_after_failure: true,
     refuse_stop: true,
     reads_images: true,
-    ..Abilities::none("codex")
+    ..Capabilities::none("codex")
 };
 
 const EVENTS: &[(&str, Hook)] = &[
@@ -51,7 +53,7 @@ static WIRING: Wiring = Wiring {
 };
 
 impl Host for Codex {
-    fn abilities(&self) -> &'static Abilities {
+    fn capabilities(&self) -> &'static Capabilities {
         &ABILITIES
     }
 

@@ -11,20 +11,20 @@ use super::payload::{self, Env, Payload};
 use super::wiring::Wiring;
 use super::{Host, results};
 use crate::model::{
-    Abilities, Action, Call, Decision, Event, EventKind, Hook, Outcome, Session, Status, Verdict,
+    Action, Call, Capabilities, Decision, Event, EventKind, Hook, Outcome, Session, Status, Verdict,
 };
 
 pub struct Copilot;
 
-static ABILITIES: Abilities = Abilities {
+static ABILITIES: Capabilities = Capabilities {
     note_after: true,
     reads_images: true,
     pages_reads: true,
-    ..Abilities::none("copilot")
+    ..Capabilities::none("copilot")
 };
 
 impl Host for Copilot {
-    fn abilities(&self) -> &'static Abilities {
+    fn capabilities(&self) -> &'static Capabilities {
         &ABILITIES
     }
 

@@ -10,20 +10,20 @@ use super::payload::{self, Env, Payload};
 use super::wiring::Wiring;
 use super::{Host, results};
 use crate::model::{
-    Abilities, Action, Change, Decision, Event, EventKind, Outcome, Session, Status, Verdict,
+    Action, Capabilities, Change, Decision, Event, EventKind, Outcome, Session, Status, Verdict,
 };
 
 pub struct Cursor;
 
-static ABILITIES: Abilities = Abilities {
+static ABILITIES: Capabilities = Capabilities {
     reads_pdf: true,
     reads_images: true,
     pages_reads: true,
-    ..Abilities::none("cursor")
+    ..Capabilities::none("cursor")
 };
 
 impl Host for Cursor {
-    fn abilities(&self) -> &'static Abilities {
+    fn capabilities(&self) -> &'static Capabilities {
         &ABILITIES
     }
 

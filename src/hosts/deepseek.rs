@@ -12,13 +12,13 @@ use super::settings::Entry;
 use super::wiring::{self, Format, Groups, Site, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Abilities, Action, Agent, Call, Decision, Event, EventKind, Hook, Outcome, Session, Status,
+    Action, Agent, Call, Capabilities, Decision, Event, EventKind, Hook, Outcome, Session, Status,
     Verdict,
 };
 
 pub struct DeepSeek;
 
-static ABILITIES: Abilities = Abilities {
+static ABILITIES: Capabilities = Capabilities {
     // It can ask, but with nobody to answer it denies the call and drops our reason.
     ask: false,
     note_after: true,
@@ -27,7 +27,7 @@ static ABILITIES: Abilities = Abilities {
     background: Some("run_in_background: true"),
     reads_images: true,
     pages_reads: true,
-    ..Abilities::none("deepseek")
+    ..Capabilities::none("deepseek")
 };
 
 const EVENTS: &[(&str, Hook)] = &[
@@ -59,7 +59,7 @@ const TIMER: Timer = Timer {
 const PAGE_LINES: usize = 2000;
 
 impl Host for DeepSeek {
-    fn abilities(&self) -> &'static Abilities {
+    fn capabilities(&self) -> &'static Capabilities {
         &ABILITIES
     }
 

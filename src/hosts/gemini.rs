@@ -12,12 +12,12 @@ use super::settings::{self, Entry};
 use super::wiring::{Format, Groups, Site, TIMEOUT_SECONDS, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Abilities, Action, Call, Decision, Event, EventKind, Hook, Outcome, Status, Verdict,
+    Action, Call, Capabilities, Decision, Event, EventKind, Hook, Outcome, Status, Verdict,
 };
 
 pub struct Gemini;
 
-static ABILITIES: Abilities = Abilities {
+static ABILITIES: Capabilities = Capabilities {
     rewrite_input: true,
     note_after: true,
     refuse_stop: true,
@@ -27,7 +27,7 @@ static ABILITIES: Abilities = Abilities {
     reads_images: true,
     pages_reads: true,
     plan_folders: &["~/.gemini/tmp"],
-    ..Abilities::none("gemini")
+    ..Capabilities::none("gemini")
 };
 
 const EVENTS: &[(&str, Hook)] = &[
@@ -62,7 +62,7 @@ static WIRING: Wiring = Wiring {
 const PAGE_LINES: usize = 2000;
 
 impl Host for Gemini {
-    fn abilities(&self) -> &'static Abilities {
+    fn capabilities(&self) -> &'static Capabilities {
         &ABILITIES
     }
 

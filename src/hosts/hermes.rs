@@ -12,13 +12,13 @@ use super::settings::{self, Entry};
 use super::wiring::{Format, Site, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Abilities, Action, Agent, Call, Decision, Event, EventKind, Hook, Lines, Outcome, Session,
+    Action, Agent, Call, Capabilities, Decision, Event, EventKind, Hook, Lines, Outcome, Session,
     Status, Verdict,
 };
 
 pub struct Hermes;
 
-static ABILITIES: Abilities = Abilities {
+static ABILITIES: Capabilities = Capabilities {
     note_on_prompt: true,
     refuse_stop: true,
     background: Some("background: true"),
@@ -26,7 +26,7 @@ static ABILITIES: Abilities = Abilities {
     hidden_cd: true,
     cd_moves_file_tools: true,
     plan_folders: &[".hermes/plans"],
-    ..Abilities::none("hermes")
+    ..Capabilities::none("hermes")
 };
 
 const EVENTS: &[(&str, Hook)] = &[
@@ -60,7 +60,7 @@ const TIMER: Timer = Timer {
 const PAGE_LINES: usize = 500;
 
 impl Host for Hermes {
-    fn abilities(&self) -> &'static Abilities {
+    fn capabilities(&self) -> &'static Capabilities {
         &ABILITIES
     }
 

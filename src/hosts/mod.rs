@@ -34,7 +34,7 @@ pub use self::results::outcome;
 use self::settings::Entry;
 pub use self::settings::entries;
 use self::wiring::{Site, Wiring};
-use crate::model::{Abilities, Action, Event, Hook, Message, Verdict};
+use crate::model::{Action, Capabilities, Event, Hook, Message, Verdict};
 
 /// The first is the default.
 pub static ALL: &[&dyn Host] = &[
@@ -52,7 +52,7 @@ pub static ALL: &[&dyn Host] = &[
 static GUESTS: &[&dyn Host] = &[&cursor::Cursor, &copilot::Copilot];
 
 pub trait Host: Sync {
-    fn abilities(&self) -> &'static Abilities;
+    fn capabilities(&self) -> &'static Capabilities;
 
     fn wiring(&self) -> &'static Wiring;
 
@@ -75,7 +75,7 @@ pub trait Host: Sync {
 pub fn by_name(name: &str) -> Option<&'static dyn Host> {
     ALL.iter()
         .copied()
-        .find(|host| host.abilities().name == name)
+        .find(|host| host.capabilities().name == name)
 }
 
 /// Every file that may hold our entries. [`entries`] tells which ones a text holds.
@@ -122,7 +122,7 @@ pub fn decode<'a>(
     let recognised =
         |hosts: &[&'static dyn Host]| hosts.iter().copied().find(|host| host.recognises(&json));
     let host = match host {
-        Some(host) if host.abilities().name != ALL[0].abilities().name => host,
+        Some(host) if host.capabilities().name != ALL[0].capabilities().name => host,
         Some(default) => recognised(GUESTS).unwrap_or(default),
         None => recognised(ALL)
             .or_else(|| recognised(GUESTS))

@@ -6,11 +6,11 @@ use super::json::Object;
 use super::payload::{Env, Payload};
 use super::wiring::{Format, Wiring};
 use super::{Host, adapter, results};
-use crate::model::{Abilities, Action, Call, Event, Outcome, Verdict};
+use crate::model::{Action, Call, Capabilities, Event, Outcome, Verdict};
 
 pub struct OpenCode;
 
-static ABILITIES: Abilities = Abilities {
+static ABILITIES: Capabilities = Capabilities {
     rewrite_input: true,
     note_after: true,
     refuse_stop: true,
@@ -18,7 +18,7 @@ static ABILITIES: Abilities = Abilities {
     reads_images: true,
     pages_reads: true,
     plan_folders: &[".opencode/plans", "~/.local/share/opencode/plans"],
-    ..Abilities::none("opencode")
+    ..Capabilities::none("opencode")
 };
 
 const PLUGIN: Format = Format::Adapter(include_str!("adapters/opencode.js"));
@@ -37,7 +37,7 @@ const TIMER: Timer = Timer {
 const PAGE_LINES: usize = 2000;
 
 impl Host for OpenCode {
-    fn abilities(&self) -> &'static Abilities {
+    fn capabilities(&self) -> &'static Capabilities {
         &ABILITIES
     }
 

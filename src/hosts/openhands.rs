@@ -9,19 +9,19 @@ use super::payload::{self, Env, Payload};
 use super::wiring::{Format, Groups, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Abilities, Action, Call, Decision, Event, EventKind, Hook, Outcome, Status, Verdict,
+    Action, Call, Capabilities, Decision, Event, EventKind, Hook, Outcome, Status, Verdict,
 };
 
 pub struct OpenHands;
 
-static ABILITIES: Abilities = Abilities {
+static ABILITIES: Capabilities = Capabilities {
     note_on_prompt: true,
     refuse_stop: true,
     reads_images: true,
     pages_reads: true,
     hidden_cd: true,
     plan_folders: &[".agents_tmp"],
-    ..Abilities::none("openhands")
+    ..Capabilities::none("openhands")
 };
 
 /// Any other name makes the SDK reject the file.
@@ -62,7 +62,7 @@ const TIMER: Timer = Timer {
 };
 
 impl Host for OpenHands {
-    fn abilities(&self) -> &'static Abilities {
+    fn capabilities(&self) -> &'static Capabilities {
         &ABILITIES
     }
 

@@ -6,7 +6,7 @@ use super::arguments::Arguments;
 use super::json::Object;
 use super::{ALL, Host};
 use crate::model::{
-    Abilities, Action, Agent, Call, Event, EventKind, Hook, Input, Outcome, Session,
+    Action, Agent, Call, Capabilities, Event, EventKind, Hook, Input, Outcome, Session,
 };
 
 pub struct Payload<'a> {
@@ -78,7 +78,7 @@ impl Payload<'_> {
     }
 
     /// An event with the common fields filled in.
-    pub fn event(&self, host: &'static Abilities, kind: EventKind) -> Event {
+    pub fn event(&self, host: &'static Capabilities, kind: EventKind) -> Event {
         let json = &self.json;
         Event {
             session: json

@@ -10,11 +10,11 @@ use super::json::Object;
 use super::payload::{Env, Payload};
 use super::wiring::{Format, Wiring};
 use super::{Host, adapter, results};
-use crate::model::{Abilities, Action, Call, Event, Lines, Outcome, Status, Verdict};
+use crate::model::{Action, Call, Capabilities, Event, Lines, Outcome, Status, Verdict};
 
 pub struct Strands;
 
-static ABILITIES: Abilities = Abilities {
+static ABILITIES: Capabilities = Capabilities {
     rewrite_input: true,
     note_after: true,
     note_after_failure: true,
@@ -23,7 +23,7 @@ static ABILITIES: Abilities = Abilities {
     reads_pdf: true,
     reads_images: true,
     pages_reads: true,
-    ..Abilities::none("strands")
+    ..Capabilities::none("strands")
 };
 
 const PROVIDER: Format = Format::Adapter(include_str!("adapters/strands_hooks.py"));
@@ -44,7 +44,7 @@ const TIMER: Timer = Timer {
 const PAGE_LINES: usize = 2000;
 
 impl Host for Strands {
-    fn abilities(&self) -> &'static Abilities {
+    fn capabilities(&self) -> &'static Capabilities {
         &ABILITIES
     }
 

@@ -6,7 +6,8 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::model::{Call, Change, EventKind, Lines, Outcome, Session, Status, text};
+use crate::model::{Call, Change, EventKind, Lines, Outcome, Session, Status};
+use crate::util::text;
 
 fn decoded<'a>(payload: &'a str, hook: Option<Hook>, host: Option<&str>) -> Decoded<'a> {
     decode(payload, hook, host.and_then(by_name), &|_| None).unwrap()
@@ -99,7 +100,7 @@ fn describe_outcome(outcome: &Outcome) -> String {
 fn captured_payloads_are_recognised_and_decoded() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/hosts");
     for host in ALL {
-        let name = host.abilities().name;
+        let name = host.capabilities().name;
         let payloads = fs::read_to_string(folder.join(format!("{name}.jsonl"))).unwrap();
         let meanings: Vec<String> = payloads
             .lines()
@@ -344,7 +345,7 @@ fn the_documented_abilities_are_the_declared_ones() {
     let page = fs::read_to_string(root.join("docs/hosts.md")).unwrap();
     let pins = fs::read_to_string(root.join("tests/live/hosts.py")).unwrap();
     for host in ALL {
-        let (can, wiring) = (host.abilities(), host.wiring());
+        let (can, wiring) = (host.capabilities(), host.wiring());
         let notes = [
             (can.note_before, "before"),
             (can.note_after, "after"),

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::model::{Hook, text};
+use crate::model::Hook;
+use crate::util::text;
 
 /// A host gives up on a hook after this long.
 pub const TIMEOUT_SECONDS: u32 = 30;

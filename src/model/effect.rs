@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Git, Target, paths};
+use super::{Git, Target};
+use crate::util::paths;
 
 /// A call's effects, in the order in which they would happen.
 #[derive(Debug, Default)]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{Abilities, Lines};
+use super::{Capabilities, Lines};
 
 /// The subcommand through which a payload arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl Hook {
 
 #[derive(Clone, Debug)]
 pub struct Event {
-    pub host: &'static Abilities,
+    pub host: &'static Capabilities,
     pub session: Session,
     /// `None` for the main agent.
     pub agent: Option<Agent>,
@@ -45,7 +45,7 @@ pub struct Event {
 
 impl Event {
     /// An event about which nothing else is known.
-    pub fn bare(host: &'static Abilities, kind: EventKind) -> Event {
+    pub fn bare(host: &'static Capabilities, kind: EventKind) -> Event {
         Event {
             host,
             session: Session::Anonymous,

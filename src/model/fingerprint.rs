@@ -3,8 +3,8 @@
 use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::text::{self, among};
 use super::{Action, Call, Outcome, Status};
+use crate::util::text::{self, among};
 
 /// The same for two texts that differ only in white space, quote style and trailing commas.
 pub fn layout_hash(content: &[u8]) -> u64 {

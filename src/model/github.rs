@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Call, url};
+use super::Call;
+use crate::util::url;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {

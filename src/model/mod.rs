@@ -1,21 +1,17 @@
 //! The vocabulary that every other module shares. No I/O.
 
-mod abilities;
+mod capabilities;
 mod effect;
 mod event;
 mod fingerprint;
 mod git;
 pub mod github;
 pub mod limits;
-pub mod paths;
 pub mod secrets;
 mod target;
-pub mod text;
-mod time;
-pub mod url;
 mod verdict;
 
-pub use abilities::Abilities;
+pub use capabilities::Capabilities;
 pub use effect::{
     Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, Search, View, Word, Write,
     WriteKind,
@@ -27,5 +23,4 @@ pub use event::{
 pub use fingerprint::layout_hash;
 pub use git::{Git, GitAction, Ignored, Refspec, Spared};
 pub use target::{Comparison, FileKind, Find, FindTest, Target};
-pub use time::Time;
 pub use verdict::{Decision, Message, Verdict};

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::paths;
-use super::text::{self, among};
+use crate::util::paths;
+use crate::util::text::{self, among};
 
 pub const MASK: &str = "[masked]";
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::Time;
+use crate::util::Time;
 
 /// Paths are absolute, with links resolved in every component but the last.
 #[derive(Clone, Debug, PartialEq)]

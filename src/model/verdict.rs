@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Input, limits, text};
+use super::{Input, limits};
+use crate::util::text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -15,7 +16,7 @@ pub enum Decision {
     Deny,
 }
 
-/// Already fitted to the host's abilities: an encoder delivers all that it finds here.
+/// Already fitted to the host's capabilities: an encoder delivers all that it finds here.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Verdict {
     pub decision: Decision,

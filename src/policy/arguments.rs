@@ -11,7 +11,8 @@ use serde_json::{Map, Value};
 use super::List;
 use super::error::closest;
 use super::values::choice;
-use crate::model::{Input, text};
+use crate::model::Input;
+use crate::util::text;
 
 choice!(Type {
     Object = "object",

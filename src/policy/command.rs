@@ -6,8 +6,8 @@ use std::str::FromStr;
 
 use super::values::written_as_text;
 use crate::model::Run;
-use crate::model::paths::{name, normalize, wildcard};
-use crate::model::text::among;
+use crate::util::paths::{name, normalize, wildcard};
+use crate::util::text::among;
 
 /// Programs whose `-name` is one option, not four.
 const NO_CLUSTERS: &[&str] = &[

@@ -5,7 +5,8 @@ use std::fmt;
 use toml::de::{DeTable, DeValue};
 
 use super::Policy;
-use crate::model::{limits, text};
+use crate::model::limits;
+use crate::util::text;
 
 const MOST_CHARS: usize = 240;
 

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use super::List;
 use super::values::written_as_text;
-use crate::model::paths::{normalize, wildcard};
+use crate::util::paths::{normalize, wildcard};
 
 const MOST_ALTERNATIVES: usize = 256;
 

@@ -13,7 +13,8 @@ use toml::de::{DeArray, DeTable, DeValue, Deserializer};
 
 use super::error::{Fault, File, unknown};
 use super::{FILE_NAMES, Mode, Policy, PolicyError, TeamRule};
-use crate::model::{limits, text};
+use crate::model::limits;
+use crate::util::text;
 
 /// The keys whose lists add up. Any other value is replaced.
 const ADDITIVE: &[&str] = &[

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::List;
 use super::values::written_as_text;
-use crate::model::paths::wildcard;
+use crate::util::paths::wildcard;
 
 /// A name with wildcards. `mcp__jira` stands for all of that server's tools.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,9 +11,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Context;
-use crate::model::{EffectKind, FileKind, Git, GitAction, Nature, Time, WriteKind, paths};
+use crate::model::{EffectKind, FileKind, Git, GitAction, Nature, WriteKind};
 use crate::state::{Entry, Record, Scope, Wrote};
-use crate::workspace::{Commits, Repository, Standing, Zone, files, is_cache};
+use crate::util::{Time, paths};
+use crate::workspace::{Commits, Repository, VcsStatus, Zone, files, is_cache};
 
 const MAX_NOTED: usize = 2000;
 /// Without state, what is older than this is still plainly not a running session's.
@@ -74,7 +75,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
     }
 
     /// Whether a file that no commit holds has the user's work in it.
-    pub fn is_users(&self, path: &Path, standing: Standing) -> bool {
+    pub fn is_users(&self, path: &Path, standing: VcsStatus) -> bool {
         match self.cx.recall_path::<Origin>(path) {
             Some(origin) if self.was_unsaved(path, &origin, true) => true,
             Some(_) if self.cx.workspace.kind(path).is_none() => false,
@@ -87,7 +88,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
             {
                 false
             }
-            Some(_) => !self.has_agents_times(path, Standing::Modified),
+            Some(_) => !self.has_agents_times(path, VcsStatus::Modified),
             None => !self.has_agents_times(path, standing),
         }
     }
@@ -106,7 +107,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
         }
     }
 
-    fn has_agents_times(&self, path: &Path, standing: Standing) -> bool {
+    fn has_agents_times(&self, path: &Path, standing: VcsStatus) -> bool {
         let Some(metadata) = self.cx.workspace.metadata(path) else {
             return false;
         };
@@ -120,13 +121,13 @@ impl<'c, 'a> Authorship<'c, 'a> {
             return true;
         }
         match (standing, born) {
-            (Standing::History, Some(born)) => self.in_a_call(born),
-            (Standing::History, None) => {
-                self.has_agents_times(&path.join("description"), Standing::Modified)
+            (VcsStatus::History, Some(born)) => self.in_a_call(born),
+            (VcsStatus::History, None) => {
+                self.has_agents_times(&path.join("description"), VcsStatus::Modified)
             }
             // Unpacking and `cp -p` make new files with old times.
             (_, Some(born)) if modified < born => self.in_a_call(born),
-            (Standing::Modified, _) | (_, None) => self.in_a_call(modified),
+            (VcsStatus::Modified, _) | (_, None) => self.in_a_call(modified),
             // A database that the agent's tests wrote to is still the user's.
             (_, Some(born)) => self.in_a_call(born) && self.in_a_call(modified),
         }
@@ -306,9 +307,9 @@ impl<'c, 'a> Authorship<'c, 'a> {
             self.is_users(
                 &entry.path,
                 if entry.is_tracked() {
-                    Standing::Modified
+                    VcsStatus::Modified
                 } else {
-                    Standing::Untracked
+                    VcsStatus::Untracked
                 },
             )
         });
@@ -344,7 +345,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
             return None;
         }
         let origin = match self.cx.recall::<Origin>(&key) {
-            Some(origin) if self.has_agents_times(path, Standing::Modified) => Origin {
+            Some(origin) if self.has_agents_times(path, VcsStatus::Modified) => Origin {
                 latest: Some(self.cx.content(path)?.hash()),
                 ..origin
             },
@@ -363,9 +364,9 @@ impl<'c, 'a> Authorship<'c, 'a> {
         let git = self.cx.workspace.repository(path);
         // Git rewrites tracked files in place or anew, so only an untracked file's birth says anything.
         let standing = if git.is_none() || super::unsaved_work::is_precious(self.cx, path) {
-            Standing::Untracked
+            VcsStatus::Untracked
         } else {
-            Standing::Modified
+            VcsStatus::Modified
         };
         if self.has_agents_times(path, standing) {
             return None;

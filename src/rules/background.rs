@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule};
-use crate::model::text::{self, among};
 use crate::model::{Action, EffectKind, Hazard, Run, Word};
+use crate::util::text::{self, among};
 
 pub static RULE: Rule = Rule {
     id: "background",

@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Context, Finding, Rule};
-use crate::model::{EffectKind, Hazard, Target, paths};
+use crate::model::{EffectKind, Hazard, Target};
+use crate::util::paths;
 
 pub static RULE: Rule = Rule {
     id: "catastrophe",

@@ -1,6 +1,7 @@
 use super::{Context, Finding, Rule};
-use crate::model::{EffectKind, Nature, Run, text};
+use crate::model::{EffectKind, Nature, Run};
 use crate::policy::CommandPattern;
+use crate::util::text;
 use crate::workspace::Zone;
 
 pub static RULE: Rule = Rule {

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::failure::{self, Kind};
 use super::{Act, Context, Finding, Rule};
-use crate::model::{Call, EventKind, Time, text};
+use crate::model::{Call, EventKind};
 use crate::policy::Limit;
 use crate::state::{Entry, Memory, Record, Scope};
+use crate::util::{Time, text};
 
 pub static RULE: Rule = Rule {
     id: "concurrency",
@@ -53,7 +54,7 @@ struct Slot {
 fn check(cx: &Context) -> Option<Finding> {
     let memory = cx
         .memory
-        .filter(|_| cx.results_come && !cx.already_refused || cx.is_stop())?;
+        .filter(|_| cx.host_sends_results && !cx.already_refused || cx.is_stop())?;
     let applies = |limit: &&Limit| {
         cx.event
             .call()

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::model::{Action, Call, Effects, Event, EventKind, Outcome, Time, text};
+use crate::model::{Action, Call, Effects, Event, EventKind, Outcome};
 use crate::policy::{Place, Policy, PolicyError};
 use crate::state::{AgentProgress, Memory, Record, SessionProgress, Window};
+use crate::util::{Time, text};
 use crate::workspace::{Content, Losses, Workspace};
 
 #[derive(Clone, Copy)]
@@ -31,7 +32,7 @@ pub struct Context<'a> {
     pub session: &'a SessionProgress,
     pub agent: &'a AgentProgress,
     /// Whether results come from this host. If not, a call that passed is taken to have succeeded.
-    pub results_come: bool,
+    pub host_sends_results: bool,
     /// For rules that count: another rule already refuses the call.
     pub already_refused: bool,
     /// A result whose call never reached the pre hook.

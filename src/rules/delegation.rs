@@ -1,5 +1,6 @@
 use super::{Context, Finding, Rule};
-use crate::model::{Action, text};
+use crate::model::Action;
+use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "delegation",

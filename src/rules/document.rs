@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use super::advice::as_with;
 use super::{Act, Context, Finding, Rule, large_output};
-use crate::model::text::{self, among};
 use crate::model::{Action, Call, Effect, EffectKind, Lines, Read, Run, Target, View};
+use crate::util::text::{self, among};
 use crate::workspace::format::{self, Format};
 use crate::workspace::pdf::{self, Failure};
 

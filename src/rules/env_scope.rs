@@ -1,5 +1,6 @@
 use super::{Context, Finding, Rule};
-use crate::model::{EffectKind, text};
+use crate::model::EffectKind;
+use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "env-scope",

@@ -4,13 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use super::Context;
 use super::fetch::{self, CLIENTS};
-use crate::model::text::among;
-use crate::model::{Action, EffectKind, Nature, Outcome, Run, Status, secrets, url};
+use crate::model::{Action, EffectKind, Nature, Outcome, Run, Status, secrets};
+use crate::util::text::among;
+use crate::util::url;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
-    Passing,
+    #[serde(rename = "passing")]
+    Transient,
     /// A passing fault that our own pace caused.
     RateLimit,
     WrongTarget,
@@ -19,8 +21,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn is_passing(self) -> bool {
-        matches!(self, Kind::Passing | Kind::RateLimit)
+    pub fn is_transient(self) -> bool {
+        matches!(self, Kind::Transient | Kind::RateLimit)
     }
 }
 
@@ -76,7 +78,7 @@ const SIGNS: &[(Kind, Sign)] = &[
     ),
     (Kind::WrongInput, Sign::Codes(&[400..=400])),
     (Kind::WrongTarget, Sign::Codes(&[404..=404, 410..=410])),
-    (Kind::Passing, Sign::Codes(&[408..=408, 500..=599])),
+    (Kind::Transient, Sign::Codes(&[408..=408, 500..=599])),
     (
         Kind::WrongInput,
         Sign::Words("must be|is required|missing required|bad request|unauthorized|forbidden"),
@@ -86,21 +88,21 @@ const SIGNS: &[(Kind, Sign)] = &[
         Sign::Words("authentication failed|bad credentials|invalid api key|denied publickey"),
     ),
     (
-        Kind::Passing,
+        Kind::Transient,
         Sign::Words("timeout|time out|timed out|etimedout|deadline exceeded|socket hang up"),
     ),
     (
-        Kind::Passing,
+        Kind::Transient,
         Sign::Words(
             "connection refused|connection reset|econnrefused|econnreset|failed to connect",
         ),
     ),
     (
-        Kind::Passing,
+        Kind::Transient,
         Sign::Words("service unavailable|bad gateway|internal server error|overloaded"),
     ),
     (
-        Kind::Passing,
+        Kind::Transient,
         Sign::Words("temporarily unavailable|temporary failure|empty reply"),
     ),
 ];
@@ -247,7 +249,7 @@ fn of_command(cx: &Context, outcome: &Outcome) -> Option<Failure> {
                 "connection failed"
             };
             Some(Failure::new(
-                Kind::Passing,
+                Kind::Transient,
                 &format!("curl: ({code}) {cause}"),
             ))
         }
@@ -387,8 +389,8 @@ mod tests {
         for (error, kind) in [
             ("HTTP 403: API rate limit exceeded", Some(Kind::RateLimit)),
             (r#"{"code":"1302","message":"busy"}"#, Some(Kind::RateLimit)),
-            ("Request failed with status code 502", Some(Kind::Passing)),
-            ("read ECONNRESET", Some(Kind::Passing)),
+            ("Request failed with status code 502", Some(Kind::Transient)),
+            ("read ECONNRESET", Some(Kind::Transient)),
             ("MCP error -500: repo not found", Some(Kind::WrongTarget)),
             ("HTTP/1.1 410", Some(Kind::WrongTarget)),
             ("npm error code E404", Some(Kind::WrongTarget)),

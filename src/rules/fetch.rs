@@ -2,9 +2,10 @@
 
 use super::Context;
 use crate::model::github::{Item, Part};
-use crate::model::text::{self, among};
-use crate::model::{Action, EffectKind, Nature, Run, secrets, url};
+use crate::model::{Action, EffectKind, Nature, Run, secrets};
 use crate::policy::{HostPattern, Route};
+use crate::util::text::{self, among};
+use crate::util::url;
 
 /// Programs that print or save what is at an address.
 pub const CLIENTS: &str = "curl wget http https xh";

@@ -1,9 +1,10 @@
 use std::path::Path;
 
-use super::touched::{Touched, reads_unnamed, unnamed_change, writes_unnamed};
+use super::touched::{AccessedPaths, reads_unnamed, unnamed_change, writes_unnamed};
 use super::{Context, Finding, Rule};
-use crate::model::{WriteKind, text};
+use crate::model::WriteKind;
 use crate::policy::PathGlobs;
+use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "file-scope",
@@ -46,7 +47,7 @@ fn check_writes(cx: &Context) -> Option<Finding> {
     if allowed.is_none() && denied.is_empty() {
         return None;
     }
-    let touched = Touched::by_writing(cx.effects, cx.workspace);
+    let touched = AccessedPaths::by_writing(cx.effects, cx.workspace);
     if let Some(path) = touched.among(denied) {
         let what = format!(
             "This would change {}, which the policy protects{}.",
@@ -102,7 +103,7 @@ fn check_reads(cx: &Context) -> Option<Finding> {
     if allowed.is_none() && denied.is_empty() {
         return None;
     }
-    let touched = Touched::by_reading(cx.effects, cx.workspace);
+    let touched = AccessedPaths::by_reading(cx.effects, cx.workspace);
     if let Some(path) = touched.among(denied) {
         let what = format!(
             "This would read {}, which the policy keeps closed{}.",

@@ -2,8 +2,8 @@ use std::path::Path;
 
 use super::advice::as_with;
 use super::{Act, Context, Finding, Rule};
-use crate::model::text::{self, among};
 use crate::model::{Action, Effect, EffectKind, Lines, Read, View};
+use crate::util::text::{self, among};
 
 pub static RULE: Rule = Rule {
     id: "large-output",

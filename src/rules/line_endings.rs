@@ -1,9 +1,9 @@
 use std::path::Path;
 
 use super::{Act, Context, Finding, Rule};
-use crate::model::text::among;
 use crate::model::{Action, Change, Effect, EffectKind, FileChange, Target, Write, WriteKind};
 use crate::policy::Level;
+use crate::util::text::among;
 
 pub static RULE: Rule = Rule {
     id: "line-endings",

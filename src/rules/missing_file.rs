@@ -1,8 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Context, Finding, Rule, secret_file};
-use crate::model::{Action, EffectKind, Status, Target, WriteKind, paths, text};
+use crate::model::{Action, EffectKind, Status, Target, WriteKind};
 use crate::policy::Level;
+use crate::util::{paths, text};
 use crate::workspace::{is_cache, is_generated};
 
 pub static RULE: Rule = Rule {

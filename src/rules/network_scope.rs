@@ -1,6 +1,7 @@
 use super::{Context, Finding, Rule};
-use crate::model::{Action, EffectKind, text, url};
+use crate::model::{Action, EffectKind};
 use crate::policy::HostPattern;
+use crate::util::{text, url};
 
 pub static RULE: Rule = Rule {
     id: "network-scope",

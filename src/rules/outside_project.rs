@@ -1,6 +1,6 @@
 use super::authorship::Authorship;
 use super::{Act, Context, Finding, Rule, secret_file, sight, unsaved_work};
-use crate::workspace::{Keep, Standing};
+use crate::workspace::{Keep, VcsStatus};
 
 pub static RULE: Rule = Rule {
     id: "outside-project",
@@ -20,7 +20,7 @@ fn check(cx: &Context) -> Option<Finding> {
     let outside: Vec<_> = losses
         .files
         .iter()
-        .filter(|loss| loss.standing == Standing::Outside)
+        .filter(|loss| loss.standing == VcsStatus::Outside)
         .collect();
     let snapshot = Act::Snapshot(
         outside

@@ -1,8 +1,9 @@
 use std::path::Path;
 
-use super::touched::{Touched, unnamed_change, writes_unnamed};
+use super::touched::{AccessedPaths, unnamed_change, writes_unnamed};
 use super::{Context, Finding, Rule};
-use crate::model::{Run, text};
+use crate::model::Run;
+use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "plan-mode",
@@ -44,7 +45,7 @@ pub fn is_plan_in_progress(cx: &Context, path: &Path) -> bool {
 fn check(cx: &Context) -> Option<Finding> {
     cx.before().filter(|_| is_planning(cx))?;
     let plans = &cx.policy.files.plan;
-    let touched = Touched::by_writing(cx.effects, cx.workspace);
+    let touched = AccessedPaths::by_writing(cx.effects, cx.workspace);
     let path = touched
         .beyond(|path| is_plan_in_progress(cx, path), plans)
         .map(|path| cx.show(&path));

@@ -1,5 +1,6 @@
 use super::{Context, Finding, Rule};
-use crate::model::{EffectKind, Git, GitAction, Refspec, paths, text};
+use crate::model::{EffectKind, Git, GitAction, Refspec};
+use crate::util::{paths, text};
 
 pub static RULE: Rule = Rule {
     id: "protected-branch",

@@ -1,8 +1,9 @@
 use serde_json::Value;
 
 use super::{Act, Context, Finding, Rule};
-use crate::model::{Action, Call, EffectKind, text};
+use crate::model::{Action, Call, EffectKind};
 use crate::sql;
+use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "read-only-sql",

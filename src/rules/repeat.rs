@@ -1,7 +1,8 @@
 use super::{Context, Finding, Rule};
-use crate::model::{Action, Call, Nature, Status, text};
+use crate::model::{Action, Call, Nature, Status};
 use crate::policy::Level;
-use crate::state::{Ending, Past, Traits, Wrote};
+use crate::state::{CallRecord, Ending, Traits, Wrote};
+use crate::util::text;
 use crate::workspace::files;
 
 pub static RULE: Rule = Rule {
@@ -33,14 +34,14 @@ fn check(cx: &Context) -> Option<Finding> {
         .after()
         .filter(|(_, outcome)| cx.unannounced && outcome.status == Status::Failed);
     let call = cx.before().or(rejected.map(|(call, _)| call))?;
-    let history: Vec<Past> = cx
+    let history: Vec<CallRecord> = cx
         .agent
         .history
         .iter()
         .filter(|past| !past.traits.has(Traits::STOP))
         .copied()
         .collect();
-    let this = Past::key(cx.fingerprint);
+    let this = CallRecord::key(cx.fingerprint);
     let streak = streak(&history, this, cx.already_refused);
     let limits = &cx.policy.repeat;
     let polls = is_polling(cx, call, &history);
@@ -112,10 +113,10 @@ fn check(cx: &Context) -> Option<Finding> {
 struct Streak {
     /// With this call.
     count: usize,
-    last_run: Option<Past>,
+    last_run: Option<CallRecord>,
 }
 
-fn streak(history: &[Past], this: u32, count_refusals: bool) -> Streak {
+fn streak(history: &[CallRecord], this: u32, count_refusals: bool) -> Streak {
     let mut streak = Streak {
         count: 1,
         last_run: None,
@@ -145,7 +146,7 @@ fn streak(history: &[Past], this: u32, count_refusals: bool) -> Streak {
 }
 
 /// The lap of a cycle that this call would start, and the cycle's length. Refused tries add to it.
-fn laps(history: &[Past], this: u32) -> Option<(usize, usize)> {
+fn laps(history: &[CallRecord], this: u32) -> Option<(usize, usize)> {
     let tries = history
         .iter()
         .rev()
@@ -153,11 +154,11 @@ fn laps(history: &[Past], this: u32) -> Option<(usize, usize)> {
     let tries = tries
         .filter(|past| past.ending == Ending::RefusedAsRepeat)
         .count();
-    let ran: Vec<&Past> = history
+    let ran: Vec<&CallRecord> = history
         .iter()
         .filter(|past| !past.ending.is_refusal())
         .collect();
-    let same = |a: &&Past, b: &&Past| {
+    let same = |a: &&CallRecord, b: &&CallRecord| {
         a.call == b.call && a.result == b.result && (a.result != 0 || a.traits.has(Traits::EDITS))
     };
     let cycle = |length: usize| {
@@ -176,7 +177,7 @@ fn laps(history: &[Past], this: u32) -> Option<(usize, usize)> {
         .max_by_key(|&(laps, length)| (laps, std::cmp::Reverse(length)))
 }
 
-fn is_polling(cx: &Context, call: &Call, history: &[Past]) -> bool {
+fn is_polling(cx: &Context, call: &Call, history: &[CallRecord]) -> bool {
     let listed = |run| {
         cx.policy
             .repeat

@@ -3,10 +3,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Act, Context, Finding, Rule, budget};
-use crate::model::text::among;
-use crate::model::{EffectKind, Run, Time, WriteKind};
+use crate::model::{EffectKind, Run, WriteKind};
 use crate::policy::{Before, Require};
 use crate::state::{Check, CheckRun, Record, Scope, Wrote};
+use crate::util::Time;
+use crate::util::text::among;
 use crate::workspace::{Zone, files, is_cache, is_generated};
 
 pub static RULE: Rule = Rule {
@@ -262,7 +263,7 @@ fn refusal(require: &Require, lack: &Lack, when: &str) -> Finding {
     let check = format!("`{}`", require.run);
     let since = match lack.changed.as_slice() {
         [] => "in this session".to_owned(),
-        changed => format!("since {} changed", crate::model::text::list(changed, 80)),
+        changed => format!("since {} changed", crate::util::text::list(changed, 80)),
     };
     let (last_run, next) = match lack.last {
         Some(CheckRun::Failed) => (

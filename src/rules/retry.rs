@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::failure::{self, Failure, Kind};
 use super::{Act, Context, Finding, Rule, fetch, setup_failure};
-use crate::model::{Action, Call, Time};
-use crate::state::{Ending, Entry, Past, Record, Scope};
+use crate::model::{Action, Call};
+use crate::state::{CallRecord, Ending, Entry, Record, Scope};
+use crate::util::Time;
 
 pub static RULE: Rule = Rule {
     id: "retry",
@@ -55,7 +56,7 @@ impl Record for Failed {
 }
 
 fn check(cx: &Context) -> Option<Finding> {
-    let call = cx.event.call().filter(|_| cx.results_come)?;
+    let call = cx.event.call().filter(|_| cx.host_sends_results)?;
     if cx.effects.runs().any(|run| {
         cx.policy
             .repeat
@@ -95,7 +96,7 @@ fn before(cx: &Context, call: &Call) -> Option<Finding> {
         .iter()
         .rfind(|past| !past.ending.is_refusal());
     let is_at_once = |call: u32| last.is_some_and(|past| past.call == call);
-    let this = Past::key(cx.fingerprint);
+    let this = CallRecord::key(cx.fingerprint);
     let just_failed = last.is_some_and(|past| past.ending == Ending::Failed);
     if !(just_failed && is_at_once(this) || failure::uses_network(cx)) {
         return None;
@@ -109,11 +110,11 @@ fn before(cx: &Context, call: &Call) -> Option<Finding> {
     let failed = by_sibling().or_else(|| cx.recall(&cx.fingerprint.to_string()))?;
     let (Failure { kind, line }, since) = (&failed.failure, cx.now.since(failed.at));
     match kind {
-        _ if kind.is_passing() && failed.faults <= cx.policy.retry.times => {
+        _ if kind.is_transient() && failed.faults <= cx.policy.retry.times => {
             let rest = cx.policy.retry.wait.checked_sub(since)?;
             Some(Finding::silent().with(Act::Wait(rest.min(LONGEST_WAIT))))
         }
-        _ if kind.is_passing() => {
+        _ if kind.is_transient() => {
             let seconds = REST.checked_sub(since)?.as_secs().max(1);
             let what = format!(
                 "This call keeps failing, and is held back for {seconds} more seconds: \"{line}\"."
@@ -143,8 +144,9 @@ fn after(cx: &Context, call: &Call) -> Option<Finding> {
     let sorted =
         failure::of_network(cx).filter(|failure| failure.kind != Kind::Unsorted && !is_missing);
     let Some(failure) = sorted.or_else(|| setup_failure::of(cx)) else {
-        let failed_before =
-            |past: &Past| past.call == Past::key(cx.fingerprint) && past.ending == Ending::Failed;
+        let failed_before = |past: &CallRecord| {
+            past.call == CallRecord::key(cx.fingerprint) && past.ending == Ending::Failed
+        };
         let may_be_kept = failure::uses_network(cx) || cx.agent.history.iter().any(failed_before);
         let kept = may_be_kept
             .then(|| [key, family(call)])?
@@ -158,12 +160,12 @@ fn after(cx: &Context, call: &Call) -> Option<Finding> {
             ..Finding::silent()
         });
     };
-    let faults = if failure.kind.is_passing() {
+    let faults = if failure.kind.is_transient() {
         cx.recall(&key).map_or(0, |it: Failed| it.faults) + 1
     } else {
         0
     };
-    let (at, at_call, this) = (cx.now, cx.agent.calls, Past::key(cx.fingerprint));
+    let (at, at_call, this) = (cx.now, cx.agent.calls, CallRecord::key(cx.fingerprint));
     let failed = Failed {
         failure,
         at,
@@ -176,14 +178,14 @@ fn after(cx: &Context, call: &Call) -> Option<Finding> {
     let is_other_guess =
         |earlier: Failed| earlier.call != this && at_call <= earlier.at_call + GUESSING_CALLS;
     let note = match kind {
-        _ if kind.is_passing() && faults <= cx.policy.retry.times => Finding::note(
+        _ if kind.is_transient() && faults <= cx.policy.retry.times => Finding::note(
             format!("This looks like a passing fault: \"{line}\"."),
             format!(
                 "retry the same call after {}, even if another source has answered. An early retry is held until then.",
                 humantime::format_duration(cx.policy.retry.wait)
             ),
         ),
-        _ if kind.is_passing() => Finding::note(
+        _ if kind.is_transient() => Finding::note(
             format!("The fault has not passed: \"{line}\"."),
             format!("do not repeat this call; {}.", alternative(cx)),
         ),

@@ -4,10 +4,11 @@ use super::failure::{self, Failure, Kind};
 use super::fetch::{self, CLIENTS, Fetch};
 use super::{Context, Finding, Rule, budget, page_shell};
 use crate::model::github::{Item, Part};
-use crate::model::text::{self, among};
-use crate::model::{Action, EventKind, url};
+use crate::model::{Action, EventKind};
 use crate::policy::Route;
 use crate::state::{Record, Scope};
+use crate::util::text::{self, among};
+use crate::util::url;
 
 pub static RULE: Rule = Rule {
     id: "route",
@@ -63,7 +64,7 @@ impl Attempt {
     fn is_spent(&self, cx: &Context) -> bool {
         self.failure
             .as_ref()
-            .is_some_and(|it| !it.kind.is_passing() || self.failures > cx.policy.retry.times)
+            .is_some_and(|it| !it.kind.is_transient() || self.failures > cx.policy.retry.times)
     }
 }
 

@@ -1,6 +1,7 @@
 use super::{Act, Context, Finding, Rule};
-use crate::model::{Action, FileKind, View, secrets, text};
+use crate::model::{Action, FileKind, View, secrets};
 use crate::policy::Level;
+use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "secret-output",

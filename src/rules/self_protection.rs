@@ -1,9 +1,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{Context, Finding, Rule, unsaved_work};
-use crate::model::text::among;
-use crate::model::{Call, EffectKind, Git, GitAction, Run, WriteKind, paths};
+use crate::model::{Call, EffectKind, Git, GitAction, Run, WriteKind};
 use crate::policy;
+use crate::util::paths;
+use crate::util::text::among;
 use crate::workspace::{Zone, user};
 
 pub static RULE: Rule = Rule {

@@ -2,8 +2,8 @@ use std::path::Path;
 
 use super::sight::{self, Edit};
 use super::{Context, Finding, Rule};
-use crate::model::text;
 use crate::state::{Seen, Window};
+use crate::util::text;
 use crate::workspace::Content;
 
 pub static RULE: Rule = Rule {

@@ -1,9 +1,10 @@
 use std::cell::LazyCell;
 
-use super::touched::{Touched, reads_unnamed, writes_unnamed};
+use super::touched::{AccessedPaths, reads_unnamed, writes_unnamed};
 use super::{Context, Finding, Rule};
-use crate::model::{Call, EffectKind, Effects, Message, text};
+use crate::model::{Call, EffectKind, Effects, Message};
 use crate::policy::{Level, TeamRule};
+use crate::util::text;
 use crate::workspace::Workspace;
 
 pub static RULE: Rule = Rule {
@@ -71,8 +72,8 @@ pub fn covering<'r>(
     effects: &Effects,
     workspace: &Workspace,
 ) -> Vec<(&'r TeamRule, String)> {
-    let read = LazyCell::new(|| Touched::by_reading(effects, workspace));
-    let written = LazyCell::new(|| Touched::by_writing(effects, workspace));
+    let read = LazyCell::new(|| AccessedPaths::by_reading(effects, workspace));
+    let written = LazyCell::new(|| AccessedPaths::by_writing(effects, workspace));
     let subject = |rule: &TeamRule| {
         let command = rule
             .command

@@ -1,5 +1,5 @@
 use super::{Context, Finding, Rule};
-use crate::model::text;
+use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "tool-arguments",

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use super::Context;
 use crate::model::{
     EffectKind, Effects, FileKind, Git, GitAction, Nature, Read, Run, Search, Target, WriteKind,
-    paths, text,
 };
 use crate::policy::{PathGlobs, Place};
+use crate::util::{paths, text};
 use crate::workspace::{Workspace, Zone};
 
-pub struct Touched<'a> {
+pub struct AccessedPaths<'a> {
     workspace: &'a Workspace,
     known: Vec<Touch<'a>>,
     /// A path that cannot be determined, as it was written.
@@ -32,9 +32,9 @@ enum Extent<'a> {
     Hits(&'a Search),
 }
 
-impl<'a> Touched<'a> {
-    pub fn by_reading(effects: &'a Effects, workspace: &'a Workspace) -> Touched<'a> {
-        let mut touched = Touched {
+impl<'a> AccessedPaths<'a> {
+    pub fn by_reading(effects: &'a Effects, workspace: &'a Workspace) -> AccessedPaths<'a> {
+        let mut touched = AccessedPaths {
             workspace,
             known: Vec::new(),
             unknown: None,
@@ -54,8 +54,8 @@ impl<'a> Touched<'a> {
     }
 
     /// Deleting, moving and changing permissions are writes too.
-    pub fn by_writing(effects: &'a Effects, workspace: &'a Workspace) -> Touched<'a> {
-        let mut touched = Touched {
+    pub fn by_writing(effects: &'a Effects, workspace: &'a Workspace) -> AccessedPaths<'a> {
+        let mut touched = AccessedPaths {
             workspace,
             known: Vec::new(),
             unknown: None,

@@ -1,7 +1,8 @@
 use std::path::Path;
 
 use super::{Context, Finding, Rule};
-use crate::model::{EffectKind, Target, text};
+use crate::model::{EffectKind, Target};
+use crate::util::text;
 use crate::workspace::{is_cache, is_generated};
 
 pub static RULE: Rule = Rule {

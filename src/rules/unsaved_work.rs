@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::authorship::Authorship;
 use super::{Act, Context, Finding, Rule, secret_file, sight};
-use crate::model::text::{self, among};
 use crate::model::{EffectKind, WriteKind};
 use crate::state::{Record, Scope};
-use crate::workspace::{Keep, Kept, Loss, Snapshots, Standing};
+use crate::util::text::{self, among};
+use crate::workspace::{Keep, Kept, Loss, Snapshots, VcsStatus};
 
 pub static RULE: Rule = Rule {
     id: "unsaved-work",
@@ -91,12 +91,12 @@ fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
     let mut at_stake: Vec<Loss> = losses
         .files
         .iter()
-        .filter(|loss| loss.standing != Standing::Outside)
+        .filter(|loss| loss.standing != VcsStatus::Outside)
         .cloned()
         .collect();
     let is_guarded = |loss: &Loss| match loss.standing {
-        Standing::Ignored => is_precious(cx, &loss.path),
-        Standing::Generated | Standing::Unversioned => false,
+        VcsStatus::Ignored => is_precious(cx, &loss.path),
+        VcsStatus::Generated | VcsStatus::Unversioned => false,
         _ => true,
     };
     let is_informed =
@@ -114,7 +114,7 @@ fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
         .filter(|(parent, path)| authorship.was_committed(path, parent));
     let rewound = rewound.map(|(_, path)| Loss {
         path: path.clone(),
-        standing: Standing::History,
+        standing: VcsStatus::History,
         replaced: false,
         copied: false,
     });
@@ -150,7 +150,7 @@ fn hidden_by_a_move(cx: &Context, authorship: &Authorship, at_stake: &[Loss]) ->
             loss.path == *path
                 && matches!(
                     loss.standing,
-                    Standing::Modified | Standing::Untracked | Standing::Unversioned
+                    VcsStatus::Modified | VcsStatus::Untracked | VcsStatus::Unversioned
                 )
         })
     };
@@ -164,7 +164,7 @@ fn hidden_by_a_move(cx: &Context, authorship: &Authorship, at_stake: &[Loss]) ->
     hidden
         .map(|path| Loss {
             path,
-            standing: Standing::Ignored,
+            standing: VcsStatus::Ignored,
             replaced: false,
             copied: false,
         })
@@ -178,7 +178,7 @@ fn to_keep(at_stake: &[Loss], commits: &[Kept], users: &[Loss]) -> Option<Vec<Ke
         name: kept.name.clone(),
         commit: kept.commits.tip.clone(),
     });
-    let list = |losses: &[Loss], wanted: fn(Standing) -> bool| -> Vec<Keep> {
+    let list = |losses: &[Loss], wanted: fn(VcsStatus) -> bool| -> Vec<Keep> {
         losses
             .iter()
             .filter(|loss| wanted(loss.standing))
@@ -191,7 +191,7 @@ fn to_keep(at_stake: &[Loss], commits: &[Kept], users: &[Loss]) -> Option<Vec<Ke
     let keep = if fits(&all) {
         all
     } else {
-        let without_output = list(at_stake, |standing| standing != Standing::Generated);
+        let without_output = list(at_stake, |standing| standing != VcsStatus::Generated);
         if users.is_empty() || fits(&without_output) {
             without_output
         } else {
@@ -206,7 +206,7 @@ fn too_large(cx: &Context, authorship: &Authorship, at_stake: &[Loss], keep: &[K
         return Finding::silent();
     };
     let is_theirs = |loss: &&Loss| {
-        loss.standing != Standing::Generated && authorship.is_users(&loss.path, loss.standing)
+        loss.standing != VcsStatus::Generated && authorship.is_users(&loss.path, loss.standing)
     };
     if !at_stake.iter().any(|loss| is_theirs(&loss)) {
         return Finding::silent();
@@ -257,7 +257,7 @@ fn refusal(cx: &Context, files: &[Loss], commits: &[&Kept], keep: &[Keep]) -> Fi
 fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
     let here = cx.workspace.repository(cx.cwd).map(|git| git.top);
     let can_stash = |loss: &Loss| {
-        matches!(loss.standing, Standing::Modified | Standing::Untracked)
+        matches!(loss.standing, VcsStatus::Modified | VcsStatus::Untracked)
             && cx.workspace.kind(&loss.path).is_some()
             && cx
                 .workspace
@@ -273,7 +273,7 @@ fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
         cx.losses()
             .rewound
             .iter()
-            .any(|(_, path)| *path == loss.path && loss.standing == Standing::History)
+            .any(|(_, path)| *path == loss.path && loss.standing == VcsStatus::History)
     }) {
         return "reset without `--hard`, or keep your commit of it first with `git branch kept`."
             .into();

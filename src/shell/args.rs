@@ -1,7 +1,7 @@
 //! Options and operands, by the usual conventions.
 
 use super::value::Value;
-use crate::model::text::among;
+use crate::util::text::among;
 
 #[derive(Debug, Default)]
 pub struct Args {

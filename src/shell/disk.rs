@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use crate::model::{FileKind, Target, paths};
+use crate::model::{FileKind, Target};
+use crate::util::paths;
 
 /// A read-only view of the machine. Paths are absolute.
 pub trait Disk {

@@ -4,11 +4,12 @@
 
 use super::braces::{self, Atom};
 use super::disk;
-use super::reader::Reader;
+use super::interpreter::Interpreter;
 use super::scope::Binding;
 use super::syntax::{Operation, Part, Word};
 use super::value::{Stream, Value};
-use crate::model::{EffectKind, paths, text};
+use crate::model::EffectKind;
+use crate::util::{paths, text};
 
 /// The shell sets these itself, so they are neither inherited nor ever empty.
 const SHELL_OWN: &str = "? $ ! # - _ 0 RANDOM SECONDS LINENO PPID BASHPID PIPESTATUS BASH_SOURCE BASH_REMATCH \
@@ -48,7 +49,7 @@ impl Fields {
     }
 }
 
-impl Reader<'_> {
+impl Interpreter<'_> {
     pub fn expand_all(&mut self, words: &[Word]) -> Vec<Value> {
         let mut fields = Fields::default();
         for word in words {

@@ -4,9 +4,9 @@ mod args;
 mod braces;
 mod disk;
 mod expand;
+mod interpreter;
 mod parser;
 mod programs;
-mod reader;
 mod scope;
 mod syntax;
 #[cfg(test)]

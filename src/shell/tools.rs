@@ -5,37 +5,42 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use super::disk::Disk;
+use super::interpreter::Interpreter;
 use super::programs;
-use super::reader::Reader;
 use super::scope::Dir;
 use super::value::Value;
-use crate::model::text::among;
 use crate::model::{
     Action, Call, Change, EffectKind, Effects, FileChange, Lines, Run, Search, View, WriteKind,
-    limits, url,
+    limits,
 };
+use crate::util::text::among;
+use crate::util::url;
 
 /// What `call` would do if it ran in `cwd`.
 pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
-    let mut reader = Reader::new(disk, cwd);
+    let mut interpreter = Interpreter::new(disk, cwd);
     let word = |path: &Path| match (path.strip_prefix("~"), disk.home()) {
         (Ok(rest), Some(home)) => Value::known(home.join(rest).to_string_lossy()),
         _ => Value::known(path.to_string_lossy()),
     };
     match &call.action {
         Action::Shell(shell) if shell.command.len() > limits::COMMAND_BYTES => {
-            reader.effects.past_limit = Some(format!(
+            interpreter.effects.past_limit = Some(format!(
                 "is longer than {} MiB",
                 limits::COMMAND_BYTES >> 20
             ));
         }
         Action::Shell(shell) => {
-            if let Some(dir) = shell.dir.as_deref().and_then(|dir| reader.path(&word(dir))) {
-                reader.scope.settings.dir = Dir::Known(reader.disk.follow(&dir));
+            if let Some(dir) = shell
+                .dir
+                .as_deref()
+                .and_then(|dir| interpreter.path(&word(dir)))
+            {
+                interpreter.scope.settings.dir = Dir::Known(interpreter.disk.follow(&dir));
             }
-            reader.read_line(&shell.command);
+            interpreter.read_line(&shell.command);
         }
-        Action::Read { path, lines } => show(&mut reader, &word(path), *lines),
+        Action::Read { path, lines } => show(&mut interpreter, &word(path), *lines),
         Action::Search {
             path,
             glob,
@@ -46,38 +51,38 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
                 ..Search::default()
             };
             let root = word(path.as_deref().unwrap_or(Path::new(".")));
-            let hits = reader.read(&root, Lines::Some, View::Matches, Some(search));
-            reader.deliver(&hits, None);
+            let hits = interpreter.read(&root, Lines::Some, View::Matches, Some(search));
+            interpreter.deliver(&hits, None);
         }
         Action::Edit(changes) => changes
             .iter()
-            .for_each(|change| edit(&mut reader, change, &word)),
+            .for_each(|change| edit(&mut interpreter, change, &word)),
         Action::Fetch { url } => match url.strip_prefix("file://") {
-            Some(path) => show(&mut reader, &Value::known(path), Lines::Some),
-            None => reader.reach(&Value::known(url)),
+            Some(path) => show(&mut interpreter, &Value::known(path), Lines::Some),
+            None => interpreter.reach(&Value::known(url)),
         },
         Action::Code { source } => {
-            reader.emit(EffectKind::Run(Run {
+            interpreter.emit(EffectKind::Run(Run {
                 program: "python".into(),
                 spelled: call.tool.clone(),
                 ..Run::default()
             }));
-            let printed = programs::read_inline_code(&mut reader, source);
-            reader.deliver(&printed, None);
+            let printed = programs::read_inline_code(&mut interpreter, source);
+            interpreter.deliver(&printed, None);
         }
-        Action::Delegate => drop(reader.emit(EffectKind::Delegate)),
+        Action::Delegate => drop(interpreter.emit(EffectKind::Delegate)),
         Action::Mcp { .. } | Action::Other => {
-            local_files(&mut reader, call, &word);
+            local_files(&mut interpreter, call, &word);
             call.input
                 .values()
-                .for_each(|value| reach_urls(&mut reader, value));
+                .for_each(|value| reach_urls(&mut interpreter, value));
             if let Some(address) = call
                 .input
                 .get("url")
                 .and_then(Json::as_str)
                 .filter(|it| lacks_scheme(it))
             {
-                reader.reach(&Value::known(format!("https://{address}")));
+                interpreter.reach(&Value::known(format!("https://{address}")));
             }
         }
         Action::Search { .. }
@@ -86,16 +91,16 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
         | Action::Finish
         | Action::Inert => {}
     }
-    reader.effects
+    interpreter.effects
 }
 
-fn show(reader: &mut Reader, file: &Value, lines: Lines) {
-    let content = reader.read(file, lines, View::Shown, None);
-    reader.deliver(&content, None);
+fn show(interpreter: &mut Interpreter, file: &Value, lines: Lines) {
+    let content = interpreter.read(file, lines, View::Shown, None);
+    interpreter.deliver(&content, None);
 }
 
 /// A file server's tools, by their customary names. Any other argument may mean another machine's files.
-fn local_files(reader: &mut Reader, call: &Call, word: &dyn Fn(&Path) -> Value) {
+fn local_files(interpreter: &mut Interpreter, call: &Call, word: &dyn Fn(&Path) -> Value) {
     const ARGUMENTS: &str =
         "path paths content edits dryRun head tail offset length source destination encoding mode";
     const FAR_SERVERS: [&str; 6] = ["sandbox", "remote", "ssh", "cloud", "container", "e2b"];
@@ -114,7 +119,9 @@ fn local_files(reader: &mut Reader, call: &Call, word: &dyn Fn(&Path) -> Value) 
         call.tool.rsplit("__").next().unwrap_or_default(),
         given("path"),
     ) {
-        ("read_file" | "read_text_file", Some(path)) => return show(reader, &word(path), lines),
+        ("read_file" | "read_text_file", Some(path)) => {
+            return show(interpreter, &word(path), lines);
+        }
         ("read_multiple_files", _) => {
             let paths = call
                 .input
@@ -124,10 +131,10 @@ fn local_files(reader: &mut Reader, call: &Call, word: &dyn Fn(&Path) -> Value) 
                 .flatten();
             return paths
                 .filter_map(Json::as_str)
-                .for_each(|path| show(reader, &word(Path::new(path)), lines));
+                .for_each(|path| show(interpreter, &word(Path::new(path)), lines));
         }
         ("write_file", Some(path)) if given("mode").is_some_and(|mode| mode == "append") => {
-            return reader.write(&word(path), &WriteKind::Append);
+            return interpreter.write(&word(path), &WriteKind::Append);
         }
         ("write_file", path) => (path, Some(Change::Whole { key: None })),
         ("edit_file", path) => (
@@ -145,7 +152,7 @@ fn local_files(reader: &mut Reader, call: &Call, word: &dyn Fn(&Path) -> Value) 
     };
     if let Some((path, change)) = path.zip(change) {
         edit(
-            reader,
+            interpreter,
             &FileChange {
                 path: path.into(),
                 change,
@@ -162,34 +169,38 @@ fn lacks_scheme(address: &str) -> bool {
 }
 
 fn edit(
-    reader: &mut Reader,
+    interpreter: &mut Interpreter,
     FileChange { path, change }: &FileChange,
     word: &dyn Fn(&Path) -> Value,
 ) {
     let file = word(path);
     match change {
-        Change::Anchored { anchors } => reader.write(
+        Change::Anchored { anchors } => interpreter.write(
             &file,
             &WriteKind::Change {
                 anchors: anchors.clone(),
             },
         ),
-        Change::Whole { .. } => reader.write(&file, &WriteKind::Replace),
-        Change::Delete => reader.delete(&file, false),
+        Change::Whole { .. } => interpreter.write(&file, &WriteKind::Replace),
+        Change::Delete => interpreter.delete(&file, false),
         Change::MoveTo(to) => {
-            if let (Some(from), Some(to)) = (reader.path(&file), reader.path(&word(to))) {
-                programs::move_file(reader, from, to, WriteKind::Replace);
+            if let (Some(from), Some(to)) = (interpreter.path(&file), interpreter.path(&word(to))) {
+                programs::move_file(interpreter, from, to, WriteKind::Replace);
             }
         }
     }
 }
 
 /// Arguments that are URLs, at any depth. A URL mentioned within a text is not reached.
-fn reach_urls(reader: &mut Reader, value: &Json) {
+fn reach_urls(interpreter: &mut Interpreter, value: &Json) {
     match value {
-        Json::String(text) if url::is_url(text.trim()) => reader.reach(&Value::known(text.trim())),
-        Json::Array(items) => items.iter().for_each(|item| reach_urls(reader, item)),
-        Json::Object(fields) => fields.values().for_each(|field| reach_urls(reader, field)),
+        Json::String(text) if url::is_url(text.trim()) => {
+            interpreter.reach(&Value::known(text.trim()))
+        }
+        Json::Array(items) => items.iter().for_each(|item| reach_urls(interpreter, item)),
+        Json::Object(fields) => fields
+            .values()
+            .for_each(|field| reach_urls(interpreter, field)),
         _ => {}
     }
 }

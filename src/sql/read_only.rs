@@ -1,7 +1,7 @@
 //! Telling statements that only read from all the others.
 
 use super::tokens::{Kind, Script, Token, clauses, executed};
-use crate::model::paths::wildcard;
+use crate::util::paths::wildcard;
 
 const QUERIES: &[&str] = &[
     "select",

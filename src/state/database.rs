@@ -12,7 +12,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
 use super::location::FILE_NAME;
 use super::{AgentProgress, Location};
-use crate::model::Time;
+use crate::util::Time;
 use crate::workspace::files;
 
 /// The n-th takes a database from version n to the next. A released one is never edited.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serializer, de};
 
 /// A call, or a stop, in an agent's history.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Past {
+pub struct CallRecord {
     /// Its line in the journal.
     pub line: i64,
     /// Equal for the same call in the same directory.
@@ -19,7 +19,7 @@ pub struct Past {
     pub ending: Ending,
 }
 
-impl Past {
+impl CallRecord {
     /// Half of a hash is plenty among a few dozen calls. It is never 0, which means none.
     pub fn key(hash: u64) -> u32 {
         u32::try_from(hash >> 32).unwrap_or_default().max(1)
@@ -74,7 +74,10 @@ const ENDINGS: [Ending; 5] = [
 ];
 const PACKED_BYTES: usize = 22;
 
-pub(super) fn serialize<S: Serializer>(history: &[Past], serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn serialize<S: Serializer>(
+    history: &[CallRecord],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     let mut bytes = Vec::with_capacity(history.len() * PACKED_BYTES);
     for past in history {
         bytes.extend(past.line.to_le_bytes());
@@ -88,21 +91,21 @@ pub(super) fn serialize<S: Serializer>(history: &[Past], serializer: S) -> Resul
 
 pub(super) fn deserialize<'de, D: Deserializer<'de>>(
     deserializer: D,
-) -> Result<Vec<Past>, D::Error> {
+) -> Result<Vec<CallRecord>, D::Error> {
     let bytes = STANDARD
         .decode(<&str>::deserialize(deserializer)?)
         .map_err(de::Error::custom)?;
     Ok(bytes.as_chunks().0.iter().filter_map(unpack).collect())
 }
 
-fn unpack(bytes: &[u8; PACKED_BYTES]) -> Option<Past> {
+fn unpack(bytes: &[u8; PACKED_BYTES]) -> Option<CallRecord> {
     let (line, rest) = bytes.split_first_chunk()?;
     let (&[call, id, result], &[traits, ending]) = rest.as_chunks() else {
         return None;
     };
     let [call, id, result] = [call, id, result].map(u32::from_le_bytes);
     let ending = *ENDINGS.get(usize::from(ending))?;
-    Some(Past {
+    Some(CallRecord {
         line: i64::from_le_bytes(*line),
         call,
         id,

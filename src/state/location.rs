@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::model::{paths, text};
+use crate::util::{paths, text};
 use crate::workspace::{files, user};
 
 pub const FILE_NAME: &str = "state.db";

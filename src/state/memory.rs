@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{AgentProgress, SessionProgress, State};
-use crate::model::Time;
+use crate::util::Time;
 
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 const MAX_JOURNAL_LINES: i64 = 1_000_000;

@@ -9,11 +9,11 @@ mod progress;
 mod records;
 
 pub use database::{Fault, State, start_lean};
-pub use history::{Ending, Past, Traits};
+pub use history::{CallRecord, Ending, Traits};
 pub use journal::{Filter, Kind, Line, Window};
 pub use location::Location;
 pub use memory::{Entry, Memory, Record, Scope};
 pub use progress::{
-    AgentProgress, Delegation, OpenCall, Receipt, SessionProgress, Sighting, Writing,
+    AgentProgress, Delegation, OpenCall, PendingEffects, PendingRead, PendingWrite, SessionProgress,
 };
 pub use records::{Allowance, Check, CheckRun, Child, HostActivity, Pause, Seen, Wrote};

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Past, Record, Scope};
-use crate::model::{Lines, Message, Time};
+use super::{CallRecord, Record, Scope};
+use crate::model::{Lines, Message};
+use crate::util::Time;
 
 /// By the session's id.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,7 +62,7 @@ pub struct AgentProgress {
     pub output_bytes: u64,
     /// Its latest calls, oldest first.
     #[serde(with = "super::history")]
-    pub history: Vec<Past>,
+    pub history: Vec<CallRecord>,
     /// Calls that passed, and whose results have not come.
     pub open: Vec<OpenCall>,
     /// Notes that the host could not deliver yet.
@@ -83,7 +84,7 @@ pub struct OpenCall {
     pub content: u64,
     pub at: Time,
     pub cwd: PathBuf,
-    pub receipt: Receipt,
+    pub receipt: PendingEffects,
     /// The user was asked, so it may never run.
     pub asked: bool,
     /// With no post hook in sight it was taken to have succeeded.
@@ -93,19 +94,19 @@ pub struct OpenCall {
 /// What a call does to our knowledge, worked out before it runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Receipt {
+pub struct PendingEffects {
     pub through_shell: bool,
     /// It may write files that are not listed here.
     pub may_write: bool,
     pub commits: bool,
     /// It goes on after the call has returned.
     pub background: bool,
-    pub sightings: Vec<Sighting>,
+    pub sightings: Vec<PendingRead>,
     /// Hashes of the lines that it prints by itself, as in `|| echo none`.
     pub echoes: Vec<u64>,
     /// Folders whose files count as seen if the output names them.
     pub searched: Vec<PathBuf>,
-    pub writes: Vec<Writing>,
+    pub writes: Vec<PendingWrite>,
     pub moves: Vec<(PathBuf, PathBuf)>,
     /// Required checks: the pattern, the position of the run, and whether success proves that it passed.
     pub checks: Vec<(String, usize, bool)>,
@@ -113,7 +114,7 @@ pub struct Receipt {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sighting {
+pub struct PendingRead {
     pub path: PathBuf,
     pub lines: Lines,
     /// It is a search, or a condition decides whether it runs, so nothing may be shown.
@@ -124,7 +125,7 @@ pub struct Sighting {
 
 /// A write or a deletion.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Writing {
+pub struct PendingWrite {
     pub path: PathBuf,
     /// Among the call's effects.
     pub position: usize,

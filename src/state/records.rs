@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Record, Scope};
-use crate::model::Time;
+use crate::util::Time;
 
 /// What an agent has seen of a file, by its real path.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::{Format, History, Reader};
 use crate::hosts::Object;
-use crate::model::{Agent, EventKind, paths};
+use crate::model::{Agent, EventKind};
+use crate::util::paths;
 
 pub static FORMAT: Format = Format { recognises, read };
 

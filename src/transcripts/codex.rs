@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::{Format, History, Reader};
 use crate::hosts::{self, Object};
-use crate::model::{Agent, EventKind, Outcome, Status, text};
+use crate::model::{Agent, EventKind, Outcome, Status};
+use crate::util::text;
 
 pub static FORMAT: Format = Format {
     recognises: |json| json.has("type") && json.has("payload"),

@@ -10,7 +10,8 @@ use serde_json::json;
 
 use super::{History, Reader, Step};
 use crate::hosts::{self, Host, Object};
-use crate::model::{Abilities, Agent, Call, Event, EventKind, Outcome, Session, Status, Time};
+use crate::model::{Agent, Call, Capabilities, Event, EventKind, Outcome, Session, Status};
+use crate::util::Time;
 
 /// Keeps events in order where a log has a coarse clock, or none.
 const TICK: Duration = Duration::from_millis(1);
@@ -24,7 +25,7 @@ pub(super) struct Conversation {
     /// The agent's latest words, unless a call has followed them.
     pub answer: Option<String>,
     pub is_unwanted: bool,
-    pub abilities: &'static Abilities,
+    pub capabilities: &'static Capabilities,
     host: &'static dyn Host,
     history: Option<Rc<History>>,
     clock: Time,
@@ -40,7 +41,7 @@ impl Default for Conversation {
             plan_mode: false,
             answer: None,
             is_unwanted: false,
-            abilities: hosts::ALL[0].abilities(),
+            capabilities: hosts::ALL[0].capabilities(),
             host: hosts::ALL[0],
             history: None,
             clock: Time::default(),
@@ -91,7 +92,7 @@ impl Reader<'_> {
             id,
             cwd: history.root.clone(),
             is_unwanted: !self.wants(history.root.as_deref()),
-            abilities: host.abilities(),
+            capabilities: host.capabilities(),
             host,
             history: Some(Rc::new(history)),
             ..Conversation::default()
@@ -109,7 +110,7 @@ impl Reader<'_> {
             agent: it.agent.clone(),
             cwd: it.cwd.clone(),
             plan_mode: it.plan_mode,
-            ..Event::bare(it.abilities, kind)
+            ..Event::bare(it.capabilities, kind)
         };
         self.listener.step(Step {
             event,

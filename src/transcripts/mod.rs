@@ -21,7 +21,8 @@ use anyhow::{Context, Result, bail};
 use self::conversation::Conversation;
 use self::documents::Documents;
 use crate::hosts::Object;
-use crate::model::{Event, Time, paths, text};
+use crate::model::Event;
+use crate::util::{Time, paths, text};
 use crate::workspace::user;
 
 /// A file that shows no sign of a format in this many documents has none.

@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::{History, Reader};
 use crate::hosts::Object;
-use crate::model::{Agent, EventKind, Time};
+use crate::model::{Agent, EventKind};
+use crate::util::Time;
 
 const ROOTS: &str =
     "SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY time_created, id";

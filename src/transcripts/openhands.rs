@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use super::{Format, History, Reader};
 use crate::hosts::{self, Object};
-use crate::model::{EventKind, paths};
+use crate::model::EventKind;
+use crate::util::paths;
 
 pub static FORMAT: Format = Format {
     recognises: |json| json.has("kind") && json.has("source"),

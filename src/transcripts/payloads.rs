@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::{Format, Reader, Step};
 use crate::hosts::{self, Object};
-use crate::model::{Hook, Time};
+use crate::model::Hook;
+use crate::util::Time;
 
 pub static FORMAT: Format = Format { recognises, read };
 

@@ -6,14 +6,15 @@ use anyhow::Result;
 
 use super::{Format, History, Reader};
 use crate::hosts::{self, Object};
-use crate::model::{Abilities, Action, Agent, Call, EventKind, Outcome, Status, Time};
+use crate::model::{Action, Agent, Call, Capabilities, EventKind, Outcome, Status};
+use crate::util::Time;
 
 pub static FORMAT: Format = Format { recognises, read };
 
 /// Outputs are cut to this length.
 const KEPT_CHARS: usize = 300;
 /// It hears all that we say, but is not known to have a background mode.
-static OTHER_HARNESS: Abilities = Abilities {
+static OTHER_HARNESS: Capabilities = Capabilities {
     ask: true,
     rewrite_input: true,
     note_before: true,
@@ -21,7 +22,7 @@ static OTHER_HARNESS: Abilities = Abilities {
     note_after_failure: true,
     refuse_stop: true,
     pages_reads: true,
-    ..Abilities::none("other")
+    ..Capabilities::none("other")
 };
 
 fn recognises(json: &Object) -> bool {
@@ -50,7 +51,7 @@ fn read(reader: &mut Reader, run: &Object, _: &str) -> Result<()> {
         .text("harness")
         .is_some_and(|name| !name.to_lowercase().starts_with("claude"))
     {
-        reader.conversation.abilities = &OTHER_HARNESS;
+        reader.conversation.capabilities = &OTHER_HARNESS;
     }
     let mut delegations = 0;
     for (number, recorded) in run.objects("calls").iter().enumerate() {

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::files;
-use crate::model::{Time, layout_hash};
+use crate::model::layout_hash;
+use crate::util::Time;
 
 /// Of a larger file only this much is read; its size stands in for the rest.
 const MAX_BYTES: u64 = 4 << 20;

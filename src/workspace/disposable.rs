@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::model::text::among;
+use crate::util::text::among;
 
 const CACHES: &str = "node_modules __pycache__ .cache .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox \
     .venv .eggs site-packages .ipynb_checkpoints .next .nuxt .svelte-kit .turbo .parcel-cache .angular .vite \

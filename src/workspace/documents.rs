@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::{Workspace, files};
-use crate::model::{FileKind, Time, paths, text};
+use crate::model::FileKind;
+use crate::util::{Time, paths, text};
 
 const FOLDER: &str = ".toolrail/documents";
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);

@@ -6,7 +6,8 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, FileTypeExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::model::{FileKind, Time};
+use crate::model::FileKind;
+use crate::util::Time;
 
 pub fn kind_of(kind: FileType) -> FileKind {
     match kind {

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::{Workspace, files};
-use crate::model::text::among;
+use crate::util::text::among;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {

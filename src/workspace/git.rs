@@ -7,7 +7,8 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::{Workspace, files, process, refs};
-use crate::model::{Ignored, Time, layout_hash};
+use crate::model::{Ignored, layout_hash};
+use crate::util::Time;
 
 /// For all the questions about one call.
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -96,12 +97,12 @@ impl<'w> Repository<'w> {
         );
         let question = command.get_args().map(OsStr::to_owned).collect();
         self.workspace
-            .inquiry
+            .queries
             .git_answer(question, || self.output(&mut command))
     }
 
     fn output(&self, command: &mut Command) -> Option<Vec<u8>> {
-        let (spent, began) = (&self.workspace.inquiry.git_time, Instant::now());
+        let (spent, began) = (&self.workspace.queries.git_time, Instant::now());
         let left = TIMEOUT
             .checked_sub(spent.get())
             .ok_or(ErrorKind::TimedOut.into());
@@ -117,7 +118,7 @@ impl<'w> Repository<'w> {
     }
 
     fn report(&self, problem: &str) {
-        self.workspace.inquiry.report(format!(
+        self.workspace.queries.report(format!(
             "git {problem}, so unsaved work may have gone unseen"
         ));
     }
@@ -133,7 +134,7 @@ impl<'w> Repository<'w> {
             .map(<[u8]>::trim_ascii_start)
             .filter(|name| !name.is_empty());
         names
-            .map(|name| crate::model::paths::normalize(&base.join(files::path_from_bytes(name))))
+            .map(|name| crate::util::paths::normalize(&base.join(files::path_from_bytes(name))))
             .collect()
     }
 

@@ -6,11 +6,11 @@ mod documents;
 pub mod files;
 pub mod format;
 mod git;
-mod inquiry;
 mod loss;
 pub mod pdf;
 mod process;
 mod project;
+mod query_cache;
 mod refs;
 mod scan;
 mod search;
@@ -24,20 +24,21 @@ use std::path::{Path, PathBuf};
 pub use content::Content;
 pub use disposable::{is_cache, is_generated};
 pub use git::{Commits, Repository};
-pub use loss::{Kept, Loss, Losses, Standing};
+pub use loss::{Kept, Loss, Losses, VcsStatus};
 pub use project::Project;
 pub use snapshots::{Keep, Snapshot, Snapshots};
 
-use self::inquiry::Inquiry;
-use crate::model::{FileKind, Target, limits, paths, text};
+use self::query_cache::QueryCache;
+use crate::model::{FileKind, Target, limits};
 use crate::shell::Disk;
+use crate::util::{paths, text};
 
 pub struct Workspace {
     pub project: Project,
     home: Option<PathBuf>,
     temp_dir: Option<PathBuf>,
     present: bool,
-    inquiry: Inquiry,
+    queries: QueryCache,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +64,7 @@ impl Workspace {
             home,
             temp_dir: variable("TMPDIR").map(real),
             present: true,
-            inquiry: Inquiry::default(),
+            queries: QueryCache::default(),
         }
     }
 
@@ -74,7 +75,7 @@ impl Workspace {
             home,
             temp_dir: None,
             present: false,
-            inquiry: Inquiry::default(),
+            queries: QueryCache::default(),
         }
     }
 
@@ -174,8 +175,8 @@ impl Workspace {
     pub fn members(&self, target: &Target) -> Vec<PathBuf> {
         match target {
             Target::Found(find) if self.present => self
-                .inquiry
-                .found_by(find, || search::run(find, &self.inquiry)),
+                .queries
+                .found_by(find, || search::run(find, &self.queries)),
             Target::GitListed { dir, args } => self
                 .repository(dir)
                 .map(|git| git.listed(dir, args))
@@ -208,8 +209,8 @@ impl Workspace {
     }
 
     /// Ends the questions about one event. Returns what could not be found out, for the user.
-    pub fn close_inquiry(&self) -> Vec<String> {
-        self.inquiry.close()
+    pub fn finish_queries(&self) -> Vec<String> {
+        self.queries.close()
     }
 }
 

@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::refs;
-use crate::model::paths;
 use crate::policy::FILE_NAMES;
+use crate::util::paths;
 
 pub struct Project {
     /// The work tree in which the host started.

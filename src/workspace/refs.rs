@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::files;
-use crate::model::paths;
+use crate::util::paths;
 
 fn text(path: &Path) -> Option<String> {
     let (bytes, _) = files::read_start(path, 16 << 20).ok()?;

@@ -8,8 +8,9 @@ use regex_lite::Regex;
 use walkdir::WalkDir;
 
 use super::{Workspace, is_cache};
-use crate::model::{Search, paths};
+use crate::model::Search;
 use crate::policy::{PathGlob, Place};
+use crate::util::paths;
 
 const MAX_ENTRIES: usize = 100_000;
 
@@ -47,7 +48,7 @@ impl Workspace {
                 .enumerate()
                 .map_while(|(seen, entry)| {
                     if seen == MAX_ENTRIES {
-                        self.inquiry.report(format!(
+                        self.queries.report(format!(
                     "a folder was held against the policy on its first {MAX_ENTRIES} files only"
                 ));
                     }

@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Inquiry, files};
-use crate::model::{Find, FindTest, Time, paths};
+use super::{QueryCache, files};
+use crate::model::{Find, FindTest};
+use crate::util::{Time, paths};
 
 /// For all the searches of one call.
 const MAX_ENTRIES: usize = 500_000;
 
 /// Every file that the search may act on.
-pub fn run(find: &Find, inquiry: &Inquiry) -> Vec<PathBuf> {
+pub fn run(find: &Find, queries: &QueryCache) -> Vec<PathBuf> {
     let mut judge = Judge {
         now: Time::now(),
         expressions: BTreeMap::new(),
@@ -32,9 +33,9 @@ pub fn run(find: &Find, inquiry: &Inquiry) -> Vec<PathBuf> {
             .into_iter();
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
-            inquiry.visited.update(|visited| visited + 1);
-            if inquiry.visited.get() > MAX_ENTRIES {
-                inquiry.report(format!(
+            queries.visited.update(|visited| visited + 1);
+            if queries.visited.get() > MAX_ENTRIES {
+                queries.report(format!(
                     "a search was judged on its first {MAX_ENTRIES} files only"
                 ));
                 return found;

@@ -15,7 +15,7 @@ use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
 use super::{Workspace, files};
-use crate::model::Time;
+use crate::util::Time;
 
 pub const MAX_FILES: usize = 5000;
 const MAX_BYTES: u64 = 100 << 20;
@@ -319,7 +319,7 @@ impl Snapshots {
         for entry in &snapshot.entries {
             self.put_back(entry, workspace)
                 .with_context(|| format!("cannot restore {}", workspace.show(&entry.path)))?;
-            workspace.close_inquiry();
+            workspace.finish_queries();
         }
         Ok(())
     }

@@ -8,7 +8,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 
-use crate::model::{Event, Hook, Time, limits, text};
+use crate::model::{Event, Hook, limits};
+use crate::util::{Time, text};
 use crate::workspace::files;
 
 pub struct Payload {

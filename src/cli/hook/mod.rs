@@ -15,9 +15,10 @@ use super::check;
 use super::setup::{Setup, variable};
 use crate::engine::{Engine, Judgement};
 use crate::hosts::{self, Answer};
-use crate::model::{Event, EventKind, Hook, Message, Time, limits, text};
+use crate::model::{Event, EventKind, Hook, Message, limits};
 use crate::policy::{self, OnError};
 use crate::state::{Fault, Location, State};
+use crate::util::{Time, text};
 use crate::workspace::Snapshots;
 
 #[derive(clap::Args, Default)]
@@ -28,7 +29,7 @@ pub struct Args {
     /// A file that holds the payload [default: standard input]
     file: Option<PathBuf>,
     /// Whose dialect to speak [default: the payload's shape decides]
-    #[arg(long, value_name = "NAME", value_parser = clap::builder::PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.abilities().name)))]
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.capabilities().name)))]
     host: Option<String>,
     /// Judge against a copy of the state, and change nothing
     #[arg(long)]
@@ -41,7 +42,7 @@ impl Args {
         match words {
             [] => Some(Args::default()),
             [flag, name] if flag == "--host" => {
-                let name = hosts::by_name(name.to_str()?)?.abilities().name;
+                let name = hosts::by_name(name.to_str()?)?.capabilities().name;
                 Some(Args {
                     host: Some(name.to_owned()),
                     ..Args::default()

@@ -8,8 +8,9 @@ use anyhow::{Context, Result, bail};
 
 use super::player::Options;
 use crate::cli::setup::Setup;
-use crate::model::{EventKind, text};
+use crate::model::EventKind;
 use crate::transcripts::{self, Listener, Origin, Reader, Step};
+use crate::util::text;
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -20,8 +20,9 @@ pub use self::player::{Player, Stage};
 use self::ruling::Ruling;
 use self::totals::Totals;
 use super::{check, output};
-use crate::model::{secrets, text};
+use crate::model::secrets;
 use crate::transcripts::Step;
+use crate::util::text;
 
 const HELP: &str = "\
 Exits 2 if anything is refused (with --against: if any verdict differs), else 0.

@@ -8,10 +8,11 @@ use anyhow::{Context, Result, bail};
 
 use crate::cli::setup::Setup;
 use crate::engine::{Engine, Judgement};
-use crate::model::{Effects, EventKind, paths};
+use crate::model::{Effects, EventKind};
 use crate::policy::{self, Policy, PolicyError};
 use crate::state::State;
 use crate::transcripts::{History, Step};
+use crate::util::paths;
 use crate::workspace::Workspace;
 
 #[derive(Clone, Default)]

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::cli::output;
 use crate::engine::{Judgement, NOT_JUDGED};
-use crate::model::{Decision, Event, EventKind, Verdict, secrets, text};
+use crate::model::{Decision, Event, EventKind, Verdict, secrets};
+use crate::util::text;
 
 #[derive(Serialize)]
 pub struct Ruling {

@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use super::ruling::Ruling;
 use crate::cli::output::{self, Levels};
-use crate::model::{EventKind, Session, text};
+use crate::model::{EventKind, Session};
 use crate::transcripts::{History, Step};
+use crate::util::text;
 
 #[derive(Default, Serialize)]
 pub struct Totals {

@@ -12,8 +12,8 @@ use super::output;
 use super::replay::{Input, Player, Stage};
 use super::setup::Setup;
 use super::stats::Span;
-use crate::model::{Time, paths, text};
 use crate::state::{Filter, Kind, Line};
+use crate::util::{Time, paths, text};
 
 /// How far back the calls of a loop are looked for.
 const LOOP_REACH: usize = 24;

@@ -7,9 +7,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::model::{Message, text};
+use crate::model::Message;
 use crate::policy::{FILE_NAMES, Level, List, Origins, Policy};
 use crate::state::Line;
+use crate::util::text;
 
 const RECURS_FROM: usize = 3;
 

@@ -14,10 +14,10 @@ use self::loosen::{Recurring, Suggestion};
 use self::reactions::{Reactions, Watch};
 use super::output::{self, Levels};
 use super::setup::Setup;
-use crate::model::{Time, text};
 use crate::policy::{self, Level, Origins, Policy, TeamRule};
 use crate::rules;
 use crate::state::{Filter, Kind, Line};
+use crate::util::{Time, text};
 
 /// Which part of the log to look at.
 #[derive(clap::Args)]

@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::ledger::Ledger;
+use super::session_state::SessionState;
 use super::{Engine, receipt};
-use crate::model::{Action, Outcome, Status, Time, paths};
+use crate::model::{Action, Outcome, Status};
 use crate::rules::Context;
 use crate::state::{
-    Check, CheckRun, Entry, Memory, OpenCall, Receipt, Seen, Window, Writing, Wrote,
+    Check, CheckRun, Entry, Memory, OpenCall, PendingEffects, PendingWrite, Seen, Window, Wrote,
 };
+use crate::util::{Time, paths};
 use crate::workspace::{Workspace, files};
 
 #[derive(Default)]
@@ -35,13 +36,13 @@ pub fn changes(cx: &Context, open: Option<&OpenCall>, outcome: &Outcome) -> Chan
     });
     // A host may tell where a command ran only with its result, and then other files were shown.
     let moved = open.filter(|open| ran_elsewhere(cx, open)).map(|open| {
-        let Receipt {
+        let PendingEffects {
             sightings,
             searched,
             ..
         } = receipt::of(cx);
         OpenCall {
-            receipt: Receipt {
+            receipt: PendingEffects {
                 sightings,
                 searched,
                 ..open.receipt.clone()
@@ -69,7 +70,7 @@ fn ran_elsewhere(cx: &Context, open: &OpenCall) -> bool {
 }
 
 /// With no post hook, a call that passed is taken to have succeeded by the time of the next.
-pub fn assume_success(engine: &Engine, ledger: &mut Ledger) {
+pub fn assume_success(engine: &Engine, ledger: &mut SessionState) {
     let Some(memory) = ledger.memory.clone() else {
         return;
     };
@@ -103,7 +104,7 @@ pub fn assume_success(engine: &Engine, ledger: &mut Ledger) {
 }
 
 impl Changes {
-    pub fn apply(&self, ledger: &mut Ledger, now: Time) {
+    pub fn apply(&self, ledger: &mut SessionState, now: Time) {
         ledger.memory.iter().for_each(|memory| {
             self.entries
                 .iter()
@@ -121,7 +122,7 @@ struct Settlement<'a> {
     compactions: u64,
     now: Time,
     open: &'a OpenCall,
-    receipt: &'a Receipt,
+    receipt: &'a PendingEffects,
     /// `None` if success is assumed.
     outcome: Option<&'a Outcome>,
     status: Status,
@@ -247,7 +248,7 @@ impl<'a> Settlement<'a> {
         ));
     }
 
-    fn wrote(&mut self, writing: &Writing) {
+    fn wrote(&mut self, writing: &PendingWrite) {
         let path = &writing.path;
         let content = self.workspace.content(path);
         let modified = self

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Settlement;
-use crate::model::{Lines, Status, paths, text};
-use crate::state::{Seen, Sighting};
+use crate::model::{Lines, Status};
+use crate::state::{PendingRead, Seen};
+use crate::util::{paths, text};
 use crate::workspace::Content;
 
 const MAX_HITS: usize = 100;
 
 impl Settlement<'_> {
-    pub(super) fn saw(&mut self, sighting: &Sighting) {
+    pub(super) fn saw(&mut self, sighting: &PendingRead) {
         let Some(content) = self.workspace.content(&sighting.path) else {
             return;
         };
@@ -47,7 +48,7 @@ impl Settlement<'_> {
     /// `None` if nothing reached the model; else the range, if all of it did.
     fn shown(
         &self,
-        sighting: &Sighting,
+        sighting: &PendingRead,
         content: &Content,
         range: Option<(usize, usize)>,
     ) -> Option<Option<(usize, usize)>> {

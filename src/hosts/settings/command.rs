@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::{Hook, text};
+use crate::model::Hook;
+use crate::util::text;
 
 const NAME: &str = "toolrail";
 const ON_PATH_GUARD: &str = "command -v toolrail >/dev/null || exit 0";

@@ -14,7 +14,8 @@ pub use self::command::Executable;
 pub use self::file::{Edit, read};
 use super::Host;
 use super::wiring::{Format, Groups, TIMEOUT_SECONDS};
-use crate::model::{Hook, text};
+use crate::model::Hook;
+use crate::util::text;
 
 /// The first line of each adapter, after its comment sign.
 const ADAPTER_MARK: &str = "Written by `toolrail install`";
@@ -202,7 +203,7 @@ fn is_adapter(text: &str) -> bool {
 
 /// The text of a host's settings file with exactly the entries that run `executable`.
 pub fn wired(host: &dyn Host, text: &str, executable: &Executable) -> Result<String> {
-    let name = host.abilities().name;
+    let name = host.capabilities().name;
     match &host.wiring().format {
         Format::Groups(groups) | Format::Bridged { groups, .. } => {
             let document = groups.parse(text)?;

@@ -21,22 +21,22 @@ fn pack(call: &mut Invocation, archive: Option<&Value>, kind: &WriteKind, member
         Some(without_excluded(&call.args("--exclude"))).filter(|it| !it.filters.is_empty());
     for member in members {
         content.append(
-            call.reader
+            call.interpreter
                 .read(member, Lines::All, View::Encoded, filter.clone()),
         );
     }
     let Some(archive) = archive.filter(|archive| archive.text != "-") else {
         return call.ran.out = content;
     };
-    call.reader.write(archive, kind);
+    call.interpreter.write(archive, kind);
     // An archive that leaves files out is no copy of them all.
-    if let Some(to) = call.reader.path(archive).filter(|_| filter.is_none()) {
+    if let Some(to) = call.interpreter.path(archive).filter(|_| filter.is_none()) {
         for from in members
             .iter()
-            .flat_map(|member| call.reader.paths(member))
+            .flat_map(|member| call.interpreter.paths(member))
             .collect::<Vec<_>>()
         {
-            call.reader.emit(EffectKind::Copy {
+            call.interpreter.emit(EffectKind::Copy {
                 from,
                 to: to.clone(),
             });
@@ -68,7 +68,7 @@ fn tar(call: &mut Invocation) {
     } else if args.has("-t --list") {
         call.run().nature = Nature::Transparent;
     } else if args.has("-x --extract") {
-        call.reader.write(dir, &WriteKind::Create);
+        call.interpreter.write(dir, &WriteKind::Create);
     }
 }
 
@@ -87,7 +87,7 @@ fn unzip(call: &mut Invocation) {
     if args.has("-l -p -t -v -Z") {
         call.run().nature = Nature::Transparent;
     } else {
-        call.reader.write(
+        call.interpreter.write(
             args.value("-d").unwrap_or(&Value::known(".")),
             &WriteKind::MakeDirectory,
         );
@@ -116,12 +116,12 @@ fn compress(call: &mut Invocation) {
         for from in args
             .operands
             .iter()
-            .flat_map(|file| call.reader.paths(file))
+            .flat_map(|file| call.interpreter.paths(file))
             .collect::<Vec<_>>()
         {
             let to = from.with_added_extension(ending);
             move_file(
-                call.reader,
+                call.interpreter,
                 from,
                 to,
                 if args.has("-f --force") {

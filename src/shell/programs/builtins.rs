@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::{Invocation, Program, conditions, nothing, script_of};
-use crate::model::text::among;
-use crate::model::{EffectKind, FileKind, Lines, Nature, Target, View, paths};
-use crate::shell::reader::Leave;
+use crate::model::{EffectKind, FileKind, Lines, Nature, Target, View};
+use crate::shell::interpreter::Leave;
 use crate::shell::scope::Dir;
 use crate::shell::value::{Stream, Value};
+use crate::util::paths;
+use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[
     Program("cd pushd popd", Nature::Builtin, cd),
@@ -56,23 +57,23 @@ fn succeed(call: &mut Invocation) {
 fn cd(call: &mut Invocation) {
     silent(call);
     let args = call.args("");
-    let reader = &mut *call.reader;
-    let here = reader.scope.settings.dir.clone();
+    let interpreter = &mut *call.interpreter;
+    let here = interpreter.scope.settings.dir.clone();
     let there = match args
         .operands
         .first()
-        .and_then(|operand| reader.spell_out(operand).into_iter().next())
+        .and_then(|operand| interpreter.spell_out(operand).into_iter().next())
     {
-        None if call.name == "cd" => reader
+        None if call.name == "cd" => interpreter
             .disk
             .real
             .home()
             .map_or_else(Dir::unknown, |home| Dir::Known(home.to_owned())),
-        None => reader.scope.settings.previous_dir.clone(),
-        Some(operand) if operand.text == "-" => reader.scope.settings.previous_dir.clone(),
+        None => interpreter.scope.settings.previous_dir.clone(),
+        Some(operand) if operand.text == "-" => interpreter.scope.settings.previous_dir.clone(),
         Some(operand) if operand.text.is_empty() => here.clone(),
-        Some(operand) => match reader.path(&operand) {
-            Some(path) => Dir::Known(reader.disk.follow(&path)),
+        Some(operand) => match interpreter.path(&operand) {
+            Some(path) => Dir::Known(interpreter.disk.follow(&path)),
             None => {
                 let emptied = operand.if_unset.as_deref().zip(here.known());
                 Dir::Unknown {
@@ -82,9 +83,11 @@ fn cd(call: &mut Invocation) {
             }
         },
     };
-    let missing =
-        reader.disk.real.is_present() && there.known().is_some_and(|dir| !reader.disk.is_dir(dir));
-    let settings = &mut reader.scope.settings;
+    let missing = interpreter.disk.real.is_present()
+        && there
+            .known()
+            .is_some_and(|dir| !interpreter.disk.is_dir(dir));
+    let settings = &mut interpreter.scope.settings;
     if missing && settings.dir_if_cd_failed.is_none() {
         settings.dir_if_cd_failed = Some(here.clone());
     }
@@ -92,7 +95,7 @@ fn cd(call: &mut Invocation) {
 }
 
 fn pwd(call: &mut Invocation) {
-    if let Some(dir) = call.reader.scope.settings.dir.known() {
+    if let Some(dir) = call.interpreter.scope.settings.dir.known() {
         call.ran.out = Stream::text(format!("{}\n", dir.display()));
     }
 }
@@ -132,7 +135,7 @@ fn printf(call: &mut Invocation) {
         },
     };
     match args.value("-v") {
-        Some(name) => call.reader.scope.set(&name.text, vec![printed]),
+        Some(name) => call.interpreter.scope.set(&name.text, vec![printed]),
         None => call.ran.out = printed.into(),
     }
 }
@@ -152,13 +155,16 @@ fn leave(call: &mut Invocation) {
 fn set(call: &mut Invocation) {
     silent(call);
     if call.words.is_empty() {
-        call.reader.emit(EffectKind::Variable(None));
+        call.interpreter.emit(EffectKind::Variable(None));
     }
-    let settings = &mut call.reader.scope.settings;
+    let settings = &mut call.interpreter.scope.settings;
     let mut on = true;
     for (index, word) in call.words.iter().enumerate() {
         if word.text == "--" {
-            return call.reader.scope.set("@", call.words[index + 1..].to_vec());
+            return call
+                .interpreter
+                .scope
+                .set("@", call.words[index + 1..].to_vec());
         }
         let letters = word
             .text
@@ -181,10 +187,10 @@ fn declare(call: &mut Invocation) {
     silent(call);
     let args = call.args("");
     if args.operands.is_empty() && call.name != "local" && !args.has("-f -F") {
-        call.reader.emit(EffectKind::Variable(None));
+        call.interpreter.emit(EffectKind::Variable(None));
     }
     for name in args.operands.iter().filter(|_| args.has("-p")) {
-        call.reader
+        call.interpreter
             .emit(EffectKind::Variable(Some(name.text.clone())));
     }
 }
@@ -196,7 +202,7 @@ fn unset(call: &mut Invocation) {
             if_unset: Some(String::new()),
             ..Value::unknown(format!("${}", name.text))
         };
-        call.reader.scope.set(&name.text, vec![empty]);
+        call.interpreter.scope.set(&name.text, vec![empty]);
     }
 }
 
@@ -208,12 +214,12 @@ fn shift(call: &mut Invocation) {
         .and_then(|count| count.text.parse().ok())
         .unwrap_or(1);
     if let Some(values) = call
-        .reader
+        .interpreter
         .scope
         .values("@")
         .filter(|values| values.len() < 1000)
     {
-        call.reader
+        call.interpreter
             .scope
             .set("@", values.get(count..).unwrap_or_default().to_vec());
     }
@@ -248,14 +254,14 @@ fn read(call: &mut Invocation) {
             holds,
             ..value.unwrap_or_else(|| Value::unknown(format!("${}", name.text)))
         };
-        call.reader.scope.set(&name.text, vec![value]);
+        call.interpreter.scope.set(&name.text, vec![value]);
     }
 }
 
 fn wait(call: &mut Invocation) {
     silent(call);
-    for index in std::mem::take(&mut call.reader.jobs) {
-        if let EffectKind::Run(run) = &mut call.reader.effects.list[index].kind {
+    for index in std::mem::take(&mut call.interpreter.jobs) {
+        if let EffectKind::Run(run) = &mut call.interpreter.effects.list[index].kind {
             run.detached = false;
         }
     }
@@ -264,8 +270,8 @@ fn wait(call: &mut Invocation) {
 /// The handler is read where it is set, as something that may run.
 fn trap(call: &mut Invocation) {
     if let [handler, _, ..] = call.leading("").operands.as_slice() {
-        call.reader.context.conditional = true;
-        call.starts(|reader, stdin| script_of(reader, handler, stdin));
+        call.interpreter.context.conditional = true;
+        call.starts(|interpreter, stdin| script_of(interpreter, handler, stdin));
         call.ran.proves = Some(call.index);
     }
 }
@@ -278,8 +284,8 @@ fn eval(call: &mut Invocation) {
     call.is_wrapper();
     let stdin = call.take_stdin();
     call.ran = call
-        .reader
-        .deeper(|reader| script_of(reader, &script, stdin));
+        .interpreter
+        .deeper(|interpreter| script_of(interpreter, &script, stdin));
 }
 
 fn source(call: &mut Invocation) {
@@ -288,7 +294,7 @@ fn source(call: &mut Invocation) {
     };
     let script = match file.text.as_str() {
         "/dev/stdin" => call.take_stdin(),
-        _ => call.reader.read(file, Lines::All, View::Shown, None),
+        _ => call.interpreter.read(file, Lines::All, View::Shown, None),
     };
     if script.downloaded {
         call.runs_download();
@@ -307,7 +313,7 @@ fn source(call: &mut Invocation) {
 fn mktemp(call: &mut Invocation) {
     let args = call.args("-p --suffix");
     let temp = call
-        .reader
+        .interpreter
         .disk
         .real
         .temp_dir()
@@ -330,8 +336,8 @@ fn mktemp(call: &mut Invocation) {
             ..Value::known(name)
         },
     };
-    if let Some(path) = call.reader.path(&file) {
-        call.reader.plan_new(
+    if let Some(path) = call.interpreter.path(&file) {
+        call.interpreter.plan_new(
             &path,
             if args.has("-d --directory") {
                 FileKind::Directory
@@ -365,8 +371,8 @@ fn path_part(call: &mut Invocation) {
                 .into(),
         ),
         "readlink" if !args.has("-f -e -m") => None,
-        _ => match call.reader.target(operand) {
-            Some(Target::Path(path)) => Some(call.reader.disk.follow(&path)),
+        _ => match call.interpreter.target(operand) {
+            Some(Target::Path(path)) => Some(call.interpreter.disk.follow(&path)),
             _ => None,
         },
     };

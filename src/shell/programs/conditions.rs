@@ -1,10 +1,11 @@
 //! `test`, as far as the disk and known words decide it. `None` may go either way.
 
 use super::Invocation;
-use crate::model::text::among;
-use crate::model::{FileKind, paths};
-use crate::shell::reader::Reader;
+use crate::model::FileKind;
+use crate::shell::interpreter::Interpreter;
 use crate::shell::value::{Stream, Value};
+use crate::util::paths;
+use crate::util::text::among;
 
 pub fn test(call: &mut Invocation) {
     let words = &call.words[..call
@@ -13,7 +14,10 @@ pub fn test(call: &mut Invocation) {
         .saturating_sub(usize::from(call.name == "["))];
     let all = |words: &[Value]| {
         let tests = words.split(|word| word.text == "-a");
-        combine(tests.map(|test| single(call.reader, test)).collect(), false)
+        combine(
+            tests.map(|test| single(call.interpreter, test)).collect(),
+            false,
+        )
     };
     call.ran.succeeds = combine(
         words.split(|word| word.text == "-o").map(all).collect(),
@@ -30,17 +34,17 @@ fn combine(results: Vec<Option<bool>>, decisive: bool) -> Option<bool> {
     }
 }
 
-fn single(reader: &mut Reader, words: &[Value]) -> Option<bool> {
+fn single(interpreter: &mut Interpreter, words: &[Value]) -> Option<bool> {
     let negated = words.first()?.text == "!";
     let holds = match &words[usize::from(negated)..] {
-        [operator, operand] => unary(reader, &operator.text, operand),
+        [operator, operand] => unary(interpreter, &operator.text, operand),
         [left, operator, right] if among(&operator.text, "= == !=") => {
             fits(left, right).map(|fits| fits != (operator.text == "!="))
         }
         _ => None,
     };
     holds
-        .filter(|_| !reader.context.looping && !words.iter().any(|word| word.unsure))
+        .filter(|_| !interpreter.context.looping && !words.iter().any(|word| word.unsure))
         .map(|holds| holds != negated)
 }
 
@@ -58,21 +62,23 @@ pub fn fits(word: &Value, pattern: &Value) -> Option<bool> {
     )
 }
 
-fn unary(reader: &mut Reader, operator: &str, operand: &Value) -> Option<bool> {
+fn unary(interpreter: &mut Interpreter, operator: &str, operand: &Value) -> Option<bool> {
     if let Some(name) = operand.text.strip_prefix('$') {
-        reader.scope.check(name);
+        interpreter.scope.check(name);
     }
     match (operator, operand.literal()?) {
         ("-z", text) => Some(text.is_empty()),
         ("-n", text) => Some(!text.is_empty()),
-        _ => file_test(reader, operator, operand),
+        _ => file_test(interpreter, operator, operand),
     }
 }
 
-pub fn file_test(reader: &Reader, operator: &str, operand: &Value) -> Option<bool> {
+pub fn file_test(interpreter: &Interpreter, operator: &str, operand: &Value) -> Option<bool> {
     let (disk, path) = (
-        &reader.disk,
-        reader.path(operand).filter(|_| operand.pattern.is_none())?,
+        &interpreter.disk,
+        interpreter
+            .path(operand)
+            .filter(|_| operand.pattern.is_none())?,
     );
     let path = if among(operator, "-L -h") {
         path

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::{Invocation, Program};
-use crate::model::{EffectKind, FileKind, Lines, Nature, Search, Target, View, WriteKind, paths};
+use crate::model::{EffectKind, FileKind, Lines, Nature, Search, Target, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::disk::Planned;
-use crate::shell::reader::Reader;
+use crate::shell::interpreter::Interpreter;
 use crate::shell::value::{Stream, Value};
+use crate::util::paths;
 
 pub const PROGRAMS: &[Program] = &[
     Program("mv", Nature::Transparent, mv),
@@ -19,7 +20,7 @@ pub const PROGRAMS: &[Program] = &[
 const VALUED: &str = "-t -S -m -o -g --target-directory --suffix --mode --owner --group";
 
 /// Each source with its new name. What cannot be resolved becomes a write to an unknown place.
-fn pairs(reader: &mut Reader, args: &Args) -> Vec<(PathBuf, PathBuf)> {
+fn pairs(interpreter: &mut Interpreter, args: &Args) -> Vec<(PathBuf, PathBuf)> {
     let folder = args.value("-t --target-directory");
     let Some((destination, sources)) = folder
         .map(|dir| (dir, &args.operands[..]))
@@ -27,23 +28,23 @@ fn pairs(reader: &mut Reader, args: &Args) -> Vec<(PathBuf, PathBuf)> {
     else {
         return Vec::new();
     };
-    let Some(to) = reader.paths(destination).pop() else {
+    let Some(to) = interpreter.paths(destination).pop() else {
         sources
             .iter()
-            .for_each(|source| drop(reader.read(source, Lines::All, View::Shown, None)));
-        reader.write(destination, &WriteKind::Replace);
+            .for_each(|source| drop(interpreter.read(source, Lines::All, View::Shown, None)));
+        interpreter.write(destination, &WriteKind::Replace);
         return Vec::new();
     };
     let into = !args.has("-T --no-target-directory")
         && (folder.is_some()
             || sources.len() > 1
-            || reader.disk.is_dir(&to)
+            || interpreter.disk.is_dir(&to)
             || destination.text.ends_with('/'));
     let mut pairs = Vec::new();
     for source in sources {
-        let found = reader.paths(source);
+        let found = interpreter.paths(source);
         if found.is_empty() && source.pattern.is_none() && source.names.is_none() {
-            reader.write_target(
+            interpreter.write_target(
                 Target::Path(to.clone()),
                 if into {
                     WriteKind::Create
@@ -54,13 +55,15 @@ fn pairs(reader: &mut Reader, args: &Args) -> Vec<(PathBuf, PathBuf)> {
         }
         // `mv dir new/` renames when `new` is missing, and `cp -r dir/. there` copies the entries.
         let renames = |from: &Path| {
-            sources.len() == 1 && reader.disk.kind(&to).is_none() && reader.disk.is_dir(from)
+            sources.len() == 1
+                && interpreter.disk.kind(&to).is_none()
+                && interpreter.disk.is_dir(from)
         };
         let named = |from: PathBuf| {
             let inside =
                 into && !renames(&from) && !source.text.ends_with("/.") && source.text != ".";
             let new_name = if inside {
-                reader.disk.follow(&to).join(paths::name(&from))
+                interpreter.disk.follow(&to).join(paths::name(&from))
             } else {
                 to.clone()
             };
@@ -69,7 +72,7 @@ fn pairs(reader: &mut Reader, args: &Args) -> Vec<(PathBuf, PathBuf)> {
         pairs.extend(found.into_iter().map(named));
     }
     pairs.retain(|(from, to)| {
-        from != to && (reader.disk.disturbed || reader.disk.kind(from).is_some())
+        from != to && (interpreter.disk.disturbed || interpreter.disk.kind(from).is_some())
     });
     pairs
 }
@@ -89,42 +92,42 @@ fn overwrite_kind(args: &Args) -> WriteKind {
 pub fn mv(call: &mut Invocation) {
     call.ran.out = Stream::default();
     let args = call.args(VALUED);
-    move_all(call.reader, &args);
+    move_all(call.interpreter, &args);
 }
 
-pub fn move_all(reader: &mut Reader, args: &Args) {
+pub fn move_all(interpreter: &mut Interpreter, args: &Args) {
     if let [source, destination] = args.operands.as_slice()
         && destination.text == "/dev/null"
     {
-        return reader.delete(source, true);
+        return interpreter.delete(source, true);
     }
-    for (from, to) in pairs(reader, args) {
-        move_file(reader, from, to, overwrite_kind(args));
+    for (from, to) in pairs(interpreter, args) {
+        move_file(interpreter, from, to, overwrite_kind(args));
     }
 }
 
-pub fn move_file(reader: &mut Reader, from: PathBuf, to: PathBuf, mut kind: WriteKind) {
-    let there = reader.disk.kind(&to);
+pub fn move_file(interpreter: &mut Interpreter, from: PathBuf, to: PathBuf, mut kind: WriteKind) {
+    let there = interpreter.disk.kind(&to);
     let refused = match there {
         None => false,
-        Some(FileKind::Directory) => !reader.disk.list(&to).is_empty(),
+        Some(FileKind::Directory) => !interpreter.disk.list(&to).is_empty(),
         Some(_) => {
-            kind == WriteKind::Create || reader.disk.kind(&from) == Some(FileKind::Directory)
+            kind == WriteKind::Create || interpreter.disk.kind(&from) == Some(FileKind::Directory)
         }
     };
     if refused {
-        return reader.write_target(Target::Path(to), WriteKind::Create);
+        return interpreter.write_target(Target::Path(to), WriteKind::Create);
     }
     // `sed … file > new && mv new file` edits the file rather than discarding it.
-    if reader.context.after.is_some() && reader.has_rewritten(&to, &from) {
+    if interpreter.context.after.is_some() && interpreter.has_rewritten(&to, &from) {
         kind = WriteKind::Change {
             anchors: Vec::new(),
         };
     }
-    reader.write_target(Target::Path(to.clone()), kind);
-    reader.disk.plan_copy(&from, &to);
-    reader.disk.plan(&from, Planned::Gone);
-    reader.emit(EffectKind::Move { from, to });
+    interpreter.write_target(Target::Path(to.clone()), kind);
+    interpreter.disk.plan_copy(&from, &to);
+    interpreter.disk.plan(&from, Planned::Gone);
+    interpreter.emit(EffectKind::Move { from, to });
 }
 
 /// How a tree is copied over another.
@@ -135,26 +138,26 @@ struct Merge {
     filter: Search,
 }
 
-fn copy(reader: &mut Reader, from: &Path, to: &Path, merge: &Merge) {
-    let to = reader.disk.follow(to);
-    if reader.disk.is_dir(from) && reader.disk.is_dir(&to) && !to.starts_with(from) {
-        let names = reader.disk.list(&reader.disk.follow(from));
+fn copy(interpreter: &mut Interpreter, from: &Path, to: &Path, merge: &Merge) {
+    let to = interpreter.disk.follow(to);
+    if interpreter.disk.is_dir(from) && interpreter.disk.is_dir(&to) && !to.starts_with(from) {
+        let names = interpreter.disk.list(&interpreter.disk.follow(from));
         for name in names.iter().filter(|name| merge.filter.admits(name)) {
-            if reader.disk.kind(&from.join(name)) != Some(FileKind::Link) {
-                copy(reader, &from.join(name), &to.join(name), merge);
+            if interpreter.disk.kind(&from.join(name)) != Some(FileKind::Link) {
+                copy(interpreter, &from.join(name), &to.join(name), merge);
             }
         }
         if merge.mirror {
-            delete_entries(reader, &to, |name| {
+            delete_entries(interpreter, &to, |name| {
                 merge.filter.admits(name)
                     && names.binary_search_by(|it| it.as_str().cmp(name)).is_err()
             });
         }
         return;
     }
-    let is_new = reader.disk.kind(&to).is_none();
-    let replaces = merge.kind == WriteKind::Replace && !reader.disk.is_dir(from);
-    reader.write_target(
+    let is_new = interpreter.disk.kind(&to).is_none();
+    let replaces = merge.kind == WriteKind::Replace && !interpreter.disk.is_dir(from);
+    interpreter.write_target(
         Target::Path(to.clone()),
         if replaces {
             WriteKind::Replace
@@ -163,23 +166,23 @@ fn copy(reader: &mut Reader, from: &Path, to: &Path, merge: &Merge) {
         },
     );
     if is_new || replaces {
-        reader.disk.plan_copy(from, &to);
-        reader.emit(EffectKind::Copy {
+        interpreter.disk.plan_copy(from, &to);
+        interpreter.emit(EffectKind::Copy {
             from: from.to_owned(),
             to,
         });
     }
 }
 
-fn delete_entries(reader: &mut Reader, dir: &Path, doomed: impl Fn(&str) -> bool) {
-    let entries = reader.disk.list(dir);
+fn delete_entries(interpreter: &mut Interpreter, dir: &Path, doomed: impl Fn(&str) -> bool) {
+    let entries = interpreter.disk.list(dir);
     let matches: Vec<PathBuf> = entries
         .iter()
         .filter(|name| doomed(name))
         .map(|name| dir.join(name))
         .collect();
     if !matches.is_empty() {
-        reader.delete_target(
+        interpreter.delete_target(
             Target::Glob {
                 pattern: dir.join("*"),
                 matches,
@@ -196,17 +199,17 @@ fn cp(call: &mut Invocation) {
         return args
             .operands
             .iter()
-            .for_each(|dir| call.reader.write(dir, &WriteKind::MakeDirectory));
+            .for_each(|dir| call.interpreter.write(dir, &WriteKind::MakeDirectory));
     }
     if let [source, destination] = args.operands.as_slice() {
-        if call.reader.is_disk_device(&destination.text) {
-            return call.reader.write(destination, &WriteKind::Replace);
+        if call.interpreter.is_disk_device(&destination.text) {
+            return call.interpreter.write(destination, &WriteKind::Replace);
         }
         if matches!(
             destination.text.as_str(),
             "/dev/stdout" | "/dev/stderr" | "/dev/tty"
         ) {
-            call.ran.out = call.reader.read(source, Lines::All, View::Shown, None);
+            call.ran.out = call.interpreter.read(source, Lines::All, View::Shown, None);
             return;
         }
     }
@@ -215,15 +218,15 @@ fn cp(call: &mut Invocation) {
         mirror: false,
         filter: Search::default(),
     };
-    for (from, to) in pairs(call.reader, &args) {
-        if args.has("-r -R -a --recursive --archive") || !call.reader.disk.is_dir(&from) {
-            call.reader.read(
+    for (from, to) in pairs(call.interpreter, &args) {
+        if args.has("-r -R -a --recursive --archive") || !call.interpreter.disk.is_dir(&from) {
+            call.interpreter.read(
                 &Value::known(from.to_string_lossy()),
                 Lines::All,
                 View::Shown,
                 None,
             );
-            copy(call.reader, &from, &to, &merge);
+            copy(call.interpreter, &from, &to, &merge);
         }
     }
 }
@@ -233,19 +236,19 @@ fn ln(call: &mut Invocation) {
     let [source, link] = args.operands.as_slice() else {
         return;
     };
-    let Some(mut path) = call.reader.path(link) else {
-        return call.reader.write(link, &WriteKind::Create);
+    let Some(mut path) = call.interpreter.path(link) else {
+        return call.interpreter.write(link, &WriteKind::Create);
     };
-    let is_link = call.reader.disk.kind(&path) == Some(FileKind::Link);
-    if call.reader.disk.is_dir(&path) && !(is_link && args.has("-n -T --no-dereference")) {
+    let is_link = call.interpreter.disk.kind(&path) == Some(FileKind::Link);
+    if call.interpreter.disk.is_dir(&path) && !(is_link && args.has("-n -T --no-dereference")) {
         path = call
-            .reader
+            .interpreter
             .disk
             .follow(&path)
             .join(paths::name(Path::new(&source.text)));
     }
     let replaces = args.has("-f --force") && !args.has("-b --backup");
-    call.reader.write_target(
+    call.interpreter.write_target(
         Target::Path(path),
         if replaces {
             WriteKind::Replace
@@ -286,7 +289,7 @@ fn rsync(call: &mut Invocation) {
     args.operands
         .iter()
         .filter(|place| is_remote(place))
-        .for_each(|place| call.reader.reach(place));
+        .for_each(|place| call.interpreter.reach(place));
     let Some((destination, sources)) = args.operands.split_last() else {
         return;
     };
@@ -299,22 +302,22 @@ fn rsync(call: &mut Invocation) {
             .iter()
             .filter(|source| !is_remote(source))
             .for_each(|source| {
-                call.reader
+                call.interpreter
                     .upload_part(source, Some(without_excluded(&args)))
             });
     }
-    let reader = &mut *call.reader;
+    let interpreter = &mut *call.interpreter;
     let mirror = args.has(
         "--delete --del --delete-before --delete-during --delete-delay --delete-after --delete-excluded",
     );
-    let Some(to) = reader.path(destination) else {
+    let Some(to) = interpreter.path(destination) else {
         return if mirror {
-            reader.delete(
+            interpreter.delete(
                 &Value::join(&[destination.clone(), Value::unquoted("*")], "/"),
                 true,
             )
         } else {
-            reader.write(destination, &WriteKind::Create)
+            interpreter.write(destination, &WriteKind::Create)
         };
     };
 
@@ -331,16 +334,19 @@ fn rsync(call: &mut Invocation) {
     };
     for source in sources
         .iter()
-        .flat_map(|source| reader.spell_out(source))
+        .flat_map(|source| interpreter.spell_out(source))
         .collect::<Vec<_>>()
     {
         let entries_only = source.text.ends_with("/.")
             || source.text == "."
             || !is_scp && source.text.ends_with('/');
-        let from = reader.path(&source).filter(|_| !is_remote(&source));
-        let is_tree = !is_scp && from.as_ref().is_some_and(|from| reader.disk.is_dir(from));
+        let from = interpreter.path(&source).filter(|_| !is_remote(&source));
+        let is_tree = !is_scp
+            && from
+                .as_ref()
+                .is_some_and(|from| interpreter.disk.is_dir(from));
         let into = !entries_only
-            && (is_tree || reader.disk.is_dir(&to) || destination.text.ends_with('/'));
+            && (is_tree || interpreter.disk.is_dir(&to) || destination.text.ends_with('/'));
         let name = source
             .text
             .trim_end_matches('/')
@@ -349,13 +355,15 @@ fn rsync(call: &mut Invocation) {
             .unwrap_or_default();
         let to = if into { to.join(name) } else { to.clone() };
         match from {
-            Some(from) if reader.disk.kind(&from).is_some() => copy(reader, &from, &to, &merge),
-            Some(_) if !reader.disk.disturbed => {}
-            _ if !reader.disk.is_dir(&to) => {
-                reader.write_target(Target::Path(to), merge.kind.clone())
+            Some(from) if interpreter.disk.kind(&from).is_some() => {
+                copy(interpreter, &from, &to, &merge)
             }
-            _ if merge.mirror => delete_entries(reader, &to, |name| merge.filter.admits(name)),
-            _ => reader.write_target(Target::Path(to), WriteKind::Create),
+            Some(_) if !interpreter.disk.disturbed => {}
+            _ if !interpreter.disk.is_dir(&to) => {
+                interpreter.write_target(Target::Path(to), merge.kind.clone())
+            }
+            _ if merge.mirror => delete_entries(interpreter, &to, |name| merge.filter.admits(name)),
+            _ => interpreter.write_target(Target::Path(to), WriteKind::Create),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Database clients, and the statements that they are given.
 
 use super::{Invocation, Program};
-use crate::model::text::among;
-use crate::model::{EffectKind, Hazard, Nature, Target, WriteKind, url};
+use crate::model::{EffectKind, Hazard, Nature, Target, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::value::Value;
+use crate::util::text::among;
+use crate::util::url;
 
 pub const PROGRAMS: &[Program] = &[
     Program(
@@ -21,15 +22,15 @@ pub const PROGRAMS: &[Program] = &[
 fn execute(call: &mut Invocation, given: &[&Value], from_file: bool) {
     let stdin = call.take_stdin();
     for statements in given {
-        call.reader.emit(EffectKind::Sql(
+        call.interpreter.emit(EffectKind::Sql(
             (statements.holds.is_none() || statements.text.len() > 8)
                 .then(|| statements.text.clone()),
         ));
     }
     if given.is_empty() && !stdin.text.is_empty() {
-        call.reader.emit(EffectKind::Sql(Some(stdin.text)));
+        call.interpreter.emit(EffectKind::Sql(Some(stdin.text)));
     } else if from_file || given.is_empty() && stdin.unknown {
-        call.reader.emit(EffectKind::Sql(None));
+        call.interpreter.emit(EffectKind::Sql(None));
     }
 }
 
@@ -74,9 +75,10 @@ fn redis(call: &mut Invocation) {
         .lines()
         .any(|line| among(&line.trim().to_lowercase(), "flushall flushdb"))
     {
-        call.reader.emit(EffectKind::Hazard(Hazard::Irreversible(
-            "drop or empty a database",
-        )));
+        call.interpreter
+            .emit(EffectKind::Hazard(Hazard::Irreversible(
+                "drop or empty a database",
+            )));
     }
 }
 
@@ -90,7 +92,7 @@ fn reach_server(call: &mut Invocation, args: &Args) {
         .chain(addresses)
         .filter_map(|place| url::host(&place.text))
     {
-        call.reader.emit(EffectKind::Reach {
+        call.interpreter.emit(EffectKind::Reach {
             host: Some(host),
             url: None,
         });
@@ -156,18 +158,18 @@ fn file_client(call: &mut Invocation) {
     let path = args
         .operands
         .first()
-        .and_then(|file| call.reader.paths(file).pop());
+        .and_then(|file| call.interpreter.paths(file).pop());
     if let Some(path) = path.clone()
         && path.ends_with("state.db")
         && given
             .iter()
             .any(|statement| !statement.text.to_lowercase().starts_with(['s', '.']))
     {
-        call.reader
+        call.interpreter
             .write_target(Target::Path(path), WriteKind::Append);
     }
     let is_scratch = matches!(args.operand(0), "" | ":memory:")
-        || path.is_some_and(|path| call.reader.disk.real.is_temporary(&path));
+        || path.is_some_and(|path| call.interpreter.disk.real.is_temporary(&path));
     let opens_another = |text: &str| {
         ["attach", ".open", "copy "]
             .iter()
@@ -203,8 +205,9 @@ fn mongo(call: &mut Invocation) {
     .iter()
     .any(|call| code.contains(call))
     {
-        call.reader.emit(EffectKind::Hazard(Hazard::Irreversible(
-            "drop or empty a database collection",
-        )));
+        call.interpreter
+            .emit(EffectKind::Hazard(Hazard::Irreversible(
+                "drop or empty a database collection",
+            )));
     }
 }

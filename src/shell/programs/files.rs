@@ -39,14 +39,14 @@ fn remove(call: &mut Invocation) {
     for file in &args.operands {
         match call.name {
             "shred" if !args.has("-u --remove") || file.text.starts_with("/dev/") => {
-                call.reader.write(file, &WriteKind::Replace)
+                call.interpreter.write(file, &WriteKind::Replace)
             }
             // It removes only what is empty.
             "rmdir"
-                if call.reader.path(file).is_none_or(|path| {
-                    call.reader.disk.kind(&path) != Some(FileKind::Directory)
+                if call.interpreter.path(file).is_none_or(|path| {
+                    call.interpreter.disk.kind(&path) != Some(FileKind::Directory)
                 }) => {}
-            _ => call.reader.delete(file, recursive),
+            _ => call.interpreter.delete(file, recursive),
         }
     }
 }
@@ -62,7 +62,7 @@ fn tee(call: &mut Invocation) {
     };
     args.operands
         .iter()
-        .for_each(|file| call.reader.write(file, &kind));
+        .for_each(|file| call.interpreter.write(file, &kind));
     if call.name == "tee" {
         call.ran.out = call.take_stdin();
     }
@@ -76,7 +76,7 @@ fn create(call: &mut Invocation) {
         WriteKind::Create
     };
     for file in &call.args("-m -d -r -t --mode --date --reference").operands {
-        call.reader.write(file, &kind);
+        call.interpreter.write(file, &kind);
     }
 }
 
@@ -86,7 +86,7 @@ fn truncate(call: &mut Invocation) {
         .value("-s --size")
         .is_some_and(|size| size.text.starts_with(['+', '>']));
     for file in &args.operands {
-        call.reader.write(
+        call.interpreter.write(
             file,
             &if grows {
                 WriteKind::Append
@@ -112,17 +112,17 @@ fn dd(call: &mut Invocation) {
         Lines::All
     };
     let content = match source {
-        Some(file) => call.reader.read(&file, lines, View::Shown, None),
+        Some(file) => call.interpreter.read(&file, lines, View::Shown, None),
         None => call.take_stdin(),
     };
     match destination {
-        Some(file) if keeps_rest => call.reader.write(
+        Some(file) if keeps_rest => call.interpreter.write(
             &file,
             &WriteKind::Change {
                 anchors: Vec::new(),
             },
         ),
-        Some(file) => call.reader.write(&file, &WriteKind::Replace),
+        Some(file) => call.interpreter.write(&file, &WriteKind::Replace),
         None => call.ran.out = content,
     }
 }
@@ -131,8 +131,8 @@ fn permissions(call: &mut Invocation) {
     let args = call.args("");
     let mode_is_option = args.has("--reference") || call.name == "chmod" && args.has("-r -w -x");
     for file in args.operands_from(usize::from(!mode_is_option)) {
-        if let Some(target) = call.reader.target(file) {
-            call.reader.emit(EffectKind::Permissions {
+        if let Some(target) = call.interpreter.target(file) {
+            call.interpreter.emit(EffectKind::Permissions {
                 target,
                 recursive: args.has("-R --recursive"),
             });
@@ -145,7 +145,7 @@ fn patch(call: &mut Invocation) {
     if args.has("--dry-run") {
         call.run().nature = Nature::Transparent;
     } else if let Some(file) = args.operands.first() {
-        call.reader.write(
+        call.interpreter.write(
             file,
             &WriteKind::Change {
                 anchors: Vec::new(),
@@ -163,7 +163,7 @@ fn patch(call: &mut Invocation) {
 pub fn apply_diff(call: &mut Invocation, strip: usize) {
     let diff = call.take_stdin().text;
     if diff.is_empty() {
-        call.reader.write(
+        call.interpreter.write(
             &Value::unknown("(the files in the patch)"),
             &WriteKind::Change {
                 anchors: Vec::new(),
@@ -174,11 +174,11 @@ pub fn apply_diff(call: &mut Invocation, strip: usize) {
         let name = header.split('\t').next().unwrap_or_default().trim();
         let stripped: std::path::PathBuf = Path::new(name).components().skip(strip).collect();
         if let Some(path) = call
-            .reader
+            .interpreter
             .path(&Value::known(stripped.to_string_lossy()))
             .filter(|_| name != "/dev/null")
         {
-            call.reader.write_target(
+            call.interpreter.write_target(
                 Target::Path(path),
                 WriteKind::Change {
                     anchors: Vec::new(),
@@ -195,7 +195,7 @@ fn editor(call: &mut Invocation) {
         .iter()
         .filter(|file| !file.text.starts_with(['+', '-']))
     {
-        call.reader.write(
+        call.interpreter.write(
             file,
             &WriteKind::Change {
                 anchors: Vec::new(),

@@ -46,7 +46,8 @@ fn sed(call: &mut Invocation) {
         .strip_prefix("w ")
         .or_else(|| Some(script.rsplit_once("/w ")?.1))
     {
-        call.reader.write(&Value::known(file), &WriteKind::Replace);
+        call.interpreter
+            .write(&Value::known(file), &WriteKind::Replace);
     }
     let lines = if args.has("-n --quiet --silent") {
         printed(&script)
@@ -163,10 +164,11 @@ fn awk(call: &mut Invocation) {
         .flat_map(|_| quoted_after(">\""))
         .filter(is_file)
     {
-        call.reader.write(&Value::known(file), &WriteKind::Append);
+        call.interpreter
+            .write(&Value::known(file), &WriteKind::Append);
     }
     for name in quoted_after("ENVIRON[\"") {
-        call.reader
+        call.interpreter
             .emit(EffectKind::Variable(Some(name.to_owned())));
     }
     let content = input(

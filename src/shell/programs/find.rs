@@ -5,23 +5,23 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::{Invocation, Program};
-use crate::model::text::among;
 use crate::model::{Comparison, FileKind, Find, FindTest, Nature, Target, WriteKind, limits};
-use crate::shell::reader::{Context, Ran, Reader};
+use crate::shell::interpreter::{Context, Interpreter, Ran};
 use crate::shell::scope::Dir;
 use crate::shell::value::{Stream, Value};
+use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[Program("find gfind", Nature::Transparent, find)];
 
 /// Starting points, as written and resolved. `None` if one is unknown.
-pub fn roots(reader: &mut Reader, values: &[Value]) -> Option<Vec<(String, PathBuf)>> {
+pub fn roots(interpreter: &mut Interpreter, values: &[Value]) -> Option<Vec<(String, PathBuf)>> {
     let spelled: Vec<Value> = values
         .iter()
-        .flat_map(|value| reader.spell_out(value))
+        .flat_map(|value| interpreter.spell_out(value))
         .collect();
     spelled
         .into_iter()
-        .map(|root| reader.path(&root).map(|path| (root.text, path)))
+        .map(|root| interpreter.path(&root).map(|path| (root.text, path)))
         .collect()
 }
 
@@ -44,7 +44,7 @@ enum Act<'w> {
 
 /// Reads an expression with one of its actions, the `wanted`th, as [`FindTest::Act`].
 struct Expression<'w, 'r, 'a> {
-    reader: &'r Reader<'a>,
+    interpreter: &'r Interpreter<'a>,
     words: &'w [Value],
     wanted: usize,
     acts: Vec<Act<'w>>,
@@ -185,7 +185,7 @@ impl<'w> Expression<'w, '_, '_> {
                     is: comparison(number)?,
                 }
             }
-            "-newer" => FindTest::NewerThan(self.reader.path(value)?),
+            "-newer" => FindTest::NewerThan(self.interpreter.path(value)?),
             "-newermt" => {
                 let moment = if pattern.len() == "2000-01-01".len() {
                     pattern + " 00:00:00"
@@ -266,17 +266,17 @@ fn find(call: &mut Invocation) {
     );
     let here = [Value::known(".")];
     let starts = if starts.is_empty() { &here } else { starts };
-    let roots = roots(call.reader, starts);
+    let roots = roots(call.interpreter, starts);
     for output in words
         .windows(2)
         .filter(|pair| among(&pair[0].text, "-fprint -fprint0 -fprintf -fls"))
     {
-        call.reader.write(&output[1], &WriteKind::Replace);
+        call.interpreter.write(&output[1], &WriteKind::Replace);
     }
     call.ran.out = Stream::default();
     for wanted in 0..MAX_ACTS {
         let mut expression = Expression {
-            reader: call.reader,
+            interpreter: call.interpreter,
             words,
             wanted,
             acts: Vec::new(),
@@ -311,14 +311,14 @@ fn find(call: &mut Invocation) {
                 .out
                 .append(found.names.map_or_else(Stream::unknown, Stream::names)),
             Act::Delete => call
-                .reader
+                .interpreter
                 .delete(&found, roots.is_none() && words.len() < 4),
             Act::Run { words, in_its_dir } => {
-                let ran = call.reader.subshell(|reader| {
+                let ran = call.interpreter.subshell(|interpreter| {
                     if *in_its_dir {
-                        reader.scope.settings.dir = Dir::unknown();
+                        interpreter.scope.settings.dir = Dir::unknown();
                     }
-                    run_for(reader, words, "{}", found)
+                    run_for(interpreter, words, "{}", found)
                 });
                 call.ran.out.append(ran.out);
             }
@@ -327,8 +327,8 @@ fn find(call: &mut Invocation) {
 }
 
 /// Reads a command in which `token` stands for `item`, even inside a script that it runs.
-pub fn run_for(reader: &mut Reader, words: &[Value], token: &str, item: Value) -> Ran {
-    reader.subshell(|reader| {
+pub fn run_for(interpreter: &mut Interpreter, words: &[Value], token: &str, item: Value) -> Ran {
+    interpreter.subshell(|interpreter| {
         let words: Vec<Value> = match item.literal() {
             Some(text) => words
                 .iter()
@@ -338,19 +338,19 @@ pub fn run_for(reader: &mut Reader, words: &[Value], token: &str, item: Value) -
                 })
                 .collect(),
             None => {
-                reader.scope.settings.placeholder = Some(Rc::new((token.to_owned(), item)));
+                interpreter.scope.settings.placeholder = Some(Rc::new((token.to_owned(), item)));
                 words
                     .iter()
-                    .map(|word| reader.fill_placeholder(word.clone()))
+                    .map(|word| interpreter.fill_placeholder(word.clone()))
                     .collect()
             }
         };
         let context = Context {
             conditional: true,
-            ..reader.context
+            ..interpreter.context
         };
-        reader.within(context, |reader| {
-            reader.deeper(|reader| reader.command(&words, Stream::default()))
+        interpreter.within(context, |interpreter| {
+            interpreter.deeper(|interpreter| interpreter.command(&words, Stream::default()))
         })
     })
 }

@@ -4,43 +4,50 @@ use std::path::PathBuf;
 
 use super::git_queries::{inspect, only_looks};
 use super::{Invocation, Program, copying, files};
-use crate::model::text::among;
 use crate::model::{
     EffectKind, FileKind, Git, GitAction, Ignored, Nature, Refspec, Spared, WriteKind,
 };
 use crate::shell::args::Args;
 use crate::shell::scope::Dir;
 use crate::shell::value::Value;
+use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[Program("git", Nature::Opaque, git)];
 
 fn git(call: &mut Invocation) {
     let global = call.leading("-C -c --git-dir --work-tree --namespace");
     call.run().global_options = call.words.len() - global.operands.len();
-    let mark = call.reader.scope.mark();
+    let mark = call.interpreter.scope.mark();
     for dir in global.values("-C --work-tree") {
-        call.reader.scope.settings.dir = call.reader.path(dir).map_or_else(Dir::unknown, |dir| {
-            Dir::Known(call.reader.disk.follow(&dir))
-        });
+        call.interpreter.scope.settings.dir =
+            call.interpreter.path(dir).map_or_else(Dir::unknown, |dir| {
+                Dir::Known(call.interpreter.disk.follow(&dir))
+            });
     }
-    let dir = call.reader.scope.settings.dir.known().map(PathBuf::from);
+    let dir = call
+        .interpreter
+        .scope
+        .settings
+        .dir
+        .known()
+        .map(PathBuf::from);
     call.run().dir.clone_from(&dir);
     let (name, words) = (global.operand(0), global.operands_from(1));
     if only_looks(name, words) {
         call.run().nature = Nature::Transparent;
         inspect(call, name, words);
     } else if let (Some(action), Some(dir)) = (action(call, name, words), dir)
-        && !call.reader.context.remote
+        && !call.interpreter.context.remote
     {
-        call.reader.emit(EffectKind::Git(Git { dir, action }));
+        call.interpreter.emit(EffectKind::Git(Git { dir, action }));
     }
-    call.reader.scope.restore(mark);
+    call.interpreter.scope.restore(mark);
 }
 
 pub fn reach_remote(call: &mut Invocation, remote: Option<&Value>) {
     let remote = remote.cloned().unwrap_or_else(|| Value::known("origin"));
-    let dir = call.reader.scope.settings.dir.known();
-    let configured = dir.and_then(|dir| call.reader.disk.real.remote_url(dir, &remote.text));
+    let dir = call.interpreter.scope.settings.dir.known();
+    let configured = dir.and_then(|dir| call.interpreter.disk.real.remote_url(dir, &remote.text));
     let address = configured.map_or(remote, Value::known);
     if address.unknown
         || address
@@ -48,7 +55,7 @@ pub fn reach_remote(call: &mut Invocation, remote: Option<&Value>) {
             .split_once(':')
             .is_some_and(|(start, _)| !start.contains('/'))
     {
-        call.reader.reach(&address);
+        call.interpreter.reach(&address);
     }
 }
 
@@ -58,7 +65,7 @@ fn pathspecs(call: &mut Invocation, values: &[Value]) -> Option<Vec<String>> {
     for value in values {
         if value.names.is_some() {
             specs.extend(
-                call.reader
+                call.interpreter
                     .paths(value)
                     .iter()
                     .map(|path| format!(":(literal){}", path.display())),
@@ -66,7 +73,7 @@ fn pathspecs(call: &mut Invocation, values: &[Value]) -> Option<Vec<String>> {
         } else {
             value.literal()?;
             specs.extend(
-                call.reader
+                call.interpreter
                     .spell_out(value)
                     .into_iter()
                     .map(|spec| spec.text),
@@ -213,7 +220,7 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
             ))
         }
         "worktree" if args.operand(0) == "remove" && force => Some(GitAction::RemoveWorktree(
-            call.reader.path(args.operands.get(1)?)?,
+            call.interpreter.path(args.operands.get(1)?)?,
         )),
         "push" => Some(push(call, &args)),
         _ => {
@@ -240,20 +247,20 @@ fn side_effects(call: &mut Invocation, name: &str, args: &Args) {
         }
         ("init", _) => new_dir = args.operands.first().cloned(),
         ("worktree", "add") => new_dir = args.operands.get(1).cloned(),
-        ("mv", _) if args.has("-f --force") => copying::move_all(call.reader, args),
+        ("mv", _) if args.has("-f --force") => copying::move_all(call.interpreter, args),
         ("mv", _) => copying::move_all(
-            call.reader,
+            call.interpreter,
             &Args::parse(&[&[Value::known("-n")], &args.operands[..]].concat(), ""),
         ),
         ("apply", _) => files::apply_diff(call, 1),
         _ => {}
     }
     if let Some(dir) = new_dir.filter(|dir| {
-        call.reader
+        call.interpreter
             .path(dir)
-            .is_none_or(|path| call.reader.disk.kind(&path) != Some(FileKind::File))
+            .is_none_or(|path| call.interpreter.disk.kind(&path) != Some(FileKind::File))
     }) {
-        call.reader.write(&dir, &WriteKind::MakeDirectory);
+        call.interpreter.write(&dir, &WriteKind::MakeDirectory);
     }
 }
 
@@ -287,11 +294,11 @@ fn checkout(call: &mut Invocation, name: &str, args: &Args) -> Option<GitAction>
     let names_a_file = args.operands.first().is_some_and(|first| {
         first.pattern.is_some()
             || first.names.is_some()
-            || !call.reader.disk.real.is_present()
+            || !call.interpreter.disk.real.is_present()
             || call
-                .reader
+                .interpreter
                 .path(first)
-                .is_some_and(|path| call.reader.disk.kind(&path).is_some())
+                .is_some_and(|path| call.interpreter.disk.kind(&path).is_some())
     });
     if has_paths
         && (names_a_file || args.operands.len() > 1 || args.operand(0).contains(['*', ':']))
@@ -303,8 +310,8 @@ fn checkout(call: &mut Invocation, name: &str, args: &Args) -> Option<GitAction>
         });
     }
     if args.has("-f --force --discard-changes") {
-        let dir = call.reader.scope.settings.dir.known()?.to_owned();
-        call.reader.emit(EffectKind::Git(Git {
+        let dir = call.interpreter.scope.settings.dir.known()?.to_owned();
+        call.interpreter.emit(EffectKind::Git(Git {
             dir,
             action: discard_all(args.operand(0)),
         }));

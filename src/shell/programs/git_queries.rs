@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::Invocation;
 use super::git::reach_remote;
-use crate::model::text::among;
 use crate::model::{FileKind, Lines, Search, Target, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::value::{Report, Stream, Value};
+use crate::util::text::among;
 
 const READ_ONLY: &str = "status log diff show blame annotate grep ls-files ls-tree ls-remote rev-parse rev-list describe \
     shortlog cat-file merge-base name-rev for-each-ref show-ref check-ignore diff-tree whatchanged count-objects \
@@ -39,20 +39,20 @@ fn only_lists(name: &str, words: &[Value]) -> bool {
 pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
     let args = Args::parse(words, "-e -L -A -B -C -m --output");
     args.values("--output")
-        .for_each(|file| call.reader.write(file, &WriteKind::Replace));
+        .for_each(|file| call.interpreter.write(file, &WriteKind::Replace));
     let dir = call
-        .reader
+        .interpreter
         .scope
         .settings
         .dir
         .known()
         .map(PathBuf::from)
-        .filter(|_| !call.reader.context.remote);
+        .filter(|_| !call.interpreter.context.remote);
     match (name, dir) {
         ("ls-remote" | "push", _) => reach_remote(call, args.operands.first()),
         ("rev-parse", Some(dir)) if args.has("--show-toplevel") => {
             call.ran.out = call
-                .reader
+                .interpreter
                 .disk
                 .real
                 .work_tree(&dir)
@@ -79,10 +79,12 @@ pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
             call.ran.out.report = Some(Report::UnsavedFiles);
         }
         ("branch", Some(dir))
-            if call.reader.context.captured && words.is_empty() && !call.reader.disk.disturbed =>
+            if call.interpreter.context.captured
+                && words.is_empty()
+                && !call.interpreter.disk.disturbed =>
         {
             call.ran.out = Stream::text(
-                call.reader
+                call.interpreter
                     .disk
                     .real
                     .other_branches(&dir)
@@ -97,18 +99,21 @@ pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
         {
             for file in &args.operands {
                 if call
-                    .reader
+                    .interpreter
                     .path(file)
-                    .is_some_and(|path| call.reader.disk.kind(&path) == Some(FileKind::File))
+                    .is_some_and(|path| call.interpreter.disk.kind(&path) == Some(FileKind::File))
                 {
-                    call.ran
-                        .out
-                        .append(call.reader.read(file, Lines::Some, View::Matches, None));
+                    call.ran.out.append(call.interpreter.read(
+                        file,
+                        Lines::Some,
+                        View::Matches,
+                        None,
+                    ));
                 }
             }
         }
         ("grep", _) if !args.has("-l -c -q --name-only") => {
-            call.ran.out = call.reader.read(
+            call.ran.out = call.interpreter.read(
                 &Value::known("."),
                 Lines::Some,
                 View::Matches,
@@ -116,7 +121,7 @@ pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
             );
         }
         ("blame", _) if !args.operands.is_empty() => {
-            call.ran.out = call.reader.read(
+            call.ran.out = call.interpreter.read(
                 &args.operands[args.operands.len() - 1],
                 Lines::Some,
                 View::Shown,
@@ -124,9 +129,9 @@ pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
             );
         }
         ("show", Some(dir)) => {
-            let top = call.reader.disk.real.work_tree(&dir).unwrap_or(dir);
+            let top = call.interpreter.disk.real.work_tree(&dir).unwrap_or(dir);
             if let Some((_, file)) = args.operand(0).split_once(':') {
-                call.ran.out = call.reader.read(
+                call.ran.out = call.interpreter.read(
                     &Value::known(top.join(file).to_string_lossy()),
                     Lines::Some,
                     View::Shown,
@@ -149,7 +154,7 @@ pub fn column(call: &Invocation, table: &Stream) -> Option<Target> {
         .map(String::from)
         .into();
     Some(Target::GitListed {
-        dir: call.reader.scope.settings.dir.known()?.to_owned(),
+        dir: call.interpreter.scope.settings.dir.known()?.to_owned(),
         args,
     })
 }

@@ -69,14 +69,16 @@ fn grep(call: &mut Invocation) {
     for file in &files {
         let skipped = !recursive
             && call
-                .reader
+                .interpreter
                 .path(file)
-                .is_some_and(|path| call.reader.disk.is_dir(&path));
+                .is_some_and(|path| call.interpreter.disk.is_dir(&path));
         if !skipped {
-            hits.append(
-                call.reader
-                    .read(file, Lines::Some, View::Matches, Some(search.clone())),
-            );
+            hits.append(call.interpreter.read(
+                file,
+                Lines::Some,
+                View::Matches,
+                Some(search.clone()),
+            ));
         }
     }
     let only_keys =
@@ -175,7 +177,7 @@ fn holders(call: &mut Invocation, files: &[Value], search: &Search, args: &Args)
         false => FindTest::Contains(Some(search.patterns.join("|")).filter(|it| !it.is_empty())?),
     };
     let found = FindTest::All(vec![named, holds, FindTest::Act]);
-    let roots = super::find::roots(call.reader, files)?;
+    let roots = super::find::roots(call.interpreter, files)?;
     Some(Target::Found(Rc::new(Find {
         roots,
         min_depth: 0,

@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 
 use super::copying;
 use super::tokens::{Token, tokenize};
-use crate::model::text::among;
-use crate::model::{EffectKind, Lines, View, WriteKind, url};
+use crate::model::{EffectKind, Lines, View, WriteKind};
 use crate::shell::args::Args;
-use crate::shell::reader::{Context, Reader};
+use crate::shell::interpreter::{Context, Interpreter};
 use crate::shell::scope::Dir;
 use crate::shell::value::{Stream, Value};
+use crate::util::text::among;
+use crate::util::url;
 
 /// Notes the effects of `source`, and returns the files that it prints.
-pub fn read_inline_code(reader: &mut Reader, source: &str) -> Stream {
-    let (tokens, shell) = (tokenize(source), reader.scope.mark());
+pub fn read_inline_code(interpreter: &mut Interpreter, source: &str) -> Stream {
+    let (tokens, shell) = (tokenize(source), interpreter.scope.mark());
     let mut code = Code {
-        reader,
+        interpreter,
         variables: BTreeMap::new(),
         read: Vec::new(),
         printed: Stream::default(),
@@ -39,7 +40,8 @@ pub fn read_inline_code(reader: &mut Reader, source: &str) -> Stream {
             (Token::Name(name), rest)
                 if printing_until_depth.is_some() && is_environment(name, &tokens[..at]) =>
             {
-                code.reader.emit(EffectKind::Variable(variable_named(rest)));
+                code.interpreter
+                    .emit(EffectKind::Variable(variable_named(rest)));
             }
             (Token::Name(name), [Token::Mark('('), arguments @ ..]) => {
                 let owner = match &tokens[..at] {
@@ -56,7 +58,7 @@ pub fn read_inline_code(reader: &mut Reader, source: &str) -> Stream {
             _ => {}
         }
     }
-    code.reader.scope.restore(shell);
+    code.interpreter.scope.restore(shell);
     code.printed
 }
 
@@ -81,7 +83,7 @@ fn variable_named(tokens: &[Token]) -> Option<String> {
 const MAX_PATH_BYTES: usize = 4096;
 
 struct Code<'r, 'a, 's> {
-    reader: &'r mut Reader<'a>,
+    interpreter: &'r mut Interpreter<'a>,
     variables: BTreeMap<&'s str, Option<String>>,
     /// Files read so far: writing one of them back is an edit.
     read: Vec<String>,
@@ -150,7 +152,7 @@ impl Code<'_, '_, '_> {
                 tokens = rest;
             }
         }
-        let home = || self.reader.disk.real.home()?.to_str();
+        let home = || self.interpreter.disk.real.home()?.to_str();
         match tokens {
             [Text(text), rest @ ..] => Some((text.clone()?, rest)),
             [Name("home" | "homedir"), Mark('('), Mark(')'), rest @ ..] => {
@@ -192,7 +194,7 @@ impl Code<'_, '_, '_> {
             && (among(owner, "requests httpx axios http https")
                 || among(name, "fetch urlopen urlretrieve Request"))
         {
-            return self.reader.reach(&file);
+            return self.interpreter.reach(&file);
         }
         let option = |wanted: &str| {
             rest.iter()
@@ -201,29 +203,31 @@ impl Code<'_, '_, '_> {
         };
         let from_files = among(owner, "os fs fse promises Deno") || name.ends_with("Sync");
         match name {
-            "rmtree" | "rimraf" | "removeSync" | "emptyDirSync" => self.reader.delete(&file, true),
-            "rm" | "rmSync" | "rmdir" | "rmdirSync" if from_files || owner.is_empty() => {
-                self.reader.delete(&file, option("recursive"))
+            "rmtree" | "rimraf" | "removeSync" | "emptyDirSync" => {
+                self.interpreter.delete(&file, true)
             }
-            "unlink" | "unlinkSync" => self.reader.delete(&file, false),
-            "remove" if from_files => self.reader.delete(&file, option("recursive")),
+            "rm" | "rmSync" | "rmdir" | "rmdirSync" if from_files || owner.is_empty() => {
+                self.interpreter.delete(&file, option("recursive"))
+            }
+            "unlink" | "unlinkSync" => self.interpreter.delete(&file, false),
+            "remove" if from_files => self.interpreter.delete(&file, option("recursive")),
             "writeFile" | "writeFileSync" | "truncateSync" => {
                 self.method(&path, "write_text", printing)
             }
-            "appendFile" | "appendFileSync" => self.reader.write(&file, &WriteKind::Append),
+            "appendFile" | "appendFileSync" => self.interpreter.write(&file, &WriteKind::Append),
             "mkdir" | "mkdirSync" | "makedirs" => {
-                self.reader.write(&file, &WriteKind::MakeDirectory)
+                self.interpreter.write(&file, &WriteKind::MakeDirectory)
             }
             "chdir" => {
-                self.reader.scope.settings.dir = self
-                    .reader
+                self.interpreter.scope.settings.dir = self
+                    .interpreter
                     .path(&file)
                     .map_or_else(Dir::unknown, Dir::Known)
             }
             "move" | "rename" | "renameSync" if from_files || owner == "shutil" => {
                 if let Some((to, _)) = rest.get(1..).and_then(|rest| self.path(rest)) {
                     copying::move_all(
-                        self.reader,
+                        self.interpreter,
                         &Args::parse(&[Value::known("--"), file, Value::known(to)], ""),
                     );
                 }
@@ -248,7 +252,7 @@ impl Code<'_, '_, '_> {
                     if mode.starts_with('w') {
                         self.method(&path, "write_text", printing)
                     } else {
-                        self.reader.write(&file, &WriteKind::Append)
+                        self.interpreter.write(&file, &WriteKind::Append)
                     }
                 }
                 _ => self.method(&path, "read_text", printing),
@@ -261,10 +265,10 @@ impl Code<'_, '_, '_> {
     fn method(&mut self, path: &str, method: &str, printing: bool) {
         let file = Value::known(path);
         match method {
-            "unlink" => self.reader.delete(&file, false),
+            "unlink" => self.interpreter.delete(&file, false),
             "write_text" | "write_bytes" => {
                 let edits = self.read.iter().rev().take(64).any(|read| read == path);
-                self.reader.write(
+                self.interpreter.write(
                     &file,
                     &if edits {
                         WriteKind::Change {
@@ -276,7 +280,7 @@ impl Code<'_, '_, '_> {
                 );
             }
             "read_text" | "read_bytes" => {
-                let content = self.reader.read(&file, Lines::Some, View::Shown, None);
+                let content = self.interpreter.read(&file, Lines::Some, View::Shown, None);
                 self.read.push(file.text);
                 if printing {
                     self.printed.append(content);
@@ -297,9 +301,7 @@ impl Code<'_, '_, '_> {
                 let words = items
                     .filter(|token| !matches!(token, Token::Mark(',' | '\n')))
                     .map(|token| match token {
-                        Token::Text(Some(word)) => {
-                            crate::model::text::shell_word(word).into_owned()
-                        }
+                        Token::Text(Some(word)) => crate::util::text::shell_word(word).into_owned(),
                         _ => "${_}".to_owned(),
                     });
                 words.collect::<Vec<_>>().join(" ")
@@ -311,11 +313,11 @@ impl Code<'_, '_, '_> {
         };
         let context = Context {
             conditional: true,
-            ..self.reader.context
+            ..self.interpreter.context
         };
-        self.reader.within(context, |reader| {
-            reader.subshell(|reader| {
-                reader.deeper(|reader| reader.script(&command, Stream::default()))
+        self.interpreter.within(context, |interpreter| {
+            interpreter.subshell(|interpreter| {
+                interpreter.deeper(|interpreter| interpreter.script(&command, Stream::default()))
             })
         });
     }

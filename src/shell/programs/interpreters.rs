@@ -1,10 +1,10 @@
 //! Shells and script interpreters: where their program comes from.
 
 use super::{Invocation, Program, read_inline_code, script_of};
-use crate::model::text::among;
 use crate::model::{FileKind, Lines, Nature, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::value::{Stream, Value};
+use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[
     Program("sh bash zsh dash ksh ash fish", Nature::Opaque, shell),
@@ -19,16 +19,18 @@ fn shell(call: &mut Invocation) {
     if args.has("-n") {
         return call.run().nature = Nature::Transparent;
     }
-    let mark = call.reader.scope.mark();
-    let settings = &mut call.reader.scope.settings;
+    let mark = call.interpreter.scope.mark();
+    let settings = &mut call.interpreter.scope.settings;
     settings.exit_on_error = args.has("-e");
     settings.no_unset = args.has("-u");
     settings.pipe_fail = args.values("-o").any(|option| option.text == "pipefail");
     match args.operands.first() {
         Some(script) if args.has("-c") => {
-            call.reader.scope.set("@", args.operands_from(2).to_vec());
+            call.interpreter
+                .scope
+                .set("@", args.operands_from(2).to_vec());
             if let Some(zeroth) = args.operands.get(1) {
-                call.reader.scope.set("0", vec![zeroth.clone()]);
+                call.interpreter.scope.set("0", vec![zeroth.clone()]);
             }
             call.wraps_script(script);
         }
@@ -40,14 +42,14 @@ fn shell(call: &mut Invocation) {
         }
         _ => shell_on_stdin(call),
     }
-    call.reader.scope.restore(mark);
+    call.interpreter.scope.restore(mark);
 }
 
 pub fn shell_on_stdin(call: &mut Invocation) {
     let script = program_on_stdin(call);
     if !script.text.is_empty() {
         call.is_wrapper();
-        call.starts(|reader, stdin| script_of(reader, &Value::known(script.text), stdin));
+        call.starts(|interpreter, stdin| script_of(interpreter, &Value::known(script.text), stdin));
     }
 }
 
@@ -93,7 +95,7 @@ fn code(call: &mut Invocation, args: &Args, options: &str) {
         (None, Some(file)) if !is_stdin(file) => script_file(call, &args.operands).text,
         _ => program_on_stdin(call).text,
     };
-    let printed = read_inline_code(call.reader, &source);
+    let printed = read_inline_code(call.interpreter, &source);
     call.ran.out.append(printed);
 }
 
@@ -120,16 +122,16 @@ fn python(call: &mut Invocation) {
             call.run().nature = Nature::Transparent;
             let stdin = call.take_stdin();
             call.ran.out = rest.first().map_or(stdin, |file| {
-                call.reader.read(file, Lines::All, View::Shown, None)
+                call.interpreter.read(file, Lines::All, View::Shown, None)
             });
         }
         ("venv", [.., dir]) => {
             if let Some(path) = call
-                .reader
+                .interpreter
                 .path(dir)
-                .filter(|path| call.reader.disk.kind(path).is_none())
+                .filter(|path| call.interpreter.disk.kind(path).is_none())
             {
-                call.reader.plan_new(&path, FileKind::Directory);
+                call.interpreter.plan_new(&path, FileKind::Directory);
             }
         }
         _ => {}
@@ -155,7 +157,7 @@ fn perl(call: &mut Invocation) {
     if call.words.iter().any(is_in_place) {
         call.run().nature = Nature::Transparent;
         for file in args.operands_from(usize::from(!args.has("-e -E"))) {
-            call.reader.write(
+            call.interpreter.write(
                 file,
                 &WriteKind::Change {
                     anchors: Vec::new(),
@@ -166,7 +168,7 @@ fn perl(call: &mut Invocation) {
         for file in &args.operands {
             call.ran
                 .out
-                .append(call.reader.read(file, Lines::Some, View::Shown, None));
+                .append(call.interpreter.read(file, Lines::Some, View::Shown, None));
         }
     } else {
         code(call, &args, "-e -E");

@@ -1,8 +1,9 @@
 //! Commands that destroy what no snapshot holds. To add one, add a row with an example.
 
 use super::Invocation;
-use crate::model::text::among;
-use crate::model::{EffectKind, Hazard, Nature, Run, paths};
+use crate::model::{EffectKind, Hazard, Nature, Run};
+use crate::util::paths;
+use crate::util::text::among;
 
 /// Programs, a pattern for their arguments, and an example.
 ///
@@ -92,7 +93,7 @@ pub fn recognize(call: &mut Invocation) {
         return;
     }
     if let Some(what) = harm(run).or_else(|| harm(run.alias.as_deref()?)) {
-        call.reader
+        call.interpreter
             .emit(EffectKind::Hazard(Hazard::Irreversible(what)));
     }
 }

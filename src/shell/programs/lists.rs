@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::find::{file_kind, named, roots, run_for};
 use super::{Invocation, Program, conditions};
-use crate::model::text::among;
 use crate::model::{Find, FindTest, Nature, Target};
-use crate::shell::reader::Reader;
+use crate::shell::interpreter::Interpreter;
 use crate::shell::value::{Stream, Value};
+use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[
     Program("ls", Nature::Transparent, ls),
@@ -18,17 +18,17 @@ pub const PROGRAMS: &[Program] = &[
 fn ls(call: &mut Invocation) {
     let args = call.args("");
     if let [file] = args.operands.as_slice()
-        && !call.reader.context.looping
+        && !call.interpreter.context.looping
     {
-        call.ran.succeeds = conditions::file_test(call.reader, "-e", file);
+        call.ran.succeeds = conditions::file_test(call.interpreter, "-e", file);
     }
     // Listing is common, and what it lists matters only to a command that takes it in.
-    if !call.reader.context.captured {
+    if !call.interpreter.context.captured {
         return;
     }
     let names = match args.operands.as_slice() {
         _ if !args.has_only("-1 -a -A -d -r -t -S") => None,
-        [] => roots(call.reader, &[Value::known(".")]).map(|roots| {
+        [] => roots(call.interpreter, &[Value::known(".")]).map(|roots| {
             let shown = if args.has("-a -A") {
                 FindTest::True
             } else {
@@ -47,16 +47,19 @@ fn ls(call: &mut Invocation) {
                 test,
             }))
         }),
-        [files] if files.pattern.is_some() || args.has("-d") => call.reader.target(files),
-        [dir] if !call.reader.disk.disturbed => {
+        [files] if files.pattern.is_some() || args.has("-d") => call.interpreter.target(files),
+        [dir] if !call.interpreter.disk.disturbed => {
             let Some(dir) = call
-                .reader
+                .interpreter
                 .path(dir)
-                .filter(|dir| call.reader.disk.is_dir(dir))
+                .filter(|dir| call.interpreter.disk.is_dir(dir))
             else {
                 return;
             };
-            let mut names = call.reader.disk.list(&call.reader.disk.follow(&dir));
+            let mut names = call
+                .interpreter
+                .disk
+                .list(&call.interpreter.disk.follow(&dir));
             names.retain(|name| args.has("-a -A") || !name.starts_with('.'));
             return call.ran.out = Stream::text(names.join("\n"));
         }
@@ -77,7 +80,7 @@ fn fd(call: &mut Invocation) {
     );
     let here = [Value::known(".")];
     let Some(roots) = roots(
-        call.reader,
+        call.interpreter,
         if args.operands.len() > 1 {
             args.operands_from(1)
         } else {
@@ -127,7 +130,7 @@ fn fd(call: &mut Invocation) {
     call.ran.out = match command.split_first() {
         Some((_, command)) => {
             run_for(
-                call.reader,
+                call.interpreter,
                 &with_placeholder(command),
                 "{}",
                 Value::each_of(found),
@@ -187,17 +190,17 @@ fn xargs(call: &mut Invocation) {
             } else {
                 args.operands.clone()
             };
-            let item = |reader: &Reader| {
-                reader
+            let item = |interpreter: &Interpreter| {
+                interpreter
                     .scope
                     .values("{item}")
                     .map(|values| values[0].clone())
                     .unwrap_or_default()
             };
             call.ran.out = call
-                .reader
-                .laps("{item}", items, |reader| {
-                    run_for(reader, &words, token, item(reader))
+                .interpreter
+                .laps("{item}", items, |interpreter| {
+                    run_for(interpreter, &words, token, item(interpreter))
                 })
                 .out;
         }

@@ -29,10 +29,10 @@ pub use copying::move_file;
 pub use inline::read_inline_code;
 
 use super::args::Args;
-use super::reader::{Context, Ran, Reader};
+use super::interpreter::{Context, Interpreter, Ran};
 use super::value::{Stream, Value};
-use crate::model::text::among;
 use crate::model::{EffectKind, Nature, Run, Word};
+use crate::util::text::among;
 
 /// Names with spaces between, what they do besides their effects, and how to find those effects.
 pub struct Program(&'static str, Nature, fn(&mut Invocation));
@@ -58,7 +58,7 @@ const FAMILIES: &[&[Program]] = &[
 
 /// One program about to run.
 pub struct Invocation<'r, 'a> {
-    reader: &'r mut Reader<'a>,
+    interpreter: &'r mut Interpreter<'a>,
     /// Without folder or version: `python` for `/usr/bin/python3.11`.
     name: &'r str,
     words: &'r [Value],
@@ -68,8 +68,13 @@ pub struct Invocation<'r, 'a> {
     ran: Ran,
 }
 
-pub fn invoke(reader: &mut Reader, program: &Value, words: &[Value], stdin: Stream) -> Ran {
-    let run = describe(reader, program, words);
+pub fn invoke(
+    interpreter: &mut Interpreter,
+    program: &Value,
+    words: &[Value],
+    stdin: Stream,
+) -> Ran {
+    let run = describe(interpreter, program, words);
     let name = family_name(&run.program).to_owned();
     let known = FAMILIES
         .iter()
@@ -82,20 +87,20 @@ pub fn invoke(reader: &mut Reader, program: &Value, words: &[Value], stdin: Stre
         _ if only_asks => Nature::Transparent,
         _ => known.map_or(Nature::Opaque, |Program(_, nature, _)| *nature),
     };
-    let index = reader.emit(EffectKind::Run(Run { nature, ..run }));
-    reader.within(
+    let index = interpreter.emit(EffectKind::Run(Run { nature, ..run }));
+    interpreter.within(
         Context {
             by: Some(index),
-            ..reader.context
+            ..interpreter.context
         },
-        |reader| {
+        |interpreter| {
             let ran = Ran {
                 out: Stream::unknown(),
                 proves: Some(index),
                 ..Ran::default()
             };
             let mut call = Invocation {
-                reader,
+                interpreter,
                 name: &name,
                 words,
                 stdin,
@@ -112,14 +117,14 @@ pub fn invoke(reader: &mut Reader, program: &Value, words: &[Value], stdin: Stre
                 irreversible::recognize(&mut call);
             }
             if matches!(call.run().nature, Nature::Opaque | Nature::Sleeps) {
-                call.reader.disk.disturbed = true;
+                call.interpreter.disk.disturbed = true;
             }
             call.ran
         },
     )
 }
 
-fn describe(reader: &Reader, program: &Value, words: &[Value]) -> Run {
+fn describe(interpreter: &Interpreter, program: &Value, words: &[Value]) -> Run {
     // In `$VENV/bin/pytest` the folder is unknown, but the program is not.
     let name = program
         .text
@@ -136,10 +141,10 @@ fn describe(reader: &Reader, program: &Value, words: &[Value]) -> Run {
                 known: !word.unknown,
             })
             .collect(),
-        dir: reader.scope.settings.dir.known().map(Path::to_owned),
-        remote: reader.context.remote,
-        detached: reader.context.detached,
-        bounded: reader.context.bounded,
+        dir: interpreter.scope.settings.dir.known().map(Path::to_owned),
+        remote: interpreter.context.remote,
+        detached: interpreter.context.detached,
+        bounded: interpreter.context.bounded,
         ..Run::default()
     }
 }
@@ -163,7 +168,7 @@ impl Invocation<'_, '_> {
     }
 
     fn run(&mut self) -> &mut Run {
-        match &mut self.reader.effects.list[self.index].kind {
+        match &mut self.interpreter.effects.list[self.index].kind {
             EffectKind::Run(run) => run,
             _ => unreachable!("an invocation's index is that of its run"),
         }
@@ -176,19 +181,20 @@ impl Invocation<'_, '_> {
     /// Gives the run a second name: `words` is the same command spelled another way.
     fn alias(&mut self, words: &[Value]) {
         if let Some((program, rest)) = words.split_first() {
-            self.run().alias = Some(Box::new(describe(self.reader, program, rest)));
+            self.run().alias = Some(Box::new(describe(self.interpreter, program, rest)));
         }
     }
 
     /// Reads what this program starts, in a shell of its own. Its success is ours.
-    fn starts(&mut self, read: impl FnOnce(&mut Reader, Stream) -> Ran) {
+    fn starts(&mut self, read: impl FnOnce(&mut Interpreter, Stream) -> Ran) {
         let stdin = self.take_stdin();
         let context = Context {
             after: Some(self.index),
-            ..self.reader.context
+            ..self.interpreter.context
         };
-        self.ran = self.reader.within(context, |reader| {
-            reader.subshell(|reader| reader.deeper(|reader| read(reader, stdin)))
+        self.ran = self.interpreter.within(context, |interpreter| {
+            interpreter
+                .subshell(|interpreter| interpreter.deeper(|interpreter| read(interpreter, stdin)))
         });
     }
 
@@ -201,7 +207,7 @@ impl Invocation<'_, '_> {
     fn wraps(&mut self, words: &[Value]) {
         if !words.is_empty() {
             self.is_wrapper();
-            self.starts(|reader, stdin| reader.command(words, stdin));
+            self.starts(|interpreter, stdin| interpreter.command(words, stdin));
         }
     }
 
@@ -210,18 +216,18 @@ impl Invocation<'_, '_> {
         if script.holds.as_ref().is_some_and(|held| held.downloaded) {
             self.runs_download();
         }
-        self.starts(|reader, stdin| script_of(reader, script, stdin));
+        self.starts(|interpreter, stdin| script_of(interpreter, script, stdin));
     }
 
     fn runs_download(&mut self) {
-        self.reader
+        self.interpreter
             .emit(EffectKind::Hazard(crate::model::Hazard::RemoteScript));
     }
 }
 
 /// Reads a script held in a word. Its unknown parts stay as written, so they are unknown in it too.
-fn script_of(reader: &mut Reader, script: &Value, stdin: Stream) -> Ran {
-    reader.script(
+fn script_of(interpreter: &mut Interpreter, script: &Value, stdin: Stream) -> Ran {
+    interpreter.script(
         &script
             .text
             .replace("$(…)", "${_}")

@@ -1,11 +1,10 @@
 //! Network clients: whom they reach, what they send, and where the answer goes.
 
 use super::{Invocation, Program, copying};
-use crate::model::text::among;
-use crate::model::{
-    EffectKind, Git, GitAction, Hazard, Lines, Nature, Refspec, View, WriteKind, url,
-};
+use crate::model::{EffectKind, Git, GitAction, Hazard, Lines, Nature, Refspec, View, WriteKind};
 use crate::shell::value::{Stream, Value};
+use crate::util::text::among;
+use crate::util::url;
 
 pub const PROGRAMS: &[Program] = &[
     Program("curl", Nature::Transparent, curl),
@@ -39,7 +38,7 @@ fn fetch(call: &mut Invocation, addresses: &[Value], sends: bool) -> Stream {
         } else {
             "http://"
         };
-        call.reader
+        call.interpreter
             .reach(&Value::known(format!("{scheme}{}", address.text)));
     }
     let local = addresses
@@ -59,16 +58,16 @@ fn fetch(call: &mut Invocation, addresses: &[Value], sends: bool) -> Stream {
 fn upload(call: &mut Invocation, file: &Value) {
     if among(&file.text, "- /dev/stdin") {
         let stdin = call.take_stdin();
-        call.reader.deliver(&stdin, Some(View::Uploaded));
+        call.interpreter.deliver(&stdin, Some(View::Uploaded));
     } else {
-        call.reader.upload(file);
+        call.interpreter.upload(file);
     }
 }
 
 /// A request body sends the files that were substituted into it.
 fn upload_held(call: &mut Invocation, value: &Value) {
     if let Some(held) = &value.holds {
-        call.reader.deliver(held, Some(View::Uploaded));
+        call.interpreter.deliver(held, Some(View::Uploaded));
     }
 }
 
@@ -115,7 +114,7 @@ fn curl(call: &mut Invocation) {
         .cloned()
         .collect();
     args.values("-x --proxy")
-        .for_each(|proxy| call.reader.reach(proxy));
+        .for_each(|proxy| call.interpreter.reach(proxy));
     for body in args.values(CURL_BODY) {
         upload_held(call, body);
         let marker = body.text.find(['@', '<']).filter(|&at| {
@@ -140,9 +139,10 @@ fn curl(call: &mut Invocation) {
             .iter()
             .any(|address| is_github_repository(&address.text))
     {
-        call.reader.emit(EffectKind::Hazard(Hazard::Irreversible(
-            "delete a repository",
-        )));
+        call.interpreter
+            .emit(EffectKind::Hazard(Hazard::Irreversible(
+                "delete a repository",
+            )));
     }
     let sends = args.has(CURL_BODY) && !args.has("-G --get")
         || args.has("-T --upload-file")
@@ -153,7 +153,7 @@ fn curl(call: &mut Invocation) {
         .filter(|address| address.text.starts_with("file://"))
     {
         answer = call
-            .reader
+            .interpreter
             .read(&local.tail("file://".len()), Lines::All, View::Shown, None);
     }
     let dir = args.value("--output-dir");
@@ -171,7 +171,9 @@ fn curl(call: &mut Invocation) {
     } else {
         WriteKind::Replace
     };
-    files.iter().for_each(|file| call.reader.write(file, &kind));
+    files
+        .iter()
+        .for_each(|file| call.interpreter.write(file, &kind));
     if files.is_empty() {
         call.ran.out = answer;
     }
@@ -200,7 +202,7 @@ fn wget(call: &mut Invocation) {
     );
     match args.value("-O --output-document") {
         Some(file) if among(&file.text, "- /dev/stdout") => call.ran.out = answer,
-        Some(file) => call.reader.write(
+        Some(file) => call.interpreter.write(
             file,
             &if args.has("-c --continue") {
                 WriteKind::Append
@@ -217,7 +219,7 @@ fn wget(call: &mut Invocation) {
                 WriteKind::Create
             };
             args.operands.iter().for_each(|it| {
-                call.reader
+                call.interpreter
                     .write(&saved_as(it, args.value("-P --directory-prefix")), &kind)
             });
         }
@@ -247,7 +249,7 @@ fn httpie(call: &mut Invocation) {
         !items.is_empty() || has_method && args.operand(0) != "GET",
     );
     match args.value("-o --output") {
-        Some(file) => call.reader.write(file, &WriteKind::Replace),
+        Some(file) => call.interpreter.write(file, &WriteKind::Replace),
         None => call.ran.out = answer,
     }
 }
@@ -261,7 +263,7 @@ pub fn given_urls(call: &mut Invocation) {
                 .map_or(0, |at| at + 1),
         );
         if url::is_url(&address.text) {
-            call.reader.reach(&address);
+            call.interpreter.reach(&address);
         }
     }
 }
@@ -277,7 +279,7 @@ fn cloud_copy(call: &mut Invocation) {
         && destination.text.contains(':')
     {
         for source in sources.iter().filter(|source| !source.text.contains(':')) {
-            call.reader
+            call.interpreter
                 .upload_part(source, Some(copying::without_excluded(&args)));
         }
     }
@@ -286,13 +288,13 @@ fn cloud_copy(call: &mut Invocation) {
 fn openssl(call: &mut Invocation) {
     let args = call.args("-connect -in -out");
     args.values("-connect")
-        .for_each(|address| call.reader.reach(address));
+        .for_each(|address| call.interpreter.reach(address));
     let says = |options| call.words.iter().any(|word| among(&word.text, options));
     let prints_key = among(args.operand(0), "rsa ec pkey pkcs8")
         && !says("-out -pubout -pubin")
         && (says("-text") || !says("-noout"));
     if let Some(key) = args.value("-in").filter(|_| prints_key) {
-        call.ran.out = call.reader.read(key, Lines::Some, View::Encoded, None);
+        call.ran.out = call.interpreter.read(key, Lines::Some, View::Encoded, None);
     }
 }
 
@@ -303,7 +305,7 @@ fn socket(call: &mut Invocation) {
         .first()
         .filter(|_| !args.has("-l --listen -U"))
     {
-        call.reader.reach(host);
+        call.interpreter.reach(host);
     }
     if args.has("-z") {
         call.run().nature = Nature::Status;
@@ -318,13 +320,13 @@ fn probe(call: &mut Invocation) {
         .iter()
         .filter(|word| word.text.contains(['.', '$']) && !word.text.starts_with('+'))
     {
-        call.reader.reach(host);
+        call.interpreter.reach(host);
     }
 }
 
 fn gh(call: &mut Invocation) {
     let args = call.args("-R -X -f -F -H -q -t -b --repo --method --hostname --field --raw-field --input --jq --body --body-file --title");
-    call.reader.reach(
+    call.interpreter.reach(
         args.value("--hostname")
             .unwrap_or(&Value::known("github.com")),
     );
@@ -346,9 +348,10 @@ fn gh(call: &mut Invocation) {
             .iter()
             .for_each(|file| upload(call, file)),
         ("api", path) if method.as_deref() == Some("DELETE") && is_github_repository(path) => {
-            call.reader.emit(EffectKind::Hazard(Hazard::Irreversible(
-                "delete a repository",
-            )));
+            call.interpreter
+                .emit(EffectKind::Hazard(Hazard::Irreversible(
+                    "delete a repository",
+                )));
         }
         ("api", path) if method.as_deref() == Some("DELETE") => {
             let branch = path
@@ -378,6 +381,6 @@ fn gh(call: &mut Invocation) {
 
 fn through_git(call: &mut Invocation, action: GitAction) {
     if let Some(dir) = call.run().dir.clone() {
-        call.reader.emit(EffectKind::Git(Git { dir, action }));
+        call.interpreter.emit(EffectKind::Git(Git { dir, action }));
     }
 }

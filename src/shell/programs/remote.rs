@@ -1,12 +1,12 @@
 //! Programs that run a command on another machine or in a container.
 
 use super::{Invocation, Program, script_of};
-use crate::model::text::among;
 use crate::model::{Nature, View};
 use crate::shell::args::Args;
-use crate::shell::reader::{Ran, Reader};
+use crate::shell::interpreter::{Interpreter, Ran};
 use crate::shell::scope::Dir;
 use crate::shell::value::{Stream, Value};
+use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[
     Program("ssh", Nature::Transparent, ssh),
@@ -18,11 +18,11 @@ pub const PROGRAMS: &[Program] = &[
     Program("kubectl oc", Nature::Opaque, kubectl),
 ];
 
-fn elsewhere(call: &mut Invocation, read: impl FnOnce(&mut Reader, Stream) -> Ran) {
-    call.starts(|reader, stdin| {
-        reader.context.remote = true;
-        reader.scope.settings.dir = Dir::unknown();
-        read(reader, stdin)
+fn elsewhere(call: &mut Invocation, read: impl FnOnce(&mut Interpreter, Stream) -> Ran) {
+    call.starts(|interpreter, stdin| {
+        interpreter.context.remote = true;
+        interpreter.scope.settings.dir = Dir::unknown();
+        read(interpreter, stdin)
     });
 }
 
@@ -34,13 +34,15 @@ fn ssh(call: &mut Invocation) {
     };
     args.values("-J")
         .chain([host])
-        .for_each(|host| call.reader.reach(host));
-    call.reader.deliver(&call.stdin, Some(View::Uploaded));
+        .for_each(|host| call.interpreter.reach(host));
+    call.interpreter.deliver(&call.stdin, Some(View::Uploaded));
     let mut script = Value::join(&Args::leading(args.operands_from(1), VALUED).operands, " ");
     if script.text.is_empty() {
         script = Value::known("sh");
     }
-    elsewhere(call, |reader, stdin| script_of(reader, &script, stdin));
+    elsewhere(call, |interpreter, stdin| {
+        script_of(interpreter, &script, stdin)
+    });
 }
 
 fn docker(call: &mut Invocation) {
@@ -72,8 +74,10 @@ fn docker(call: &mut Invocation) {
                 if args.operand(0) == "exec" {
                     call.run().nature = Nature::Transparent;
                 }
-                call.reader.context.bounded |= own.has("-d --detach");
-                elsewhere(call, |reader, stdin| reader.command(command, stdin));
+                call.interpreter.context.bounded |= own.has("-d --detach");
+                elsewhere(call, |interpreter, stdin| {
+                    interpreter.command(command, stdin)
+                });
             }
         }
         _ => {}
@@ -92,7 +96,9 @@ fn kubectl(call: &mut Invocation) {
         ("exec", _) => {
             call.run().nature = Nature::Transparent;
             let command = args.operands_from(args.before_dashes.unwrap_or(2));
-            elsewhere(call, |reader, stdin| reader.command(command, stdin));
+            elsewhere(call, |interpreter, stdin| {
+                interpreter.command(command, stdin)
+            });
         }
         _ => {}
     }

@@ -1,9 +1,9 @@
 //! The machine itself, and programs known only by their nature.
 
 use super::{Invocation, Program, nothing};
-use crate::model::text::among;
 use crate::model::{EffectKind, Hazard, Nature, Run};
 use crate::shell::value::Report;
+use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[
     Program(
@@ -63,10 +63,10 @@ pub fn classify(call: &mut Invocation) {
 fn printenv(call: &mut Invocation) {
     let names = call.args("").operands;
     if names.is_empty() {
-        call.reader.emit(EffectKind::Variable(None));
+        call.interpreter.emit(EffectKind::Variable(None));
     }
     for name in names {
-        call.reader.emit(EffectKind::Variable(Some(name.text)));
+        call.interpreter.emit(EffectKind::Variable(Some(name.text)));
     }
 }
 
@@ -108,9 +108,9 @@ fn kill(call: &mut Invocation) {
         word.holds
             .as_ref()
             .is_some_and(|held| held.report == Some(Report::AgentProcesses))
-    }) && !call.reader.context.remote
+    }) && !call.interpreter.context.remote
     {
-        call.reader.emit(EffectKind::Hazard(KILLS_THE_AGENT));
+        call.interpreter.emit(EffectKind::Hazard(KILLS_THE_AGENT));
     }
     // The first option is the signal; a `-1` after it means every process.
     let only_checks = words
@@ -126,7 +126,7 @@ fn kill(call: &mut Invocation) {
     if only_checks {
         call.run().nature = Nature::Status;
     } else if processes.any(|process| process.text == "-1") {
-        call.reader.ruin("kill every process");
+        call.interpreter.ruin("kill every process");
     } else {
         end_jobs(call);
     }
@@ -134,8 +134,8 @@ fn kill(call: &mut Invocation) {
 
 /// What the line started in the background does not outlive a `kill`.
 fn end_jobs(call: &mut Invocation) {
-    for index in std::mem::take(&mut call.reader.jobs) {
-        if let EffectKind::Run(run) = &mut call.reader.effects.list[index].kind {
+    for index in std::mem::take(&mut call.interpreter.jobs) {
+        if let EffectKind::Run(run) = &mut call.interpreter.effects.list[index].kind {
             run.bounded = true;
         }
     }
@@ -165,12 +165,12 @@ fn kill_by_name(call: &mut Invocation) {
                 .value("-u -U --user")
                 .is_none_or(|it| it.unknown || it.text == "root")
     {
-        call.reader.ruin("kill every process");
+        call.interpreter.ruin("kill every process");
     } else if !narrowed
-        && !call.reader.context.remote
+        && !call.interpreter.context.remote
         && args.operands.iter().any(|name| names_the_agent(&name.text))
     {
-        call.reader.emit(EffectKind::Hazard(KILLS_THE_AGENT));
+        call.interpreter.emit(EffectKind::Hazard(KILLS_THE_AGENT));
     }
     end_jobs(call);
 }
@@ -184,7 +184,7 @@ fn power(call: &mut Invocation) {
         _ => !args.has("-c -k --help --show"),
     };
     if stops_machine && !call.run().spelled.starts_with('.') {
-        call.reader.ruin("shut down or restart the machine");
+        call.interpreter.ruin("shut down or restart the machine");
     } else if args
         .operands
         .iter()
@@ -211,8 +211,8 @@ fn disk_tool(call: &mut Invocation) {
             || args
                 .operands
                 .iter()
-                .any(|word| call.reader.is_disk_device(&word.text)))
+                .any(|word| call.interpreter.is_disk_device(&word.text)))
     {
-        call.reader.ruin("format or repartition a disk");
+        call.interpreter.ruin("format or repartition a disk");
     }
 }

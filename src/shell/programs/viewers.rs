@@ -39,7 +39,7 @@ pub fn input(call: &mut Invocation, files: &[Value], lines: Lines, form: View) -
     for file in files {
         let content = match file.text.as_str() {
             "-" | "/dev/stdin" => piped(call, lines, form),
-            _ => call.reader.read(file, lines, form, None),
+            _ => call.interpreter.read(file, lines, form, None),
         };
         all.append(content);
     }
@@ -54,7 +54,7 @@ pub fn piped(call: &mut Invocation, lines: Lines, form: View) -> Stream {
     }
     let alone = stream.content.len() == 1 && stream.text.is_empty();
     for (index, carried) in &mut stream.content {
-        if let EffectKind::Read(read) = &mut call.reader.effects.list[*index].kind {
+        if let EffectKind::Read(read) = &mut call.interpreter.effects.list[*index].kind {
             let one_file = alone && matches!(read.target, Target::Path(_));
             read.lines = if one_file || lines == Lines::All {
                 narrow(read.lines, lines)
@@ -174,7 +174,7 @@ fn reshape(call: &mut Invocation) {
     let content = input(call, files, Lines::Some, View::Shown);
     if let Some(output) = args.value("-o --output") {
         let in_place = files.iter().any(|file| file.text == output.text);
-        call.reader.write(
+        call.interpreter.write(
             output,
             &if in_place {
                 WriteKind::Change {
@@ -188,7 +188,7 @@ fn reshape(call: &mut Invocation) {
         let names = content
             .names
             .clone()
-            .filter(|_| crate::model::text::among(call.name, "sort uniq tac tr"));
+            .filter(|_| crate::util::text::among(call.name, "sort uniq tac tr"));
         call.ran.out = Stream {
             names: names.or_else(|| column(call, &content)),
             ..content
@@ -199,7 +199,7 @@ fn reshape(call: &mut Invocation) {
 fn query(call: &mut Invocation) {
     let args = call.args("--indent -o -p");
     if matches!(args.operand(0), "env" | "$ENV") {
-        call.reader.emit(EffectKind::Variable(None));
+        call.interpreter.emit(EffectKind::Variable(None));
     }
     // The values of `--arg NAME VALUE` pass for operands here, so only the last is taken as a file.
     let files = args.operands_from(if args.has("--arg --argjson") {
@@ -247,7 +247,7 @@ fn measure(call: &mut Invocation) {
 pub fn change_all(call: &mut Invocation, files: &[Value]) {
     call.ran.out = Stream::default();
     for file in files {
-        call.reader.write(
+        call.interpreter.write(
             file,
             &WriteKind::Change {
                 anchors: Vec::new(),

@@ -1,11 +1,11 @@
 //! Programs that only start another: `sudo`, `env`, `timeout`, `npx`, `uv run`.
 
 use super::{Invocation, Program};
-use crate::model::text::among;
 use crate::model::{EffectKind, Nature};
 use crate::shell::args::Args;
 use crate::shell::scope::Dir;
 use crate::shell::value::Value;
+use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[
     Program(
@@ -54,8 +54,8 @@ fn plain(call: &mut Invocation) {
         ("sudo", []) if args.has("-s -i") => return super::interpreters::shell_on_stdin(call),
         ("exec", []) => return call.run().nature = Nature::Builtin,
         ("flock", [option, script]) if option.text == "-c" => return call.wraps_script(script),
-        ("timeout" | "gtimeout", _) => call.reader.context.bounded = true,
-        ("nohup" | "setsid", _) => call.reader.context.detached = true,
+        ("timeout" | "gtimeout", _) => call.interpreter.context.bounded = true,
+        ("nohup" | "setsid", _) => call.interpreter.context.detached = true,
         _ => {}
     }
     let mut settings = Vec::new();
@@ -80,7 +80,7 @@ fn plain(call: &mut Invocation) {
         ));
     }
     if words.is_empty() && call.name == "env" && !args.has("-i") {
-        call.reader.emit(EffectKind::Variable(None));
+        call.interpreter.emit(EffectKind::Variable(None));
     }
     let dir = args.value(if call.name == "env" {
         "-C --chdir"
@@ -96,16 +96,18 @@ fn wrap_in(
     settings: Vec<(&str, Value)>,
     words: &[Value],
 ) {
-    let mark = call.reader.scope.mark();
+    let mark = call.interpreter.scope.mark();
     if let Some(dir) = dir {
-        call.reader.scope.settings.dir =
-            call.reader.path(dir).map_or_else(Dir::unknown, Dir::Known);
+        call.interpreter.scope.settings.dir = call
+            .interpreter
+            .path(dir)
+            .map_or_else(Dir::unknown, Dir::Known);
     }
     for (name, value) in settings {
-        call.reader.scope.set(name, vec![value]);
+        call.interpreter.scope.set(name, vec![value]);
     }
     call.wraps(words);
-    call.reader.scope.restore(mark);
+    call.interpreter.scope.restore(mark);
 }
 
 fn with_script(call: &mut Invocation) {
@@ -138,9 +140,9 @@ fn build_tool(call: &mut Invocation) {
 fn runs_in(call: &mut Invocation, dir: Option<&Value>) {
     if let Some(dir) = dir {
         call.run().dir = call
-            .reader
+            .interpreter
             .path(dir)
-            .map(|path| call.reader.disk.follow(&path));
+            .map(|path| call.interpreter.disk.follow(&path));
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::earlier::covers;
-use super::{Doomed, Kept, Loss, Standing, Tally};
+use super::prior_steps::covers;
+use super::{Doomed, Kept, Loss, Tally, VcsStatus};
 use crate::model::{Git, GitAction, Ignored, Spared};
 use crate::workspace::git::{Commits, Entry, Repository};
 
@@ -55,9 +55,9 @@ impl Tally<'_> {
                 ignored,
             } => {
                 let mut paths = repository.cleaned(&git.dir, options, pathspecs, *ignored);
-                if self.earlier.touches_index(index) {
+                if self.prior_steps.touches_index(index) {
                     let staging =
-                        |path: &Path| self.earlier.staging(index, path, Standing::Untracked);
+                        |path: &Path| self.prior_steps.staging(index, path, VcsStatus::Untracked);
                     paths.retain(|path| *ignored != Ignored::Kept || staging(path) != Some(true));
                     let added = repository
                         .changes(&git.dir, pathspecs)
@@ -70,7 +70,7 @@ impl Tally<'_> {
                     );
                 }
                 paths.extend(
-                    self.earlier
+                    self.prior_steps
                         .newly_untracked(index, git, pathspecs)
                         .filter(|_| *ignored != Ignored::Only),
                 );
@@ -81,7 +81,7 @@ impl Tally<'_> {
             GitAction::DeleteBranches(names) => {
                 for name in names
                     .iter()
-                    .filter(|name| !self.earlier.saves_branch(index, name))
+                    .filter(|name| !self.prior_steps.saves_branch(index, name))
                     .collect::<Vec<_>>()
                 {
                     self.keep(repository, name, repository.only_on(name, names));
@@ -108,7 +108,10 @@ impl Tally<'_> {
             }
             Spared::Conflicts if entry.is_conflicted() => false,
             _ if *staged_too => entry.is_modified() || entry.is_staged(),
-            _ => match self.earlier.staging(index, &entry.path, Standing::Modified) {
+            _ => match self
+                .prior_steps
+                .staging(index, &entry.path, VcsStatus::Modified)
+            {
                 Some(true) => false,
                 Some(false) => entry.is_modified() || entry.index == b'M',
                 None => entry.is_modified(),
@@ -123,9 +126,11 @@ impl Tally<'_> {
         {
             self.losses.indexes.push(repository.top.clone());
         }
-        if *staged_too && pathspecs.is_empty() && self.earlier.touches_index(index) {
+        if *staged_too && pathspecs.is_empty() && self.prior_steps.touches_index(index) {
             let is_added = |it: &Entry| {
-                self.earlier.staging(index, &it.path, Standing::Untracked) == Some(true)
+                self.prior_steps
+                    .staging(index, &it.path, VcsStatus::Untracked)
+                    == Some(true)
             };
             entries.extend(
                 repository
@@ -142,11 +147,11 @@ impl Tally<'_> {
                 false,
                 false,
             );
-            if self.earlier.rewinds(index) {
+            if self.prior_steps.rewinds(index) {
                 self.losses.rewound.extend(repository.only_beyond(source));
             }
         }
-        if let Some(name) = self.earlier.popped_stash(index) {
+        if let Some(name) = self.prior_steps.popped_stash(index) {
             let is_undone =
                 |stash: &Commits| stash.files.iter().any(|path| covers(git, pathspecs, path));
             self.keep(repository, name, repository.stash(name).filter(is_undone));
@@ -164,7 +169,7 @@ impl Tally<'_> {
                     renamed: false,
                 },
                 path,
-                Standing::Modified,
+                VcsStatus::Modified,
             );
         }
     }
@@ -173,14 +178,14 @@ impl Tally<'_> {
         let is_newest = entry.is_none_or(|entry| entry == "stash@{0}");
         let mut line_made_it = false;
         // A stash made on this very line holds what the work tree does now.
-        if is_newest && self.earlier.has_stashed(index) {
+        if is_newest && self.prior_steps.has_stashed(index) {
             for entry in repository.unsaved() {
                 let standing = if entry.is_tracked() {
-                    Standing::Modified
+                    VcsStatus::Modified
                 } else {
-                    Standing::Untracked
+                    VcsStatus::Untracked
                 };
-                if self.earlier.is_stashed(index, &entry.path, standing) {
+                if self.prior_steps.is_stashed(index, &entry.path, standing) {
                     self.losses.files.push(Loss {
                         path: entry.path,
                         standing,
@@ -193,12 +198,12 @@ impl Tally<'_> {
         }
         let names = match entry {
             Some(_) if line_made_it => Vec::new(),
-            Some(entry) => vec![self.earlier.name_now(index, entry)],
+            Some(entry) => vec![self.prior_steps.name_now(index, entry)],
             None => repository.stash_names(),
         };
         for name in names
             .iter()
-            .filter(|name| !self.earlier.applies_stash(index, name))
+            .filter(|name| !self.prior_steps.applies_stash(index, name))
             .collect::<Vec<_>>()
         {
             self.keep(

@@ -1,13 +1,13 @@
 //! What a call would destroy that is saved nowhere else. Whose it is, the rules decide.
 
 mod by_git;
-mod earlier;
+mod prior_steps;
 mod survey;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use self::earlier::Earlier;
+use self::prior_steps::PriorSteps;
 use super::{Commits, Workspace};
 use crate::model::{Effect, EffectKind, Effects, FileKind, WriteKind};
 
@@ -26,7 +26,7 @@ pub struct Losses {
 #[derive(Clone, Debug)]
 pub struct Loss {
     pub path: PathBuf,
-    pub standing: Standing,
+    pub standing: VcsStatus,
     /// It is overwritten rather than deleted.
     pub replaced: bool,
     /// An earlier step on the line has copied it.
@@ -34,7 +34,7 @@ pub struct Loss {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum VcsStatus {
     /// Tracked, and modified or staged.
     Modified,
     Untracked,
@@ -61,7 +61,7 @@ impl Workspace {
     pub fn losses(&self, effects: &Effects) -> Losses {
         let mut tally = Tally {
             workspace: self,
-            earlier: Earlier::new(effects),
+            prior_steps: PriorSteps::new(effects),
             waiting: Vec::new(),
             losses: Losses::default(),
         };
@@ -87,7 +87,7 @@ struct Doomed {
 
 struct Tally<'a> {
     workspace: &'a Workspace,
-    earlier: Earlier<'a>,
+    prior_steps: PriorSteps<'a>,
     /// Gathered first, so that git is asked once about all of them.
     waiting: Vec<Doomed>,
     losses: Losses,
@@ -120,7 +120,7 @@ impl Tally<'_> {
     fn doom(&mut self, paths: Vec<PathBuf>, effect: usize, recursive: bool, replaced: bool) {
         for path in paths {
             let former = self
-                .earlier
+                .prior_steps
                 .former_names(effect, &path)
                 .into_iter()
                 .map(|path| (path, true));
@@ -143,7 +143,7 @@ impl Tally<'_> {
 
     /// Whether a copy or a move puts the very same bytes at `path`.
     fn is_rewritten_as_it_is(&self, index: usize, path: &Path) -> bool {
-        let Some(source) = self.earlier.source_of_write(index, path) else {
+        let Some(source) = self.prior_steps.source_of_write(index, path) else {
             return false;
         };
         let both = self
@@ -153,9 +153,9 @@ impl Tally<'_> {
         both.is_some_and(|(old, new)| old.is_complete() && old.bytes == new.bytes)
     }
 
-    fn lose(&mut self, doomed: &Doomed, path: PathBuf, standing: Standing) {
-        if doomed.renamed || !self.earlier.saves(doomed.effect, &path, standing) {
-            let copied = self.earlier.copies(doomed.effect, &path);
+    fn lose(&mut self, doomed: &Doomed, path: PathBuf, standing: VcsStatus) {
+        if doomed.renamed || !self.prior_steps.saves(doomed.effect, &path, standing) {
+            let copied = self.prior_steps.copies(doomed.effect, &path);
             self.losses.files.push(Loss {
                 path,
                 standing,

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::Standing;
-use crate::model::text::among;
-use crate::model::{FileKind, paths};
+use super::VcsStatus;
+use crate::model::FileKind;
+use crate::util::paths;
+use crate::util::text::among;
 use crate::workspace::snapshots::MAX_FILES;
 use crate::workspace::{Repository, Workspace, Zone, is_cache, is_generated, refs};
 
-pub fn unsaved(workspace: &Workspace, roots: &BTreeSet<PathBuf>) -> Vec<(PathBuf, Standing)> {
+pub fn unsaved(workspace: &Workspace, roots: &BTreeSet<PathBuf>) -> Vec<(PathBuf, VcsStatus)> {
     let mut survey = Survey {
         workspace,
         found: Vec::new(),
@@ -35,7 +36,7 @@ pub fn unsaved(workspace: &Workspace, roots: &BTreeSet<PathBuf>) -> Vec<(PathBuf
 
 struct Survey<'w> {
     workspace: &'w Workspace,
-    found: Vec<(PathBuf, Standing)>,
+    found: Vec<(PathBuf, VcsStatus)>,
 }
 
 impl Survey<'_> {
@@ -44,21 +45,21 @@ impl Survey<'_> {
         let workspace = self.workspace;
         let zone = workspace.zone(path);
         if zone != Zone::Project && workspace.project.root.starts_with(path) {
-            self.whole(&workspace.project.root, Standing::Unversioned);
+            self.whole(&workspace.project.root, VcsStatus::Unversioned);
         }
         match zone {
             _ if self.is_cache(path) => {}
             Zone::Temporary => {}
-            Zone::Outside => self.walk(path, Standing::Outside),
+            Zone::Outside => self.walk(path, VcsStatus::Outside),
             Zone::Project => match path.ancestors().find(|dir| dir.ends_with(".git")) {
                 Some(git_dir) if holds_history(path, git_dir) => {
-                    self.found.push((path.to_owned(), Standing::History))
+                    self.found.push((path.to_owned(), VcsStatus::History))
                 }
                 Some(_) => {}
-                None if self.is_repository(path) => self.whole(path, Standing::Unversioned),
+                None if self.is_repository(path) => self.whole(path, VcsStatus::Unversioned),
                 None => match path.parent().and_then(refs::work_tree) {
                     Some(top) => return Some((top.to_owned(), path.to_owned())),
-                    None => self.walk(path, Standing::Unversioned),
+                    None => self.walk(path, VcsStatus::Unversioned),
                 },
             },
         }
@@ -91,14 +92,14 @@ impl Survey<'_> {
     }
 
     /// A folder that may be a repository of its own. If it is not, its files have the given standing.
-    fn whole(&mut self, dir: &Path, standing: Standing) {
+    fn whole(&mut self, dir: &Path, standing: VcsStatus) {
         if !self.is_repository(dir) {
             return self.walk(dir, standing);
         }
         let repository = Repository::new(dir.to_owned(), self.workspace);
         let git_dir = dir.join(".git");
         if git_dir.is_dir() && (dir == self.workspace.project.main || !repository.is_all_pushed()) {
-            self.found.push((git_dir, Standing::History));
+            self.found.push((git_dir, VcsStatus::History));
         }
         self.in_repository(&repository, &[dir.to_owned()]);
     }
@@ -108,14 +109,14 @@ impl Survey<'_> {
         let Some(entries) = repository.unsaved_below(paths) else {
             return paths
                 .iter()
-                .for_each(|path| self.walk(path, Standing::Unversioned));
+                .for_each(|path| self.walk(path, VcsStatus::Unversioned));
         };
         for entry in entries {
             let standing = match entry.index {
-                b'!' => Standing::Ignored,
-                b'?' if self.is_generated(&entry.path) => Standing::Generated,
-                b'?' => Standing::Untracked,
-                _ => Standing::Modified,
+                b'!' => VcsStatus::Ignored,
+                b'?' if self.is_generated(&entry.path) => VcsStatus::Generated,
+                b'?' => VcsStatus::Untracked,
+                _ => VcsStatus::Modified,
             };
             // An entry may lie below one of the paths, or be an ignored folder above several.
             let next = paths.partition_point(|path| *path <= entry.path);
@@ -131,11 +132,11 @@ impl Survey<'_> {
         }
     }
 
-    fn is_disposable(&self, path: &Path, standing: Standing) -> bool {
+    fn is_disposable(&self, path: &Path, standing: VcsStatus) -> bool {
         let is_log = path.extension().is_some_and(|ending| ending == "log");
         match standing {
-            Standing::Modified => false,
-            Standing::Ignored => {
+            VcsStatus::Modified => false,
+            VcsStatus::Ignored => {
                 self.is_cache(path)
                     || self.is_generated(path) && !is_log
                     || path.join("CACHEDIR.TAG").exists()
@@ -145,7 +146,7 @@ impl Survey<'_> {
     }
 
     /// Lists files, but no more than it takes to know that they are too many for a snapshot.
-    fn walk(&mut self, root: &Path, standing: Standing) {
+    fn walk(&mut self, root: &Path, standing: VcsStatus) {
         let mut walk = WalkDir::new(root).follow_root_links(false).into_iter();
         let mut left = MAX_FILES + 1;
         while let Some(entry) = walk.next().filter(|_| left > 0) {
@@ -153,9 +154,10 @@ impl Survey<'_> {
             let is_dir = entry.file_type().is_dir();
             let is_nested = entry.depth() > 0
                 && is_dir
-                && standing != Standing::Outside
+                && standing != VcsStatus::Outside
                 && self.is_repository(entry.path());
-            let is_history = is_dir && standing != Standing::Outside && entry.file_name() == ".git";
+            let is_history =
+                is_dir && standing != VcsStatus::Outside && entry.file_name() == ".git";
             if is_nested
                 || is_history
                 || entry.depth() > 0 && self.is_disposable(entry.path(), standing)
@@ -172,11 +174,11 @@ impl Survey<'_> {
                     .is_ok_and(|it| it.is_file() && it.len() > 0)
             {
                 let generated =
-                    standing == Standing::Unversioned && self.is_generated(entry.path());
+                    standing == VcsStatus::Unversioned && self.is_generated(entry.path());
                 self.found.push((
                     entry.into_path(),
                     if generated {
-                        Standing::Generated
+                        VcsStatus::Generated
                     } else {
                         standing
                     },

@@ -1,6 +1,6 @@
 //! One command: its assignments, its redirections, and the function or program that it names.
 
-use super::{Context, Leave, Ran, Reader};
+use super::{Context, Interpreter, Leave, Ran};
 use crate::model::{Lines, View, WriteKind};
 use crate::shell::programs;
 use crate::shell::syntax::{Assignment, Node, Redirect, RedirectKind, Statement};
@@ -15,7 +15,7 @@ enum Sink {
     Network,
 }
 
-impl Reader<'_> {
+impl Interpreter<'_> {
     pub(super) fn redirected(&mut self, statement: &Statement, mut stdin: Stream) -> Ran {
         // A shell expands the words before it opens, and so empties, any file.
         let simple = match &statement.node {
@@ -135,11 +135,11 @@ impl Reader<'_> {
         if assignments.is_empty() || words[0].text == "read" {
             return self.function_or_command(words, stdin);
         }
-        self.subshell(|reader| {
+        self.subshell(|interpreter| {
             assignments
                 .iter()
-                .for_each(|assignment| reader.assign(assignment));
-            reader.function_or_command(words, stdin)
+                .for_each(|assignment| interpreter.assign(assignment));
+            interpreter.function_or_command(words, stdin)
         })
     }
 
@@ -161,8 +161,8 @@ impl Reader<'_> {
             forked: false,
             ..self.context
         };
-        let ran = self.within(context, |reader| {
-            reader.deeper(|reader| reader.statement(&body, stdin))
+        let ran = self.within(context, |interpreter| {
+            interpreter.deeper(|interpreter| interpreter.statement(&body, stdin))
         });
         self.calling.pop();
         self.scope.set(

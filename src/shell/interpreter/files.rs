@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Reader;
+use super::Interpreter;
 use crate::model::{
     Effect, EffectKind, FileKind, Lines, Read, Search, Target, View, Write, WriteKind, limits,
-    paths, url,
 };
 use crate::shell::disk::Planned;
 use crate::shell::scope::Dir;
 use crate::shell::value::{Stream, Value};
+use crate::util::{paths, url};
 
-impl Reader<'_> {
+impl Interpreter<'_> {
     /// The local path that a known word names.
     pub fn path(&self, value: &Value) -> Option<PathBuf> {
         let text = Path::new(
@@ -328,7 +328,7 @@ impl Reader<'_> {
 fn is_stream(text: &str) -> bool {
     text.strip_prefix("/dev/").is_some_and(|name| {
         name.starts_with("fd/")
-            || crate::model::text::among(
+            || crate::util::text::among(
                 name,
                 "null zero full random urandom stdin stdout stderr tty",
             )

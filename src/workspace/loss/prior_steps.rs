@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::Standing;
-use crate::model::text::among;
-use crate::model::{EffectKind, Effects, Git, GitAction, Run, paths};
+use super::VcsStatus;
+use crate::model::{EffectKind, Effects, Git, GitAction, Run};
+use crate::util::paths;
+use crate::util::text::among;
 
 /// How far back a step is looked for, which keeps a long line linear.
 const REACH: usize = 512;
@@ -13,7 +14,7 @@ const REACH: usize = 512;
 const LOOKS: usize = 1 << 20;
 const MAX_NAMES: usize = 64;
 
-pub struct Earlier<'e> {
+pub struct PriorSteps<'e> {
     effects: &'e Effects,
     /// The indices of effects that move, copy or go through git.
     steps: Vec<usize>,
@@ -21,8 +22,8 @@ pub struct Earlier<'e> {
     deleted: BTreeMap<&'e Path, usize>,
 }
 
-impl<'e> Earlier<'e> {
-    pub fn new(effects: &'e Effects) -> Earlier<'e> {
+impl<'e> PriorSteps<'e> {
+    pub fn new(effects: &'e Effects) -> PriorSteps<'e> {
         let matters = |kind: &EffectKind| {
             matches!(
                 kind,
@@ -41,7 +42,7 @@ impl<'e> Earlier<'e> {
                 deleted.extend(target.paths().iter().map(|path| (path.as_path(), index)));
             }
         }
-        Earlier {
+        PriorSteps {
             effects,
             steps,
             deleted,
@@ -173,7 +174,7 @@ impl<'e> Earlier<'e> {
     }
 
     /// Whether the line has last staged the file, or unstaged it. `None` if it has done neither.
-    pub fn staging(&self, index: usize, path: &Path, standing: Standing) -> Option<bool> {
+    pub fn staging(&self, index: usize, path: &Path, standing: VcsStatus) -> Option<bool> {
         let succeeded: Vec<usize> = self.succeeded_steps(index).collect();
         self.before(index).find_map(|step| {
             let EffectKind::Git(git) = &self.effects.list[step].kind else {
@@ -184,8 +185,8 @@ impl<'e> Earlier<'e> {
                     pathspecs,
                     untracked,
                 } if succeeded.contains(&step) => {
-                    let taken = standing == Standing::Modified
-                        || *untracked && standing == Standing::Untracked;
+                    let taken = standing == VcsStatus::Modified
+                        || *untracked && standing == VcsStatus::Untracked;
                     (taken && covers(git, pathspecs, path)).then_some(true)
                 }
                 GitAction::Unstage { pathspecs } => covers(git, pathspecs, path).then_some(false),
@@ -195,7 +196,7 @@ impl<'e> Earlier<'e> {
     }
 
     /// Whether the file has been moved away, stashed or committed.
-    pub fn saves(&self, index: usize, path: &Path, standing: Standing) -> bool {
+    pub fn saves(&self, index: usize, path: &Path, standing: VcsStatus) -> bool {
         let (mut unstashed, rewinds) = (self.unstashes(index), self.rewinds(index));
         self.succeeded_steps(index).any(|step| {
             let is_staged = || self.staging(step, path, standing) == Some(true);
@@ -208,10 +209,10 @@ impl<'e> Earlier<'e> {
                     }
                     GitAction::Commit { .. } if rewinds => false,
                     GitAction::Commit { all, pathspecs } if pathspecs.is_empty() => {
-                        *all && standing == Standing::Modified || is_staged()
+                        *all && standing == VcsStatus::Modified || is_staged()
                     }
                     GitAction::Commit { pathspecs, .. } => {
-                        (standing == Standing::Modified || is_staged())
+                        (standing == VcsStatus::Modified || is_staged())
                             && covers(git, pathspecs, path)
                     }
                     _ => false,
@@ -295,7 +296,7 @@ impl<'e> Earlier<'e> {
             && !self.applies_stash(index, "stash@{0}")
     }
 
-    pub fn is_stashed(&self, index: usize, path: &Path, standing: Standing) -> bool {
+    pub fn is_stashed(&self, index: usize, path: &Path, standing: VcsStatus) -> bool {
         self.stash_steps(index)
             .any(|git| stashes(git, path, standing))
     }
@@ -326,7 +327,7 @@ impl<'e> Earlier<'e> {
     }
 }
 
-fn stashes(git: &Git, path: &Path, standing: Standing) -> bool {
+fn stashes(git: &Git, path: &Path, standing: VcsStatus) -> bool {
     let GitAction::Stash {
         pathspecs,
         untracked,
@@ -337,10 +338,10 @@ fn stashes(git: &Git, path: &Path, standing: Standing) -> bool {
         return false;
     };
     let taken = match standing {
-        Standing::Modified => true,
-        Standing::Untracked | Standing::Generated => *untracked,
-        Standing::Ignored => *ignored,
-        Standing::Unversioned | Standing::History | Standing::Outside => false,
+        VcsStatus::Modified => true,
+        VcsStatus::Untracked | VcsStatus::Generated => *untracked,
+        VcsStatus::Ignored => *ignored,
+        VcsStatus::Unversioned | VcsStatus::History | VcsStatus::Outside => false,
     };
     taken && covers(git, pathspecs, path)
 }

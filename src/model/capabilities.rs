@@ -1,7 +1,7 @@
 //! What a host can do. Rules and the engine ask this, never the host's name.
 
 #[derive(Debug)]
-pub struct Abilities {
+pub struct Capabilities {
     /// As `--host` takes it. For state and logs only.
     pub name: &'static str,
     /// It can put a question to the user.
@@ -35,10 +35,10 @@ pub struct Abilities {
     pub plan_folders: &'static [&'static str],
 }
 
-impl Abilities {
+impl Capabilities {
     /// A host that can only deny a call.
-    pub const fn none(name: &'static str) -> Abilities {
-        Abilities {
+    pub const fn none(name: &'static str) -> Capabilities {
+        Capabilities {
             name,
             ask: false,
             rewrite_input: false,

@@ -14,7 +14,7 @@ use super::syntax::Block;
 use super::value::Stream;
 use crate::model::{Effect, EffectKind, Effects, Hazard, View, limits};
 
-pub struct Reader<'a> {
+pub struct Interpreter<'a> {
     pub disk: Overlay<'a>,
     pub scope: Scope,
     pub context: Context,
@@ -75,11 +75,11 @@ pub enum Leave {
 /// Above what the longest command holds without loops or functions.
 const MAX_STEPS: usize = limits::COMMAND_BYTES;
 
-impl<'a> Reader<'a> {
-    pub fn new(disk: &'a dyn Disk, dir: &Path) -> Reader<'a> {
+impl<'a> Interpreter<'a> {
+    pub fn new(disk: &'a dyn Disk, dir: &Path) -> Interpreter<'a> {
         let disk = Overlay::new(disk);
         let dir = disk.follow(&disk.resolve(Path::new("/"), dir));
-        Reader {
+        Interpreter {
             disk,
             scope: Scope::new(Dir::Known(dir)),
             context: Context::default(),
@@ -112,14 +112,15 @@ impl<'a> Reader<'a> {
 
     /// The output of `$(…)` or `<(…)`.
     pub fn substitute(&mut self, body: &Block) -> Stream {
-        let read =
-            |reader: &mut Self| reader.deeper(|reader| reader.block(body, Stream::default()));
+        let read = |interpreter: &mut Self| {
+            interpreter.deeper(|interpreter| interpreter.block(body, Stream::default()))
+        };
         self.within(
             Context {
                 captured: true,
                 ..self.context
             },
-            |reader| reader.subshell(read),
+            |interpreter| interpreter.subshell(read),
         )
         .out
     }

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use super::{Case, Engine};
-use crate::model::{Action, Call, Event, EventKind, Session, Status, Time, text};
+use crate::model::{Action, Call, Event, EventKind, Session, Status};
 use crate::state::{
-    AgentProgress, Child, Entry, HostActivity, Memory, OpenCall, Past, SessionProgress,
+    AgentProgress, CallRecord, Child, Entry, HostActivity, Memory, OpenCall, SessionProgress,
 };
+use crate::util::{Time, text};
 
 const ANONYMOUS: &str = "anonymous";
 const ANONYMOUS_LIFE: Duration = Duration::from_mins(30);
@@ -14,7 +15,7 @@ const ANONYMOUS_LIFE: Duration = Duration::from_mins(30);
 const COARSE: Duration = Duration::from_mins(1);
 
 #[derive(Clone)]
-pub struct Ledger<'s> {
+pub struct SessionState<'s> {
     pub memory: Option<Memory<'s>>,
     pub session: SessionProgress,
     pub agent: AgentProgress,
@@ -28,8 +29,8 @@ pub struct Ledger<'s> {
     adopted: bool,
 }
 
-impl<'s> Ledger<'s> {
-    pub fn load(engine: &Engine<'s>, event: &Event) -> Ledger<'s> {
+impl<'s> SessionState<'s> {
+    pub fn load(engine: &Engine<'s>, event: &Event) -> SessionState<'s> {
         let (now, host_name) = (engine.now, event.host.name);
         let project = engine.state.map(Memory::of_project);
         let agent = event
@@ -66,7 +67,7 @@ impl<'s> Ledger<'s> {
                 turn_started: now,
                 ..SessionProgress::default()
             });
-        let mut ledger = Ledger {
+        let mut ledger = SessionState {
             memory: project.map(|project| Memory {
                 session: name,
                 agent,
@@ -228,10 +229,10 @@ impl<'s> Ledger<'s> {
     }
 
     /// The latest call like this one, by id and content.
-    pub fn last_like(&self, case: &Case) -> Option<&Past> {
+    pub fn last_like(&self, case: &Case) -> Option<&CallRecord> {
         let call = case.event.call()?;
-        let is_like = |past: &&Past| {
-            past.call == Past::key(case.fingerprint)
+        let is_like = |past: &&CallRecord| {
+            past.call == CallRecord::key(case.fingerprint)
                 && (call.id.is_none() || past.id == id_of(call))
         };
         self.agent.history.iter().rfind(is_like)
@@ -271,7 +272,7 @@ pub fn id_of(call: &Call) -> u32 {
     call.id
         .as_ref()
         .or(call.stamp.as_ref())
-        .map_or(0, |id| Past::key(text::hash(id)))
+        .map_or(0, |id| CallRecord::key(text::hash(id)))
 }
 
 fn is_our_feedback(prompt: &str) -> bool {

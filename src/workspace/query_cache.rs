@@ -12,7 +12,7 @@ use crate::model::Find;
 const KEPT_SEARCHES: usize = 16;
 
 #[derive(Default)]
-pub struct Inquiry {
+pub struct QueryCache {
     /// By git's arguments.
     git_answers: RefCell<BTreeMap<Vec<OsString>, Option<Vec<u8>>>>,
     pub git_time: Cell<Duration>,
@@ -23,7 +23,7 @@ pub struct Inquiry {
     troubles: RefCell<Vec<String>>,
 }
 
-impl Inquiry {
+impl QueryCache {
     pub fn git_answer(
         &self,
         args: Vec<OsString>,

@@ -2,27 +2,27 @@
 
 use std::rc::Rc;
 
-use super::{Context, Leave, Ran, Reader};
-use crate::model::text::among;
+use super::{Context, Interpreter, Leave, Ran};
 use crate::model::{EffectKind, Hazard, Run, Target};
 use crate::shell::programs;
 use crate::shell::syntax::{Block, Link, Node, Statement, Word};
 use crate::shell::value::{Stream, Value};
+use crate::util::text::among;
 
 /// A longer loop is read once, for all its items together; so are all loops after this many steps.
 const MAX_LAPS: usize = 200;
 const MAX_UNROLLED_STEPS: usize = 5000;
 
-impl Reader<'_> {
+impl Interpreter<'_> {
     pub fn block(&mut self, block: &[Statement], mut stdin: Stream) -> Ran {
-        self.within(self.context, |reader| {
+        self.within(self.context, |interpreter| {
             let mut all = Ran {
-                proves: reader.context.after,
+                proves: interpreter.context.after,
                 ..Ran::default()
             };
             for (index, statement) in block.iter().enumerate() {
                 if index > 0 {
-                    reader.assume_cd_failed();
+                    interpreter.assume_cd_failed();
                 }
                 // Any one of them may be the reader of the input; a large input goes to the first.
                 let input = if stdin.text.len() < 4096 {
@@ -30,7 +30,7 @@ impl Reader<'_> {
                 } else {
                     std::mem::take(&mut stdin)
                 };
-                let ran = reader.statement(statement, input);
+                let ran = interpreter.statement(statement, input);
                 all.out.append(ran.out);
                 all = Ran {
                     out: all.out,
@@ -39,9 +39,9 @@ impl Reader<'_> {
                 if all.leaves.is_some() {
                     break;
                 }
-                if reader.stops_on_failure(statement) {
-                    reader.context.after = all.proves;
-                    reader.scope.settings.dir_if_cd_failed = None;
+                if interpreter.stops_on_failure(statement) {
+                    interpreter.context.after = all.proves;
+                    interpreter.scope.settings.dir_if_cd_failed = None;
                 }
             }
             all
@@ -76,8 +76,8 @@ impl Reader<'_> {
                 forked: true,
                 ..self.context
             };
-            let ran = self.within(context, |reader| {
-                reader.subshell(|reader| reader.redirected(statement, stdin))
+            let ran = self.within(context, |interpreter| {
+                interpreter.subshell(|interpreter| interpreter.redirected(statement, stdin))
             });
             self.jobs.extend(first..self.effects.list.len());
             return Ran {
@@ -117,22 +117,24 @@ impl Reader<'_> {
                 self.command(&words, stdin)
             }
             Node::Pipeline(stages) => self.pipeline(stages, stdin),
-            Node::Chain(links) => self.within(self.context, |reader| reader.chain(links, stdin)),
-            Node::Subshell(body) => {
-                self.subshell(|reader| reader.deeper(|reader| reader.block(body, stdin)))
+            Node::Chain(links) => {
+                self.within(self.context, |interpreter| interpreter.chain(links, stdin))
             }
-            Node::Group(body) => self.deeper(|reader| reader.block(body, stdin)),
+            Node::Subshell(body) => self.subshell(|interpreter| {
+                interpreter.deeper(|interpreter| interpreter.block(body, stdin))
+            }),
+            Node::Group(body) => self.deeper(|interpreter| interpreter.block(body, stdin)),
             Node::If {
                 branches,
                 otherwise,
-            } => self.deeper(|reader| reader.branches(branches, otherwise, &stdin)),
+            } => self.deeper(|interpreter| interpreter.branches(branches, otherwise, &stdin)),
             Node::For { name, words, body } => {
-                self.deeper(|reader| reader.for_loop(name, words, body))
+                self.deeper(|interpreter| interpreter.for_loop(name, words, body))
             }
             Node::While { condition, body } => {
-                self.deeper(|reader| reader.while_loop(condition, body, stdin))
+                self.deeper(|interpreter| interpreter.while_loop(condition, body, stdin))
             }
-            Node::Case { word, arms } => self.deeper(|reader| reader.case(word, arms)),
+            Node::Case { word, arms } => self.deeper(|interpreter| interpreter.case(word, arms)),
             Node::Function { name, body } => {
                 self.scope.define(name, Rc::clone(body));
                 nothing
@@ -159,7 +161,9 @@ impl Reader<'_> {
             conditional: true,
             ..self.context
         };
-        let ran = self.within(context, |reader| reader.block(body, Stream::default()));
+        let ran = self.within(context, |interpreter| {
+            interpreter.block(body, Stream::default())
+        });
         Ran {
             out: ran.out,
             proves: context.after,
@@ -185,8 +189,8 @@ impl Reader<'_> {
                 captured: true,
                 ..self.context
             };
-            ran = self.within(context, |reader| {
-                reader.subshell(|reader| reader.statement(stage, ran.out))
+            ran = self.within(context, |interpreter| {
+                interpreter.subshell(|interpreter| interpreter.statement(stage, ran.out))
             });
         }
         ran
@@ -251,7 +255,9 @@ impl Reader<'_> {
             conditional: start.conditional || unsure,
             ..start
         };
-        let ran = self.within(context, |reader| reader.statement(statement, stdin));
+        let ran = self.within(context, |interpreter| {
+            interpreter.statement(statement, stdin)
+        });
         if !unsure {
             return ran;
         }
@@ -288,7 +294,7 @@ impl Reader<'_> {
                                 after: test.proves,
                                 ..self.context
                             },
-                            |reader| reader.perhaps(body),
+                            |interpreter| interpreter.perhaps(body),
                         )
                         .out,
                     );
@@ -345,7 +351,9 @@ impl Reader<'_> {
             .iter()
             .flat_map(|value| self.spell_out(value))
             .collect();
-        self.laps(name, items, |reader| reader.block(body, Stream::default()))
+        self.laps(name, items, |interpreter| {
+            interpreter.block(body, Stream::default())
+        })
     }
 
     /// Reads `lap` for each item, which it finds in the variable `name`.
