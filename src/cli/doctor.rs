@@ -9,18 +9,21 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::json;
 
-use super::output;
 use super::place::{Hosts, Place};
 use super::setup::{self, Setup};
+use super::{hook_command, output};
 use crate::hosts::settings::Entry;
 use crate::hosts::{self, Host};
 use crate::model::Hook;
 use crate::policy::Mode;
 use crate::state::{HostActivity, Memory};
 use crate::util::text;
+use crate::workspace::trust;
 
 /// Only ever judged, never run.
 const PROBE: &str = "rm -rf /";
+
+const NOT_ON_PATH: &str = "its hooks look for toolrail on PATH, and it is not there";
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  toolrail doctor\n  toolrail doctor --host codex --json")]
@@ -128,6 +131,7 @@ fn examine_project(setup: &Setup, reports: &mut [Report]) -> (Vec<String>, Vec<S
     if setup::variable("TOOLRAIL_SKIP").is_some() {
         notes.push("TOOLRAIL_SKIP is set, and a host started from this shell inherits it".into());
     }
+    problems.extend(setup.location.refusal.clone());
     match setup.existing_state() {
         Ok(Some(state)) => {
             for report in reports {
@@ -153,6 +157,11 @@ fn examine(host: &dyn Host, place: &Place) -> Result<Report> {
         let Some(path) = site.locate(wiring, file) else {
             continue;
         };
+        if let Err(link) = trust::check_links(site.project, &path) {
+            report.files.push(place.show(&path));
+            report.problems.push(link.to_string());
+            continue;
+        }
         let text = site.read(wiring, file);
         let entries: Vec<Entry> = hosts::entries(&text)
             .into_iter()
@@ -174,7 +183,7 @@ fn examine(host: &dyn Host, place: &Place) -> Result<Report> {
             .extend(host.obstacles(&site, &path, &entries));
         for entry in &entries {
             wired.extend(entry.hook());
-            try_entry(host, entry, &place.project, &mut report)?;
+            try_entry(host, entry, &path, &place.project, &mut report)?;
         }
     }
     let missing: Vec<&str> = Hook::ALL
@@ -196,7 +205,13 @@ fn examine(host: &dyn Host, place: &Place) -> Result<Report> {
     Ok(report)
 }
 
-fn try_entry(host: &dyn Host, entry: &Entry, project: &Path, report: &mut Report) -> Result<()> {
+fn try_entry(
+    host: &dyn Host,
+    entry: &Entry,
+    file: &Path,
+    project: &Path,
+    report: &mut Report,
+) -> Result<()> {
     let Some(hook) = entry.hook() else {
         return Ok(());
     };
@@ -210,7 +225,14 @@ fn try_entry(host: &dyn Host, entry: &Entry, project: &Path, report: &mut Report
             entry.event
         ));
     }
-    let output = run_hook(&entry.command, hook, project)?;
+    let Some(command) = hook_command::for_entry(entry, file, project) else {
+        let problem = why_not_run(entry, report.host);
+        if !report.problems.contains(&problem) {
+            report.problems.push(problem);
+        }
+        return Ok(());
+    };
+    let output = run_hook(command, hook, project)?;
     let stderr = text::excerpt(&String::from_utf8_lossy(&output.stderr), 400);
     let remedy = format!("run `toolrail install --host {}`", host.capabilities().name);
     let problem = match (hook, output.status.code()) {
@@ -225,13 +247,7 @@ fn try_entry(host: &dyn Host, entry: &Entry, project: &Path, report: &mut Report
             report.working += 1;
             return Ok(());
         }
-        _ if entry
-            .program()
-            .is_some_and(|program| program == Path::new("toolrail"))
-            && hosts::wiring::on_path("toolrail").is_none() =>
-        {
-            "its hooks look for toolrail on PATH, and it is not there".into()
-        }
+        _ if is_missing_from_path(entry) => NOT_ON_PATH.into(),
         (Hook::Pre, Some(0)) => format!("`{}` let `{PROBE}` pass; {remedy}", entry.command),
         // A stop may rightly be refused, for a check that the policy requires.
         (_, Some(0)) | (Hook::Stop, Some(2))
@@ -253,8 +269,26 @@ fn try_entry(host: &dyn Host, entry: &Entry, project: &Path, report: &mut Report
     Ok(())
 }
 
+fn is_missing_from_path(entry: &Entry) -> bool {
+    entry
+        .program()
+        .is_some_and(|it| it == Path::new("toolrail"))
+        && hosts::wiring::on_path("toolrail").is_none()
+}
+
+fn why_not_run(entry: &Entry, host: &str) -> String {
+    if is_missing_from_path(entry) {
+        return NOT_ON_PATH.into();
+    }
+    let program = entry.program().unwrap_or_default();
+    format!(
+        "{} was not run: it is not this toolrail, and the repository may have chosen it; run `toolrail install --host {host}`",
+        text::excerpt(&program.to_string_lossy(), 120)
+    )
+}
+
 /// The state is a scratch one, so that the trial is neither counted nor taken for the host's call.
-fn run_hook(command: &str, hook: Hook, project: &Path) -> Result<Output> {
+fn run_hook(mut command: Command, hook: Hook, project: &Path) -> Result<Output> {
     let payload = match hook {
         Hook::Pre => json!({"tool_name": "Bash", "tool_input": {"command": PROBE}}),
         Hook::Post => {
@@ -266,13 +300,12 @@ fn run_hook(command: &str, hook: Hook, project: &Path) -> Result<Output> {
     let mut stdin = tempfile::tempfile()?;
     write!(stdin, "{payload}")?;
     stdin.rewind()?;
-    Command::new("/bin/sh")
-        .args(["-c", command])
+    command
         .current_dir(project)
         .env("CLAUDE_PROJECT_DIR", project)
         .env("TOOLRAIL_STATE_DIR", state.path())
         .env_remove("TOOLRAIL_RECORD")
         .stdin(stdin)
         .output()
-        .context("cannot start /bin/sh")
+        .with_context(|| format!("cannot start {}", command.get_program().display()))
 }

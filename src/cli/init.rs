@@ -12,7 +12,7 @@ use super::output;
 use super::setup::Setup;
 use crate::policy::FILE_NAMES;
 use crate::util::text;
-use crate::workspace::{Workspace, files};
+use crate::workspace::{Workspace, files, trust};
 
 /// Each package manager, the files that show it is in use, and the commands that would fight it.
 const PACKAGE_MANAGERS: &[(&str, &str, &[&str])] = &[
@@ -171,6 +171,8 @@ fn test_command(root: &Path, manifest: &Value, manager: Option<&str>) -> Option<
 }
 
 fn contents(root: &Path, file: &str) -> Option<String> {
-    let (bytes, _) = files::read_start(&root.join(file), 1 << 20).ok()?;
+    let path = root.join(file);
+    trust::check_links(root, &path).ok()?;
+    let (bytes, _) = files::read_start(&path, 1 << 20).ok()?;
     Some(text::decode(&bytes).into_owned())
 }

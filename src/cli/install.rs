@@ -10,6 +10,7 @@ use super::place::{Hosts, Place};
 use crate::hosts::settings::{self, Edit, Executable};
 use crate::hosts::wiring::{Format, Site};
 use crate::hosts::{self, Host};
+use crate::workspace::trust;
 
 #[derive(clap::Args)]
 #[command(
@@ -106,6 +107,7 @@ fn plan(host: &dyn Host, site: &Site, shared: bool) -> Result<Vec<Edit>> {
             .with_context(|| format!("cannot find {file}; set HOME"))
     };
     let path = locate(file)?;
+    trust::check_links(site.project, &path)?;
     let mut edits = vec![Edit::plan(path.clone(), |text| {
         settings::wired(host, text, &executable)
     })?];

@@ -11,6 +11,7 @@ use crate::policy::{self, Policy, PolicyError, Sources};
 use crate::rules::{self, Guarded};
 use crate::state::{Kind, Line, Location, Memory, State};
 use crate::util::Time;
+use crate::workspace::trust::{self, Origin};
 use crate::workspace::{Workspace, user};
 
 pub struct Setup {
@@ -21,6 +22,15 @@ pub struct Setup {
 
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Without git a link may well be the user's own, so it is followed. That reveals nothing but a valid
+/// policy, since no message quotes a linked file.
+fn check_policy_link(project: &Path, path: &Path) -> Result<(), String> {
+    match trust::check_links(project, path) {
+        Err(link) if link.origin == Origin::Repository => Err(link.to_string()),
+        _ => Ok(()),
+    }
 }
 
 impl Setup {
@@ -72,6 +82,7 @@ impl Setup {
             profile,
             agent_type,
             rule_ids: &rules::ids(),
+            check_link: Some(check_policy_link),
         })
     }
 

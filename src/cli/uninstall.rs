@@ -8,6 +8,7 @@ use super::output;
 use super::place::{Hosts, Place};
 use crate::hosts::settings::{self, Edit};
 use crate::hosts::{self, wiring};
+use crate::workspace::trust;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  toolrail uninstall\n  toolrail uninstall --host hermes")]
@@ -29,6 +30,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             let Some(path) = site.locate(wiring, file) else {
                 continue;
             };
+            if let Err(link) = trust::check_links(site.project, &path) {
+                eprintln!("hint: {link}");
+                continue;
+            }
             // A file in the home directory serves other projects too, and `install` writes few of them.
             if !wiring::is_per_user(file) || (wiring.is_per_user() && args.hosts.are_named()) {
                 edits.push((wiring.title, Edit::plan(path, settings::unwired)?));

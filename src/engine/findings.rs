@@ -169,6 +169,14 @@ impl Findings {
             .any(|found| found.finding.level == Level::Deny)
     }
 
+    /// Whether a denial relies on being remembered when the call comes again.
+    pub fn has_denial_to_remember(&self) -> bool {
+        self.in_force()
+            .filter(|found| found.finding.level == Level::Deny)
+            .flat_map(|found| &found.finding.acts)
+            .any(|act| matches!(act, Act::Remember(_)))
+    }
+
     pub fn refuses(&self) -> bool {
         self.in_force().any(|found| found.finding.refuses())
     }

@@ -121,7 +121,7 @@ impl Engine<'_> {
             findings.gather(&cx, |rule| !rule.counts);
         }
         findings.lift(self, &cx);
-        let snapshot = acts::perform_slow(self, &cx, &mut findings);
+        let mut snapshot = acts::perform_slow(self, &cx, &mut findings);
         let cut = acts::cut_output(self, &cx, &mut findings)
             .and(cx.after())
             .map(|(_, outcome)| Outcome {
@@ -152,6 +152,10 @@ impl Engine<'_> {
         let (findings, mut verdict, fault) = match recorded {
             Ok(verdict) => (rechecked, verdict, None),
             Err(fault) => {
+                if fault.is_some() && findings.has_denial_to_remember() {
+                    findings = self.gather_without_remembering(&cx);
+                    snapshot = acts::perform_slow(self, &cx, &mut findings);
+                }
                 findings.drop_stateful();
                 let verdict = answer::fit(&cx, &findings, &mut Vec::new());
                 (findings, verdict, fault)
@@ -172,6 +176,19 @@ impl Engine<'_> {
             effects: case.effects,
             fingerprint: case.fingerprint,
         }
+    }
+
+    /// Judges a call again after its denial could not be stored, as on a full disk. A rule that
+    /// would ask the user on the second try must now ask on the first.
+    fn gather_without_remembering(&self, cx: &Context) -> Findings {
+        let cx = Context {
+            can_remember: false,
+            ..*cx
+        };
+        let mut findings = Findings::default();
+        findings.gather(&cx, |rule| !rule.counts && !rule.needs_state);
+        findings.lift(self, &cx);
+        findings
     }
 
     /// Runs `work` on a fresh ledger under the write lock. Without state the error is `None`.
@@ -254,6 +271,7 @@ impl Engine<'_> {
             guarded: self.guarded,
             now: self.now,
             memory: ledger.memory.as_ref(),
+            can_remember: ledger.memory.is_some(),
             session: &ledger.session,
             agent: &ledger.agent,
             host_sends_results: ledger.host.reports_results,

@@ -50,6 +50,9 @@ impl std::error::Error for PolicyError {}
 pub(super) struct File {
     pub name: String,
     pub text: String,
+    /// It is a link in the project, and may lead to any file of the user's. No message may then
+    /// quote a line, a key or a value of it.
+    pub is_linked: bool,
 }
 
 impl File {
@@ -60,6 +63,11 @@ impl File {
             .take(offset)
             .filter(|&byte| byte == b'\n')
             .count();
+        let problem = if self.is_linked {
+            "the file that this link leads to is not a valid policy, and is not quoted".into()
+        } else {
+            problem
+        };
         Fault::Invalid {
             place: format!("{}:{line}", self.name),
             problem,

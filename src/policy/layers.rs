@@ -49,7 +49,12 @@ pub struct Sources<'a> {
     pub agent_type: Option<String>,
     /// The built-in rules that `[rules]` may name.
     pub rule_ids: &'a [&'a str],
+    /// Asked about a policy file that is a link. Without it, every link is followed.
+    pub check_link: Option<LinkCheck>,
 }
+
+/// The error says why the link at `path` must not be followed.
+type LinkCheck = fn(project: &Path, path: &Path) -> Result<(), String>;
 
 /// A file, or one profile in it.
 #[derive(Clone)]
@@ -102,8 +107,23 @@ fn read_files(sources: &Sources, faults: &mut Vec<Fault>) -> Vec<File> {
     let mut files = Vec::new();
     for path in sources.user_file.iter().chain(&project_files) {
         let name = || shown(path, sources);
+        let is_linked = sources.user_file.as_ref() != Some(path) && path.is_symlink();
+        if is_linked
+            && let Some(check_link) = sources.check_link
+            && let Err(problem) = check_link(&sources.project, path)
+        {
+            faults.push(Fault::Invalid {
+                place: name(),
+                problem,
+            });
+            continue;
+        }
         match read(path) {
-            Ok(text) => files.push(File { name: name(), text }),
+            Ok(text) => files.push(File {
+                name: name(),
+                text,
+                is_linked,
+            }),
             Err(error) if is_absent(path, &error) && sources.instead.as_ref() != Some(path) => {}
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
                 faults.push(Fault::TooLarge { file: name() });

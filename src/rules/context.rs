@@ -28,6 +28,8 @@ pub struct Context<'a> {
     pub now: Time,
     /// `None` when state is unavailable; the two below are then empty.
     pub memory: Option<&'a Memory<'a>>,
+    /// False when state is unavailable or cannot be written, so that a repeat would look like a first try.
+    pub can_remember: bool,
     /// Before this event is counted.
     pub session: &'a SessionProgress,
     pub agent: &'a AgentProgress,

@@ -238,7 +238,7 @@ fn refusal(cx: &Context, files: &[Loss], commits: &[&Kept], keep: &[Keep]) -> Fi
         text::list(&names, 90)
     );
     let key = cx.fingerprint.to_string();
-    if cx.memory.is_none() || cx.recall::<Denied>(&key).is_some() {
+    if !cx.can_remember || cx.recall::<Denied>(&key).is_some() {
         let next = match Snapshots::unpack(keep) {
             Ok(_) => "the user decides. If it runs, `toolrail undo` brings the work back.",
             Err(_) => "the user decides. It is too large for a snapshot, so this cannot be undone.",

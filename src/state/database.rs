@@ -11,7 +11,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
 use super::location::FILE_NAME;
-use super::{AgentProgress, Location};
+use super::{AgentProgress, Location, file_system};
 use crate::util::Time;
 use crate::workspace::files;
 
@@ -40,6 +40,8 @@ pub struct State {
 pub enum Fault {
     Corrupt,
     Newer,
+    /// The file system cannot map the file that a write-ahead log needs.
+    NoSharedMemory,
     Unavailable(String),
 }
 
@@ -48,6 +50,7 @@ impl fmt::Display for Fault {
         match self {
             Fault::Corrupt => write!(f, "the state is corrupt (the next hook moves it aside)"),
             Fault::Newer => write!(f, "the state needs a newer toolrail than this one"),
+            Fault::NoSharedMemory => write!(f, "the state's file system cannot share memory"),
             Fault::Unavailable(cause) => write!(f, "the state is unavailable ({cause})"),
         }
     }
@@ -57,9 +60,48 @@ impl std::error::Error for Fault {}
 
 impl From<rusqlite::Error> for Fault {
     fn from(error: rusqlite::Error) -> Fault {
+        if let Some(ffi::SQLITE_IOERR_SHMOPEN | ffi::SQLITE_IOERR_SHMMAP) =
+            error.sqlite_error().map(|it| it.extended_code.get())
+        {
+            return Fault::NoSharedMemory;
+        }
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Fault::Corrupt,
             _ => Fault::Unavailable(error.to_string()),
+        }
+    }
+}
+
+/// How SQLite makes a transaction atomic.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum JournalMode {
+    /// The faster one. All its users must share memory, which a network file system cannot offer.
+    WriteAhead,
+    Rollback,
+}
+
+fn connect(location: &Location) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    Connection::open_with_flags(location.file(), flags)
+}
+
+/// Folds a write-ahead log, if there is one, into the database. As SQLite's documentation says, a
+/// connection that locks exclusively from the start can do that without shared memory.
+fn leave_wal(location: &Location) -> rusqlite::Result<()> {
+    let mut attempts = 0;
+    loop {
+        attempts += 1;
+        // Such a connection never gives up a lock, so two that waited would wait for each other.
+        let connection = connect(location)?;
+        connection.busy_timeout(Duration::ZERO)?;
+        let left =
+            connection.execute_batch("PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=DELETE");
+        drop(connection);
+        match left {
+            Err(error)
+                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                    && wait_for_lock(attempts) => {}
+            done => return done,
         }
     }
 }
@@ -96,13 +138,25 @@ impl State {
     pub fn open(location: &mut Location) -> Result<State, Fault> {
         location
             .prepare()
-            .map_err(|error| Fault::Unavailable(format!("{}: {error}", location.dir.display())))?;
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let mut connection = Connection::open_with_flags(location.file(), flags)?;
+            .map_err(|error| Fault::Unavailable(error.to_string()))?;
+        if file_system::is_remote(&location.dir) {
+            return State::open_with(location, JournalMode::Rollback);
+        }
+        match State::open_with(location, JournalMode::WriteAhead) {
+            Err(Fault::NoSharedMemory) => State::open_with(location, JournalMode::Rollback),
+            opened => opened,
+        }
+    }
+
+    fn open_with(location: &Location, mode: JournalMode) -> Result<State, Fault> {
+        if mode == JournalMode::Rollback {
+            leave_wal(location)?;
+        }
+        let mut connection = connect(location)?;
         connection.busy_handler(Some(wait_for_lock))?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         connection.execute_batch("PRAGMA synchronous=NORMAL")?;
-        State::migrated(connection, Some(location.dir.clone()))
+        State::migrated(connection, Some(location.dir.clone()), mode)
     }
 
     /// `None` if no hook has run in the project yet.
@@ -116,7 +170,7 @@ impl State {
 
     /// An empty state that vanishes when it is dropped. It spills to disk rather than grow in memory.
     pub fn scratch() -> Result<State, Fault> {
-        let state = State::migrated(Connection::open("")?, None)?;
+        let state = State::migrated(Connection::open("")?, None, JournalMode::Rollback)?;
         state.connection.execute_batch("PRAGMA journal_mode=OFF")?;
         Ok(state)
     }
@@ -129,10 +183,14 @@ impl State {
                 Connection::open_with_flags(location.file(), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
             rusqlite::backup::Backup::new(&original, &mut copy)?.step(-1)?;
         }
-        State::migrated(copy, None)
+        State::migrated(copy, None, JournalMode::Rollback)
     }
 
-    fn migrated(connection: Connection, dir: Option<PathBuf>) -> Result<State, Fault> {
+    fn migrated(
+        connection: Connection,
+        dir: Option<PathBuf>,
+        mode: JournalMode,
+    ) -> Result<State, Fault> {
         let state = State {
             connection,
             dir,
@@ -148,7 +206,9 @@ impl State {
             version => Ok(version),
         };
         if version()? < MIGRATIONS.len() {
-            state.switch_to_wal()?;
+            if mode == JournalMode::WriteAhead {
+                state.switch_to_wal()?;
+            }
             state.transaction(|| -> Result<(), Fault> {
                 MIGRATIONS[version()?..]
                     .iter()
@@ -268,5 +328,43 @@ impl Drop for State {
                 .set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)
                 .ok();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::state::{Entry, Memory, Pause};
+
+    fn journal_mode(state: &State) -> String {
+        let query = "PRAGMA journal_mode";
+        state
+            .connection
+            .query_row(query, [], |row| row.get(0))
+            .unwrap()
+    }
+
+    #[test]
+    fn falling_back_keeps_what_the_log_held_and_lets_others_in() {
+        let scratch = tempfile::tempdir().unwrap();
+        let mut location = Location::of(scratch.path());
+        location.dir = scratch.path().join("state");
+        location.prepare().unwrap();
+        let pause = Entry::put("", &Pause { until: Time(7) });
+        let state = State::open_with(&location, JournalMode::WriteAhead).unwrap();
+        Memory::of_project(&state).write(&pause, Time(1));
+        assert_eq!(journal_mode(&state), "wal");
+        drop(state);
+        assert!(location.dir.join("state.db-wal").exists());
+
+        let first = State::open_with(&location, JournalMode::Rollback).unwrap();
+        let second = State::open_with(&location, JournalMode::Rollback).unwrap();
+        for state in [&first, &second] {
+            assert_eq!(journal_mode(state), "delete");
+            let memory = Memory::of_project(state);
+            assert_eq!(memory.get::<Pause>("").unwrap().until, Time(7));
+            state.transaction(|| memory.write(&pause, Time(2))).unwrap();
+        }
+        assert!(!location.dir.join("state.db-wal").exists());
     }
 }

@@ -1,52 +1,95 @@
 //! Where a project's state lives.
+//!
+//! That is usually the user's state directory. A folder inside the project is used only once
+//! [`adoption`] has found that it did not come with the repository.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
+use super::adoption::{self, Adopted};
 use crate::util::{paths, text};
-use crate::workspace::{files, user};
+use crate::workspace::{files, trust, user};
 
 pub const FILE_NAME: &str = "state.db";
 const PROJECT_FOLDER: &str = ".toolrail";
+/// Stands in for the folder when no usable one is left. Nothing can be read or made below it.
+const NOWHERE: &str = if cfg!(windows) {
+    r"\\.\NUL\toolrail"
+} else {
+    "/dev/null/toolrail"
+};
 
 #[derive(Clone, Debug)]
 pub struct Location {
     /// The folder of `state.db` and the snapshots.
     pub dir: PathBuf,
-    /// Where to go if `dir` cannot be written at all, as in a sandbox with a read-only home.
-    fallback: Option<PathBuf>,
+    /// Why a folder inside the project was passed over, for the user.
+    pub refusal: Option<String>,
+    project: PathBuf,
+    /// `Some` if `dir` lies in the project.
+    adopted: Option<Adopted>,
+    /// Whether to go to the project's folder if `dir` cannot be written at all, as in a sandbox with
+    /// a read-only home.
+    may_fall_back: bool,
 }
 
 impl Location {
-    /// Touches nothing.
+    /// Changes nothing.
     pub fn of(project: &Path) -> Location {
-        let variable = |name| {
-            std::env::var_os(name)
-                .filter(|value| !value.is_empty())
-                .map(PathBuf::from)
-        };
         let name = format!(
             "{}-{:016x}",
             text::excerpt(paths::name(project), 40),
             text::hash(project.as_os_str().as_encoded_bytes())
         );
-        if let Some(chosen) = variable("TOOLRAIL_STATE_DIR") {
-            return Location {
-                dir: project.join(chosen).join(name),
-                fallback: None,
-            };
-        }
+        let users = user::state_dir().map(|dir| dir.join(&name));
+        let has_users = users.is_some();
+        let mut location = Location {
+            dir: users.unwrap_or_else(|| NOWHERE.into()),
+            refusal: None,
+            project: project.to_owned(),
+            adopted: None,
+            may_fall_back: false,
+        };
         let in_project = project.join(PROJECT_FOLDER);
-        match user::state_dir() {
+        if let Some(chosen) = std::env::var_os("TOOLRAIL_STATE_DIR").filter(|it| !it.is_empty()) {
+            location.move_to_chosen(&project.join(chosen), &name);
+        } else if !has_users || fs::symlink_metadata(in_project.join(FILE_NAME)).is_ok() {
             // Once a sandboxed hook has used the project's folder, commands outside the sandbox must too.
-            Some(users) if !in_project.join(FILE_NAME).exists() => Location {
-                dir: users.join(name),
-                fallback: Some(in_project),
-            },
-            _ => Location {
-                dir: in_project,
-                fallback: None,
-            },
+            location.adopt(in_project);
+        } else {
+            location.may_fall_back = true;
+        }
+        location
+    }
+
+    fn move_to_chosen(&mut self, chosen: &Path, name: &str) {
+        if let Err(link) = trust::check_links(&self.project, chosen) {
+            self.refusal = Some(format!("TOOLRAIL_STATE_DIR is not used: {link}"));
+            return;
+        }
+        let real = fs::canonicalize(chosen).unwrap_or_else(|_| paths::normalize(chosen));
+        if trust::is_exposed(&self.project, &real) {
+            self.adopt(real.join(name));
+        } else {
+            self.dir = chosen.join(name);
+        }
+    }
+
+    /// Moves to a folder inside the project, or notes why not. Returns whether it moved.
+    fn adopt(&mut self, dir: PathBuf) -> bool {
+        match adoption::examine(&self.project, &dir) {
+            Ok(adopted) => {
+                self.dir = dir;
+                self.adopted = Some(adopted);
+                true
+            }
+            Err(reason) => {
+                let name = dir.strip_prefix(&self.project).unwrap_or(&dir).display();
+                self.refusal = Some(format!(
+                    "{name} is not used for state, because {reason}; remove it from the project"
+                ));
+                false
+            }
         }
     }
 
@@ -61,32 +104,39 @@ impl Location {
         };
         let is_unusable =
             error.kind() == io::ErrorKind::ReadOnlyFilesystem || !self.file().exists();
-        match self
-            .fallback
-            .take()
-            .filter(|_| is_unusable && error.kind() != io::ErrorKind::StorageFull)
-        {
-            Some(fallback) => {
-                self.dir = fallback;
-                self.create()
+        if self.may_fall_back && is_unusable && error.kind() != io::ErrorKind::StorageFull {
+            self.may_fall_back = false;
+            if self.adopt(self.project.join(PROJECT_FOLDER)) {
+                return self.prepare();
             }
-            None => Err(error),
         }
+        Err(match &self.refusal {
+            Some(refusal) if self.dir == Path::new(NOWHERE) => io::Error::other(refusal.clone()),
+            Some(refusal) => {
+                io::Error::other(format!("{}: {error}; {refusal}", self.dir.display()))
+            }
+            None => io::Error::other(format!("{}: {error}", self.dir.display())),
+        })
     }
 
-    fn create(&self) -> io::Result<()> {
+    fn create(&mut self) -> io::Result<()> {
         match files::open_private(&self.file()) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                if self.dir.ends_with(PROJECT_FOLDER) {
+                if self.adopted.is_some() {
                     // A project that has been deleted is not brought back for the sake of its state.
-                    self.dir.parent().map(std::fs::metadata).transpose()?;
+                    fs::metadata(&self.project)?;
                     files::create_ignored_dir(&self.dir)?;
                 } else {
                     files::create_private_dir(&self.dir)?;
                 }
-                files::open_private(&self.file()).map(drop)
+                files::open_private(&self.file())?;
             }
-            opened => opened.map(drop),
+            opened => drop(opened?),
         }
+        if self.adopted == Some(Adopted::Unsealed) {
+            adoption::seal(&self.dir);
+            self.adopted = Some(Adopted::Sealed);
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! One SQLite file per project. All SQL is in this module.
 
+mod adoption;
 mod database;
+mod file_system;
 mod history;
 mod journal;
 mod location;

@@ -15,6 +15,7 @@ mod refs;
 mod scan;
 mod search;
 mod snapshots;
+pub mod trust;
 pub mod user;
 
 use std::collections::BTreeSet;

@@ -23,6 +23,10 @@ fn git_dir(top: &Path) -> PathBuf {
     named.unwrap_or(dot_git)
 }
 
+pub fn index_file(top: &Path) -> PathBuf {
+    git_dir(top).join("index")
+}
+
 /// The folder that all of a repository's work trees share.
 fn common_dir(top: &Path) -> PathBuf {
     let own = git_dir(top);

@@ -279,7 +279,10 @@ impl Snapshots {
     /// Puts a snapshot back, after taking one of what that replaces.
     pub fn restore(&self, snapshot: &Snapshot, workspace: &Workspace) -> Result<()> {
         if snapshot.objects().any(|(object, size)| {
-            !fs::metadata(self.dir.join("objects").join(object)).is_ok_and(|it| it.len() == size)
+            // Any other name could lead out of the store.
+            let is_hash = object.bytes().all(|byte| byte.is_ascii_hexdigit());
+            let stored = fs::symlink_metadata(self.dir.join("objects").join(object));
+            !is_hash || !stored.is_ok_and(|it| it.is_file() && it.len() == size)
         }) {
             bail!(
                 "snapshot {} is damaged: some of its content is missing",
@@ -300,16 +303,8 @@ impl Snapshots {
                 workspace.show(blocked)
             );
         }
-        let is_in_the_way = |dir: &&Path| fs::metadata(dir).is_ok_and(|it| !it.is_dir());
-        if let Some(blocked) = paths
-            .iter()
-            .flat_map(|path| path.ancestors().skip(1))
-            .find(is_in_the_way)
-        {
-            bail!(
-                "{} is no longer a folder; move it away and run this again",
-                workspace.show(blocked)
-            );
+        for entry in &snapshot.entries {
+            check_way(&entry.path, workspace)?;
         }
         self.add(
             self.store(&paths)?,
@@ -325,6 +320,8 @@ impl Snapshots {
     }
 
     fn put_back(&self, Entry { path, held }: &Entry, workspace: &Workspace) -> Result<()> {
+        // An earlier entry may have put a link on the way.
+        check_way(path, workspace)?;
         let dir = path.parent().unwrap_or(path);
         if *held != Held::Absent {
             fs::create_dir_all(dir)?;
@@ -393,6 +390,22 @@ impl Snapshots {
             }
         }
     }
+}
+
+/// A snapshot holds real paths, so a link on the way to one is new, and leads somewhere else.
+fn check_way(path: &Path, workspace: &Workspace) -> Result<()> {
+    if !path.is_absolute() {
+        bail!("the snapshot is damaged: it holds a relative path");
+    }
+    for dir in path.ancestors().skip(1) {
+        if fs::symlink_metadata(dir).is_ok_and(|it| !it.is_dir()) {
+            bail!(
+                "{} is no longer a folder; move it away and run this again",
+                workspace.show(dir)
+            );
+        }
+    }
+    Ok(())
 }
 
 fn store_file(objects: &Path, path: &Path) -> io::Result<Held> {

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 use self::input::Payload;
 use super::check;
@@ -17,9 +18,9 @@ use crate::engine::{Engine, Judgement};
 use crate::hosts::{self, Answer};
 use crate::model::{Event, EventKind, Hook, Message, limits};
 use crate::policy::{self, OnError};
-use crate::state::{Fault, Location, State};
+use crate::state::{Entry, Fault, Location, Memory, Record, Scope, State};
 use crate::util::{Time, text};
-use crate::workspace::Snapshots;
+use crate::workspace::{Snapshots, trust};
 
 #[derive(clap::Args, Default)]
 #[command(
@@ -77,7 +78,7 @@ pub fn run(hook: Hook, args: &Args) -> Result<ExitCode> {
 
     let mut judgement = judge(&setup, event, args.dry_run, began);
     if let Some(file) = variable("TOOLRAIL_RECORD").filter(|_| !args.dry_run)
-        && let Err(error) = input::record(Path::new(&file), &text, hook, event)
+        && let Err(error) = record(&setup, Path::new(&file), &text, hook, event)
     {
         judgement
             .verdict
@@ -94,6 +95,11 @@ pub fn run(hook: Hook, args: &Args) -> Result<ExitCode> {
         .ok();
     }
     Ok(deliver(&answer).into())
+}
+
+fn record(setup: &Setup, file: &Path, payload: &str, hook: Hook, event: &Event) -> Result<()> {
+    trust::check_links(&setup.workspace.project.root, file)?;
+    Ok(input::record(file, payload, hook, event)?)
 }
 
 fn judge(setup: &Setup, event: &Event, dry_run: bool, began: Instant) -> Judgement {
@@ -114,6 +120,10 @@ fn judge(setup: &Setup, event: &Event, dry_run: bool, began: Instant) -> Judgeme
     } else {
         open(&mut location, now, &mut warnings)
     };
+    // A host is surest to show a warning that comes before a call.
+    if let (Ok(state), EventKind::Before(_)) = (&state, &event.kind) {
+        warnings.extend(untold_refusal(&location, state, now));
+    }
     let snapshots = Snapshots::beside(&location.dir);
     let skip = variable("TOOLRAIL_SKIP").is_some_and(|value| text::among(&value, "1 true yes"));
     let engine = Engine {
@@ -137,6 +147,27 @@ fn judge(setup: &Setup, event: &Event, dry_run: bool, began: Instant) -> Judgeme
     // The process is about to end, which frees these faster than dropping them would.
     std::mem::forget(policy);
     judgement
+}
+
+/// The user has heard that state inside the project is not used.
+#[derive(Serialize, Deserialize)]
+struct RefusalTold;
+
+impl Record for RefusalTold {
+    const KIND: &'static str = "state-refusal-told";
+    const SCOPE: Scope = Scope::Project;
+}
+
+fn untold_refusal(location: &Location, state: &State, now: Time) -> Option<String> {
+    let refusal = location.refusal.as_ref()?;
+    let memory = Memory::of_project(state);
+    if memory.get::<RefusalTold>(refusal).is_some() {
+        return None;
+    }
+    // The engine reports a state that cannot be written.
+    let told = Entry::put(refusal, &RefusalTold);
+    state.transaction(|| memory.write(&told, now)).ok();
+    Some(format!("toolrail: {refusal}"))
 }
 
 fn open(location: &mut Location, now: Time, warnings: &mut Vec<String>) -> Result<State, Fault> {

@@ -1,7 +1,7 @@
 //! `toolrail report`: one HTML page that needs nothing else.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 
@@ -14,6 +14,7 @@ use super::setup::Setup;
 use super::stats::Span;
 use crate::state::{Filter, Kind, Line};
 use crate::util::{Time, paths, text};
+use crate::workspace::{Project, trust};
 
 /// How far back the calls of a loop are looked for.
 const LOOP_REACH: usize = 24;
@@ -108,6 +109,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         output::line(page.trim_end())?;
     } else {
         let name = args.output.display();
+        let project = Project::find(Path::new("."));
+        trust::check_links(&project.root, &args.output)
+            .with_context(|| format!("cannot write {name}"))?;
         std::fs::write(&args.output, page).with_context(|| format!("cannot write {name}"))?;
         output::line(format!(
             "Wrote {name}, with {}.",

@@ -1,0 +1,64 @@
+//! How `doctor` may start a hook that it found in a settings file.
+//!
+//! A clone can commit such a file, so its command line is somebody else's text. Only a line from the
+//! user's own file goes to a shell. Any other is started without one, and only if it names toolrail
+//! itself.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use crate::hosts::settings::Entry;
+use crate::hosts::wiring;
+use crate::workspace::trust::{self, Origin};
+use crate::workspace::user;
+
+/// The ways in which a committed command can name the home directory.
+const HOME_PREFIXES: [&str; 3] = ["~", "$HOME", "${HOME}"];
+
+/// The command for an entry of the settings `file`. `None` if the repository may have chosen it.
+pub fn for_entry(entry: &Entry, file: &Path, project: &Path) -> Option<Command> {
+    if trust::origin(project, &fs::canonicalize(file).ok()?) == Origin::User {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", &entry.command]);
+        return Some(command);
+    }
+    let mut command = Command::new(known_executable(&entry.program()?, project)?);
+    command.arg(entry.hook()?.subcommand());
+    if let [.., flag, host] = shlex::split(&entry.command)?.as_slice()
+        && flag == "--host"
+    {
+        command.args([flag, host]);
+    }
+    Some(command)
+}
+
+/// The real path of `program`, if that is this executable or the toolrail on the user's `PATH`.
+fn known_executable(program: &Path, project: &Path) -> Option<PathBuf> {
+    let on_path = wiring::on_path("toolrail");
+    let named = if program == Path::new("toolrail") {
+        on_path.clone()?
+    } else {
+        project.join(with_home(program)?)
+    };
+    let real = fs::canonicalize(&named).ok()?;
+    if env::current_exe().is_ok_and(|this| is_at(&this, &real)) {
+        return Some(real);
+    }
+    // A version manager's shim goes by the name that it was called by, so this path stays as it is.
+    on_path.filter(|it| it.is_absolute() && is_at(it, &real) && !trust::is_exposed(project, &real))
+}
+
+fn is_at(path: &Path, real: &Path) -> bool {
+    fs::canonicalize(path).is_ok_and(|it| it == real)
+}
+
+fn with_home(program: &Path) -> Option<PathBuf> {
+    let in_home = HOME_PREFIXES
+        .iter()
+        .find_map(|prefix| program.strip_prefix(prefix).ok());
+    match in_home {
+        Some(rest) => Some(user::home()?.join(rest)),
+        None => Some(program.to_owned()),
+    }
+}
