@@ -35,7 +35,7 @@ pub fn convert(workspace: &Workspace, pdf: &Path) -> Result<PathBuf, Failure> {
         return Ok(path);
     }
     let is_encrypted = || bytes.windows(8).any(|window| window == b"/Encrypt");
-    let text = match extract(pdf) {
+    let text = match extract(workspace, pdf) {
         Err(Failure::Damaged | Failure::NoText) if is_encrypted() => Err(Failure::Encrypted),
         other => other,
     }?;
@@ -45,7 +45,7 @@ pub fn convert(workspace: &Workspace, pdf: &Path) -> Result<PathBuf, Failure> {
     Ok(path)
 }
 
-fn extract(pdf: &Path) -> Result<String, Failure> {
+fn extract(workspace: &Workspace, pdf: &Path) -> Result<String, Failure> {
     let text_from = |command: &mut Command| match process::output(command, TIME_LIMIT) {
         Ok(Some(text)) if text.trim_ascii().is_empty() => Err(Failure::NoText),
         Ok(Some(text)) => Ok(String::from_utf8_lossy(&text).into_owned()),
@@ -53,12 +53,10 @@ fn extract(pdf: &Path) -> Result<String, Failure> {
         Err(error) if error.kind() == io::ErrorKind::TimedOut => Err(Failure::TooLong),
         Err(error) => Err(Failure::Io(error)),
     };
-    match text_from(
-        Command::new("pdftotext")
-            .args(["-enc", "UTF-8"])
-            .arg(pdf)
-            .arg("-"),
-    ) {
+    let by_poppler = process::installed("pdftotext", workspace)
+        .map_err(Failure::Io)
+        .and_then(|mut command| text_from(command.args(["-enc", "UTF-8"]).arg(pdf).arg("-")));
+    match by_poppler {
         settled @ (Ok(_) | Err(Failure::NoText)) => settled,
         Err(_) => text_from(
             Command::new(std::env::current_exe().map_err(Failure::Io)?)

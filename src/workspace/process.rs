@@ -1,27 +1,91 @@
-//! Child processes that must end in time.
+//! Child processes: found where no repository can have put them, and ended in time.
 
+use std::env;
+use std::fs;
 use std::io::{self, Read};
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
 
-/// What the command prints, or `None` if it fails. One that outlasts `limit` is killed: `TimedOut`.
-pub fn output(command: &mut Command, limit: Duration) -> io::Result<Option<Vec<u8>>> {
+use super::{Workspace, files};
+
+/// Where programs are looked for when `PATH` is not set.
+const DEFAULT_PATH: &str = "/usr/bin:/bin";
+
+/// A program that the user installed. Entries of `PATH` that are relative or lie in the project are
+/// left out, both here and for whatever the program starts in turn.
+pub fn installed(name: &str, workspace: &Workspace) -> io::Result<Command> {
+    let path = env::var_os("PATH").unwrap_or_else(|| DEFAULT_PATH.into());
+    let folders: Vec<PathBuf> = env::split_paths(&path)
+        .filter(|folder| folder.is_absolute() && !is_in_project(folder, workspace))
+        .collect();
+    let file_name = format!("{name}{}", env::consts::EXE_SUFFIX);
+    let program = folders
+        .iter()
+        .map(|folder| folder.join(&file_name))
+        .find(|file| is_executable(file))
+        .ok_or_else(|| {
+            io::Error::new(io::ErrorKind::NotFound, "not on PATH outside the project")
+        })?;
+    let mut command = Command::new(program);
+    command.env("PATH", env::join_paths(folders).map_err(io::Error::other)?);
+    Ok(command)
+}
+
+fn is_in_project(folder: &Path, workspace: &Workspace) -> bool {
+    let root = &workspace.project.root;
+    // An agent that was started in the home directory, or above it, is in nobody's clone.
+    let holds_home = workspace.home().is_some_and(|home| home.starts_with(root));
+    folder.starts_with(root) && !holds_home && root.parent().is_some()
+}
+
+fn is_executable(file: &Path) -> bool {
+    fs::metadata(file)
+        .is_ok_and(|it| it.is_file() && (cfg!(windows) || files::mode(&it) & 0o111 != 0))
+}
+
+/// Runs the command to its end. One that outlasts `limit` is killed: `TimedOut`.
+pub fn run(command: &mut Command, limit: Duration) -> io::Result<Output> {
+    let deadline = Instant::now() + limit;
     let mut child = command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
-        .stderr(Stdio::null())
+        .stderr(Stdio::piped())
         .spawn()?;
-    let mut stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut output = Vec::new();
-        sender.send(stdout.read_to_end(&mut output).map(|_| output))
-    });
-    let Ok(output) = receiver.recv_timeout(limit) else {
+    let stdout = read_in_background(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
+    let stderr = read_in_background(child.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?);
+    let Ok(stdout) = stdout.recv_timeout(limit) else {
         child.kill()?;
         child.wait()?;
         return Err(io::ErrorKind::TimedOut.into());
     };
-    child.wait()?.success().then_some(output).transpose()
+    let status = child.wait()?;
+    // Only a failure is worth the wait: a process that the child left behind may hold the pipe open.
+    let stderr = if status.success() {
+        Vec::new()
+    } else {
+        let left = deadline.saturating_duration_since(Instant::now());
+        stderr.recv_timeout(left).unwrap_or(Ok(Vec::new()))?
+    };
+    Ok(Output {
+        status,
+        stdout: stdout?,
+        stderr,
+    })
+}
+
+/// What the command prints, or `None` if it fails.
+pub fn output(command: &mut Command, limit: Duration) -> io::Result<Option<Vec<u8>>> {
+    let output = run(command, limit)?;
+    Ok(output.status.success().then_some(output.stdout))
+}
+
+fn read_in_background(mut pipe: impl Read + Send + 'static) -> Receiver<io::Result<Vec<u8>>> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        sender.send(pipe.read_to_end(&mut bytes).map(|_| bytes))
+    });
+    receiver
 }

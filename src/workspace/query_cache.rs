@@ -7,14 +7,15 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
+use super::git::Answer;
 use crate::model::Find;
 
 const KEPT_SEARCHES: usize = 16;
 
 #[derive(Default)]
 pub struct QueryCache {
-    /// By git's arguments.
-    git_answers: RefCell<BTreeMap<Vec<OsString>, Option<Vec<u8>>>>,
+    /// By git's folder and arguments.
+    git_answers: RefCell<BTreeMap<Vec<OsString>, Answer>>,
     pub git_time: Cell<Duration>,
     searches: RefCell<Vec<(Rc<Find>, Vec<PathBuf>)>>,
     /// Directory entries that searches have visited.
@@ -24,11 +25,7 @@ pub struct QueryCache {
 }
 
 impl QueryCache {
-    pub fn git_answer(
-        &self,
-        args: Vec<OsString>,
-        ask: impl FnOnce() -> Option<Vec<u8>>,
-    ) -> Option<Vec<u8>> {
+    pub fn git_answer(&self, args: Vec<OsString>, ask: impl FnOnce() -> Answer) -> Answer {
         self.git_answers
             .borrow_mut()
             .entry(args)

@@ -1,17 +1,20 @@
-//! Questions for git itself. They take no lock, start no monitor and end in time.
+//! Questions for git itself. `command` starts git safely and tells a failure from a no.
 
+mod command;
+mod config;
+mod submodules;
+
+use std::cell::Cell;
 use std::ffi::{OsStr, OsString};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::{Workspace, files, process, refs};
+pub use self::command::Answer;
+use self::command::{Failure, NO_SUBMODULE_CONTENT};
+use super::{Workspace, files, refs};
 use crate::model::{Ignored, layout_hash};
 use crate::util::Time;
 
-/// For all the questions about one call.
-const TIMEOUT: Duration = Duration::from_secs(10);
 /// With more paths than this, git is asked about the whole tree.
 const MAX_PATHSPECS: usize = 200;
 
@@ -19,6 +22,7 @@ const MAX_PATHSPECS: usize = 200;
 pub struct Repository<'w> {
     pub top: PathBuf,
     workspace: &'w Workspace,
+    failed: Cell<bool>,
 }
 
 /// A line of `git status`.
@@ -61,7 +65,11 @@ pub struct Commits {
 
 impl<'w> Repository<'w> {
     pub(super) fn new(top: PathBuf, workspace: &'w Workspace) -> Repository<'w> {
-        Repository { top, workspace }
+        Repository {
+            top,
+            workspace,
+            failed: Cell::new(false),
+        }
     }
 
     /// The output, if git succeeds.
@@ -70,57 +78,7 @@ impl<'w> Repository<'w> {
         dir: &Path,
         args: impl IntoIterator<Item = S>,
     ) -> Option<Vec<u8>> {
-        let mut command = Command::new("git");
-        command
-            .args([
-                "-c",
-                "core.fsmonitor=false",
-                "-c",
-                "core.quotePath=false",
-                "-c",
-                "log.showSignature=false",
-                "-C",
-            ])
-            .arg(dir)
-            .args(args);
-        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-            command.env_remove(name);
-        }
-        command.envs([
-            ("GIT_OPTIONAL_LOCKS", "0"),
-            ("GIT_NO_LAZY_FETCH", "1"),
-            ("LC_ALL", "C"),
-        ]);
-        command.env(
-            "GIT_CEILING_DIRECTORIES",
-            self.top.parent().unwrap_or(&self.top),
-        );
-        let question = command.get_args().map(OsStr::to_owned).collect();
-        self.workspace
-            .queries
-            .git_answer(question, || self.output(&mut command))
-    }
-
-    fn output(&self, command: &mut Command) -> Option<Vec<u8>> {
-        let (spent, began) = (&self.workspace.queries.git_time, Instant::now());
-        let left = TIMEOUT
-            .checked_sub(spent.get())
-            .ok_or(ErrorKind::TimedOut.into());
-        let output = left.and_then(|left| process::output(command, left));
-        spent.update(|spent| spent + began.elapsed());
-        output.unwrap_or_else(|error| {
-            self.report(&match error.kind() {
-                ErrorKind::TimedOut => format!("did not answer in {} seconds", TIMEOUT.as_secs()),
-                _ => format!("could not be run ({error})"),
-            });
-            None
-        })
-    }
-
-    fn report(&self, problem: &str) {
-        self.workspace.queries.report(format!(
-            "git {problem}, so unsaved work may have gone unseen"
-        ));
+        self.ask(dir, args).ok()
     }
 
     fn text(&self, args: &[&str]) -> Option<String> {
@@ -208,15 +166,12 @@ impl<'w> Repository<'w> {
 
     /// Tracked files that differ from the last commit.
     pub fn changes(&self, dir: &Path, pathspecs: &[String]) -> Vec<Entry> {
-        let entries = self.status(dir, &["-uno", "--ignore-submodules"], pathspecs);
-        // git refuses a pathspec outside the repository here just as it will in the call.
-        if entries.is_none() && pathspecs.is_empty() && dir.is_dir() {
-            self.report("status failed");
-        }
-        entries.unwrap_or_default()
+        self.status(dir, &["-uno", "--ignore-submodules"], pathspecs)
+            .unwrap_or_default()
     }
 
-    /// Everything at or below `paths` that no commit holds. An ignored folder is one entry.
+    /// Everything at or below `paths` that no commit holds. An ignored folder is one entry, and so is
+    /// each submodule, which must be asked by itself.
     pub fn unsaved_below(&self, paths: &[PathBuf]) -> Option<Vec<Entry>> {
         let literal =
             |path: &PathBuf| OsString::from_iter([OsStr::new(":(literal)"), path.as_os_str()]);
@@ -225,7 +180,22 @@ impl<'w> Repository<'w> {
         } else {
             paths.iter().map(literal).collect()
         };
-        self.status(&self.top, &["-uall", "--ignored=matching"], &pathspecs)
+        let options = ["-uall", "--ignored=matching", NO_SUBMODULE_CONTENT];
+        let mut entries = self.status(&self.top, &options, &pathspecs)?;
+        if !paths.iter().any(|path| path.is_dir()) {
+            return Some(entries);
+        }
+        for path in self.submodules() {
+            let is_asked_for = paths.iter().any(|above| path.starts_with(above));
+            if is_asked_for && !entries.iter().any(|entry| entry.path == path) {
+                entries.push(Entry {
+                    path,
+                    index: b' ',
+                    tree: b'M',
+                });
+            }
+        }
+        Some(entries)
     }
 
     /// Changed and untracked files, ignored ones aside.
@@ -288,6 +258,10 @@ impl<'w> Repository<'w> {
     /// What `ls-files` or `diff --name-only` would print, as a command in `dir` would take it.
     pub fn listed(&self, dir: &Path, args: &[String]) -> Vec<PathBuf> {
         let (subcommand, rest) = args.split_at(1);
+        let options: &[&str] = match subcommand[0].as_str() {
+            "diff" => &["-z", "--no-ext-diff", "--no-textconv", NO_SUBMODULE_CONTENT],
+            _ => &["-z"],
+        };
         self.names(
             dir,
             self.run_in(
@@ -295,7 +269,7 @@ impl<'w> Repository<'w> {
                 subcommand
                     .iter()
                     .map(String::as_str)
-                    .chain(["-z"])
+                    .chain(options.iter().copied())
                     .chain(rest.iter().map(String::as_str)),
             ),
         )
@@ -325,6 +299,7 @@ impl<'w> Repository<'w> {
                     "--format=",
                     "--name-only",
                     "-z",
+                    "--end-of-options",
                     &format!("{commit}..HEAD"),
                 ],
             ),
@@ -500,8 +475,20 @@ impl<'w> Repository<'w> {
 
     /// A commit of the index and the work tree, which changes neither.
     pub(super) fn unlisted_stash(&self) -> Option<String> {
-        self.text(&["stash", "create"])
-            .filter(|commit| !commit.is_empty())
+        // No option keeps `git stash` out of submodules.
+        if self.has_submodule_with_programs() {
+            self.report(
+                "was not asked to keep what is staged, because a submodule names programs to run",
+            );
+            return None;
+        }
+        let answer = self.ask(&self.top, ["stash", "create"]);
+        // This is how it fails on a locked index.
+        if answer == Err(Failure::No) {
+            self.report("could not keep what is staged (is the index locked?)");
+        }
+        let commit = String::from_utf8_lossy(answer.ok()?.trim_ascii()).into_owned();
+        (!commit.is_empty()).then_some(commit)
     }
 
     pub(super) fn restore_commit(&self, name: &str, commit: &str) -> bool {
