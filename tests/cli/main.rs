@@ -27,3 +27,4 @@ mod rules;
 mod scopes;
 mod shape;
 mod stats;
+mod trust;
