@@ -60,9 +60,8 @@ impl std::error::Error for Fault {}
 
 impl From<rusqlite::Error> for Fault {
     fn from(error: rusqlite::Error) -> Fault {
-        if let Some(ffi::SQLITE_IOERR_SHMOPEN | ffi::SQLITE_IOERR_SHMMAP) =
-            error.sqlite_error().map(|it| it.extended_code.get())
-        {
+        // The other errors about shared memory also come from a full disk, which is no reason to change.
+        if error.sqlite_error().map(|it| it.extended_code.get()) == Some(ffi::SQLITE_IOERR_SHMMAP) {
             return Fault::NoSharedMemory;
         }
         match error.sqlite_error_code() {
