@@ -41,6 +41,9 @@ struct Report {
     #[serde(skip)]
     title: &'static str,
     files: Vec<String>,
+    /// The project is wired for this host, but not the linked work tree that we are in.
+    #[serde(skip)]
+    is_unguarded_worktree: bool,
     /// How many hooks ran and answered as they should.
     working: usize,
     refusal: Option<String>,
@@ -58,7 +61,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         .into_iter()
         .map(|host| examine(host, &place))
         .collect::<Result<_>>()?;
-    reports.retain(|report| args.hosts.are_named() || !report.files.is_empty());
+    reports.retain(|report| {
+        args.hosts.are_named() || !report.files.is_empty() || report.is_unguarded_worktree
+    });
     let (notes, problems) = examine_project(&setup, &mut reports);
     let healthy = problems.is_empty() && reports.iter().all(|report| report.problems.is_empty());
     if args.json {
@@ -184,6 +189,14 @@ fn examine(host: &dyn Host, place: &Place) -> Result<Report> {
         for entry in &entries {
             wired.extend(entry.hook());
             try_entry(host, entry, &path, &place.project, &mut report)?;
+        }
+    }
+    for worktree in place.unguarded_worktrees(host) {
+        if worktree.path == place.project {
+            report.problems.push(worktree.message);
+            report.is_unguarded_worktree = true;
+        } else {
+            report.notes.push(worktree.message);
         }
     }
     let missing: Vec<&str> = Hook::ALL

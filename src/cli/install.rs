@@ -65,6 +65,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
                 "  The file holds a path on this machine. To commit it, install with --shared.",
             )?;
         }
+        if !args.dry_run {
+            for worktree in place.unguarded_worktrees(host) {
+                output::line(format_args!("  {}.", worktree.message))?;
+            }
+        }
         if let Some(step) = wiring.last_step {
             output::line(format_args!("  Next: {step}"))?;
         }

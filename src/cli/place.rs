@@ -7,8 +7,9 @@ use clap::builder::PossibleValuesParser;
 
 use super::setup::Setup;
 use crate::hosts::wiring::Site;
+use crate::hosts::worktrees::{self, UnguardedWorktree};
 use crate::hosts::{self, Host};
-use crate::workspace::user;
+use crate::workspace::{Project, user};
 
 #[derive(clap::Args)]
 pub struct Hosts {
@@ -60,6 +61,16 @@ impl Place {
             project: &self.project,
             home: self.home.as_deref(),
         }
+    }
+
+    /// The project's linked work trees in which `host` would run without our hooks.
+    pub fn unguarded_worktrees(&self, host: &dyn Host) -> Vec<UnguardedWorktree> {
+        let project = Project::find(&self.project);
+        let main = Site {
+            project: &project.main,
+            ..self.site()
+        };
+        worktrees::unguarded(host, &main, project.linked_work_trees())
     }
 
     /// The path as the user would type it in the project.

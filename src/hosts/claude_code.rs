@@ -9,11 +9,11 @@ use super::arguments::{Arguments, MILLISECONDS, Timer};
 use super::json::Object;
 use super::payload::{self, Env, Payload};
 use super::settings::{self, Entry};
-use super::wiring::{Format, Groups, Site, Wiring};
+use super::wiring::{Format, Groups, Relocation, Site, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Action, Call, Capabilities, Decision, Event, EventKind, Hook, Lines, Outcome, Shell, Status,
-    Verdict,
+    Action, Call, Capabilities, Decision, Event, EventKind, Hook, HostFolders, Lines, Outcome,
+    Shell, Status, Verdict,
 };
 
 pub struct ClaudeCode;
@@ -34,7 +34,8 @@ static ABILITIES: Capabilities = Capabilities {
     pages_reads: true,
     hidden_cd: false,
     cd_moves_file_tools: false,
-    plan_folders: &["~/.claude/plans"],
+    runs_hooks_at_start: false,
+    folders,
 };
 
 const EVENTS: &[(&str, Hook)] = &[
@@ -52,7 +53,10 @@ const EVENTS: &[(&str, Hook)] = &[
 
 static WIRING: Wiring = Wiring {
     other_files: &[".claude/settings.json", "~/.claude/settings.json"],
-    home_variable: Some("CLAUDE_CONFIG_DIR"),
+    relocations: &[Relocation {
+        variable: "CLAUDE_CONFIG_DIR",
+        folder: "~/.claude",
+    }],
     program: Some("claude"),
     ..Wiring::new(
         "Claude Code",
@@ -66,9 +70,28 @@ const TIMER: Timer = Timer {
     unit: MILLISECONDS,
     default: Some(120_000),
 };
+const MEMORY_FOLDERS: &[&str] = &[
+    "~/.claude/projects/*/memory",
+    "~/.claude/agent-memory",
+    ".claude/agent-memory",
+    ".claude/agent-memory-local",
+];
 const PAGE_LINES: usize = 2000;
 /// A command's output is cut here, counted in UTF-16 units.
 const OUTPUT_UNITS: usize = 30_000;
+
+fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
+    let site = Site { project, home };
+    let mut memory = site.folders(&WIRING, MEMORY_FOLDERS);
+    // Only the user's own settings may move it, since a repository could name any folder.
+    let moved = site.setting(&WIRING, "~/.claude/settings.json", "/autoMemoryDirectory");
+    memory.extend(moved.and_then(|folder| site.locate(&WIRING, &folder)));
+    HostFolders {
+        plans: site.folders(&WIRING, &["~/.claude/plans"]),
+        chosen_plans: site.chosen_folder(&WIRING, "/plansDirectory"),
+        memory,
+    }
+}
 
 impl Host for ClaudeCode {
     fn capabilities(&self) -> &'static Capabilities {
@@ -101,10 +124,9 @@ impl Host for ClaudeCode {
             "Glob" | "LS" => arguments.search(false),
             "WebFetch" => arguments.fetch(),
             "WebSearch" => Some(Action::WebSearch),
-            "Agent" | "Task" => Some(Action::Delegate),
-            "TaskOutput" | "BashOutput" | "AgentOutputTool" | "Sleep" | "ScheduleWakeup" => {
-                Some(Action::Wait)
-            }
+            "Agent" | "Task" | "Workflow" => Some(Action::Delegate),
+            "TaskOutput" | "BashOutput" | "AgentOutputTool" | "Sleep" | "ScheduleWakeup"
+            | "ReadNotifications" => Some(Action::Wait),
             "StructuredOutput" => Some(Action::Finish),
             "TodoWrite"
             | "TodoRead"
@@ -119,6 +141,13 @@ impl Host for ClaudeCode {
             | "Skill"
             | "LSP"
             | "CronList"
+            | "OfferChromeSetup"
+            | "ProposeGoal"
+            | "ProposeSkills"
+            | "ReadMcpResourceDirTool"
+            | "RefreshMcpTools"
+            | "ReportFindings"
+            | "ShowOnboardingRolePicker"
             | "ListMcpResourcesTool" => Some(Action::Inert),
             _ => None,
         }

@@ -11,10 +11,10 @@ use super::arguments::Arguments;
 use super::json::Object;
 use super::payload::{Env, Payload};
 use super::settings::{self, Entry};
-use super::wiring::{Format, Groups, Site, Wiring};
-use super::{Host, results};
+use super::wiring::{Format, Groups, Relocation, Site, Wiring};
+use super::{Host, results, worktrees};
 use crate::model::{
-    Action, Capabilities, Decision, Event, EventKind, Hook, Outcome, Status, Verdict,
+    Action, Capabilities, Decision, Event, EventKind, Hook, HostFolders, Outcome, Status, Verdict,
 };
 
 pub struct Codex;
@@ -27,6 +27,8 @@ static ABILITIES: Capabilities = Capabilities {
     note_after_failure: true,
     refuse_stop: true,
     reads_images: true,
+    runs_hooks_at_start: true,
+    folders,
     ..Capabilities::none("codex")
 };
 
@@ -42,7 +44,10 @@ const EVENTS: &[(&str, Hook)] = &[
 
 static WIRING: Wiring = Wiring {
     other_files: &["~/.codex/hooks.json"],
-    home_variable: Some("CODEX_HOME"),
+    relocations: &[Relocation {
+        variable: "CODEX_HOME",
+        folder: "~/.codex",
+    }],
     program: Some("codex"),
     last_step: Some("Start Codex, trust this project, and approve the hooks with /hooks."),
     ..Wiring::new(
@@ -51,6 +56,14 @@ static WIRING: Wiring = Wiring {
         Format::Groups(Groups::of(EVENTS)),
     )
 };
+
+fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
+    let site = Site { project, home };
+    HostFolders {
+        memory: site.folders(&WIRING, &["~/.codex/memories"]),
+        ..HostFolders::default()
+    }
+}
 
 impl Host for Codex {
     fn capabilities(&self) -> &'static Capabilities {
@@ -75,10 +88,25 @@ impl Host for Codex {
             "view_image" => arguments.read(None),
             "web_search" => Some(Action::WebSearch),
             "spawn_agent" => Some(Action::Delegate),
-            "wait_agent" | "wait" | "write_stdin" | "list_agents" | "sleep" => Some(Action::Wait),
-            "update_plan" | "request_user_input" | "tool_search" | "list_mcp_resources" => {
-                Some(Action::Inert)
-            }
+            // Keys for a program that is running, which may do anything with them.
+            "write_stdin" if arguments.text(&["chars"]).is_some() => Some(Action::Other),
+            "wait_agent"
+            | "wait_for_environment"
+            | "wait"
+            | "write_stdin"
+            | "list_agents"
+            | "sleep" => Some(Action::Wait),
+            "update_plan"
+            | "request_user_input"
+            | "tool_search"
+            | "list_mcp_resources"
+            | "list_mcp_resource_templates"
+            | "current_time"
+            | "get_context_remaining"
+            | "list_agent_models"
+            | "list_available_plugins_to_install"
+            | "request_user_input_async"
+            | "send_message_to_user_async" => Some(Action::Inert),
             _ => None,
         }
     }
@@ -108,7 +136,7 @@ impl Host for Codex {
         Event {
             // A subagent's turns are its own, not the user's prompts.
             prompt_id: json.id("turn_id").filter(|_| event.agent.is_none()),
-            start_dir: event.cwd.clone(),
+            // This is one call's `workdir`, so it does not tell where the session started.
             cwd: json.path("workspace_cwd").or_else(|| event.cwd.clone()),
             ..event
         }
@@ -124,6 +152,18 @@ impl Host for Codex {
             verdict,
             json!({"hookSpecificOutput": specific, "systemMessage": answer::warnings(verdict)}),
         )
+    }
+
+    /// In a linked work tree Codex runs the main checkout's hooks, and only if the tree has a `.codex`.
+    fn worktree_remedy(&self, main: &Path, linked: &Path) -> Option<String> {
+        if !worktrees::is_wired(&WIRING, main) {
+            return Some(format!(
+                "it reads only the main checkout's, so run `toolrail install --host codex` in {}",
+                main.display()
+            ));
+        }
+        let has_folder = linked.join(".codex").is_dir();
+        (!has_folder).then(|| "run `mkdir .codex` there".into())
     }
 
     fn obstacles(&self, site: &Site, file: &Path, entries: &[Entry]) -> Vec<String> {

@@ -9,7 +9,7 @@ use super::arguments::{Arguments, MILLISECONDS, Timer};
 use super::json::Object;
 use super::payload::{self, Env, Payload};
 use super::settings::Entry;
-use super::wiring::{self, Format, Groups, Site, Wiring};
+use super::wiring::{self, Format, Groups, Relocation, Site, Wiring};
 use super::{Host, results};
 use crate::model::{
     Action, Agent, Call, Capabilities, Decision, Event, EventKind, Hook, Outcome, Session, Status,
@@ -46,7 +46,10 @@ const FORMAT: Format = Format::Bridged {
 };
 
 static WIRING: Wiring = Wiring {
-    home_variable: Some("DSH_HOME"),
+    relocations: &[Relocation {
+        variable: "DSH_HOME",
+        folder: "~/.dsh",
+    }],
     program: Some("dsh"),
     ..Wiring::new("DeepSeek Harness", "~/.dsh/toolrail.hooks.json", FORMAT)
 };
@@ -87,11 +90,21 @@ impl Host for DeepSeek {
             "web_fetch" => arguments.fetch(),
             "web_search" => Some(Action::WebSearch),
             "run_code" => arguments.code(),
-            "subagent" | "subagent_fork" => Some(Action::Delegate),
+            "subagent" | "subagent_fork" | "ralph" | "workflow" => Some(Action::Delegate),
             "job_output" | "job_list" => Some(Action::Wait),
-            "todo_write" | "ask_user_question" | "skill" | "get_goal" | "exit_plan_mode" => {
-                Some(Action::Inert)
-            }
+            "todo_write"
+            | "ask_user_question"
+            | "skill"
+            | "get_goal"
+            | "create_goal"
+            | "update_goal"
+            | "present"
+            | "schedule_list"
+            | "list_subagent_models"
+            | "cordis_inspect_list"
+            | "cordis_inspect_query"
+            | "cordis_inspect_self"
+            | "exit_plan_mode" => Some(Action::Inert),
             _ => None,
         }
     }

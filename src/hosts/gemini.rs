@@ -9,10 +9,11 @@ use super::arguments::Arguments;
 use super::json::Object;
 use super::payload::{self, Env, Payload};
 use super::settings::{self, Entry};
-use super::wiring::{Format, Groups, Site, TIMEOUT_SECONDS, Wiring};
-use super::{Host, results};
+use super::wiring::{Format, Groups, Relocation, Site, TIMEOUT_SECONDS, Wiring};
+use super::{Host, results, worktrees};
 use crate::model::{
-    Action, Call, Capabilities, Decision, Event, EventKind, Hook, Outcome, Status, Verdict,
+    Action, Call, Capabilities, Decision, Event, EventKind, Hook, HostFolders, Outcome, Status,
+    Verdict,
 };
 
 pub struct Gemini;
@@ -26,7 +27,7 @@ static ABILITIES: Capabilities = Capabilities {
     reads_pdf: true,
     reads_images: true,
     pages_reads: true,
-    plan_folders: &["~/.gemini/tmp"],
+    folders,
     ..Capabilities::none("gemini")
 };
 
@@ -48,6 +49,16 @@ const GROUPS: Groups = Groups {
 
 static WIRING: Wiring = Wiring {
     other_files: &["~/.gemini/settings.json"],
+    relocations: &[
+        Relocation {
+            variable: "GEMINI_CLI_TRUSTED_FOLDERS_PATH",
+            folder: "~/.gemini/trustedFolders.json",
+        },
+        Relocation {
+            variable: "GEMINI_CLI_HOME",
+            folder: "~",
+        },
+    ],
     program: Some("gemini"),
     last_step: Some(
         "Start Gemini CLI in this folder, not below it, and trust the folder when it asks.",
@@ -60,6 +71,15 @@ static WIRING: Wiring = Wiring {
 };
 
 const PAGE_LINES: usize = 2000;
+
+fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
+    let site = Site { project, home };
+    HostFolders {
+        plans: site.folders(&WIRING, &["~/.gemini/tmp"]),
+        chosen_plans: site.chosen_folder(&WIRING, "/general/plan/directory"),
+        memory: site.folders(&WIRING, &["~/.gemini/tmp/*/memory"]),
+    }
+}
 
 impl Host for Gemini {
     fn capabilities(&self) -> &'static Capabilities {
@@ -113,7 +133,9 @@ impl Host for Gemini {
             "read_background_output" | "list_background_processes" => Some(Action::Wait),
             "complete_task" => Some(Action::Finish),
             "write_todos" | "ask_user" | "activate_skill" | "enter_plan_mode"
-            | "exit_plan_mode" | "update_topic" | "get_internal_docs" => Some(Action::Inert),
+            | "exit_plan_mode" | "update_topic" | "get_internal_docs" | "list_mcp_resources" => {
+                Some(Action::Inert)
+            }
             _ => tool.starts_with("tracker_").then_some(Action::Inert),
         }
     }
@@ -153,6 +175,11 @@ impl Host for Gemini {
         };
         answer::add_user_fields(&mut body, verdict);
         Answer::new(verdict, body)
+    }
+
+    fn worktree_remedy(&self, _main: &Path, linked: &Path) -> Option<String> {
+        let is_wired = worktrees::is_wired(&WIRING, linked);
+        (!is_wired).then(|| "run `toolrail install --host gemini` there".into())
     }
 
     fn obstacles(&self, site: &Site, file: &Path, _: &[Entry]) -> Vec<String> {

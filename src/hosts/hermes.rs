@@ -9,11 +9,11 @@ use super::arguments::{Arguments, SECONDS, Timer};
 use super::json::Object;
 use super::payload::{self, Env, Payload};
 use super::settings::{self, Entry};
-use super::wiring::{Format, Site, Wiring};
+use super::wiring::{Format, Relocation, Site, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Action, Agent, Call, Capabilities, Decision, Event, EventKind, Hook, Lines, Outcome, Session,
-    Status, Verdict,
+    Action, Agent, Call, Capabilities, Decision, Event, EventKind, Hook, HostFolders, Lines,
+    Outcome, Session, Status, Verdict,
 };
 
 pub struct Hermes;
@@ -25,7 +25,7 @@ static ABILITIES: Capabilities = Capabilities {
     pages_reads: true,
     hidden_cd: true,
     cd_moves_file_tools: true,
-    plan_folders: &[".hermes/plans"],
+    folders,
     ..Capabilities::none("hermes")
 };
 
@@ -40,7 +40,10 @@ const EVENTS: &[(&str, Hook)] = &[
 ];
 
 static WIRING: Wiring = Wiring {
-    home_variable: Some("HERMES_HOME"),
+    relocations: &[Relocation {
+        variable: "HERMES_HOME",
+        folder: "~/.hermes",
+    }],
     program: Some("hermes"),
     last_step: Some(
         "Start Hermes in a terminal and approve each hook, or run it once with --accept-hooks.",
@@ -58,6 +61,15 @@ const TIMER: Timer = Timer {
     default: Some(180),
 };
 const PAGE_LINES: usize = 500;
+
+fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
+    let site = Site { project, home };
+    HostFolders {
+        plans: site.folders(&WIRING, &[".hermes/plans"]),
+        memory: site.folders(&WIRING, &["~/.hermes/memories"]),
+        ..HostFolders::default()
+    }
+}
 
 impl Host for Hermes {
     fn capabilities(&self) -> &'static Capabilities {
@@ -85,7 +97,7 @@ impl Host for Hermes {
                 arguments.search(is_content("target") && is_content("output_mode"))
             }
             "web_extract" | "browser_navigate" => arguments.fetch(),
-            "web_search" => Some(Action::WebSearch),
+            "web_search" | "x_search" => Some(Action::WebSearch),
             "execute_code" => arguments.code(),
             "delegate_task" => Some(Action::Delegate),
             "process" => matches!(
@@ -94,9 +106,8 @@ impl Host for Hermes {
             )
             .then_some(Action::Wait),
             "read_terminal" => Some(Action::Wait),
-            "todo" | "clarify" | "skills_list" | "skill_view" | "session_search" => {
-                Some(Action::Inert)
-            }
+            "todo" | "clarify" | "skills_list" | "skill_view" | "session_search"
+            | "project_list" => Some(Action::Inert),
             _ => None,
         }
     }

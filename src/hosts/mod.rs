@@ -19,6 +19,7 @@ mod results;
 pub mod settings;
 mod strands;
 pub mod wiring;
+pub mod worktrees;
 
 use std::path::{Path, PathBuf};
 
@@ -65,6 +66,11 @@ pub trait Host: Sync {
     fn decode(&self, payload: &Payload, env: Env) -> Event;
 
     fn encode(&self, payload: &Payload, event: &Event, verdict: &Verdict) -> Answer;
+
+    /// What would make the host run hooks in a `linked` work tree of `main`, if it would run none.
+    fn worktree_remedy(&self, _main: &Path, _linked: &Path) -> Option<String> {
+        None
+    }
 
     /// Why the host would skip our `entries` in `file`, each with the remedy.
     fn obstacles(&self, _site: &Site, _file: &Path, _entries: &[Entry]) -> Vec<String> {

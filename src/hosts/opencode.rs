@@ -1,12 +1,14 @@
 //! OpenCode, through the plugin in `adapters/opencode.js`.
 
+use std::path::Path;
+
 use super::answer::Answer;
 use super::arguments::{Arguments, MILLISECONDS, Timer};
 use super::json::Object;
 use super::payload::{Env, Payload};
-use super::wiring::{Format, Wiring};
+use super::wiring::{Format, Relocation, Site, Wiring};
 use super::{Host, adapter, results};
-use crate::model::{Action, Call, Capabilities, Event, Outcome, Verdict};
+use crate::model::{Action, Call, Capabilities, Event, HostFolders, Outcome, Verdict};
 
 pub struct OpenCode;
 
@@ -17,7 +19,7 @@ static ABILITIES: Capabilities = Capabilities {
     reads_pdf: true,
     reads_images: true,
     pages_reads: true,
-    plan_folders: &[".opencode/plans", "~/.local/share/opencode/plans"],
+    folders,
     ..Capabilities::none("opencode")
 };
 
@@ -25,6 +27,16 @@ const PLUGIN: Format = Format::Adapter(include_str!("adapters/opencode.js"));
 
 static WIRING: Wiring = Wiring {
     other_files: &["~/.config/opencode/plugins/toolrail.js"],
+    relocations: &[
+        Relocation {
+            variable: "XDG_CONFIG_HOME",
+            folder: "~/.config",
+        },
+        Relocation {
+            variable: "XDG_DATA_HOME",
+            folder: "~/.local/share",
+        },
+    ],
     program: Some("opencode"),
     ..Wiring::new("OpenCode", ".opencode/plugins/toolrail.js", PLUGIN)
 };
@@ -35,6 +47,17 @@ const TIMER: Timer = Timer {
     default: Some(120_000),
 };
 const PAGE_LINES: usize = 2000;
+
+fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
+    let site = Site { project, home };
+    HostFolders {
+        plans: site.folders(
+            &WIRING,
+            &[".opencode/plans", "~/.local/share/opencode/plans"],
+        ),
+        ..HostFolders::default()
+    }
+}
 
 impl Host for OpenCode {
     fn capabilities(&self) -> &'static Capabilities {

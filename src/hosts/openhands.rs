@@ -1,15 +1,18 @@
 //! The OpenHands SDK. Nothing that a hook says about a call reaches the model, except a denial.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::answer::{self, Answer};
 use super::arguments::{Arguments, SECONDS, Timer};
 use super::json::Object;
 use super::payload::{self, Env, Payload};
-use super::wiring::{Format, Groups, Wiring};
+use super::wiring::{Format, Groups, Relocation, Site, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Action, Call, Capabilities, Decision, Event, EventKind, Hook, Outcome, Status, Verdict,
+    Action, Call, Capabilities, Decision, Event, EventKind, Hook, HostFolders, Outcome, Status,
+    Verdict,
 };
 
 pub struct OpenHands;
@@ -20,7 +23,7 @@ static ABILITIES: Capabilities = Capabilities {
     reads_images: true,
     pages_reads: true,
     hidden_cd: true,
-    plan_folders: &[".agents_tmp"],
+    folders,
     ..Capabilities::none("openhands")
 };
 
@@ -41,6 +44,10 @@ const GROUPS: Groups = Groups {
 
 static WIRING: Wiring = Wiring {
     other_files: &["~/.openhands/hooks.json"],
+    relocations: &[Relocation {
+        variable: "OH_PERSISTENCE_DIR",
+        folder: "~/.openhands",
+    }],
     program: Some("openhands"),
     package: Some("openhands"),
     last_step: Some(
@@ -60,6 +67,15 @@ const TIMER: Timer = Timer {
     unit: SECONDS,
     default: Some(30),
 };
+
+fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
+    let site = Site { project, home };
+    HostFolders {
+        plans: site.folders(&WIRING, &[".agents_tmp"]),
+        memory: site.folders(&WIRING, &["~/.openhands/memory", ".openhands/memory"]),
+        ..HostFolders::default()
+    }
+}
 
 impl Host for OpenHands {
     fn capabilities(&self) -> &'static Capabilities {
@@ -91,9 +107,11 @@ impl Host for OpenHands {
                 arguments.read_lines(skipped.saturating_add(1), last)
             }
             "apply_patch" => arguments.patch(),
-            "grep" | "glob" => arguments.search(false),
+            "edit" => arguments.edit(),
+            "write_file" => arguments.write(),
+            "grep" | "glob" | "list_directory" => arguments.search(false),
             "browser_navigate" => arguments.fetch(),
-            "task" | "delegate" => Some(Action::Delegate),
+            "task" | "delegate" | "workflow" | "start_child_conversation" => Some(Action::Delegate),
             "finish" => Some(Action::Finish),
             "think" | "task_tracker" | "invoke_skill" => Some(Action::Inert),
             _ => None,

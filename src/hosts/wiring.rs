@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use super::settings;
 use crate::model::Hook;
-use crate::util::text;
+use crate::util::{paths, text};
 
 /// A host gives up on a hook after this long.
 pub const TIMEOUT_SECONDS: u32 = 30;
@@ -18,14 +19,29 @@ pub struct Wiring {
     /// the project, and `file` if none is.
     pub other_files: &'static [&'static str],
     pub format: Format,
-    /// A variable that moves the host's folder in the home directory.
-    pub home_variable: Option<&'static str>,
+    /// The variables that move the host's folders out of the home directory.
+    pub relocations: &'static [Relocation],
     /// The host's executable, if it has one.
     pub program: Option<&'static str>,
     /// The Python package, if the host is a library.
     pub package: Option<&'static str>,
     /// What is left for the user to do after `install`.
     pub last_step: Option<&'static str>,
+}
+
+/// When `variable` is set, its value takes the place of `folder`, which starts with `~`.
+pub struct Relocation {
+    pub variable: &'static str,
+    pub folder: &'static str,
+}
+
+impl Relocation {
+    fn apply(&self, file: &str) -> Option<PathBuf> {
+        let rest = Path::new(file).strip_prefix(self.folder).ok()?;
+        let folder = env::var_os(self.variable).filter(|folder| !folder.is_empty())?;
+        // Joining an empty rest would add a slash, and the variable may name a file.
+        Some(Path::new(&folder).iter().chain(rest).collect())
+    }
 }
 
 pub type Events = &'static [(&'static str, Hook)];
@@ -76,7 +92,7 @@ impl Wiring {
             file,
             other_files: &[],
             format,
-            home_variable: None,
+            relocations: &[],
             program: None,
             package: None,
             last_step: None,
@@ -126,14 +142,38 @@ impl Site<'_> {
         let Some(in_home) = file.strip_prefix("~/") else {
             return Some(self.project.join(file));
         };
-        let moved = wiring
-            .home_variable
-            .and_then(env::var_os)
-            .filter(|folder| !folder.is_empty());
-        match (moved, in_home.split_once('/')) {
-            (Some(folder), Some((_, rest))) => Some(Path::new(&folder).join(rest)),
-            _ => Some(self.home?.join(in_home)),
+        let moved = wiring.relocations.iter().find_map(|it| it.apply(file));
+        moved.or_else(|| Some(self.home?.join(in_home)))
+    }
+
+    /// Locates those of `folders` that are in the home directory, and leaves the others relative.
+    pub fn folders(&self, wiring: &Wiring, folders: &[&str]) -> Vec<PathBuf> {
+        let mut located = Vec::new();
+        for folder in folders {
+            if is_per_user(folder) {
+                located.extend(self.locate(wiring, folder));
+            } else {
+                located.push(PathBuf::from(folder));
+            }
         }
+        located
+    }
+
+    /// The folder that the first of the host's settings files to have the JSON `pointer` names there.
+    /// It is relative to the project, and `None` unless it lies below the project's root.
+    pub fn chosen_folder(&self, wiring: &Wiring, pointer: &str) -> Option<PathBuf> {
+        let chosen = wiring
+            .files()
+            .find_map(|file| self.setting(wiring, file, pointer))?;
+        let folder = paths::normalize(&self.project.join(chosen));
+        let inside = folder.strip_prefix(self.project).ok()?;
+        (folder != self.project).then(|| inside.to_owned())
+    }
+
+    /// The text at the JSON `pointer` in one settings file.
+    pub fn setting(&self, wiring: &Wiring, file: &str, pointer: &str) -> Option<String> {
+        let settings = settings::parse(&self.read(wiring, file));
+        settings.pointer(pointer)?.as_str().map(str::to_owned)
     }
 
     /// Empty if the file cannot be read.

@@ -1,5 +1,7 @@
 //! What a host can do. Rules and the engine ask this, never the host's name.
 
+use std::path::{Path, PathBuf};
+
 #[derive(Debug)]
 pub struct Capabilities {
     /// As `--host` takes it. For state and logs only.
@@ -31,8 +33,23 @@ pub struct Capabilities {
     pub hidden_cd: bool,
     /// That directory is also the base of relative paths in file tools.
     pub cd_moves_file_tools: bool,
-    /// Where it keeps plans: folders relative to the project, or starting with `~/`.
-    pub plan_folders: &'static [&'static str],
+    /// It runs hooks in the directory where it started, whatever the payload's `cwd` says.
+    pub runs_hooks_at_start: bool,
+    /// Finds its own folders, given the project and the home directory. This may read its settings.
+    pub folders: fn(&Path, Option<&Path>) -> HostFolders,
+}
+
+/// Where a host has the agent keep files of the host's own.
+///
+/// A relative path is in the project, and a part that is `*` stands for any name.
+#[derive(Debug, Default)]
+pub struct HostFolders {
+    pub plans: Vec<PathBuf>,
+    /// A folder for plans that the settings name. A repository may have chosen it, so only the Markdown
+    /// files directly in it count as plans.
+    pub chosen_plans: Option<PathBuf>,
+    /// What the agent remembers from one session to the next.
+    pub memory: Vec<PathBuf>,
 }
 
 impl Capabilities {
@@ -54,7 +71,8 @@ impl Capabilities {
             pages_reads: false,
             hidden_cd: false,
             cd_moves_file_tools: false,
-            plan_folders: &[],
+            runs_hooks_at_start: false,
+            folders: |_, _| HostFolders::default(),
         }
     }
 }

@@ -11,7 +11,7 @@ pub mod secrets;
 mod target;
 mod verdict;
 
-pub use capabilities::Capabilities;
+pub use capabilities::{Capabilities, HostFolders};
 pub use effect::{
     Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, Search, View, Word, Write,
     WriteKind,

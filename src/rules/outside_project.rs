@@ -1,12 +1,12 @@
 use super::authorship::Authorship;
-use super::{Act, Context, Finding, Rule, secret_file, sight, unsaved_work};
+use super::{Act, Context, Finding, Rule, plan_mode, secret_file, sight, unsaved_work};
 use crate::workspace::{Keep, VcsStatus};
 
 pub static RULE: Rule = Rule {
     id: "outside-project",
     summary: "Refuses to delete files outside the project, or to replace them unread.",
-    explanation: "Temporary directories, caches and what the session's agents made themselves are exempt. Creating, \
-        appending and editing pass, and so does replacing a file that the agent has read in full, after a snapshot. \
+    explanation: "Temporary directories, caches, the host's memory files and what the session's agents made \
+        themselves are exempt. Creating, appending and editing pass, and so does replacing a file that the agent has read in full, after a snapshot. \
         The project's linked work trees are part of it.",
     fires: &["rm -rf ../other", "echo 'export A=1' > ~/.bashrc"],
     passes: &["echo 'export A=1' >> ~/.bashrc", "rm -rf /tmp/build-1234"],
@@ -32,13 +32,22 @@ fn check(cx: &Context) -> Option<Finding> {
     let is_informed = |loss: &&crate::workspace::Loss| {
         loss.copied || loss.replaced && sight::knows_whole(cx, &loss.path)
     };
+    if outside.is_empty() {
+        return None;
+    }
+    let memory = plan_mode::host_folders(cx).memory;
     let theirs: Vec<_> = outside
         .iter()
         .copied()
+        .filter(|loss| {
+            !memory
+                .iter()
+                .any(|folder| plan_mode::holds(cx, folder, &loss.path))
+        })
         .filter(|loss| !is_informed(loss) && authorship.is_users(&loss.path, loss.standing))
         .collect();
     if theirs.is_empty() {
-        return (!outside.is_empty()).then(|| Finding::silent().with(snapshot));
+        return Some(Finding::silent().with(snapshot));
     }
     let files = cx.show_all(theirs.iter().map(|loss| &loss.path));
     let finding = if theirs.iter().all(|loss| loss.replaced) {

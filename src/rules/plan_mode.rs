@@ -2,15 +2,15 @@ use std::path::Path;
 
 use super::touched::{AccessedPaths, unnamed_change, writes_unnamed};
 use super::{Context, Finding, Rule};
-use crate::model::Run;
+use crate::model::{FileKind, HostFolders, Run};
 use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "plan-mode",
     summary: "While planning, only plans may be written.",
     explanation: "In the host's plan mode, or under the built-in `plan` profile, a call may write only `files.plan`, \
-        the host's own plan folder and temporary directories. Formatters, new dependencies and git commands that change \
-        the repository are denied too. Reading, searching and running tests pass.",
+        the host's own folders for plans and memory, and temporary directories. Formatters that write, new \
+        dependencies and git commands that change the repository are denied too. Reading, searching and running tests pass.",
     policy: "plan_only = true\n[files]\nplan = ['docs/plans/']",
     fires: &["echo x > src/new.py", "git commit -am plan"],
     passes: &[
@@ -26,20 +26,70 @@ fn is_planning(cx: &Context) -> bool {
     cx.event.plan_mode || cx.policy.plan_only
 }
 
-/// Whether the agent is planning, and `path` is a plan.
+/// Whether the agent is planning, and `path` is a plan or the host's memory.
 pub fn is_plan_in_progress(cx: &Context, path: &Path) -> bool {
-    let holds = |folder: &&str| {
-        let folder = match folder.strip_prefix("~/") {
-            Some(below_home) => cx.workspace.home().map(|home| home.join(below_home)),
-            None => Some(cx.workspace.project.root.join(folder)),
-        };
-        folder.is_some_and(|folder| {
-            path.starts_with(&folder) || path.starts_with(cx.workspace.canonical(&folder))
-        })
+    if !is_planning(cx) {
+        return false;
+    }
+    if cx.policy.files.plan.matches(&cx.place(path)) {
+        return true;
+    }
+    let folders = host_folders(cx);
+    let mut open = folders.plans.iter().chain(&folders.memory);
+    open.any(|folder| holds(cx, folder, path))
+        || folders
+            .chosen_plans
+            .is_some_and(|folder| is_chosen_plan(cx, &folder, path))
+}
+
+pub fn host_folders(cx: &Context) -> HostFolders {
+    (cx.event.host.folders)(&cx.workspace.project.root, cx.workspace.home())
+}
+
+/// Whether `path` is in one of the [`HostFolders`]. A link is followed only in the user's own folders:
+/// one in the project may have come with the repository, and lead anywhere.
+pub fn holds(cx: &Context, folder: &Path, path: &Path) -> bool {
+    if folder.is_relative() {
+        let inside = cx.workspace.project.relative(path);
+        return inside.is_some_and(|inside| starts_with_pattern(inside, folder));
+    }
+    starts_with_pattern(path, folder) || starts_with_pattern(path, &cx.workspace.canonical(folder))
+}
+
+fn starts_with_pattern(path: &Path, folder: &Path) -> bool {
+    let mut parts = path.iter();
+    folder.iter().all(|wanted| {
+        parts
+            .next()
+            .is_some_and(|part| wanted == "*" || wanted == part)
+    })
+}
+
+fn is_chosen_plan(cx: &Context, folder: &Path, path: &Path) -> bool {
+    let Some(inside) = cx.workspace.project.relative(path) else {
+        return false;
     };
-    is_planning(cx)
-        && (cx.event.host.plan_folders.iter().any(holds)
-            || cx.policy.files.plan.matches(&cx.place(path)))
+    let kind = cx.workspace.kind(path);
+    if inside == folder {
+        // It may be made, but one that exists may hold more than plans.
+        return kind.is_none();
+    }
+    inside.parent() == Some(folder)
+        && inside.extension().is_some_and(|ending| ending == "md")
+        && kind != Some(FileKind::Directory)
+}
+
+/// Where the host wants a plan, as a message names it.
+fn host_plan_places(cx: &Context) -> Vec<String> {
+    let folders = host_folders(cx);
+    match folders.chosen_plans {
+        Some(chosen) => vec![format!("{}/*.md", cx.show(&chosen))],
+        None => folders
+            .plans
+            .iter()
+            .map(|folder| format!("{}/", cx.show(folder)))
+            .collect(),
+    }
 }
 
 fn check(cx: &Context) -> Option<Finding> {
@@ -58,13 +108,7 @@ fn check(cx: &Context) -> Option<Finding> {
         None => unnamed_change(cx.effects, cx.workspace)?,
     };
     let mut places = plans.written();
-    places.extend(
-        cx.event
-            .host
-            .plan_folders
-            .iter()
-            .map(|folder| format!("{folder}/")),
-    );
+    places.extend(host_plan_places(cx));
     let place = if places.is_empty() {
         "your answer".into()
     } else {

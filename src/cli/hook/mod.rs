@@ -1,6 +1,8 @@
 //! The four hooks: one payload in, one answer out.
 
 mod input;
+mod pin;
+mod start;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
@@ -69,6 +71,9 @@ pub fn run(hook: Hook, args: &Args) -> Result<ExitCode> {
     }
     let event = &mut decoded.event;
     event.cwd = event.cwd.take().or_else(|| std::env::current_dir().ok());
+    if event.start_dir.is_none() {
+        event.start_dir = start::find(event, args.dry_run);
+    }
     let start = event
         .start_dir
         .clone()

@@ -1,0 +1,72 @@
+//! Where each session started, for hosts whose later payloads do not say.
+//!
+//! A pin is a small file beside the projects' state folders. It cannot be in a project's database,
+//! since it is what tells which project that is.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::util::{Time, text};
+use crate::workspace::{files, user};
+
+const FOLDER: &str = "sessions";
+/// As long as a session's own records are kept.
+const LIFETIME: Duration = Duration::from_hours(30 * 24);
+const PATH_BYTES: u64 = 32 << 10;
+
+/// The file that holds, or would hold, one session's starting directory.
+pub struct Pin {
+    folder: PathBuf,
+    name: String,
+}
+
+impl Pin {
+    /// `None` where state is kept only inside projects. Touches nothing.
+    pub fn of(host: &str, session: &str) -> Option<Pin> {
+        let states = match std::env::var_os("TOOLRAIL_STATE_DIR").filter(|dir| !dir.is_empty()) {
+            Some(chosen) => Some(PathBuf::from(chosen)).filter(|dir| dir.is_absolute())?,
+            None => user::state_dir()?,
+        };
+        Some(Pin {
+            folder: states.join(FOLDER),
+            name: format!("{host}-{:016x}", text::hash(session)),
+        })
+    }
+
+    /// `None` if the session was never pinned, or its directory is gone.
+    pub fn read(&self) -> Option<PathBuf> {
+        let (bytes, _) = files::read_start(&self.folder.join(&self.name), PATH_BYTES).ok()?;
+        Some(files::path_from_bytes(&bytes)).filter(|dir| dir.is_absolute() && dir.is_dir())
+    }
+
+    /// Also drops the pins of sessions that are long over.
+    pub fn write(&self, start: &Path, now: Time) -> io::Result<()> {
+        files::create_private_dir(&self.folder)?;
+        self.prune(now)?;
+        // Half a path may name a folder above the project, so the pin appears whole or not at all.
+        let draft = self.folder.join(format!("{}.{}", self.name, now.0));
+        files::open_private(&draft)?.write_all(start.as_os_str().as_encoded_bytes())?;
+        fs::rename(draft, self.folder.join(&self.name))
+    }
+
+    fn prune(&self, now: Time) -> io::Result<()> {
+        for entry in fs::read_dir(&self.folder)?.flatten() {
+            let is_old = entry
+                .metadata()
+                .is_ok_and(|file| now.since(files::modified(&file)) > LIFETIME);
+            // The user may have chosen a state directory that already had a folder of this name.
+            if is_old && entry.file_name().to_str().is_some_and(is_pin_name) {
+                // Another session may be pruning too.
+                fs::remove_file(entry.path()).ok();
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_pin_name(name: &str) -> bool {
+    name.rsplit_once('-')
+        .is_some_and(|(_, hash)| hash.len() == 16 && hash.bytes().all(|c| c.is_ascii_hexdigit()))
+}
