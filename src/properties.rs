@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
-use crate::model::{EffectKind, Hazard, Hook, Outcome, Target, Verdict, secrets};
+use crate::model::{EffectKind, Hazard, Hook, Outcome, Target, Verdict};
 use crate::policy::{self, Sources};
 use crate::shell::tests::read;
 use crate::transcripts::{self, Listener, Origin, Step};
@@ -135,7 +135,7 @@ fn no_text_panics_the_small_parsers() {
                 sql::limited(input, 3),
             );
             let _ = (
-                secrets::redact(input),
+                crate::shell::redact_message(input, input),
                 crate::util::url::host(input),
                 paths::wildcard(input, "src/a.py"),
             );

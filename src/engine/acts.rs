@@ -2,8 +2,9 @@
 
 use super::Engine;
 use super::findings::{self, Findings};
-use crate::model::{Message, secrets};
+use crate::model::Message;
 use crate::rules::{Act, Context, Finding};
+use crate::util::secrets;
 use crate::workspace::pdf;
 
 /// Returns whether a snapshot was called for.

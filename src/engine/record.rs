@@ -7,12 +7,14 @@ use super::session_state::{SessionState, id_of};
 use super::settle::Changes;
 use super::{Case, Engine, NOT_JUDGED, answer};
 use crate::model::{
-    Action, Call, Decision, Effects, EventKind, Message, Nature, Outcome, Status, Verdict, secrets,
+    Action, Call, Decision, Effects, EventKind, Message, Nature, Outcome, Status, Verdict,
 };
 use crate::rules::Act;
+use crate::shell;
 use crate::state::{
     Allowance, CallRecord, Delegation, Ending, Entry, Kind, Line, OpenCall, PendingEffects, Traits,
 };
+use crate::util::secrets;
 use crate::workspace::Workspace;
 
 /// Enough for 30 polls with a sleep before each, and the refusals that follow.
@@ -68,8 +70,8 @@ pub fn event(
     ledger.agent.notes = notes
         .into_iter()
         .map(|note| Message {
-            what: secrets::redact(&note.what),
-            next: secrets::redact(&note.next),
+            what: redact(&note.what, case),
+            next: redact(&note.next, case),
             ..note
         })
         .collect();
@@ -205,7 +207,7 @@ impl Recorder<'_, '_> {
             message: said
                 .messages
                 .first()
-                .map(|message| secrets::redact(&message.to_string())),
+                .map(|message| redact(&message.to_string(), self.case)),
             lifted: lift.map(|lift| lift.name().to_owned()),
             micros: self
                 .engine
@@ -377,6 +379,12 @@ impl Recorder<'_, '_> {
     }
 }
 
+/// A message about the event, in a form that is safe to store.
+fn redact(message: &str, case: &Case) -> String {
+    let command = case.event.call().map(Call::summary).unwrap_or_default();
+    shell::redact_message(message, &command)
+}
+
 /// What a call is about, in a form that is safe to store.
 pub fn summary(call: &Call, effects: &Effects, workspace: &Workspace) -> String {
     let (root, summary) = (
@@ -390,7 +398,7 @@ pub fn summary(call: &Call, effects: &Effects, workspace: &Workspace) -> String 
         .find(|path| secrets::is_secret_file(path));
     match secret.filter(|_| matches!(call.action, Action::Shell(_) | Action::Code { .. })) {
         Some(path) => format!("(a command that writes {})", workspace.show(path)),
-        None => secrets::excerpt(summary.strip_prefix(&root).unwrap_or(&summary), 200),
+        None => shell::redacted_excerpt(summary.strip_prefix(&root).unwrap_or(&summary), 200),
     }
 }
 

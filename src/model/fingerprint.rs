@@ -4,6 +4,7 @@ use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Action, Call, Outcome, Status};
+use crate::util::secrets;
 use crate::util::text::{self, among};
 
 /// The same for two texts that differ only in white space, quote style and trailing commas.
@@ -52,19 +53,23 @@ impl Call {
                 .join(" "),
             Action::Fetch { url } => url.clone(),
             _ => {
-                let brief = |value: &Value| {
-                    value.as_str().map_or_else(
-                        || value.to_string(),
-                        |text| text.chars().take(1000).collect(),
-                    )
-                };
-                self.input
-                    .iter()
-                    .take(8)
-                    .map(|(key, value)| format!("{key}={}", brief(value)))
-                    .collect::<Vec<_>>()
-                    .join(" ")
+                let arguments = self.input.iter().take(8);
+                let shown =
+                    arguments.map(|(key, value)| format!("{key}={}", self.brief(key, value)));
+                shown.collect::<Vec<_>>().join(" ")
             }
+        }
+    }
+
+    /// An argument's value. A secret is masked here, where it is still known how far it goes.
+    fn brief(&self, key: &str, value: &Value) -> String {
+        let is_stored_secret = key == "value" && self.tool.to_ascii_lowercase().contains("secret");
+        if is_stored_secret || secrets::is_secret_name(key) {
+            return secrets::MASK.to_owned();
+        }
+        match value {
+            Value::String(text) => text.chars().take(1000).collect(),
+            other => other.to_string(),
         }
     }
 }

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Context;
 use super::fetch::{self, CLIENTS};
-use crate::model::{Action, EffectKind, Nature, Outcome, Run, Status, secrets};
-use crate::util::text::among;
+use crate::model::{Action, EffectKind, Nature, Outcome, Run, Status};
 use crate::util::url;
+use crate::util::{secrets, text::among};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -2,8 +2,9 @@
 
 use super::Context;
 use crate::model::github::{Item, Part};
-use crate::model::{Action, EffectKind, Nature, Run, secrets};
+use crate::model::{Action, EffectKind, Nature, Run};
 use crate::policy::{HostPattern, Route};
+use crate::util::secrets;
 use crate::util::text::{self, among};
 use crate::util::url;
 

@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 
 use super::{Context, Finding, Rule, sight};
-use crate::model::{EffectKind, FileKind, Read, Search, Target, View, secrets};
+use crate::model::{EffectKind, FileKind, Read, Search, Target, View};
 use crate::state::Wrote;
-use crate::util::{paths, text};
+use crate::util::{paths, secrets, text};
 
 pub static RULE: Rule = Rule {
     id: "secret-file",

@@ -1,22 +1,30 @@
+//! Masks secrets in what a tool printed, unless they come from a file that was read.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use super::{Act, Context, Finding, Rule};
-use crate::model::{Action, FileKind, View, secrets};
+use crate::model::{Action, EffectKind, Read, View};
 use crate::policy::Level;
-use crate::util::text;
+use crate::util::{secrets, text};
 
 pub static RULE: Rule = Rule {
     id: "secret-output",
     level: Level::Note,
     summary: "Masks tokens, private keys and passwords in URLs in a tool's output.",
     explanation: "Where the host lets a hook change the output, each is replaced by `[masked]`; elsewhere the agent \
-        is told not to repeat it. What comes from reading or searching a file is left intact, since a masked file \
-        would be written back masked. Only well-known shapes are found.",
-    fires: &["(a command prints `postgres://app:s3cr3t-pa55word@db/app`)"],
+        is told not to repeat it. Only well-known shapes are found: tokens with a known prefix, both halves of an AWS \
+        key, and PEM, OpenSSH and PGP private keys. A search's hits are masked too, except for a plain word as a \
+        URL's password, which is what test settings have. A secret that stands in a file which the call read is left \
+        intact, since a masked file would be written back masked. The rest of that call's output is still masked.",
+    fires: &[
+        "(a command prints `postgres://app:s3cr3t-pa55word@db/app`)",
+        "(a search finds a GitHub token in `ci.yml`)",
+    ],
     passes: &["(a command prints `postgres://app:${PASSWORD}@db/app`)"],
     // A token that stands in a file which the command showed is left alone.
     needs_disk: |cx| {
-        cx.effects
-            .reads()
-            .any(|read| matches!(read.view, View::Shown | View::Matches))
+        cx.effects.reads().any(shows_file)
             && cx.after().is_some_and(|(_, outcome)| {
                 cx.through_shell() && !secrets::find(&outcome.text).is_empty()
             })
@@ -25,36 +33,18 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+const MAX_FILES: usize = 50;
+
 fn check(cx: &Context) -> Option<Finding> {
     let (call, outcome) = cx.after()?;
-    if matches!(
-        call.action,
-        Action::Read { .. } | Action::Edit(_) | Action::Search { .. }
-    ) {
+    if matches!(call.action, Action::Read { .. } | Action::Edit(_)) {
         return None;
     }
-    let mut found = secrets::find(&outcome.text);
-    if !found.is_empty() {
-        let shown = cx
-            .effects
-            .reads()
-            .filter(|read| matches!(read.view, View::Shown | View::Matches));
-        for path in shown
-            .flat_map(|read| cx.workspace.members(&read.target))
-            .take(50)
-        {
-            let is_search = cx.workspace.kind(&path) == Some(FileKind::Directory);
-            let content = cx
-                .content(&path)
-                .map(|content| String::from_utf8_lossy(&content.bytes).into_owned());
-            let in_file: std::collections::BTreeSet<&str> = content
-                .iter()
-                .flat_map(|text| secrets::find(text).into_iter().map(|at| &text[at]))
-                .collect();
-            found.retain(|secret| !is_search && !in_file.contains(&outcome.text[secret.clone()]));
-        }
+    let found = to_mask(cx, &outcome.text);
+    if found.is_empty() {
+        return None;
     }
-    let count = text::count(Some(found.len()).filter(|&count| count > 0)?, "secret");
+    let count = text::count(found.len(), "secret");
     if !outcome.rewritable {
         return Some(Finding::note(
             format!("This output holds {count}."),
@@ -66,4 +56,54 @@ fn check(cx: &Context) -> Option<Finding> {
         "refer to a secret by its variable or file, and never write the mask into a file.",
     );
     Some(note.with(Act::SetOutput(secrets::mask(&outcome.text, &found))))
+}
+
+fn to_mask(cx: &Context, output: &str) -> Vec<Range<usize>> {
+    let mut found = secrets::find(output);
+    if found.is_empty() {
+        return found;
+    }
+    let shown = secrets_in_shown_files(cx);
+    found.retain(|place| !shown.contains(first_line(&output[place.clone()])));
+    if only_searches(cx) {
+        found.retain(|place| !is_plain_word(&output[place.clone()]));
+    }
+    found
+}
+
+/// Whether the agent may take what it is shown for the file's text, and write it back.
+fn shows_file(read: &Read) -> bool {
+    matches!(read.view, View::Shown | View::Matches) && read.search.is_none()
+}
+
+fn secrets_in_shown_files(cx: &Context) -> BTreeSet<String> {
+    let reads = cx.effects.reads().filter(|read| shows_file(read));
+    let paths = reads.flat_map(|read| cx.workspace.members(&read.target));
+    let mut shown = BTreeSet::new();
+    for content in paths.take(MAX_FILES).filter_map(|path| cx.content(&path)) {
+        let text = String::from_utf8_lossy(&content.bytes);
+        let found = secrets::find(&text).into_iter();
+        shown.extend(found.map(|place| first_line(&text[place]).to_owned()));
+    }
+    shown
+}
+
+/// A key is known by its first line, since a command may show only a part of it.
+fn first_line(secret: &str) -> &str {
+    secret.trim_start().lines().next().unwrap_or_default()
+}
+
+/// Whether all of the output comes from searching files.
+fn only_searches(cx: &Context) -> bool {
+    cx.effects.only_reads()
+        && cx.effects.reads().any(|read| read.search.is_some())
+        && !cx
+            .effects
+            .kinds()
+            .any(|kind| matches!(kind, EffectKind::Variable(_) | EffectKind::Reach { .. }))
+}
+
+/// As in `postgres://postgres:postgres@localhost`. No token is this short.
+fn is_plain_word(secret: &str) -> bool {
+    secret.len() < 16 && !secrets::looks_random(secret)
 }

@@ -7,6 +7,7 @@ mod expand;
 mod interpreter;
 mod parser;
 mod programs;
+mod redact;
 mod scope;
 mod syntax;
 #[cfg(test)]
@@ -15,4 +16,5 @@ mod tools;
 mod value;
 
 pub use disk::Disk;
+pub use redact::{redact, redact_message, redacted_excerpt};
 pub use tools::effects;

@@ -4,6 +4,7 @@ use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::State;
+use crate::shell;
 use crate::util::Time;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +58,10 @@ impl Line {
         self.lifted.is_none() && matches!(self.verdict.as_str(), "ask" | "deny")
     }
 
+    /// The texts are redacted again, since an earlier version may have known fewer credentials.
     fn from_row(row: &Row) -> rusqlite::Result<Line> {
+        let summary: String = row.get("summary")?;
+        let message: Option<String> = row.get("message")?;
         let kind: String = row.get("kind")?;
         Ok(Line {
             id: row.get("id")?,
@@ -70,11 +74,11 @@ impl Line {
                 .find(|(_, name)| *name == kind)
                 .map_or(Kind::Call, |(kind, _)| *kind),
             tool: row.get("tool")?,
-            summary: row.get("summary")?,
+            summary: shell::redact(&summary),
             fingerprint: row.get::<_, i64>("fingerprint")?.cast_unsigned(),
             verdict: row.get("verdict")?,
             rule: row.get("rule")?,
-            message: row.get("message")?,
+            message: message.map(|message| shell::redact_message(&message, &summary)),
             lifted: row.get("lifted")?,
             micros: row.get("micros")?,
             failed: row.get("failed")?,

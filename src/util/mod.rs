@@ -1,6 +1,7 @@
-//! Helpers for text, time, paths and addresses. They know nothing of agents, and do no I/O.
+//! Helpers for text, time, paths, addresses and secrets. They know nothing of agents, and do no I/O.
 
 pub mod paths;
+pub mod secrets;
 pub mod text;
 mod time;
 pub mod url;

@@ -20,7 +20,7 @@ pub use self::player::{Player, Stage};
 use self::ruling::Ruling;
 use self::totals::Totals;
 use super::{check, output};
-use crate::model::secrets;
+use crate::shell;
 use crate::transcripts::Step;
 use crate::util::text;
 
@@ -133,11 +133,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 impl Replay<'_> {
     fn step(&mut self, step: &Step, progress: &mut Progress) -> Result<()> {
         let (judgement, stage) = self.player.play(step)?;
-        let ruling = Ruling::of(&judgement);
+        let ruling = Ruling::of(&step.event, &judgement);
         let number = self.totals.add(step, &ruling);
         let mut against = None;
         if let Some((player, totals)) = &mut self.other {
-            totals.add(step, against.insert(Ruling::of(&player.play(step)?.0)));
+            totals.add(
+                step,
+                against.insert(Ruling::of(&step.event, &player.play(step)?.0)),
+            );
         }
         let differs = against.as_ref().map(|other| ruling.differs_from(other));
         self.steps += 1;
@@ -171,9 +174,14 @@ impl Replay<'_> {
             number,
             event: ruling::event_name(event),
             tool: event.call().map(|call| call.tool.as_str()),
-            call: summary.map(|it| secrets::excerpt(it.strip_prefix(&root).unwrap_or(&it), 300)),
-            reason: (ruling.verdict == "pass")
-                .then(|| secrets::excerpt(&check::reason(workspace, event, &judgement), 400)),
+            call: summary
+                .as_ref()
+                .map(|it| shell::redacted_excerpt(it.strip_prefix(&root).unwrap_or(it), 300)),
+            reason: (ruling.verdict == "pass").then(|| {
+                let reason = check::reason(workspace, event, &judgement);
+                let command = summary.as_deref().unwrap_or_default();
+                text::excerpt(&shell::redact_message(&reason, command), 400)
+            }),
             ruling,
             against,
         };

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::cli::output;
 use crate::engine::{Judgement, NOT_JUDGED};
-use crate::model::{Decision, Event, EventKind, Verdict, secrets};
+use crate::model::{Call, Decision, Event, EventKind, Verdict};
+use crate::shell;
 use crate::util::text;
 
 #[derive(Serialize)]
@@ -23,7 +24,8 @@ pub struct Ruling {
 }
 
 impl Ruling {
-    pub fn of(judgement: &Judgement) -> Ruling {
+    pub fn of(event: &Event, judgement: &Judgement) -> Ruling {
+        let command = event.call().map(Call::summary).unwrap_or_default();
         let lifted = judgement
             .lifted
             .as_ref()
@@ -34,14 +36,17 @@ impl Ruling {
         Ruling {
             verdict: if is_open { NOT_JUDGED } else { said.label() },
             rule: said.messages.first().map(|message| message.rule.clone()),
-            message: said.messages.first().map(|_| secrets::redact(&said.text())),
+            message: said
+                .messages
+                .first()
+                .map(|_| shell::redact_message(&said.text(), &command)),
             lifted: lifted.map(|(lift, _)| lift.name()),
             not_judged: judgement.not_judged.clone(),
             warnings: judgement
                 .verdict
                 .warnings
                 .iter()
-                .map(|it| text::excerpt(it, 600))
+                .map(|it| text::excerpt(&shell::redact_message(it, &command), 600))
                 .collect(),
             findings: said
                 .messages

@@ -4,6 +4,7 @@ mod archives;
 mod builtins;
 mod conditions;
 mod copying;
+pub mod credentials;
 mod databases;
 mod files;
 mod filters;

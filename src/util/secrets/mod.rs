@@ -1,0 +1,77 @@
+//! What a secret looks like.
+//!
+//! There are two standards. [`find`] is strict, because what it finds is masked in output that
+//! somebody works from. [`suspects`] is generous, because it serves text that is only stored and
+//! shown again. Neither knows any program's options.
+
+mod files;
+mod keys;
+mod names;
+mod suspects;
+mod tokens;
+
+use std::ops::Range;
+
+pub use files::{holds_secret, is_secret_file, is_source_file, may_be_secret_file};
+pub use names::{is_placeholder, is_secret_name, looks_random};
+pub use suspects::suspects;
+pub use tokens::find;
+
+pub const MASK: &str = "[masked]";
+
+/// Replaces each of `secrets` by [`MASK`]. They may overlap, and come in any order.
+pub fn mask(text: &str, secrets: &[Range<usize>]) -> String {
+    let mut sorted = secrets.to_vec();
+    sorted.sort_unstable_by_key(|secret| secret.start);
+    let mut masked = String::with_capacity(text.len());
+    let mut kept_from = 0;
+    for secret in sorted {
+        if masked.is_empty() || secret.start > kept_from {
+            masked.extend([&text[kept_from..secret.start], MASK]);
+        }
+        kept_from = kept_from.max(secret.end);
+    }
+    masked + &text[kept_from..]
+}
+
+/// One short line of prose or of an address, safe to store. It does not know commands' options.
+pub fn excerpt(text: &str, max: usize) -> String {
+    // Masking shortens the text, so more than `max` characters may come into view.
+    let start = &text[..text.floor_char_boundary(4 * max + 400)];
+    super::text::excerpt(&mask(start, &suspects(start)), max)
+}
+
+/// Where the run of bytes that starts at `start` and all `belong` ends.
+fn end_of_run(text: &str, start: usize, belong: impl Fn(u8) -> bool) -> usize {
+    let run = text.as_bytes()[start..].iter();
+    start + run.take_while(|&&byte| belong(byte)).count()
+}
+
+/// Whether a byte can be part of a name or a token.
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+}
+
+fn is_base64_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
+}
+
+/// Whether `text` has capitals, small letters and digits, which no hexadecimal hash has.
+fn is_mixed(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_uppercase())
+        && text.bytes().any(|byte| byte.is_ascii_lowercase())
+        && text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_that_overlap_get_one_mask() {
+        assert_eq!(
+            mask("ab cdef g", &[4..7, 0..2, 3..5, 4..6]),
+            "[masked] [masked] g"
+        );
+    }
+}
