@@ -13,7 +13,7 @@ use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
 use super::{Repository, config};
-use crate::model::secrets;
+use crate::util::secrets;
 use crate::workspace::{process, refs};
 
 /// For all the questions about one call.
