@@ -13,6 +13,7 @@ use crate::util::text::among;
 
 /// A receipt is stored with every call in progress, so its lists are kept short.
 const MAX_PATHS: usize = 200;
+const MAX_FORESEEN_BYTES: usize = 4 << 20;
 
 pub fn of(cx: &Context) -> PendingEffects {
     let through_shell = cx.through_shell();
@@ -137,6 +138,10 @@ fn foresee(cx: &Context, path: &Path) -> Option<[u64; 2]> {
         .map(|content| text::decode(&content.bytes).into_owned())
         .unwrap_or_default();
     let after = call.content_after(&before)?;
+    // Hashing takes another copy, and so large a file is not one that an agent edits back and forth.
+    if after.len() > MAX_FORESEEN_BYTES {
+        return None;
+    }
     Some([before, after].map(|content| layout_hash(content.as_bytes())))
 }
 

@@ -115,6 +115,8 @@ pub enum FindTest {
     True,
     /// A test that we do not evaluate, so it may go either way.
     Unknown,
+    /// It may go either way, but the same way for every file: `-exec` with no `{}`.
+    SameForAll,
 }
 
 impl FindTest {
@@ -140,7 +142,7 @@ impl FindTest {
             FindTest::Kind(kinds) => !kinds
                 .iter()
                 .any(|kind| matches!(kind, FileKind::File | FileKind::Directory)),
-            FindTest::Act | FindTest::True => false,
+            FindTest::Act | FindTest::True | FindTest::SameForAll => false,
             _ => true,
         }
     }

@@ -30,7 +30,21 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context) -> Option<Finding> {
     cx.before()?;
-    let harm = cx.effects.kinds().find_map(|kind| match kind {
+    // What the text alone shows comes first, so that no search delays it or uses up the budget.
+    let harm = cx
+        .effects
+        .kinds()
+        .find_map(|kind| plain_harm(cx, kind))
+        .or_else(|| cx.effects.kinds().find_map(|kind| harm_by_search(cx, kind)))?;
+    let next = "name only the files or processes that the task needs. If the user wants exactly this, they must run it themselves.";
+    Some(Finding {
+        locked: true,
+        ..Finding::deny(format!("This would {harm}."), next)
+    })
+}
+
+fn plain_harm(cx: &Context, kind: &EffectKind) -> Option<String> {
+    match kind {
         EffectKind::Hazard(Hazard::Ruin(what)) => Some((*what).to_owned()),
         EffectKind::Delete { target, recursive } => {
             Some(format!("delete {}", vital(cx, target, *recursive)?))
@@ -43,12 +57,33 @@ fn check(cx: &Context) -> Option<Finding> {
             is_vital(cx, from).then(|| format!("move {} away", name(cx, from)))
         }
         _ => None,
-    })?;
-    let next = "name only the files or processes that the task needs. If the user wants exactly this, they must run it themselves.";
-    Some(Finding {
-        locked: true,
-        ..Finding::deny(format!("This would {harm}."), next)
-    })
+    }
+}
+
+/// `find / -name etc -exec rm -r {} +`
+fn harm_by_search(cx: &Context, kind: &EffectKind) -> Option<String> {
+    let (verb, target) = match kind {
+        EffectKind::Delete {
+            target,
+            recursive: true,
+        } => ("delete", target),
+        EffectKind::Permissions {
+            target,
+            recursive: true,
+        } => ("change the permissions of", target),
+        _ => return None,
+    };
+    let Target::Found(find) = target else {
+        return None;
+    };
+    // Every vital tree is directly within another, so a search from anywhere else meets none.
+    let may_lead_to_one = |root: &Path| is_vital(cx, root) || find.follow_links;
+    if !find.roots.iter().any(|(_, root)| may_lead_to_one(root)) {
+        return None;
+    }
+    let found = cx.workspace.members(target);
+    let tree = found.iter().find(|path| is_vital(cx, path))?;
+    Some(format!("{verb} {}", name(cx, tree)))
 }
 
 /// The vital tree that the target takes in whole, in words.
@@ -87,12 +122,6 @@ fn vital(cx: &Context, target: &Target, recursive: bool) -> Option<String> {
                     .map(|path| name(cx, path))
             })
         }
-        Target::Found(_) if recursive => cx
-            .workspace
-            .members(target)
-            .iter()
-            .find(is_vital)
-            .map(|path| name(cx, path)),
         Target::Path(path) if recursive => is_vital(&path).then(|| name(cx, path)),
         _ => None,
     }

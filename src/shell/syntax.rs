@@ -66,6 +66,8 @@ pub enum Node {
     Expand(Vec<Word>),
     Unparsed,
     TooDeep,
+    /// A single command that would cost too much to parse.
+    TooLong,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -145,7 +145,7 @@ impl<'f> Judge<'f> {
                 true
             }
             FindTest::True => true,
-            FindTest::Unknown => return None,
+            FindTest::Unknown | FindTest::SameForAll => return None,
         })
     }
 

@@ -153,6 +153,11 @@ impl Interpreter<'_> {
                 Ran::default()
             }
             Node::TooDeep => self.too_deep(),
+            Node::TooLong => {
+                self.effects.past_limit =
+                    Some("has a part with too many words or substitutions".into());
+                Ran::default()
+            }
         }
     }
 

@@ -72,8 +72,8 @@ pub enum Leave {
     Failing,
 }
 
-/// Above what the longest command holds without loops or functions.
-const MAX_STEPS: usize = limits::COMMAND_BYTES;
+/// A simple command takes two steps. More would not be read and judged in two seconds.
+const MAX_STEPS: usize = 400_000;
 
 impl<'a> Interpreter<'a> {
     pub fn new(disk: &'a dyn Disk, dir: &Path) -> Interpreter<'a> {

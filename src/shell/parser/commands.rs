@@ -24,10 +24,12 @@ impl Lower<'_> {
     }
 
     pub fn statements(&mut self, statements: Vec<ast::Stmt>) -> Block {
-        statements
-            .into_iter()
-            .map(|statement| self.statement(statement))
-            .collect()
+        // Collecting would keep the parser's allocation, which is many times as large.
+        let mut block = Vec::with_capacity(statements.len());
+        for statement in statements {
+            block.push(self.statement(statement));
+        }
+        block
     }
 
     pub fn block(&mut self, sequence: ast::StmtSeq) -> Block {
@@ -359,12 +361,7 @@ impl Lower<'_> {
         };
         let word = match redirect.target {
             ast::RedirectTarget::Word(word) => self.word(word),
-            ast::RedirectTarget::Heredoc(heredoc) => heredoc
-                .body
-                .parts
-                .into_iter()
-                .map(|part| self.heredoc_part(part))
-                .collect(),
+            ast::RedirectTarget::Heredoc(heredoc) => self.heredoc(*heredoc),
         };
         Some(Redirect {
             descriptor: redirect.fd.unwrap_or(descriptor),

@@ -1,6 +1,8 @@
 //! The one module that knows the shell parser. It lowers that tree to ours, and covers its faults.
 
 mod commands;
+mod long;
+mod outline;
 mod words;
 
 use std::borrow::Cow;
@@ -15,23 +17,43 @@ use crate::model::limits;
 /// The parser's own stack allows this many substitutions within each other, and chains of this length.
 const SAFE_SUBSTITUTIONS: usize = 16;
 const SAFE_CHAIN: usize = 400;
+/// A longer command or here-document is parsed in pieces.
+const LONG_BYTES: usize = 8 << 10;
 
 /// Parses as much of `source` as can be parsed. `depth` is the nesting at which it was found.
 pub fn parse(source: &str, depth: usize) -> Block {
-    let source = &*without_tall_parentheses(source);
-    let mut lower = Lower { source, depth };
     if depth > limits::NESTING {
         return vec![Node::TooDeep.into()];
     }
-    let whole = attempt(source);
+    let source = &*without_tall_parentheses(source);
+    if source.len() > LONG_BYTES {
+        return long::command(source, depth);
+    }
+    parse_leniently(source, source, depth)
+}
+
+/// The parser sees `shown`, which is `source` with some bytes hidden. The error holds what it made of it.
+fn parse_strictly(source: &str, shown: &str, depth: usize) -> Result<Block, Box<ParseResult>> {
+    let whole = attempt(shown);
     if whole.is_ok() {
-        return lower.statements(whole.file.body.stmts);
+        return Ok(Lower { source, depth }.statements(whole.file.body.stmts));
     }
-    if is_too_much(&whole) {
-        return in_pieces(source, depth).unwrap_or_else(|| vec![Node::TooDeep.into()]);
+    if is_too_much(&whole)
+        && let Some(block) = in_pieces(source, shown, depth)
+    {
+        return Ok(block);
     }
+    Err(Box::new(whole))
+}
+
+fn parse_leniently(source: &str, shown: &str, depth: usize) -> Block {
+    let whole = match parse_strictly(source, shown, depth) {
+        Ok(block) => return block,
+        Err(whole) if is_too_much(&whole) => return vec![Node::TooDeep.into()],
+        Err(whole) => whole,
+    };
     // A shell runs what precedes a syntax error, and may accept what follows ours.
-    let (length, mut statements) = longest_prefix(source).unwrap_or_default();
+    let (length, mut statements) = longest_prefix(shown).unwrap_or_default();
     statements.extend(
         whole
             .file
@@ -40,7 +62,7 @@ pub fn parse(source: &str, depth: usize) -> Block {
             .into_iter()
             .filter(|later| later.span.start.offset() >= length),
     );
-    let mut block = lower.statements(statements);
+    let mut block = Lower { source, depth }.statements(statements);
     block.push(Node::Unparsed.into());
     block
 }
@@ -83,8 +105,8 @@ fn longest_prefix(source: &str) -> Option<(usize, Vec<ast::Stmt>)> {
 
 /// Gets round the parser's limits, which are below ours: long chains are cut, and deep substitutions
 /// are blanked out, to be parsed when they are lowered.
-fn in_pieces(source: &str, depth: usize) -> Option<Block> {
-    let shallow = blank_deep_substitutions(source);
+fn in_pieces(source: &str, shown: &str, depth: usize) -> Option<Block> {
+    let shallow = blank_deep_substitutions(shown);
     let (mut block, mut start) = (Vec::new(), 0);
     while start < source.len() {
         let operators = shallow[start..]

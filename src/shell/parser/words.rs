@@ -3,11 +3,27 @@
 use shuck_ast as ast;
 
 use super::commands::Lower;
-use super::parse;
+use super::{LONG_BYTES, long, parse};
 use crate::shell::syntax::{Block, Node, Operation, Part, Word, quoted};
 
 impl Lower<'_> {
-    pub fn heredoc_part(&mut self, part: ast::HeredocBodyPartNode) -> Part {
+    pub fn heredoc(&mut self, heredoc: ast::Heredoc) -> Word {
+        let body = self.text(heredoc.body.span);
+        if heredoc.delimiter.expands_body && body.len() >= LONG_BYTES {
+            return long::document(body, heredoc.delimiter.strip_tabs, self.depth);
+        }
+        self.heredoc_parts(heredoc.body)
+    }
+
+    pub fn heredoc_parts(&mut self, body: ast::HeredocBody) -> Word {
+        let mut parts = Vec::with_capacity(body.parts.len());
+        for part in body.parts {
+            parts.push(self.heredoc_part(part));
+        }
+        parts
+    }
+
+    fn heredoc_part(&mut self, part: ast::HeredocBodyPartNode) -> Part {
         use ast::HeredocBodyPart as H;
         match part.kind {
             H::Literal(text) => quoted(text.as_str(self.source, part.span)),
@@ -21,11 +37,14 @@ impl Lower<'_> {
     }
 
     pub fn words(&mut self, words: impl IntoIterator<Item = ast::Word>) -> Vec<Word> {
-        words.into_iter().map(|word| self.word(word)).collect()
+        let words = words.into_iter();
+        let mut lowered = Vec::with_capacity(words.size_hint().0);
+        lowered.extend(words.map(|word| self.word(word)));
+        lowered
     }
 
     pub fn word(&mut self, word: ast::Word) -> Word {
-        let mut parts = Vec::new();
+        let mut parts = Vec::with_capacity(word.parts.len());
         self.parts(word.parts, false, &mut parts);
         parts
     }

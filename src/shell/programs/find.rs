@@ -94,12 +94,11 @@ impl<'w> Expression<'w, '_, '_> {
     }
 
     fn act(&mut self, act: Act<'w>) -> FindTest {
-        let may_fail = matches!(act, Act::Run { .. });
         self.acts.push(act);
-        match self.acts.len() - 1 {
-            index if index == self.wanted => FindTest::Act,
-            _ if may_fail => FindTest::Unknown,
-            _ => FindTest::True,
+        if self.acts.len() - 1 == self.wanted {
+            FindTest::Act
+        } else {
+            FindTest::True
         }
     }
 
@@ -127,11 +126,12 @@ impl<'w> Expression<'w, '_, '_> {
                     .position(|word| among(&word.text, "; +"))
                     .unwrap_or(self.words.len());
                 let words = self.words.split_off(..end)?;
-                self.next();
-                self.act(Act::Run {
-                    words,
-                    in_its_dir: name.ends_with("dir"),
-                })
+                let is_batched = self.next().is_some_and(|end| end.text == "+");
+                let in_its_dir = name.ends_with("dir");
+                match self.act(Act::Run { words, in_its_dir }) {
+                    FindTest::True if !is_batched => success_of(words),
+                    test => test,
+                }
             }
             "-executable" => any_of(0o111),
             _ if among(name, "-readable -writable -nouser -nogroup -quit (") => FindTest::Unknown,
@@ -226,6 +226,25 @@ impl<'w> Expression<'w, '_, '_> {
             "-regextype" => FindTest::True,
             _ => FindTest::Unknown,
         })
+    }
+}
+
+/// What `-exec COMMAND ;` comes to as a test.
+fn success_of(command: &[Value]) -> FindTest {
+    /// These succeed on any file, so they report on files and choose none.
+    const REPORTERS: &[&str] = &["echo", "printf", "true", "ls", "stat", "file", "du"];
+    let program = command
+        .first()
+        .and_then(|word| word.text.rsplit('/').next());
+    if program.is_some_and(|name| REPORTERS.contains(&name)) {
+        FindTest::True
+    } else if command
+        .iter()
+        .any(|word| word.unknown || word.text.contains("{}"))
+    {
+        FindTest::Unknown
+    } else {
+        FindTest::SameForAll
     }
 }
 

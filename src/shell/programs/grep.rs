@@ -38,10 +38,11 @@ fn grep(call: &mut Invocation) {
     let excluded = args
         .values("--exclude --exclude-dir")
         .map(|filter| format!("!{}", filter.text));
+    let dialect = Dialect::of(call.name, &args);
     let search = Search {
         patterns: patterns
             .iter()
-            .filter_map(|pattern| Some(extended(call.name, &args, pattern.literal()?)))
+            .filter_map(|pattern| Some(dialect.extended(pattern.literal()?)))
             .collect(),
         filters: included.chain(typed).chain(excluded).collect(),
         everywhere: is_grep
@@ -119,28 +120,51 @@ fn stops_at_equals(pattern: &str) -> bool {
             .any(|wider| rest.contains(wider))
 }
 
-/// The pattern as an extended regular expression.
-fn extended(program: &str, args: &Args, pattern: &str) -> String {
-    let body = if program == "fgrep" || args.has("-F --fixed-strings") {
-        regex_lite::escape(pattern)
-    } else if program == "grep" && !args.has("-E -P --extended-regexp") {
-        let swap = |text: String, c| {
-            text.split(&format!("\\{c}"))
-                .map(|part| part.replace(c, &format!("\\{c}")))
-                .collect::<Vec<_>>()
-                .join(c)
-        };
-        ["|", "(", ")", "+", "?", "{", "}"]
-            .into_iter()
-            .fold(pattern.to_owned(), swap)
-    } else {
-        pattern.to_owned()
-    };
-    if args.has("-i --ignore-case") {
-        format!("(?i){body}")
-    } else {
-        body
+/// How a search reads its patterns.
+struct Dialect {
+    is_fixed: bool,
+    is_basic: bool,
+    ignores_case: bool,
+}
+
+impl Dialect {
+    fn of(program: &str, args: &Args) -> Dialect {
+        Dialect {
+            is_fixed: program == "fgrep" || args.has("-F --fixed-strings"),
+            is_basic: program == "grep" && !args.has("-E -P --extended-regexp"),
+            ignores_case: args.has("-i --ignore-case"),
+        }
     }
+
+    /// The pattern as an extended regular expression.
+    fn extended(&self, pattern: &str) -> String {
+        let body = if self.is_fixed {
+            regex_lite::escape(pattern)
+        } else if self.is_basic {
+            ["|", "(", ")", "+", "?", "{", "}"]
+                .into_iter()
+                .fold(pattern.to_owned(), swap_escaping)
+        } else {
+            pattern.to_owned()
+        };
+        if self.ignores_case {
+            format!("(?i){body}")
+        } else {
+            body
+        }
+    }
+}
+
+/// Escapes `sign` where it is bare, and bares it where it is escaped.
+fn swap_escaping(pattern: String, sign: &str) -> String {
+    if !pattern.contains(sign) {
+        return pattern;
+    }
+    let escaped = format!("\\{sign}");
+    let parts = pattern
+        .split(&escaped)
+        .map(|part| part.replace(sign, &escaped));
+    parts.collect::<Vec<_>>().join(sign)
 }
 
 /// The files that `grep -l` would name.
