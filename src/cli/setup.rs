@@ -57,6 +57,8 @@ impl Setup {
             state_dir: Some(location.dir.clone()),
             settings_files: hosts::settings_files,
             entries,
+            off_switches: hosts::settings::off_switches,
+            may_switch_off: hosts::settings::may_switch_off,
         };
         Setup {
             workspace,

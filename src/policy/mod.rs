@@ -23,5 +23,7 @@ pub use origins::{Origins, load_with_origins};
 pub use tables::{Before, Limit, Require, Route, TeamRule};
 pub use values::{Level, List, Mode, OnError};
 
+/// The personal policy, which is not meant to be committed.
+pub const LOCAL_FILE_NAME: &str = ".toolrail.local.toml";
 /// The project's policy, then the personal one.
-pub const FILE_NAMES: [&str; 2] = [".toolrail.toml", ".toolrail.local.toml"];
+pub const FILE_NAMES: [&str; 2] = [".toolrail.toml", LOCAL_FILE_NAME];

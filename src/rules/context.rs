@@ -49,6 +49,10 @@ pub struct Guarded {
     pub settings_files: fn(&Path, Option<&Path>) -> Vec<PathBuf>,
     /// Our entries in such a file, each in a form that changes if the entry does.
     pub entries: fn(&str) -> Vec<String>,
+    /// The settings in such a file that switch our hooks off.
+    pub off_switches: fn(&str) -> Vec<String>,
+    /// Whether the text of a command or a patch may add such a setting.
+    pub may_switch_off: fn(&str) -> bool,
 }
 
 /// Costly answers that several rules share.

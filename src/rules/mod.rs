@@ -6,6 +6,7 @@ mod context;
 mod failure;
 mod fetch;
 mod finding;
+mod guard_files;
 mod setup_failure;
 mod sight;
 mod touched;

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use super::{Context, Finding, Rule, unsaved_work};
+use super::{Context, Finding, Rule, guard_files, unsaved_work};
 use crate::model::{Call, EffectKind, Git, GitAction, Run, WriteKind};
 use crate::policy;
 use crate::util::paths;
@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
     id: "self-protection",
     summary: "Keeps the agent from switching the guard off.",
     explanation: "The agent cannot change toolrail's state, its executable or its hook entries, or run `allow`, \
-        `pause`, `reset`, `uninstall`, `undo` or a hook. A change to a policy file asks the user, even while the \
+        `pause`, `reset`, `uninstall`, `undo` or a hook. Nor can it take the hooks away with `git stash`, \
+        `git clean` or a setting such as `disableAllHooks`. A change to a policy file asks the user, even while the \
         policy is broken. The agent may read all of these, run `check` and `explain`, and edit other parts of a \
         settings file with a file tool. This stops accidents and easy ways round; a script can still do any of it.",
     fires: &[
@@ -35,6 +36,8 @@ pub static RULE: Rule = Rule {
 
 const FOR_THE_USER: &str =
     "if this is needed, ask the user to do it. `toolrail explain` tells what a rule wants.";
+const EDIT_THE_REST: &str =
+    "change other settings there with an edit tool, and leave the hooks to the user.";
 
 pub fn is_policy_file(cx: &Context, path: &Path) -> bool {
     let is_projects = || {
@@ -117,8 +120,7 @@ fn check(cx: &Context) -> Option<Finding> {
         .filter(is_touched)
         .find(|file| harms_entries(cx, call, file))
     {
-        let next =
-            "change other settings there with an edit tool, and leave the hooks to the user.";
+        let next = guard_files::how_to_spare(cx, file).unwrap_or_else(|| EDIT_THE_REST.into());
         return Some(Finding::deny(
             format!(
                 "This would change or switch off toolrail's hooks in {}.",
@@ -137,7 +139,13 @@ fn check(cx: &Context) -> Option<Finding> {
         .find(|path| is_policy_file(cx, path));
     named
         .or_else(|| policies.find(|file| takes(file) && cx.workspace.kind(file).is_some()))
-        .map(|file| ask(&cx.show(&file)))
+        .map(|file| match guard_files::how_to_spare(cx, &file) {
+            Some(next) => Finding::ask(
+                format!("This would take away the policy in {}.", cx.show(&file)),
+                next,
+            ),
+            None => ask(&cx.show(&file)),
+        })
 }
 
 fn ask(file: &str) -> Finding {
@@ -191,6 +199,11 @@ fn changed_paths(cx: &Context) -> Vec<(PathBuf, bool)> {
             _ => {}
         }
     }
+    changed.extend(
+        guard_files::stashed(cx)
+            .into_iter()
+            .map(|path| (path, true)),
+    );
     if unsaved_work::may_destroy(cx) {
         changed.extend(cx.losses().doomed.iter().map(|path| (path.clone(), true)));
     }
@@ -202,25 +215,16 @@ fn harms_entries(cx: &Context, call: &Call, file: &Path) -> bool {
         .content(file)
         .map(|content| String::from_utf8_lossy(&content.bytes).into_owned())
         .unwrap_or_default();
-    let switches_off = |text: &str| {
-        ["disableAllHooks", "TOOLRAIL_"]
-            .iter()
-            .any(|switch| text.contains(switch) && !before.contains(switch))
+    let guarded = cx.guarded;
+    let ours = (guarded.entries)(&before);
+    let Some(after) = call.content_after(&before) else {
+        let mut arguments = call.input.values().map(ToString::to_string);
+        return !ours.is_empty() || arguments.any(|text| (guarded.may_switch_off)(&text));
     };
-    let ours = (cx.guarded.entries)(&before);
-    match call.content_after(&before) {
-        Some(after) => {
-            let left = (cx.guarded.entries)(&after);
-            let flips_switch = before.contains("disableAllHooks")
-                && after.matches("true").count() > before.matches("true").count();
-            switches_off(&after) || flips_switch || ours.iter().any(|entry| !left.contains(entry))
-        }
-        None => {
-            !ours.is_empty()
-                || call
-                    .input
-                    .values()
-                    .any(|value| switches_off(&value.to_string()))
-        }
-    }
+    let left = (guarded.entries)(&after);
+    let old_switches = (guarded.off_switches)(&before);
+    ours.iter().any(|entry| !left.contains(entry))
+        || (guarded.off_switches)(&after)
+            .iter()
+            .any(|switch| !old_switches.contains(switch))
 }

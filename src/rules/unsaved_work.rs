@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::authorship::Authorship;
-use super::{Act, Context, Finding, Rule, secret_file, sight};
+use super::{Act, Context, Finding, Rule, guard_files, secret_file, sight};
 use crate::model::{EffectKind, WriteKind};
 use crate::state::{Record, Scope};
 use crate::util::text::{self, among};
@@ -301,10 +301,10 @@ fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
     let is_plain = files.len() < 20
         && paths.len() <= 70
         && !paths.contains(|c: char| c.is_control() || "`*?[:".contains(c));
-    let paths = if is_plain {
-        format!(" -- {paths}")
+    let stash = if is_plain {
+        format!("git stash push -u -- {paths}")
     } else {
-        String::new()
+        guard_files::safe_stash(cx)
     };
-    format!("narrow the command, or keep the work first with `git stash push -u{paths}`.")
+    format!("narrow the command, or keep the work first with `{stash}`.")
 }

@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 
 pub use content::Content;
 pub use disposable::{is_cache, is_generated};
-pub use git::{Commits, Repository};
+pub use git::{Commits, Repository, covers};
 pub use loss::{Kept, Loss, Losses, VcsStatus};
 pub use project::Project;
 pub use snapshots::{Keep, Snapshot, Snapshots};

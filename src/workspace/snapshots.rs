@@ -18,7 +18,7 @@ use super::{Workspace, files};
 use crate::util::Time;
 
 pub const MAX_FILES: usize = 5000;
-const MAX_BYTES: u64 = 100 << 20;
+pub const MAX_BYTES: u64 = 100 << 20;
 const STORE_BYTES: u64 = 1 << 30;
 const STORE_COUNT: usize = 500;
 const STORE_AGE: Duration = Duration::from_hours(30 * 24);

@@ -3,6 +3,7 @@
 mod command;
 mod file;
 mod json;
+mod switches;
 mod yaml;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use serde_json::{Value, json};
 
 pub use self::command::Executable;
 pub use self::file::{Edit, read};
+pub use self::switches::{may_switch_off, off_switches};
 use super::Host;
 use super::wiring::{Format, Groups, TIMEOUT_SECONDS};
 use crate::model::Hook;

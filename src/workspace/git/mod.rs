@@ -2,6 +2,7 @@
 
 mod command;
 mod config;
+mod pathspec;
 mod submodules;
 
 use std::cell::Cell;
@@ -11,6 +12,7 @@ use std::time::Duration;
 
 pub use self::command::Answer;
 use self::command::{Failure, NO_SUBMODULE_CONTENT};
+pub use self::pathspec::covers;
 use super::{Workspace, files, refs};
 use crate::model::{Ignored, layout_hash};
 use crate::util::Time;

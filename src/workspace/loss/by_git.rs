@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::prior_steps::covers;
 use super::{Doomed, Kept, Loss, Tally, VcsStatus};
 use crate::model::{Git, GitAction, Ignored, Spared};
-use crate::workspace::git::{Commits, Entry, Repository};
+use crate::workspace::git::{Commits, Entry, Repository, covers};
 
 impl Tally<'_> {
     pub(super) fn add_git(&mut self, index: usize, git: &Git, repository: &Repository) {

@@ -3,6 +3,7 @@
 mod by_git;
 mod prior_steps;
 mod survey;
+mod without_git;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -111,6 +112,9 @@ impl Tally<'_> {
                     .filter(|_| git.dir.is_dir())
                 {
                     self.add_git(index, git, &repository);
+                    if repository.has_failed() {
+                        self.add_named_files(git, &repository.top);
+                    }
                 }
             }
             _ => {}

@@ -7,6 +7,7 @@ use super::VcsStatus;
 use crate::model::{EffectKind, Effects, Git, GitAction, Run};
 use crate::util::paths;
 use crate::util::text::among;
+use crate::workspace::covers;
 
 /// How far back a step is looked for, which keeps a long line linear.
 const REACH: usize = 512;
@@ -344,19 +345,4 @@ fn stashes(git: &Git, path: &Path, standing: VcsStatus) -> bool {
         VcsStatus::Unversioned | VcsStatus::History | VcsStatus::Outside => false,
     };
     taken && covers(git, pathspecs, path)
-}
-
-pub fn covers(git: &Git, pathspecs: &[String], path: &Path) -> bool {
-    let top = super::super::refs::work_tree(&git.dir);
-    let names = |spec: &String| {
-        let spec = paths::normalize(&git.dir.join(spec.trim_start_matches(":(literal)")));
-        path.starts_with(&spec) || paths::wildcard(&spec.to_string_lossy(), &path.to_string_lossy())
-    };
-    let in_repository = top == path.parent().and_then(super::super::refs::work_tree);
-    let excludes = pathspecs
-        .iter()
-        .any(|spec| spec.starts_with(":!") || spec.starts_with(":(exclude"));
-    in_repository
-        && !excludes
-        && (pathspecs.is_empty() || pathspecs.iter().any(|spec| spec == ":/" || names(spec)))
 }
