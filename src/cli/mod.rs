@@ -44,6 +44,7 @@ Environment:
   TOOLRAIL_STATE_DIR   Where state and snapshots are kept
   TOOLRAIL_PROFILE     The policy profile to apply
   TOOLRAIL_SKIP=1      Pass everything but catastrophes and locked rules
+  TOOLRAIL_DEADLINE    Seconds after which a hook answers with what it knows
   TOOLRAIL_RECORD      A file to which each payload is appended";
 
 /// Enforces rules on a coding agent's tool calls, and tells the model what to do next.

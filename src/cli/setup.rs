@@ -118,6 +118,7 @@ impl Setup {
             skip: false,
             hindsight: false,
             previous: None,
+            on_refusal: None,
             now,
             began: Instant::now(),
         }

@@ -61,7 +61,7 @@ impl Record for Refusals {
 }
 
 impl Findings {
-    pub fn gather(&mut self, cx: &Context, chosen: impl Fn(&Rule) -> bool) {
+    pub fn gather(&mut self, engine: &Engine, cx: &Context, chosen: impl Fn(&Rule) -> bool) {
         for (rank, &rule) in rules::ALL
             .iter()
             .enumerate()
@@ -87,15 +87,36 @@ impl Findings {
             } else if let Some(finding) =
                 (rule.check)(cx).and_then(|finding| at_its_level(cx, rule, finding))
             {
-                self.all.push(Found {
-                    rank,
-                    finding: answer::fit_rewrite(cx, finding),
-                });
+                self.add(rank, answer::fit_rewrite(cx, finding));
+                self.report_refusal(engine, cx);
             } else if is_blind && (rule.needs_disk_to_pass)(cx) {
                 self.not_judged.push(rule.id);
             }
         }
         self.all.sort_by_key(|found| found.rank);
+    }
+
+    /// Adds the question that is due if the rules could not see all that the call destroys.
+    pub fn ask_about_unlisted_loss(&mut self, cx: &Context) {
+        let rule = rules::ALL[rules::TOO_LARGE];
+        let finding = rules::unlisted_loss(cx).and_then(|finding| at_its_level(cx, rule, finding));
+        if let Some(finding) = finding.filter(|_| !self.refuses()) {
+            self.add(rules::TOO_LARGE, finding);
+        }
+    }
+
+    /// If the latest finding refuses a call, tells the engine's listener what the verdict would be by now.
+    fn report_refusal(&self, engine: &Engine, cx: &Context) {
+        let refuses = self.all.last().is_some_and(|found| found.finding.refuses());
+        let Some(listener) = engine
+            .on_refusal
+            .filter(|_| refuses && cx.before().is_some())
+        else {
+            return;
+        };
+        let mut so_far = self.clone();
+        so_far.lift(engine, cx);
+        listener(answer::fit(cx, &so_far, &mut Vec::new()));
     }
 
     pub fn add(&mut self, rank: usize, finding: Finding) {

@@ -43,6 +43,8 @@ pub struct Engine<'a> {
     pub hindsight: bool,
     /// The previous call's fingerprint and effects, where there is no disk that could have changed them.
     pub previous: Option<(u64, Rc<Effects>)>,
+    /// Hears the verdict so far whenever a rule refuses a call, in case the rest never ends.
+    pub on_refusal: Option<&'a dyn Fn(Verdict)>,
     pub now: Time,
     /// When the hook began, for the log.
     pub began: Instant,
@@ -118,7 +120,8 @@ impl Engine<'_> {
         let mut findings = Findings::default();
         let cx = self.context(&case, &ledger, false);
         if !ledger.is_void(&case) {
-            findings.gather(&cx, |rule| !rule.counts);
+            findings.gather(self, &cx, |rule| !rule.counts);
+            findings.ask_about_unlisted_loss(&cx);
         }
         findings.lift(self, &cx);
         let mut snapshot = acts::perform_slow(self, &cx, &mut findings);
@@ -144,6 +147,9 @@ impl Engine<'_> {
                 )
             })
             .unwrap_or_default();
+
+        // It may hold a copy of a very long output.
+        drop(cut);
 
         let mut rechecked = findings.clone();
         let recorded = self.locked(event, &ledger, |ledger| {
@@ -186,7 +192,7 @@ impl Engine<'_> {
             ..*cx
         };
         let mut findings = Findings::default();
-        findings.gather(&cx, |rule| !rule.counts && !rule.needs_state);
+        findings.gather(self, &cx, |rule| !rule.counts && !rule.needs_state);
         findings.lift(self, &cx);
         findings
     }

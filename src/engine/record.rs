@@ -39,7 +39,7 @@ pub fn event(
     let mut notes = std::mem::take(&mut ledger.agent.notes);
     let cx = engine.context(case, ledger, findings.refuses());
     if !is_void {
-        findings.gather(&cx, |rule| rule.counts);
+        findings.gather(engine, &cx, |rule| rule.counts);
     }
     findings.lift(engine, &cx);
     let mut entries = findings.escalate(&cx);

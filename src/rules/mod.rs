@@ -54,8 +54,12 @@ pub use finding::{Act, Finding};
 pub use require::is_check;
 pub use stale_edit::changed_by_another;
 pub use team_rule::covering;
+pub use too_large::unlisted_loss;
 
 use crate::policy::Level;
+
+/// The place of `too-large` in [`ALL`].
+pub const TOO_LARGE: usize = 0;
 
 /// Of two equally strict findings, the earlier rule's is the answer.
 pub static ALL: &[&Rule] = &[

@@ -1,11 +1,15 @@
 use super::{Context, Finding, Rule};
+use crate::model::{EffectKind, Target, WriteKind};
 
 pub static RULE: Rule = Rule {
     id: "too-large",
     summary: "Refuses a call that is too large to judge.",
-    explanation: "The limits are 64 MiB for a payload, 1 MiB for a command, 64 levels of nesting and 1 MiB for a \
-        policy file. A command whose functions unroll to over a million steps is refused as well. After a call, \
-        toolrail records what it can and refuses nothing.",
+    explanation: "The limits are 64 MiB for a payload, 250,000 values in a call's arguments, 1 MiB for a command, 64 levels of nesting and 1 MiB for a \
+        policy file. Reading a command is limited too, to about 200,000 simple commands once its functions and loops \
+        are unrolled, 100,000 words in one of them, and some thousands of substitutions in one word. After a call, \
+        toolrail records what it can and refuses nothing.\n\n\
+        All the patterns and searches of a call share one budget of work, about 500,000 directory entries. When it is \
+        spent the user is warned, and is asked if the call deletes or replaces files through a pattern or a search.",
     fires: &["(a command with 65 nested subshells)"],
     passes: &["echo $(echo $(echo deep))"],
     check,
@@ -25,4 +29,27 @@ fn check(cx: &Context) -> Option<Finding> {
         format!("This command {limit}, so it cannot be judged."),
         "split it into simpler commands, and write large content with a file tool.",
     ))
+}
+
+/// For after the other rules: what they could not list for lack of budget, they could not protect.
+pub fn unlisted_loss(cx: &Context) -> Option<Finding> {
+    if cx.before().is_none()
+        || !cx.workspace.is_budget_spent()
+        || !cx.effects.kinds().any(destroys_a_set)
+    {
+        return None;
+    }
+    Some(Finding::ask(
+        "This deletes or replaces what a pattern or a search finds, and there are too many files to check.",
+        "narrow it to a smaller folder, or let the user decide. A snapshot may not hold all of it.",
+    ))
+}
+
+fn destroys_a_set(kind: &EffectKind) -> bool {
+    let target = match kind {
+        EffectKind::Delete { target, .. } => target,
+        EffectKind::Write(write) if write.kind == WriteKind::Replace => &write.target,
+        _ => return false,
+    };
+    target.is_on_demand() || matches!(target, Target::Glob { .. })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use crate::model::{FileKind, Target};
+use crate::model::{FileKind, Target, limits::Work};
 use crate::util::paths;
 
 /// A read-only view of the machine. Paths are absolute.
@@ -20,6 +20,8 @@ pub trait Disk {
     /// Of a regular file.
     fn size(&self, path: &Path) -> Option<u64>;
     fn is_temporary(&self, path: &Path) -> bool;
+    /// Draws on the call's budget. False if the work is to be left undone.
+    fn spend(&self, work: Work) -> bool;
     /// Carries out a search.
     fn members(&self, target: &Target) -> Vec<PathBuf>;
     /// The top of the git work tree that holds `dir`.
@@ -44,8 +46,6 @@ pub struct Overlay<'a> {
     planned: BTreeMap<PathBuf, Planned>,
     /// A program that may have made any file has run.
     pub disturbed: bool,
-    /// Directory entries that patterns may still visit.
-    visits: usize,
 }
 
 impl<'a> Overlay<'a> {
@@ -54,7 +54,6 @@ impl<'a> Overlay<'a> {
             real,
             planned: BTreeMap::new(),
             disturbed: !real.is_present(),
-            visits: 400_000,
         }
     }
 
@@ -105,7 +104,7 @@ impl<'a> Overlay<'a> {
     }
 
     pub fn list(&mut self, dir: &Path) -> Vec<String> {
-        if self.visits == 0 {
+        if !self.real.spend(Work::Entries(1)) {
             return Vec::new();
         }
         let mut names = match self.locate(dir) {
@@ -113,7 +112,7 @@ impl<'a> Overlay<'a> {
             Some(Planned::From(origin)) => self.real.list(&origin),
             Some(_) => Vec::new(),
         };
-        let mut visited = names.len() + 1;
+        let mut visited = names.len();
         for child in self
             .planned_below(dir)
             .inspect(|_| visited += 1)
@@ -121,7 +120,7 @@ impl<'a> Overlay<'a> {
         {
             names.push(paths::name(child).to_owned());
         }
-        self.visits = self.visits.saturating_sub(visited);
+        self.real.spend(Work::Entries(visited));
         names.retain(|name| {
             self.planned.is_empty()
                 || !matches!(self.planned.get(&dir.join(name)), Some(Planned::Gone))
@@ -185,8 +184,7 @@ impl<'a> Overlay<'a> {
         let mut spelled = vec![String::new()];
         for (depth, part) in pattern.split_inclusive('/').enumerate() {
             // Each component of each path so far costs a look at the disk.
-            self.visits = self.visits.saturating_sub(spelled.len() * depth);
-            if depth > MAX_DEPTH || self.visits == 0 {
+            if depth > MAX_DEPTH || !self.real.spend(Work::Entries(spelled.len() * depth)) {
                 return Vec::new();
             }
             let (name, slash) = part
@@ -211,6 +209,7 @@ impl<'a> Overlay<'a> {
                 );
             }
         }
+        self.real.spend(Work::Files(spelled.len()));
         let was_listed = has_wildcard(pattern.rsplit('/').next().unwrap_or_default());
         let mut last_parent = (String::new(), dir.to_owned());
         let resolved = spelled.into_iter().filter_map(|text| {

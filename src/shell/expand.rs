@@ -3,12 +3,12 @@
 //! Patterns stay patterns until a program asks which files they name.
 
 use super::braces::{self, Atom};
-use super::disk;
+use super::disk::{self, Disk};
 use super::interpreter::Interpreter;
 use super::scope::Binding;
 use super::syntax::{Operation, Part, Word};
 use super::value::{Stream, Value};
-use crate::model::EffectKind;
+use crate::model::{EffectKind, limits::Work};
 use crate::util::{paths, text};
 
 /// The shell sets these itself, so they are neither inherited nor ever empty.
@@ -221,7 +221,7 @@ impl Interpreter<'_> {
                     longest,
                 },
                 Some(text),
-            ) if text.len() < 4096 => {
+            ) if text.len() < 4096 && can_trim(text, self.disk.real) => {
                 vec![Value::known(trim(text, pattern, *suffix, *longest))]
             }
             (Operation::Trim { .. }, _) => uncomputed(),
@@ -247,7 +247,7 @@ impl Interpreter<'_> {
                 Some(vec![all.get(position - 1).cloned().unwrap_or_default()])
             }
             (_, all) => all.map(|all| {
-                if self.can_grow() {
+                if self.can_grow() || is_short(&all) {
                     all.to_vec()
                 } else {
                     vec![Value::unknown(written())]
@@ -304,6 +304,16 @@ impl Interpreter<'_> {
             .home()
             .map(|home| home.to_string_lossy().into_owned())
     }
+}
+
+/// A short value is expanded however much the line has grown, since it may be the path that is deleted.
+fn is_short(values: &[Value]) -> bool {
+    matches!(values, [only] if only.text.len() <= 256 && only.holds.is_none())
+}
+
+/// Each way to cut `text` is held against the pattern, which for a long text is worth counting.
+fn can_trim(text: &str, disk: &dyn Disk) -> bool {
+    text.len() <= 256 || disk.spend(Work::Comparisons(text.len().saturating_pow(2)))
 }
 
 fn captured(stream: Stream) -> Value {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Disk, effects};
 use crate::model::{
     Action, Call, EffectKind, Effects, FileKind, Input, Shell, Target, View, WriteKind,
+    limits::Work,
 };
 
 const FILES: [&str; 5] = [
@@ -20,6 +21,10 @@ struct Imaginary;
 impl Disk for Imaginary {
     fn home(&self) -> Option<&Path> {
         Some(Path::new("/home/u"))
+    }
+
+    fn spend(&self, _: Work) -> bool {
+        true
     }
 
     fn temp_dir(&self) -> Option<&Path> {

@@ -1,5 +1,6 @@
 //! Facts from the disk and from git, fetched only when someone asks; and snapshots.
 
+mod budget;
 mod content;
 mod disposable;
 mod documents;
@@ -30,6 +31,7 @@ pub use project::Project;
 pub use snapshots::{Keep, Snapshot, Snapshots};
 
 use self::query_cache::QueryCache;
+use crate::model::limits::Work;
 use crate::model::{FileKind, Target, limits};
 use crate::shell::Disk;
 use crate::util::{paths, text};
@@ -149,9 +151,14 @@ impl Workspace {
             .map(|entry| entry.path())
     }
 
-    /// How many entries a walk may visit: none where the disk is not ours.
-    fn reach(&self) -> usize {
-        if self.present { usize::MAX } else { 0 }
+    /// Whether a walk may visit one more entry: never where the disk is not ours.
+    fn may_visit(&self) -> bool {
+        self.present && self.queries.budget.spend(Work::Entries(1))
+    }
+
+    /// Whether a pattern, a walk or a search has been cut short during this event.
+    pub fn is_budget_spent(&self) -> bool {
+        self.queries.budget.is_spent()
     }
 
     /// Files down to `depth` levels below `dir`, in the folders whose names `enters` accepts.
@@ -166,18 +173,32 @@ impl Workspace {
             it.depth() == 0 || !it.file_type().is_dir() || enters(paths::name(it.path()))
         });
         entered
-            .take(self.reach())
+            .take_while(|_| self.may_visit())
             .flatten()
             .filter(|entry| !entry.file_type().is_dir())
             .map(walkdir::DirEntry::into_path)
     }
 
-    /// The files that a target stands for, searches carried out.
+    /// The files that a target stands for, searches carried out as far as the call's budget goes.
     pub fn members(&self, target: &Target) -> Vec<PathBuf> {
+        if !target.is_on_demand() {
+            return target.paths().to_vec();
+        }
+        let budget = &self.queries.budget;
+        if budget.files_left() == 0 {
+            return Vec::new();
+        }
+        let mut members = self.look_up(target);
+        members.truncate(budget.files_left());
+        budget.spend(Work::Files(members.len()));
+        members
+    }
+
+    fn look_up(&self, target: &Target) -> Vec<PathBuf> {
         match target {
             Target::Found(find) if self.present => self
                 .queries
-                .found_by(find, || search::run(find, &self.queries)),
+                .found_by(find, || search::run(find, &self.queries.budget)),
             Target::GitListed { dir, args } => self
                 .repository(dir)
                 .map(|git| git.listed(dir, args))
@@ -199,7 +220,7 @@ impl Workspace {
                     .map(|name| paths::normalize(&dir.join(name)))
                     .collect()
             }
-            other => other.paths().to_vec(),
+            _ => Vec::new(),
         }
     }
 
@@ -252,6 +273,10 @@ impl Disk for Workspace {
 
     fn is_temporary(&self, path: &Path) -> bool {
         self.zone(path) == Zone::Temporary
+    }
+
+    fn spend(&self, work: Work) -> bool {
+        self.queries.budget.spend(work)
     }
 
     fn other_branches(&self, dir: &Path) -> Vec<String> {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
+use super::budget::Budget;
 use super::git::Answer;
 use crate::model::Find;
 
@@ -18,8 +19,7 @@ pub struct QueryCache {
     git_answers: RefCell<BTreeMap<Vec<OsString>, Answer>>,
     pub git_time: Cell<Duration>,
     searches: RefCell<Vec<(Rc<Find>, Vec<PathBuf>)>>,
-    /// Directory entries that searches have visited.
-    pub visited: Cell<usize>,
+    pub budget: Budget,
     /// Why a fact could not be had, for the user.
     troubles: RefCell<Vec<String>>,
 }
@@ -55,7 +55,10 @@ impl QueryCache {
         self.git_answers.take();
         self.git_time.take();
         self.searches.take();
-        self.visited.take();
+        if self.budget.is_spent() {
+            self.report("this call's patterns and searches cover too many files, so only the first were judged".into());
+        }
+        self.budget.renew();
         self.troubles.take()
     }
 }

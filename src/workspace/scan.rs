@@ -8,11 +8,9 @@ use regex_lite::Regex;
 use walkdir::WalkDir;
 
 use super::{Workspace, is_cache};
-use crate::model::Search;
+use crate::model::{Search, limits::Work};
 use crate::policy::{PathGlob, Place};
 use crate::util::paths;
-
-const MAX_ENTRIES: usize = 100_000;
 
 impl Workspace {
     pub fn place<'a>(&'a self, path: &'a Path) -> Place<'a> {
@@ -41,20 +39,9 @@ impl Workspace {
         let entered = walk.filter_entry(move |it| {
             it.depth() == 0 || !it.file_type().is_dir() || enters(it.path())
         });
-        let bounded =
-            entered
-                .take(self.reach())
-                .flatten()
-                .enumerate()
-                .map_while(|(seen, entry)| {
-                    if seen == MAX_ENTRIES {
-                        self.queries.report(format!(
-                    "a folder was held against the policy on its first {MAX_ENTRIES} files only"
-                ));
-                    }
-                    (seen < MAX_ENTRIES).then_some(entry)
-                });
-        bounded
+        entered
+            .take_while(|_| self.may_visit())
+            .flatten()
             .filter(|entry| !entry.file_type().is_dir())
             .map(walkdir::DirEntry::into_path)
     }
@@ -111,6 +98,9 @@ impl Workspace {
             None | Some([]) => true,
             Some(patterns) => self.content(file).is_some_and(|content| {
                 let text = String::from_utf8_lossy(&content.bytes);
+                self.queries
+                    .budget
+                    .spend(Work::Comparisons(text.len() * patterns.len()));
                 !content.is_complete()
                     || text
                         .lines()

@@ -7,23 +7,28 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{QueryCache, files};
-use crate::model::{Find, FindTest};
+use super::budget::Budget;
+use super::files;
+use crate::model::{Find, FindTest, limits::Work};
 use crate::util::{Time, paths};
 
-/// For all the searches of one call.
-const MAX_ENTRIES: usize = 500_000;
+/// The bytes that one test of a name counts as.
+const TEST_BYTES: usize = 16;
 
-/// Every file that the search may act on.
-pub fn run(find: &Find, queries: &QueryCache) -> Vec<PathBuf> {
+/// Every file that the search may act on, as far as the budget goes.
+pub fn run(find: &Find, budget: &Budget) -> Vec<PathBuf> {
     let mut judge = Judge {
         now: Time::now(),
         expressions: BTreeMap::new(),
+        compared: 0,
         acts: false,
         prunes: false,
     };
     let mut found = Vec::new();
     for (written, root) in &find.roots {
+        if !budget.spend(Work::Entries(1)) {
+            break;
+        }
         let walk = WalkDir::new(root)
             .follow_root_links(find.follow_links)
             .follow_links(find.follow_links);
@@ -33,11 +38,8 @@ pub fn run(find: &Find, queries: &QueryCache) -> Vec<PathBuf> {
             .into_iter();
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
-            queries.visited.update(|visited| visited + 1);
-            if queries.visited.get() > MAX_ENTRIES {
-                queries.report(format!(
-                    "a search was judged on its first {MAX_ENTRIES} files only"
-                ));
+            budget.spend(Work::Comparisons(std::mem::take(&mut judge.compared)));
+            if !budget.spend(Work::Entries(1)) {
                 return found;
             }
             let spelled = paths::rebase(entry.path(), root, Path::new(written)).unwrap_or_default();
@@ -57,6 +59,8 @@ pub fn run(find: &Find, queries: &QueryCache) -> Vec<PathBuf> {
 struct Judge<'f> {
     now: Time,
     expressions: BTreeMap<&'f str, Option<Regex>>,
+    /// Bytes held against patterns, not yet paid for.
+    compared: usize,
     acts: bool,
     prunes: bool,
 }
@@ -77,6 +81,7 @@ impl<'f> Judge<'f> {
                 paths::wildcard(pattern, text)
             }
         };
+        self.compared += TEST_BYTES;
         Some(match test {
             FindTest::All(tests) | FindTest::Any(tests) => {
                 let decisive = matches!(test, FindTest::Any(_));
@@ -128,12 +133,7 @@ impl<'f> Judge<'f> {
             }
             FindTest::Empty => entry.metadata().ok()?.len() == 0,
             FindTest::Contains(pattern) => match files::read_start(entry.path(), 1 << 20) {
-                Ok((bytes, _)) => {
-                    let expression = self.expression(pattern, false)?;
-                    String::from_utf8_lossy(&bytes)
-                        .lines()
-                        .any(|line| expression.is_match(line))
-                }
+                Ok((bytes, _)) => self.contains(&String::from_utf8_lossy(&bytes), pattern)?,
                 Err(_) => false,
             },
             FindTest::Prune => {
@@ -147,6 +147,17 @@ impl<'f> Judge<'f> {
             FindTest::True => true,
             FindTest::Unknown | FindTest::SameForAll => return None,
         })
+    }
+
+    fn contains(&mut self, text: &str, pattern: &'f str) -> Option<bool> {
+        // Plain text is found far faster than `regex_lite` would find it.
+        if !pattern.contains(|c| r"\.+*?()|[]{}^$".contains(c)) {
+            self.compared += text.len() / 8;
+            return Some(text.contains(pattern));
+        }
+        self.compared += text.len() * 4;
+        let expression = self.expression(pattern, false)?;
+        Some(text.lines().any(|line| expression.is_match(line)))
     }
 
     fn expression(&mut self, pattern: &'f str, whole: bool) -> Option<&Regex> {

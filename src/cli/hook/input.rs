@@ -65,6 +65,24 @@ impl Payload {
     }
 }
 
+/// Counts the commas and opening brackets outside strings, which is about the number of values.
+pub fn has_too_many_values(json: &str) -> bool {
+    if json.len() <= 2 * limits::PAYLOAD_VALUES {
+        return false;
+    }
+    let (mut values, mut in_string) = (0, false);
+    let mut bytes = json.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b',' | b'[' | b'{' if !in_string => values += 1,
+            _ => {}
+        }
+    }
+    values > limits::PAYLOAD_VALUES
+}
+
 /// False if standard input stays open and silent for five seconds, as when nothing is piped in.
 #[cfg(unix)]
 fn input_comes() -> bool {

@@ -1,5 +1,6 @@
 //! The four hooks: one payload in, one answer out.
 
+mod deadline;
 mod input;
 mod pin;
 mod start;
@@ -13,12 +14,13 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use self::deadline::Deadline;
 use self::input::Payload;
 use super::check;
 use super::setup::{Setup, variable};
 use crate::engine::{Engine, Judgement};
-use crate::hosts::{self, Answer};
-use crate::model::{Event, EventKind, Hook, Message, limits};
+use crate::hosts::{self, Answer, Decoded};
+use crate::model::{Event, EventKind, Hook, Message, Verdict, limits};
 use crate::policy::{self, OnError};
 use crate::state::{Entry, Fault, Location, Memory, Record, Scope, State};
 use crate::util::{Time, text};
@@ -58,12 +60,21 @@ impl Args {
 
 pub fn run(hook: Hook, args: &Args) -> Result<ExitCode> {
     let host = args.host.as_deref().and_then(hosts::by_name);
+    let deadline = Deadline::start();
     let payload = Payload::read(args.file.as_deref(), hook)?;
     let began = Instant::now();
     let text = match payload.text() {
         Some(text) => text,
         None => return Ok(too_large(hook).into()),
     };
+    if hook == Hook::Pre && input::has_too_many_values(&text) {
+        let what = format!(
+            "This call has more than {} values in its arguments.",
+            limits::PAYLOAD_VALUES
+        );
+        let message = Message::new("too-large", what, "send less in one call.");
+        return Ok(deliver(&hosts::deny_unread(&message)).into());
+    }
     let mut decoded =
         hosts::decode(&text, Some(hook), host, &variable).context("not a hook payload")?;
     if let EventKind::After(_, outcome) = &mut decoded.event.kind {
@@ -81,9 +92,9 @@ pub fn run(hook: Hook, args: &Args) -> Result<ExitCode> {
         .or_else(|| variable("PWD").map(PathBuf::from));
     let setup = Setup::at(start.as_deref().unwrap_or(Path::new("/")));
 
-    let mut judgement = judge(&setup, event, args.dry_run, began);
+    let mut judgement = judge(&setup, &decoded, &deadline, args.dry_run, began);
     if let Some(file) = variable("TOOLRAIL_RECORD").filter(|_| !args.dry_run)
-        && let Err(error) = record(&setup, Path::new(&file), &text, hook, event)
+        && let Err(error) = record(&setup, Path::new(&file), &text, hook, &decoded.event)
     {
         judgement
             .verdict
@@ -107,7 +118,14 @@ fn record(setup: &Setup, file: &Path, payload: &str, hook: Hook, event: &Event) 
     Ok(input::record(file, payload, hook, event)?)
 }
 
-fn judge(setup: &Setup, event: &Event, dry_run: bool, began: Instant) -> Judgement {
+fn judge(
+    setup: &Setup,
+    decoded: &Decoded,
+    deadline: &Deadline,
+    dry_run: bool,
+    began: Instant,
+) -> Judgement {
+    let event = &decoded.event;
     if matches!(event.kind, EventKind::Unknown) {
         return Judgement::default();
     }
@@ -117,6 +135,12 @@ fn judge(setup: &Setup, event: &Event, dry_run: bool, began: Instant) -> Judgeme
         event.agent.as_ref().and_then(|agent| agent.kind.clone()),
         policy::load,
     );
+    let on_error = policy
+        .as_ref()
+        .unwrap_or_else(|error| &error.fallback)
+        .on_error;
+    let fall_back_on = |so_far| deadline.fall_back_on(so_far, decoded, on_error);
+    fall_back_on(Verdict::default());
     crate::state::start_lean();
     let mut location = setup.location.clone();
     let mut warnings = Vec::new();
@@ -135,6 +159,7 @@ fn judge(setup: &Setup, event: &Event, dry_run: bool, began: Instant) -> Judgeme
         snapshots: (!dry_run).then_some(&snapshots),
         skip,
         began,
+        on_refusal: Some(&fall_back_on),
         ..setup.engine(&policy, state.as_ref().ok(), now)
     };
     let mut judgement = engine.judge(event);
@@ -194,8 +219,13 @@ fn recover(location: &Location, fault: &Fault, now: Time) -> Option<String> {
     })
 }
 
-/// A closed pipe must not change the exit code, which is the verdict.
 fn deliver(answer: &Answer) -> u8 {
+    deadline::cancel();
+    print(answer)
+}
+
+/// A closed pipe must not change the exit code, which is the verdict.
+fn print(answer: &Answer) -> u8 {
     if !answer.stdout.is_empty() {
         io::stdout().write_all(answer.stdout.as_bytes()).ok();
     }
