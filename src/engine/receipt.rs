@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::model::{
-    Action, EffectKind, FileKind, Lines, Nature, Read, View, WriteKind, layout_hash,
+    Action, EffectKind, FileKind, LayoutHash, Lines, Nature, Read, View, WriteKind,
 };
 use crate::rules::{self, Context};
 use crate::state::{PendingEffects, PendingRead, PendingWrite, Seen};
@@ -129,7 +129,7 @@ fn may_write(kind: &EffectKind) -> bool {
     }
 }
 
-fn foresee(cx: &Context, path: &Path) -> Option<[u64; 2]> {
+fn foresee(cx: &Context, path: &Path) -> Option<[LayoutHash; 2]> {
     let call = cx
         .before()
         .filter(|_| !cx.host_sends_results && !cx.through_shell())?;
@@ -142,7 +142,7 @@ fn foresee(cx: &Context, path: &Path) -> Option<[u64; 2]> {
     if after.len() > MAX_FORESEEN_BYTES {
         return None;
     }
-    Some([before, after].map(|content| layout_hash(content.as_bytes())))
+    Some([before, after].map(|content| LayoutHash::of(path, content.as_bytes())))
 }
 
 /// Whether the file is as the agent last saw it.

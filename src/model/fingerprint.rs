@@ -1,4 +1,4 @@
-//! Hashes that overlook what does not matter: a file's layout, a call's wording, a result's timings.
+//! Hashes that overlook what does not matter: a call's wording and a result's timings.
 
 use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -6,19 +6,6 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::{Action, Call, Outcome, Status};
 use crate::util::secrets;
 use crate::util::text::{self, among};
-
-/// The same for two texts that differ only in white space, quote style and trailing commas.
-pub fn layout_hash(content: &[u8]) -> u64 {
-    let content = content.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(content);
-    let mut plain = Vec::with_capacity(content.len());
-    for &byte in content.iter().filter(|byte| !byte.is_ascii_whitespace()) {
-        if matches!(byte, b')' | b']' | b'}') && plain.last() == Some(&b',') {
-            plain.pop();
-        }
-        plain.push(if byte == b'\'' { b'"' } else { byte });
-    }
-    text::hash(plain)
-}
 
 /// Arguments that say nothing about what a call does.
 const INCIDENTAL: &str = "timeout timeoutMs timeout_ms timeout_seconds yield_time_ms explanation instruction \
@@ -187,15 +174,6 @@ fn is_volatile(before: &[u8], number: &[u8], after: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn layout_is_overlooked_and_content_is_not() {
-        assert_eq!(
-            layout_hash(b"f('a', [1,\r\n 2,])"),
-            layout_hash(b"f(\"a\", [1, 2])\n")
-        );
-        assert_ne!(layout_hash(b"f(1, 2)"), layout_hash(b"f(12)"));
-    }
 
     #[test]
     fn timings_are_overlooked_and_counts_are_not() {

@@ -6,6 +6,7 @@ mod event;
 mod fingerprint;
 mod git;
 pub mod github;
+mod layout;
 pub mod limits;
 pub mod secrets;
 mod target;
@@ -20,7 +21,7 @@ pub use event::{
     Action, Agent, Call, Change, Event, EventKind, FileChange, Hook, Input, Outcome, Session,
     Shell, Status, Timeout,
 };
-pub use fingerprint::layout_hash;
 pub use git::{Git, GitAction, Ignored, Refspec, Spared};
+pub use layout::LayoutHash;
 pub use target::{Comparison, FileKind, Find, FindTest, Target};
 pub use verdict::{Decision, Message, Verdict};

@@ -11,7 +11,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Context;
-use crate::model::{EffectKind, FileKind, Git, GitAction, Nature, WriteKind};
+use crate::model::{EffectKind, FileKind, Git, GitAction, LayoutHash, Nature, WriteKind};
 use crate::state::{Entry, Record, Scope, Wrote};
 use crate::util::{Time, paths};
 use crate::workspace::{Commits, Repository, VcsStatus, Zone, files, is_cache};
@@ -26,10 +26,10 @@ struct Origin {
     /// Its name then.
     path: PathBuf,
     /// Its layout hash then; `None` if it was known to be unsaved.
-    hash: Option<u64>,
+    hash: Option<LayoutHash>,
     head: Option<String>,
     /// Its hash before the agents' latest round of edits, by when they may have reverted it.
-    latest: Option<u64>,
+    latest: Option<LayoutHash>,
 }
 
 impl Record for Origin {
@@ -143,7 +143,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
         let Some(git) = self.cx.workspace.repository(&origin.path) else {
             return true;
         };
-        let committed = |commit: &str, hash: Option<u64>| {
+        let committed = |commit: &str, hash: Option<LayoutHash>| {
             hash.is_some() && git.committed_hash(commit, &origin.path) == hash
         };
         let since = |head: &String| {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Finding};
-use crate::model::{EffectKind, Write, WriteKind};
+use crate::model::{EffectKind, LayoutHash, Write, WriteKind};
 use crate::state::{Record, Scope, Seen};
 use crate::workspace::{Content, Zone, is_cache, is_generated};
 
@@ -22,7 +22,7 @@ pub struct Edit<'a> {
 /// A file tool was refused for this content.
 #[derive(Serialize, Deserialize)]
 struct RefusedEdit {
-    hash: u64,
+    hash: LayoutHash,
     at_call: u64,
 }
 

@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     id: "stale-edit",
     summary: "Refuses to edit a file that has changed since the agent saw it.",
     explanation: "Content is compared, never times, and a change of layout alone (white space, line endings, quote \
-        style, trailing commas) is no change. If the agent's own command made the change, an anchored edit that still \
+        style, trailing commas) is no change. Where indentation has meaning, as in Python, YAML and Makefiles, moving \
+        a line into or out of a block is a change, and another width is not. If the agent's own command made the change, an anchored edit that still \
         matches passes, but an overwrite does not. Through the shell it only notes, unless it has just refused a file \
         tool for the same file. Of a file over 4 MiB, the start and the size are compared.",
     fires: &["(Edit `src/cart.py` after the user has added a function to it)"],

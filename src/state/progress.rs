@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{CallRecord, Record, Scope};
-use crate::model::{Lines, Message};
+use crate::model::{LayoutHash, Lines, Message};
 use crate::util::Time;
 
 /// By the session's id.
@@ -120,7 +120,7 @@ pub struct PendingRead {
     /// It is a search, or a condition decides whether it runs, so nothing may be shown.
     pub maybe: bool,
     /// The file's hash beforehand, taken only while no post hook is in sight.
-    pub hash: Option<u64>,
+    pub hash: Option<LayoutHash>,
 }
 
 /// A write or a deletion.
@@ -137,5 +137,5 @@ pub struct PendingWrite {
     /// Someone else had changed the file since the agent saw it.
     pub was_stale: bool,
     /// The file's hash before the call and as it should leave it, taken only while no post hook is in sight.
-    pub foreseen: Option<[u64; 2]>,
+    pub foreseen: Option<[LayoutHash; 2]>,
 }

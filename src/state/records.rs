@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Record, Scope};
+use crate::model::LayoutHash;
 use crate::util::Time;
 
 /// What an agent has seen of a file, by its real path.
@@ -10,7 +11,7 @@ use crate::util::Time;
 #[serde(default)]
 pub struct Seen {
     /// The layout hash of the content that it saw.
-    pub hash: u64,
+    pub hash: LayoutHash,
     /// Sorted, separate ranges of lines.
     pub ranges: Vec<(usize, usize)>,
     pub whole: bool,

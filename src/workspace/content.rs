@@ -1,10 +1,12 @@
 //! A file's content, read within bounds.
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use super::files;
-use crate::model::layout_hash;
+use crate::model::LayoutHash;
 use crate::util::Time;
+use crate::util::nesting::Language;
 
 /// Of a larger file only this much is read; its size stands in for the rest.
 const MAX_BYTES: u64 = 4 << 20;
@@ -13,6 +15,8 @@ pub struct Content {
     pub bytes: Vec<u8>,
     pub size: u64,
     pub modified: Time,
+    language: Option<Language>,
+    hash: OnceCell<LayoutHash>,
 }
 
 impl Content {
@@ -22,6 +26,8 @@ impl Content {
             bytes,
             size: metadata.len(),
             modified: files::modified(&metadata),
+            language: Language::of(path),
+            hash: OnceCell::new(),
         })
     }
 
@@ -30,8 +36,11 @@ impl Content {
     }
 
     /// Unchanged by a change of layout.
-    pub fn hash(&self) -> u64 {
-        layout_hash(&self.bytes) ^ if self.is_complete() { 0 } else { self.size }
+    pub fn hash(&self) -> LayoutHash {
+        let unread = if self.is_complete() { 0 } else { self.size };
+        *self
+            .hash
+            .get_or_init(|| LayoutHash::in_language(self.language, &self.bytes, unread))
     }
 
     /// Up to the last line that is not blank.

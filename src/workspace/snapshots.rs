@@ -270,9 +270,14 @@ impl Snapshots {
     pub fn load(&self, id: u64) -> Result<Snapshot> {
         let bytes =
             fs::read(self.path(id)).with_context(|| format!("there is no snapshot {id}"))?;
+        let stored: Snapshot =
+            serde_json::from_slice(&bytes).with_context(|| format!("snapshot {id} is damaged"))?;
+        // An earlier version may have known fewer credentials.
+        let reason = crate::shell::redact(&stored.reason);
         Ok(Snapshot {
             id,
-            ..serde_json::from_slice(&bytes).with_context(|| format!("snapshot {id} is damaged"))?
+            reason,
+            ..stored
         })
     }
 

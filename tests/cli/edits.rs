@@ -267,3 +267,16 @@ fn without_a_post_hook_the_users_change_after_an_edit_is_still_seen() {
         .denies("unsaved-work");
     lab.write("src/tax.py", "").run().denies("stale-edit");
 }
+
+#[test]
+fn moving_a_line_out_of_a_block_is_a_change_and_another_width_is_not() {
+    let lab = Lab::new();
+    lab.put_old("src/flow.py", "if ready:\n    start()\n    finish()\n");
+    lab.read("src/flow.py").run().silent();
+    lab.user_writes("src/flow.py", "if ready:\n  start(\n  )\n  finish()\n");
+    lab.write("src/flow.py", "pass\n").pre().silent();
+    lab.user_writes("src/flow.py", "if ready:\n    start()\nfinish()\n");
+    lab.write("src/flow.py", "pass\n")
+        .pre()
+        .denies("stale-edit");
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Settlement;
-use crate::model::{Lines, Status};
+use crate::model::{LayoutHash, Lines, Status};
 use crate::state::{PendingRead, Seen};
 use crate::util::{paths, text};
 use crate::workspace::Content;
@@ -106,7 +106,7 @@ impl Settlement<'_> {
         (succeeded && (!sighting.maybe || is_alone || is_named()) || has_a_line()).then_some(None)
     }
 
-    fn add_sight(&mut self, path: &Path, hash: u64, lines: Option<(usize, usize, usize)>) {
+    fn add_sight(&mut self, path: &Path, hash: LayoutHash, lines: Option<(usize, usize, usize)>) {
         let compactions = self.compactions;
         let still_holds = |seen: &Seen| {
             seen.hash == hash

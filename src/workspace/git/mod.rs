@@ -14,7 +14,7 @@ pub use self::command::Answer;
 use self::command::{Failure, NO_SUBMODULE_CONTENT};
 pub use self::pathspec::covers;
 use super::{Workspace, files, refs};
-use crate::model::{Ignored, layout_hash};
+use crate::model::{Ignored, LayoutHash};
 use crate::util::Time;
 
 /// With more paths than this, git is asked about the whole tree.
@@ -278,16 +278,19 @@ impl<'w> Repository<'w> {
     }
 
     /// The layout hash of a file as a commit holds it.
-    pub fn committed_hash(&self, commit: &str, path: &Path) -> Option<u64> {
+    pub fn committed_hash(&self, commit: &str, path: &Path) -> Option<LayoutHash> {
         let name = OsString::from_iter([
             OsStr::new(commit),
             OsStr::new(":"),
             path.strip_prefix(&self.top).ok()?.as_os_str(),
         ]);
-        Some(layout_hash(&self.run_in(
-            &self.top,
-            [OsStr::new("cat-file"), OsStr::new("blob"), &name],
-        )?))
+        Some(LayoutHash::of(
+            path,
+            &self.run_in(
+                &self.top,
+                [OsStr::new("cat-file"), OsStr::new("blob"), &name],
+            )?,
+        ))
     }
 
     /// Files that commits on the current branch have changed since `commit`.
