@@ -1,51 +1,69 @@
-//! Statements that throw data away wholesale.
+//! Finds statements that throw data away wholesale.
+//!
+//! These are `DROP` of something that holds data, `TRUNCATE`, and a `DELETE` that spares no row. A
+//! change that picks its rows is ordinary work, however many it may turn out to touch.
 
-use super::tokens::{Kind, Script, Token, clauses, executed};
+use std::iter;
+
+use super::script::Script;
+use super::statement::{executed, nested_changes};
+use super::token::{Token, TokenKind};
 
 /// What `ALTER TABLE` can drop without losing data.
 #[rustfmt::skip]
-const NOT_COLUMNS: &[&str] = &[
-    "constraint", "index", "key", "primary", "foreign", "check", "default", "not", "identity", "expression",
+const DROPPED_WITHOUT_LOSS: &[&str] = &[
+    "constraint", "index", "key", "primary", "foreign", "check", "default", "not", "identity",
+    "expression",
 ];
 
-/// What `text` would destroy, completing "This would …". Text that does not tokenise is judged up to there.
+/// Inside a `DO` block, a statement may follow one of these without a semicolon.
+const BLOCK_KEYWORDS: &[&str] = &["begin", "then", "else", "loop"];
+
+/// A condition within more parentheses than this is not looked into.
+const MAX_CONDITION_DEPTH: usize = 16;
+
+/// What `text` would destroy, in words that complete "This would …".
+///
+/// Text that cannot be tokenised to its end is judged as far as it can be.
 pub fn destroys(text: &str) -> Option<&'static str> {
-    let script = Script::read(text);
-    let starts = |statement: &[Token], words: &[&str]| statement[0].is_any(words);
-    let is_rehearsal = script
-        .statements
-        .first()
-        .is_some_and(|first| starts(first, &["begin", "start"]))
-        && script
-            .statements
-            .last()
-            .is_some_and(|last| last.len() <= 2 && starts(last, &["rollback"]))
-        && !script
-            .statements
-            .iter()
-            .any(|statement| starts(statement, &["commit", "end"]));
-    script
-        .statements
+    let statements = Script::read(text).statements;
+    let is_rolled_back = is_rolled_back(&statements);
+    statements
         .iter()
         .find_map(|statement| match statement.as_slice() {
-            [verb, .., body] if verb.is("do") && body.text.starts_with('$') => in_block(body.text),
-            statement => in_statement(statement, is_rehearsal),
+            [verb, .., body] if verb.is("do") && body.text.starts_with('$') => {
+                loss_in_block(body.text)
+            }
+            _ => loss_in_statement(statement, is_rolled_back),
         })
 }
 
-/// PostgreSQL's `DO $$ … $$`, in which a statement may also follow `BEGIN`, `THEN` and the like.
-fn in_block(quoted: &str) -> Option<&'static str> {
-    let tag_length = quoted[1..].find('$')? + 2;
-    let script = Script::read(quoted.get(tag_length..quoted.len().checked_sub(tag_length)?)?);
-    let parts = script
-        .statements
+/// Whether the statements are one transaction that ends by undoing itself.
+fn is_rolled_back(statements: &[Vec<Token>]) -> bool {
+    let [first, .., last] = statements else {
+        return false;
+    };
+    // A longer `ROLLBACK TO name` undoes only a part.
+    let ends_in_rollback = last[0].is("rollback") && last.len() <= 2;
+    let commits = statements
         .iter()
-        .flat_map(|s| s.split(|t| t.is_any(&["begin", "then", "else", "loop"])));
-    parts.into_iter().find_map(|part| in_statement(part, false))
+        .any(|statement| statement[0].is_any(&["commit", "end"]));
+    first[0].is_any(&["begin", "start"]) && ends_in_rollback && !commits
 }
 
-/// A rollback undoes a `DELETE` everywhere, but not MySQL's `DROP` or `TRUNCATE`.
-fn in_statement(statement: &[Token], is_rehearsal: bool) -> Option<&'static str> {
+/// Looks into the body of PostgreSQL's `DO $tag$ … $tag$`.
+fn loss_in_block(quoted: &str) -> Option<&'static str> {
+    let (tag, _) = quoted[1..].split_once('$')?;
+    let quote_length = tag.len() + "$$".len();
+    let body = quoted.get(quote_length..quoted.len().checked_sub(quote_length)?)?;
+    Script::read(body)
+        .statements
+        .iter()
+        .flat_map(|statement| statement.split(|token| token.is_any(BLOCK_KEYWORDS)))
+        .find_map(|statement| loss_in_statement(statement, false))
+}
+
+fn loss_in_statement(statement: &[Token], is_rolled_back: bool) -> Option<&'static str> {
     let statement = executed(statement);
     let [verb, object, rest @ ..] = statement else {
         return None;
@@ -54,72 +72,103 @@ fn in_statement(statement: &[Token], is_rehearsal: bool) -> Option<&'static str>
         return Some("empty a database table");
     }
     if verb.is("drop") {
-        let objects = [
-            ("database", "drop a database"),
-            ("keyspace", "drop a database"),
-            ("schema", "drop a database schema"),
-            ("table", "drop a database table"),
-            ("tables", "drop a database table"),
-            ("owned", "drop all that a database role owns"),
-        ];
-        return objects
-            .iter()
-            .find(|(word, _)| object.is(word))
-            .map(|(_, harm)| *harm);
+        return loss_by_drop(object);
     }
     if verb.is("alter") && object.is("table") {
-        let dropped = rest
-            .windows(2)
-            .find(|pair| pair[0].is("drop") && !pair[1].is_any(NOT_COLUMNS))?;
-        let is_partition = dropped[1].is("partition");
-        return Some(if is_partition {
-            "drop part of a database table"
-        } else {
-            "drop a database column"
-        });
+        return loss_by_alter_table(rest);
     }
-    let empties =
-        clauses(statement).any(|clause| clause[0].is("delete") && deletes_every_row(clause));
-    (empties && !is_rehearsal).then_some("delete every row of a database table")
+    // A rollback undoes a `DELETE` in every database, but not MySQL's `DROP` or `TRUNCATE` above.
+    if is_rolled_back {
+        return None;
+    }
+    let mut changes = iter::once(statement).chain(nested_changes(statement));
+    if changes.any(deletes_every_row) {
+        return Some("delete every row of a database table");
+    }
+    None
 }
 
-fn deletes_every_row(clause: &[Token]) -> bool {
-    let depth = clause[0].depth;
-    let clause = &clause[..clause
-        .iter()
-        .position(|token| token.depth < depth)
-        .unwrap_or(clause.len())];
-    let find = |words: &[&str]| {
-        clause
-            .iter()
-            .position(|token| token.depth == depth && token.is_any(words))
-    };
-    if find(&["limit", "top", "join"]).is_some() {
+fn loss_by_drop(object: &Token) -> Option<&'static str> {
+    if object.is_any(&["database", "keyspace"]) {
+        Some("drop a database")
+    } else if object.is("schema") {
+        Some("drop a database schema")
+    } else if object.is_any(&["table", "tables"]) {
+        Some("drop a database table")
+    } else if object.is("owned") {
+        Some("drop all that a database role owns")
+    } else {
+        None
+    }
+}
+
+/// The word `COLUMN` is optional, so whatever is not known to be something else is a column.
+fn loss_by_alter_table(actions: &[Token]) -> Option<&'static str> {
+    let [_, dropped] = actions
+        .array_windows()
+        .find(|[verb, object]| verb.is("drop") && !object.is_any(DROPPED_WITHOUT_LOSS))?;
+    if dropped.is("partition") {
+        return Some("drop part of a database table");
+    }
+    Some("drop a database column")
+}
+
+/// `tokens` start at a verb, and may run past the parenthesis that ends its statement.
+fn deletes_every_row(tokens: &[Token]) -> bool {
+    let verb = &tokens[0];
+    if !verb.is("delete") {
         return false;
     }
-    let Some(start) = find(&["where"]) else {
+    let length = tokens
+        .iter()
+        .take_while(|token| token.depth >= verb.depth)
+        .count();
+    let delete = &tokens[..length];
+    if find_clause(delete, &["limit", "top", "join"]).is_some() {
+        return false;
+    }
+    let Some(start) = find_clause(delete, &["where"]) else {
         return true;
     };
-    let end = find(&["returning", "order"]).unwrap_or(clause.len());
-    clause
-        .get(start + 1..end)
-        .is_some_and(|condition| always_holds(condition, depth))
+    let end = find_clause(delete, &["returning", "order"]).unwrap_or(delete.len());
+    let condition = delete.get(start + 1..end);
+    condition.is_some_and(|condition| is_always_true(condition, verb.depth))
 }
 
-/// `1 = 1`, `true`, and what `AND`, `OR` and parentheses make of them.
-fn always_holds(condition: &[Token], depth: usize) -> bool {
-    const DEEPEST: usize = 16;
-    let is = |word| move |token: &Token| token.depth == depth && token.is(word);
-    condition.split(is("or")).any(|branch| {
-        branch.split(is("and")).all(|term| match term {
-            [only] => only.is("true") || (only.kind == Kind::Number && !only.is("0")),
-            [left, sign, right] if sign.is_any(&["=", "=="]) => left.text == right.text,
-            [open, inner @ .., close] if open.is("(") && close.is(")") && depth < DEEPEST => {
-                inner.iter().all(|token| token.depth > depth) && always_holds(inner, depth + 1)
-            }
-            _ => false,
-        })
+/// The index of the first of these keywords that is the statement's own, and not a subquery's.
+fn find_clause(statement: &[Token], keywords: &[&str]) -> Option<usize> {
+    let depth = statement[0].depth;
+    statement
+        .iter()
+        .position(|token| token.depth == depth && token.is_any(keywords))
+}
+
+/// Whether a condition is `1 = 1`, `true`, or what `AND`, `OR` and parentheses make of them.
+fn is_always_true(condition: &[Token], depth: usize) -> bool {
+    split_at_operator(condition, "or", depth).any(|branch| {
+        split_at_operator(branch, "and", depth).all(|term| is_term_always_true(term, depth))
     })
+}
+
+fn split_at_operator<'t, 'a>(
+    tokens: &'t [Token<'a>],
+    operator: &str,
+    depth: usize,
+) -> impl Iterator<Item = &'t [Token<'a>]> {
+    tokens.split(move |token| token.depth == depth && token.is(operator))
+}
+
+fn is_term_always_true(term: &[Token], depth: usize) -> bool {
+    match term {
+        [only] => only.is("true") || (only.kind == TokenKind::Number && !only.is("0")),
+        [left, sign, right] if sign.is_any(&["=", "=="]) => left.text == right.text,
+        [open, inner @ .., close] if open.is("(") && close.is(")") => {
+            // In `(a) = (b)` the first parenthesis and the last are not a pair.
+            let is_one_group = inner.iter().all(|token| token.depth > depth);
+            depth < MAX_CONDITION_DEPTH && is_one_group && is_always_true(inner, depth + 1)
+        }
+        _ => false,
+    }
 }
 
 #[cfg(test)]

@@ -1,70 +1,127 @@
-//! Capping the rows that a query returns, by the smallest change to its text.
+//! Caps the number of rows that a query returns.
+//!
+//! The text is changed as little as it can be: a count that is too high is replaced, and a query
+//! without one gets a `LIMIT`. Comments, layout and subqueries stay as they were written.
 
 use std::ops::Range;
 
-use super::tokens::{Kind, Script, Token};
+use super::script::Script;
+use super::token::{Token, TokenKind, contains_any};
 
-/// `text` with each query held to `max_rows`, if any was not.
-pub fn limited(text: &str, max_rows: usize) -> Option<String> {
-    let script = Script::read(text);
-    let (mut capped, mut copied) = (String::new(), 0);
-    for (bytes, replacement) in script
-        .statements
-        .iter()
-        .filter_map(|statement| edit(statement, max_rows))
-    {
-        capped.extend([&text[copied..bytes.start], &replacement]);
-        copied = bytes.end;
-    }
-    (script.complete && copied > 0).then(|| capped + &text[copied..])
+/// The tokens with which a query can start.
+const QUERY_STARTS: &[&str] = &["select", "with", "from", "(", "table"];
+
+/// `LIMIT ALL`, `LIMIT NULL` and SQLite's `LIMIT -1` all ask for every row.
+const NO_LIMIT: &[&str] = &["all", "null", "-"];
+
+/// A replacement of part of the text. An empty range makes it an insertion.
+struct Edit {
+    bytes: Range<usize>,
+    replacement: String,
 }
 
-fn edit(statement: &[Token], max_rows: usize) -> Option<(Range<usize>, String)> {
-    let is_query = statement[0].is_any(&["select", "with", "from", "(", "table"]);
-    if !is_query
-        || !statement
-            .iter()
-            .any(|token| token.is_any(&["from", "table"]))
-    {
+/// The number of rows that a query asks for.
+struct RowCount<'t> {
+    first_token: &'t Token<'t>,
+    bytes: Range<usize>,
+}
+
+/// Returns `text` with each query held to `max_rows`.
+///
+/// Returns `None` if nothing needs to change, or if the text cannot be tokenised to its end.
+pub fn limited(text: &str, max_rows: usize) -> Option<String> {
+    let script = Script::read(text);
+    if !script.is_complete {
+        return None;
+    }
+    let edits: Vec<Edit> = script
+        .statements
+        .iter()
+        .filter_map(|statement| limiting_edit(statement, max_rows))
+        .collect();
+    if edits.is_empty() {
+        return None;
+    }
+    Some(apply(text, &edits))
+}
+
+/// The edits must be in order, and must not overlap.
+fn apply(text: &str, edits: &[Edit]) -> String {
+    let mut edited = String::new();
+    let mut copied_to = 0;
+    for edit in edits {
+        edited.push_str(&text[copied_to..edit.bytes.start]);
+        edited.push_str(&edit.replacement);
+        copied_to = edit.bytes.end;
+    }
+    edited + &text[copied_to..]
+}
+
+fn limiting_edit(statement: &[Token], max_rows: usize) -> Option<Edit> {
+    let queries_a_table =
+        statement[0].is_any(QUERY_STARTS) && contains_any(statement, &["from", "table"]);
+    if !queries_a_table {
         return None;
     }
     let outer: Vec<&Token> = statement.iter().filter(|token| token.depth == 0).collect();
-    let count = (0..outer.len()).find_map(|at| match &outer[at..] {
-        [limit, _, comma, count, ..] if limit.is("limit") && comma.is(",") => {
-            Some(count.bytes.clone())
-        }
-        [limit, minus, one, ..] if limit.is("limit") && minus.is("-") => {
-            Some(minus.bytes.start..one.bytes.end)
-        }
-        [limit, count, ..] if limit.is("limit") && is_count(count) => Some(count.bytes.clone()),
-        [fetch, _, count, ..] if fetch.is("fetch") => Some(count.bytes.clone()),
-        [top, count, ..] if top.is("top") && is_count(count) => Some(count.bytes.clone()),
-        _ => None,
-    });
+    let count = (0..outer.len()).find_map(|start| row_count_at(&outer[start..]));
     let Some(count) = count else {
-        // SQLite and MySQL want LIMIT before OFFSET.
-        let offset = outer
-            .windows(3)
-            .find(|words| words[1].is("offset") && words[2].kind == Kind::Number);
-        let end = offset.map_or(statement.last()?, |words| words[0]).bytes.end;
-        return Some((end..end, format!(" LIMIT {max_rows}")));
+        let place = token_before_offset(&outer).or(statement.last())?.bytes.end;
+        return Some(Edit {
+            bytes: place..place,
+            replacement: format!(" LIMIT {max_rows}"),
+        });
     };
-    // A parameter or an expression cannot be judged, and is left as it is.
-    let written = statement
-        .iter()
-        .find(|token| token.bytes.start == count.start)?;
-    let too_many = written
-        .text
-        .parse()
-        .is_ok_and(|rows: f64| rows > max_rows as f64);
-    (too_many || written.is_any(&["all", "null", "-"])).then(|| (count, max_rows.to_string()))
+    if !exceeds(count.first_token, max_rows) {
+        return None;
+    }
+    Some(Edit {
+        bytes: count.bytes,
+        replacement: max_rows.to_string(),
+    })
 }
 
-/// What may follow `LIMIT`, as opposed to what follows a column of that name.
+/// The count of the clause that `tokens` start with, if that clause limits the rows.
+fn row_count_at<'t>(tokens: &[&'t Token<'t>]) -> Option<RowCount<'t>> {
+    let count = match *tokens {
+        [limit, _offset, comma, count, ..] if limit.is("limit") && comma.is(",") => count,
+        [limit, minus, number, ..] if limit.is("limit") && minus.is("-") => {
+            return Some(RowCount {
+                first_token: minus,
+                bytes: minus.bytes.start..number.bytes.end,
+            });
+        }
+        [keyword, count, ..] if keyword.is_any(&["limit", "top"]) && is_count(count) => count,
+        [fetch, _first_or_next, count, ..] if fetch.is("fetch") => count,
+        _ => return None,
+    };
+    Some(RowCount {
+        first_token: count,
+        bytes: count.bytes.clone(),
+    })
+}
+
+/// Whether `token` can follow the keyword `LIMIT`, as opposed to a column of that name.
 fn is_count(token: &Token) -> bool {
-    token.kind == Kind::Number
-        || token.is_any(&["all", "null", "("])
-        || token.text.starts_with(['$', '?', ':', '@', '%'])
+    let is_parameter = token.text.starts_with(['$', '?', ':', '@', '%']);
+    token.kind == TokenKind::Number || token.is_any(&["all", "null", "("]) || is_parameter
+}
+
+/// A parameter or an expression cannot be judged, and is taken to be small enough.
+fn exceeds(count: &Token, max_rows: usize) -> bool {
+    count.is_any(NO_LIMIT)
+        || count
+            .text
+            .parse()
+            .is_ok_and(|rows: f64| rows > max_rows as f64)
+}
+
+/// SQLite and MySQL want `LIMIT` before `OFFSET`, so a new one goes after this token.
+fn token_before_offset<'t>(tokens: &[&'t Token<'t>]) -> Option<&'t Token<'t>> {
+    let [before, _, _] = tokens
+        .array_windows()
+        .find(|[_, keyword, number]| keyword.is("offset") && number.kind == TokenKind::Number)?;
+    Some(before)
 }
 
 #[cfg(test)]
