@@ -1,40 +1,58 @@
-//! One thing on GitHub, whichever of its addresses names it.
+//! Recognises one thing on GitHub, whichever way it is asked for.
+//!
+//! An issue or a file has a web page, an API address and perhaps a raw address, and MCP tools name
+//! it by their arguments. All of these become an [`Item`], so that rules can tell when an agent
+//! fetches the same thing again, and can suggest another way to get it.
 
 use serde_json::Value;
 
-use super::Call;
+use super::{Call, Input};
 use crate::util::url;
 
+/// The revision that is meant when none is named.
+const HEAD: &str = "HEAD";
+const README: &str = "README.md";
+
+// The names that tools customarily give their arguments. The first one that is present counts.
+const REPOSITORY_KEYS: &[&str] = &["repo_name", "repoName", "repo", "repository"];
+const PULL_KEYS: &[&str] = &["pull_number", "pullNumber"];
+const ISSUE_KEYS: &[&str] = &["issue_number", "issueNumber", "issue", "number"];
+const QUERY_KEYS: &[&str] = &["query", "question"];
+const REVISION_KEYS: &[&str] = &["ref", "branch"];
+const PATH_KEYS: &[&str] = &["file_path", "filePath", "dir_path", "path"];
+
+/// What comes before a thread's number in prose.
+const NUMBER_PREFIXES: &[&str] = &["#", "issue ", "pull request ", "discussion "];
+
+/// A part of a repository on GitHub.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {
-    /// `owner/name`.
+    /// The repository, as `owner/name`.
     pub repository: String,
     pub part: Part,
 }
 
+/// Which part of its repository an [`Item`] is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Part {
-    /// `section` is `issues`, `pull` or `discussions`, which share their numbers.
+    /// An issue, a pull request or a discussion. The three share one series of numbers.
     Thread {
+        /// `issues`, `pull` or `discussions`, as in the address of its page.
         section: &'static str,
         number: u64,
     },
-    File {
-        revision: String,
-        path: String,
-    },
-    Tree {
-        revision: String,
-        path: String,
-    },
+    /// The content of a file.
+    File { revision: String, path: String },
+    /// The listing of a folder.
+    Tree { revision: String, path: String },
     /// Anything in the repository, as for a search.
     Any,
 }
 
-const HEAD: &str = "HEAD";
-
 impl Item {
-    /// From a page's address, or its API or raw address. A repository's front page is its README.
+    /// The item at a page's address, an API address or a raw address.
+    ///
+    /// A repository's front page stands for its README.
     pub fn at(address: &str) -> Option<Item> {
         let host = url::host(address)?;
         let (path, query) = url::path_and_query(address);
@@ -42,66 +60,36 @@ impl Item {
             .split('/')
             .filter(|segment| !segment.is_empty())
             .collect();
-        let asked = query
-            .split('&')
-            .find_map(|pair| pair.strip_prefix("ref="))
-            .unwrap_or(HEAD);
-        let (owner, name, part) = match (host.trim_start_matches("www."), segments.as_slice()) {
-            ("github.com", [owner, name, rest @ ..]) => (owner, name, Part::of_page(rest)?),
+        match (host.trim_start_matches("www."), segments.as_slice()) {
+            ("github.com", [owner, name, rest @ ..]) => {
+                Some(Item::new(owner, name, Part::from_page_path(rest)?))
+            }
             ("api.github.com", ["repos", owner, name, rest @ ..]) => {
-                (owner, name, Part::of_api(rest, asked)?)
+                Some(Item::new(owner, name, Part::from_api_path(rest, query)?))
             }
             ("raw.githubusercontent.com", [owner, name, rest @ ..]) => {
-                (owner, name, Part::of_raw(rest)?)
+                Some(Item::new(owner, name, Part::from_raw_path(rest)?))
             }
-            _ => return None,
-        };
+            _ => None,
+        }
+    }
+
+    fn new(owner: &str, name: &str, part: Part) -> Item {
+        let repository = format!("{owner}/{}", name.trim_end_matches(".git"));
+        Item { repository, part }
+    }
+
+    /// The item that a tool's arguments name, if they name a repository.
+    pub fn named_by(call: &Call) -> Option<Item> {
         Some(Item {
-            repository: format!("{owner}/{}", name.trim_end_matches(".git")),
-            part,
+            repository: repository_argument(&call.input)?,
+            part: Part::named_by(call),
         })
     }
 
-    /// From a tool's arguments, by their customary names.
-    pub fn named_by(call: &Call) -> Option<Item> {
-        let argument = |keys: &str| keys.split(' ').find_map(|key| call.input.get(key));
-        let text = |keys| argument(keys).and_then(Value::as_str);
-        let repository = match (text("owner"), text("repo_name repoName repo repository")?) {
-            (Some(owner), name) if !name.contains('/') => format!("{owner}/{name}"),
-            (_, both) => Some(
-                both.trim_start_matches("https://")
-                    .trim_start_matches("github.com/"),
-            )
-            .filter(|it| it.split('/').count() == 2)?
-            .to_owned(),
-        };
-        let number =
-            |keys| argument(keys).and_then(|it| it.as_u64().or_else(|| it.as_str()?.parse().ok()));
-        let thread = |section, number| Part::Thread { section, number };
-        let numbered = (number("pull_number pullNumber").map(|it| thread("pull", it)))
-            .or_else(|| {
-                number("issue_number issueNumber issue number").map(|it| thread("issues", it))
-            })
-            .or_else(|| mentioned_number(text("query question")?).map(|it| thread("issues", it)));
-        let revision = text("ref branch").unwrap_or(HEAD).to_owned();
-        let path =
-            text("file_path filePath dir_path path").map(|path| path.trim_matches('/').to_owned());
-        let lists = ["structure", "tree"]
-            .iter()
-            .any(|word| call.tool.contains(word));
-        let part = match (numbered, path) {
-            (Some(thread), _) => thread,
-            (_, path) if lists => Part::Tree {
-                revision,
-                path: path.unwrap_or_default(),
-            },
-            (_, Some(path)) => Part::File { revision, path },
-            _ => Part::Any,
-        };
-        Some(Item { repository, part })
-    }
-
-    /// Equal for all its addresses. Tools often name no revision, so that plays no part.
+    /// A text that is equal for all addresses of one item.
+    ///
+    /// Tools often name no revision, so the revision plays no part.
     pub fn key(&self) -> String {
         let repository = self.repository.to_lowercase();
         match &self.part {
@@ -112,108 +100,188 @@ impl Item {
         }
     }
 
+    /// The address of its web page.
     pub fn page(&self) -> String {
-        let rest = match &self.part {
-            Part::Thread { section, number } => format!("{section}/{number}"),
-            Part::File { revision, path } => format!("blob/{revision}/{path}"),
-            Part::Tree { revision, path } => format!("tree/{revision}/{path}"),
-            Part::Any => String::new(),
+        let home = format!("https://github.com/{}", self.repository);
+        let address = match &self.part {
+            Part::Thread { section, number } => format!("{home}/{section}/{number}"),
+            Part::File { revision, path } => format!("{home}/blob/{revision}/{path}"),
+            Part::Tree { revision, path } => format!("{home}/tree/{revision}/{path}"),
+            Part::Any => home,
         };
-        format!("https://github.com/{}/{rest}", self.repository)
-            .trim_end_matches('/')
-            .to_owned()
+        address.trim_end_matches('/').to_owned()
     }
 
-    /// The address that gives it with no page around it.
+    /// The address that gives its content with no web page around it.
     pub fn plain_address(&self) -> String {
-        let (repository, api) = (&self.repository, "https://api.github.com/repos");
+        let repository = &self.repository;
+        let api = format!("https://api.github.com/repos/{repository}");
         match &self.part {
-            Part::Thread {
-                section: "pull",
-                number,
-            } => format!("{api}/{repository}/pulls/{number}"),
-            Part::Thread { section, number } => format!("{api}/{repository}/{section}/{number}"),
+            Part::Thread { section, number } if *section == "pull" => {
+                format!("{api}/pulls/{number}")
+            }
+            Part::Thread { section, number } => format!("{api}/{section}/{number}"),
             Part::File { revision, path } => {
                 format!("https://raw.githubusercontent.com/{repository}/{revision}/{path}")
             }
-            Part::Tree { revision, path } if revision == HEAD => {
-                format!("{api}/{repository}/contents/{path}")
-            }
-            Part::Tree { revision, path } => {
-                format!("{api}/{repository}/contents/{path}?ref={revision}")
-            }
-            Part::Any => format!("{api}/{repository}"),
+            Part::Tree { revision, path } if revision == HEAD => format!("{api}/contents/{path}"),
+            Part::Tree { revision, path } => format!("{api}/contents/{path}?ref={revision}"),
+            Part::Any => api,
         }
     }
 }
 
+// The functions that take `segments` are given the path that follows `owner/name`.
 impl Part {
-    fn of_page(segments: &[&str]) -> Option<Part> {
+    fn from_page_path(segments: &[&str]) -> Option<Part> {
         match segments {
-            [] => Part::of_raw(&[HEAD, "README.md"]),
-            ["blob" | "raw", rest @ ..] => Part::of_raw(rest),
-            ["tree", revision, path @ ..] => Some(Part::Tree {
-                revision: (*revision).into(),
-                path: path.join("/"),
-            }),
-            _ => Part::of_thread(segments),
+            [] => Part::file(HEAD, &[README]),
+            ["blob" | "raw", rest @ ..] => Part::from_raw_path(rest),
+            ["tree", revision, path @ ..] => Some(Part::tree(revision, path)),
+            _ => Part::from_thread_path(segments),
         }
     }
 
-    fn of_api(segments: &[&str], revision: &str) -> Option<Part> {
+    fn from_api_path(segments: &[&str], query: &str) -> Option<Part> {
+        let revision = query
+            .split('&')
+            .find_map(|pair| pair.strip_prefix("ref="))
+            .unwrap_or(HEAD);
         match segments {
-            ["readme"] => Part::of_raw(&[revision, "README.md"]),
-            ["contents", path @ ..] => {
-                let view = if path.last().is_some_and(|name| name.contains('.')) {
-                    "blob"
-                } else {
-                    "tree"
-                };
-                Part::of_page(&[&[view, revision], path].concat())
+            ["readme"] => Part::file(revision, &[README]),
+            // The API has one address for files and folders, so only the name can tell them apart.
+            ["contents", path @ ..] if path.last().is_some_and(|name| name.contains('.')) => {
+                Part::from_raw_path(&[&[revision], path].concat())
             }
-            ["git", "trees", revision] => Part::of_page(&["tree", revision]),
-            _ => Part::of_thread(segments),
+            ["contents", path @ ..] => Some(Part::tree(revision, path)),
+            ["git", "trees", revision] => Some(Part::tree(revision, &[])),
+            _ => Part::from_thread_path(segments),
         }
     }
 
-    fn of_raw(segments: &[&str]) -> Option<Part> {
-        let (["refs", "heads" | "tags", rest @ ..] | rest) = segments;
-        let (revision, path) = rest.split_first().filter(|(_, path)| !path.is_empty())?;
-        Some(Part::File {
-            revision: (*revision).into(),
-            path: path.join("/"),
-        })
+    fn from_raw_path(segments: &[&str]) -> Option<Part> {
+        let segments = match segments {
+            ["refs", "heads" | "tags", rest @ ..] => rest,
+            _ => segments,
+        };
+        let (revision, path) = segments.split_first()?;
+        Part::file(revision, path)
     }
 
-    fn of_thread(segments: &[&str]) -> Option<Part> {
-        let section = match *segments.first()? {
+    fn from_thread_path(segments: &[&str]) -> Option<Part> {
+        let [section, name, ..] = segments else {
+            return None;
+        };
+        let section = match *section {
             "issues" => "issues",
             "pull" | "pulls" => "pull",
             "discussions" => "discussions",
             _ => return None,
         };
-        Some(Part::Thread {
-            section,
-            number: segments.get(1)?.split('.').next()?.parse().ok()?,
+        // The number may have an extension, as in `7.diff`.
+        let number = name.split('.').next()?.parse().ok()?;
+        Some(Part::Thread { section, number })
+    }
+
+    fn file(revision: &str, path: &[&str]) -> Option<Part> {
+        if path.is_empty() {
+            return None;
+        }
+        Some(Part::File {
+            revision: revision.to_owned(),
+            path: path.join("/"),
         })
+    }
+
+    fn tree(revision: &str, path: &[&str]) -> Part {
+        Part::Tree {
+            revision: revision.to_owned(),
+            path: path.join("/"),
+        }
+    }
+
+    fn named_by(call: &Call) -> Part {
+        if let Some(thread) = thread_argument(&call.input) {
+            return thread;
+        }
+        let revision = text_argument(&call.input, REVISION_KEYS)
+            .unwrap_or(HEAD)
+            .to_owned();
+        let path =
+            text_argument(&call.input, PATH_KEYS).map(|path| path.trim_matches('/').to_owned());
+        let lists_folder = call.tool.contains("structure") || call.tool.contains("tree");
+        if lists_folder {
+            return Part::Tree {
+                revision,
+                path: path.unwrap_or_default(),
+            };
+        }
+        match path {
+            Some(path) => Part::File { revision, path },
+            None => Part::Any,
+        }
     }
 }
 
-/// `#7`, `issue 7`
-fn mentioned_number(query: &str) -> Option<u64> {
-    let query = query.to_ascii_lowercase();
-    let digits_after = |mark| {
-        query
-            .split_once(mark)?
-            .1
-            .split(|c: char| !c.is_ascii_digit())
-            .next()?
-            .parse()
-            .ok()
-    };
-    ["#", "issue ", "pull request ", "discussion "]
-        .into_iter()
-        .find_map(digits_after)
+/// Tools take the owner and the name apart, together as `owner/name`, or as an address.
+fn repository_argument(input: &Input) -> Option<String> {
+    let name = text_argument(input, REPOSITORY_KEYS)?;
+    if let Some(owner) = text_argument(input, &["owner"])
+        && !name.contains('/')
+    {
+        return Some(format!("{owner}/{name}"));
+    }
+    let repository = name
+        .trim_start_matches("https://")
+        .trim_start_matches("github.com/");
+    if repository.split('/').count() != 2 {
+        return None;
+    }
+    Some(repository.to_owned())
+}
+
+fn thread_argument(input: &Input) -> Option<Part> {
+    if let Some(number) = number_argument(input, PULL_KEYS) {
+        return Some(Part::Thread {
+            section: "pull",
+            number,
+        });
+    }
+    let number = number_argument(input, ISSUE_KEYS)
+        .or_else(|| mentioned_number(text_argument(input, QUERY_KEYS)?))?;
+    Some(Part::Thread {
+        section: "issues",
+        number,
+    })
+}
+
+fn argument<'a>(input: &'a Input, keys: &[&str]) -> Option<&'a Value> {
+    keys.iter().find_map(|key| input.get(*key))
+}
+
+fn text_argument<'a>(input: &'a Input, keys: &[&str]) -> Option<&'a str> {
+    argument(input, keys)?.as_str()
+}
+
+fn number_argument(input: &Input, keys: &[&str]) -> Option<u64> {
+    match argument(input, keys)? {
+        Value::String(digits) => digits.parse().ok(),
+        other => other.as_u64(),
+    }
+}
+
+/// The number of a thread that a question mentions, as in `#7` or `issue 7`.
+fn mentioned_number(question: &str) -> Option<u64> {
+    let question = question.to_ascii_lowercase();
+    NUMBER_PREFIXES
+        .iter()
+        .find_map(|prefix| number_after(&question, prefix))
+}
+
+fn number_after(text: &str, prefix: &str) -> Option<u64> {
+    let (_, rest) = text.split_once(prefix)?;
+    let digits = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+    digits.parse().ok()
 }
 
 #[cfg(test)]

@@ -1,125 +1,181 @@
-//! Path arithmetic that needs no disk.
+//! Working with paths and shell patterns as text.
+//!
+//! Nothing here looks at the disk, so symbolic links are not followed and the paths need not exist.
 
 use std::path::{Component, Path, PathBuf};
 
-/// Removes `.`, `..` and a trailing slash by the text alone.
+/// The root, and the folders without which Linux or macOS does not work.
+#[rustfmt::skip]
+const SYSTEM_TREES: &[&str] = &[
+    "/", "/Applications", "/Library", "/System", "/Users", "/bin", "/boot", "/dev", "/etc", "/home",
+    "/lib", "/lib32", "/lib64", "/opt", "/private", "/private/etc", "/private/var", "/proc",
+    "/root", "/run", "/sbin", "/srv", "/sys", "/usr", "/usr/bin", "/usr/include", "/usr/lib",
+    "/usr/lib64", "/usr/local", "/usr/sbin", "/usr/share", "/var", "/var/lib",
+];
+
+/// Removes `.`, `..` and a trailing slash. A `..` with nothing before it is dropped.
 pub fn normalize(path: &Path) -> PathBuf {
-    let mut clean = PathBuf::new();
-    for part in path.components() {
-        match part {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
             Component::CurDir => {}
-            Component::ParentDir => drop(clean.pop()),
-            part => clean.push(part),
+            Component::ParentDir => {
+                normal.pop();
+            }
+            _ => normal.push(component),
         }
     }
-    clean
+    normal
 }
 
-/// The last component, or nothing.
+/// The last component. It is empty if there is none, or if it is not UTF-8.
 pub fn name(path: &Path) -> &str {
     path.file_name()
         .and_then(|name| name.to_str())
         .unwrap_or_default()
 }
 
-/// Where `path` is once `from` has become `to`, if it lies there.
+/// Where `path` is after `from` has been moved to `to`, or `None` if it is not within `from`.
 pub fn rebase(path: &Path, from: &Path, to: &Path) -> Option<PathBuf> {
     let rest = path.strip_prefix(from).ok()?;
-    Some(if rest.as_os_str().is_empty() {
-        to.to_owned()
-    } else {
-        to.join(rest)
-    })
+    // Joining an empty path would add a slash.
+    if rest.as_os_str().is_empty() {
+        return Some(to.to_owned());
+    }
+    Some(to.join(rest))
 }
 
-/// The root, or a tree without which the machine does not work.
+/// Whether `path` is the root, or a folder without which the machine does not work.
 pub fn is_system_tree(path: &Path) -> bool {
-    const TREES: &str = "/ /Applications /Library /System /Users /bin /boot /dev /etc /home /lib /lib32 /lib64 \
-        /opt /private /private/etc /private/var /proc /root /run /sbin /srv /sys /usr /usr/bin /usr/include \
-        /usr/lib /usr/lib64 /usr/local /usr/sbin /usr/share /var /var/lib";
     path.to_str()
-        .is_some_and(|path| super::text::among(path, TREES))
+        .is_some_and(|path| SYSTEM_TREES.contains(&path))
 }
 
-/// Whether `text` fits a shell pattern (`*`, `?`, `[a-z]`, `\`), in which `/` is an ordinary character.
+/// Whether `text` matches a shell pattern (`*`, `?`, `[a-z]`, `\`), in which `/` is not special.
 ///
-/// Unlike a compiled glob, this costs nothing to set up.
+/// Unlike a compiled glob, this costs nothing to set up. A `*` first matches nothing, and takes one
+/// more character after each mismatch. Only the latest `*` is retried, so no pattern is very slow.
 pub fn wildcard(pattern: &str, text: &str) -> bool {
-    let (mut pattern, mut text) = (pattern, text);
-    let mut last_star: Option<(&str, &str)> = None;
+    let mut pattern = pattern;
+    let mut text = text;
+    let mut latest_star: Option<Star> = None;
     loop {
         if let Some(rest) = pattern.strip_prefix('*') {
             pattern = rest;
-            last_star = Some((rest, text));
+            latest_star = Some(Star {
+                pattern_after: pattern,
+                text_after: text,
+            });
             continue;
         }
         let Some(c) = text.chars().next() else {
             return pattern.is_empty();
         };
-        if let Some(rest) = match_one(pattern, c) {
-            (pattern, text) = (rest, &text[c.len_utf8()..]);
+        if let Some(rest) = match_character(pattern, c) {
+            pattern = rest;
+            text = &text[c.len_utf8()..];
             continue;
         }
-        let Some((after_star, swallowed)) = last_star else {
+        let Some(star) = &mut latest_star else {
             return false;
         };
-        let mut rest = swallowed.chars();
-        rest.next();
-        (pattern, text) = (after_star, rest.as_str());
-        last_star = Some((pattern, text));
+        star.take_one_more();
+        pattern = star.pattern_after;
+        text = star.text_after;
     }
 }
 
-/// The rest of the pattern, if its first element matches `c`.
-fn match_one(pattern: &str, c: char) -> Option<&str> {
-    let mut chars = pattern.chars();
-    let matched = match chars.next()? {
-        '?' => true,
-        '\\' => chars.next().unwrap_or('\\') == c,
-        '[' => match match_class(chars.as_str(), c) {
-            Some((matched, rest)) => return matched.then_some(rest),
-            None => c == '[',
-        },
-        literal => literal == c,
-    };
-    matched.then_some(chars.as_str())
+/// A `*`, as the point from which matching starts again after a mismatch.
+struct Star<'a> {
+    pattern_after: &'a str,
+    /// What follows the characters that the star has taken so far.
+    text_after: &'a str,
 }
 
-/// Whether the class that `body` opens holds `c`, and what follows it. `None` if it never closes.
-fn match_class(body: &str, c: char) -> Option<(bool, &str)> {
-    let members = body.strip_prefix(['!', '^']).unwrap_or(body);
-    let negated = members.len() < body.len();
-    let (mut rest, mut found) = (members, false);
+impl Star<'_> {
+    fn take_one_more(&mut self) {
+        let mut chars = self.text_after.chars();
+        chars.next();
+        self.text_after = chars.as_str();
+    }
+}
+
+/// If the first element of `pattern` matches `c`, returns the rest of the pattern.
+fn match_character(pattern: &str, c: char) -> Option<&str> {
+    let mut chars = pattern.chars();
+    let first = chars.next()?;
+    let mut rest = chars.as_str();
+    let is_match = match first {
+        '?' => true,
+        '\\' => {
+            let escaped = chars.next().unwrap_or('\\');
+            rest = chars.as_str();
+            escaped == c
+        }
+        '[' if let Some(class) = match_class(rest, c) => {
+            rest = class.rest;
+            class.is_match
+        }
+        literal => literal == c,
+    };
+    if is_match { Some(rest) } else { None }
+}
+
+/// The result of trying a character against a class such as `[a-z]`.
+struct ClassMatch<'a> {
+    is_match: bool,
+    /// The pattern after the class.
+    rest: &'a str,
+}
+
+/// Tries `c` against the class whose `[` came just before `pattern`. Returns `None` if it is never
+/// closed, in which case the `[` is an ordinary character.
+fn match_class(pattern: &str, c: char) -> Option<ClassMatch<'_>> {
+    let is_negated = pattern.starts_with(['!', '^']);
+    let members = if is_negated { &pattern[1..] } else { pattern };
+    let mut rest = members;
+    let mut is_member = false;
     loop {
-        if let Some((name, after)) = rest
-            .strip_prefix("[:")
-            .and_then(|named| named.split_once(":]"))
+        if let Some(named) = rest.strip_prefix("[:")
+            && let Some((name, after)) = named.split_once(":]")
         {
-            found |= match name {
-                "alpha" => c.is_alphabetic(),
-                "digit" => c.is_ascii_digit(),
-                "lower" => c.is_lowercase(),
-                "upper" => c.is_uppercase(),
-                "space" | "blank" => c.is_whitespace(),
-                "punct" => c.is_ascii_punctuation(),
-                _ => c.is_alphanumeric(),
-            };
+            is_member |= is_in_named_class(name, c);
             rest = after;
             continue;
         }
+        let is_first = rest.len() == members.len();
         let mut chars = rest.chars();
-        let low = chars.next()?;
-        if low == ']' && rest.len() < members.len() {
-            return Some((found != negated, chars.as_str()));
-        }
+        let member = chars.next()?;
         rest = chars.as_str();
-        match (chars.next(), chars.next()) {
-            (Some('-'), Some(high)) if high != ']' => {
-                found |= (low..=high).contains(&c);
-                rest = chars.as_str();
-            }
-            _ => found |= low == c,
+        // A `]` in first place is a member, and does not close the class.
+        if member == ']' && !is_first {
+            return Some(ClassMatch {
+                is_match: is_member != is_negated,
+                rest,
+            });
         }
+        if chars.next() == Some('-')
+            && let Some(range_end) = chars.next()
+            && range_end != ']'
+        {
+            is_member |= (member..=range_end).contains(&c);
+            rest = chars.as_str();
+        } else {
+            is_member |= member == c;
+        }
+    }
+}
+
+/// Whether `c` is in `[:name:]`. A name that is not listed here is taken for `alnum`.
+fn is_in_named_class(name: &str, c: char) -> bool {
+    match name {
+        "alpha" => c.is_alphabetic(),
+        "digit" => c.is_ascii_digit(),
+        "lower" => c.is_lowercase(),
+        "upper" => c.is_uppercase(),
+        "space" | "blank" => c.is_whitespace(),
+        "punct" => c.is_ascii_punctuation(),
+        _ => c.is_alphanumeric(),
     }
 }
 

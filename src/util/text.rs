@@ -1,58 +1,80 @@
-//! Text from outside: decoding it, and quoting it safely.
+//! Decoding text that comes from outside, and putting it into messages safely.
+//!
+//! Commands, paths and outputs may be huge, or hold characters that control a terminal. Whatever a
+//! message quotes goes through [`excerpt`] or [`list`], which bound it and make it harmless.
 
 use std::borrow::Cow;
 
-/// A file as people save it: with a byte-order mark, or in PowerShell's UTF-16.
+const LIST_SEPARATOR: &str = ", ";
+
+const KB: u64 = 1_000;
+const MB: u64 = 1_000_000;
+
+/// Decodes a file as people save it: in UTF-8, with a byte-order mark, or in PowerShell's UTF-16.
+///
+/// Invalid bytes become the replacement character.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = body.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
     match bytes {
-        [0xFF, 0xFE, body @ ..] => utf16(body, u16::from_le_bytes),
-        [0xFE, 0xFF, body @ ..] => utf16(body, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, body @ ..] | body => String::from_utf8_lossy(body),
+        [0xFF, 0xFE, body @ ..] => decode_utf16(body, u16::from_le_bytes).into(),
+        [0xFE, 0xFF, body @ ..] => decode_utf16(body, u16::from_be_bytes).into(),
+        [0xEF, 0xBB, 0xBF, body @ ..] => String::from_utf8_lossy(body),
+        _ => String::from_utf8_lossy(bytes),
     }
 }
 
-/// One line of at most `max` characters, free of control characters.
+fn decode_utf16(bytes: &[u8], to_unit: fn([u8; 2]) -> u16) -> String {
+    let (pairs, _odd_byte) = bytes.as_chunks();
+    let units: Vec<u16> = pairs.iter().copied().map(to_unit).collect();
+    String::from_utf16_lossy(&units)
+}
+
+/// The start of `text` as one line of at most `max` characters, free of control characters.
+///
+/// If anything is cut off, the last character is `…`.
 pub fn excerpt(text: &str, max: usize) -> String {
-    let mut chars = text.trim().chars().map(|c| match c {
-        '\n' | '\r' | '\t' => ' ',
-        '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
-        c if c.is_control() => char::REPLACEMENT_CHARACTER,
-        c => c,
-    });
+    let mut chars = text.trim().chars().map(printable);
     let mut line: String = chars.by_ref().take(max).collect();
-    if chars.next().is_some() && line.pop().is_some() {
+    let is_cut = chars.next().is_some();
+    if is_cut && !line.is_empty() {
+        line.pop();
         line.push('…');
     }
     line
 }
 
-/// `a, b and 7 more`, in about `max` characters.
-pub fn list<T: AsRef<str>>(items: &[T], max: usize) -> String {
-    let mut shown: Vec<String> = Vec::new();
-    let mut used = 0;
-    for item in items {
-        let item = excerpt(item.as_ref(), max);
-        used += item.chars().count() + ", ".len();
-        if used > max && !shown.is_empty() {
-            return format!(
-                "{} and {} more",
-                shown.join(", "),
-                items.len() - shown.len()
-            );
-        }
-        shown.push(item);
-    }
-    match shown.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => shown.concat(),
+fn printable(c: char) -> char {
+    match c {
+        '\n' | '\r' | '\t' => ' ',
+        // These break a line or change the direction of writing.
+        '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => c,
     }
 }
 
-/// Whether `word` is one of the space-separated `words`. Such tables need no set-up.
+/// Lists items in about `max` characters: `a, b and c`, or `a, b and 7 more`.
+///
+/// The first item is always shown.
+pub fn list<T: AsRef<str>>(items: &[T], max: usize) -> String {
+    let mut shown: Vec<String> = Vec::new();
+    let mut length = 0;
+    for item in items {
+        let item = excerpt(item.as_ref(), max);
+        length += item.chars().count() + LIST_SEPARATOR.len();
+        if length > max && !shown.is_empty() {
+            let hidden = items.len() - shown.len();
+            return format!("{} and {hidden} more", shown.join(LIST_SEPARATOR));
+        }
+        shown.push(item);
+    }
+    match shown.as_slice() {
+        [] => String::new(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} and {last}", others.join(LIST_SEPARATOR)),
+    }
+}
+
+/// Whether `word` is one of the space-separated `words`.
 pub fn among(word: &str, words: &str) -> bool {
     words
         .as_bytes()
@@ -60,33 +82,37 @@ pub fn among(word: &str, words: &str) -> bool {
         .any(|candidate| candidate == word.as_bytes())
 }
 
-/// `1 file`, `2 files`.
+/// A number with a regular noun: `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
 }
 
-/// `3rd`, `11th`.
+/// A number as a position: `3rd`, `11th`.
 pub fn ordinal(number: usize) -> String {
-    let ending = match (number % 10, number % 100) {
-        (_, 11..=13) => "th",
-        (1, _) => "st",
-        (2, _) => "nd",
-        (3, _) => "rd",
+    let is_teen = matches!(number % 100, 11..=13);
+    let ending = match number % 10 {
+        1 if !is_teen => "st",
+        2 if !is_teen => "nd",
+        3 if !is_teen => "rd",
         _ => "th",
     };
     format!("{number}{ending}")
 }
 
-/// `812 bytes`, `45 kB`, `1.2 MB`.
+/// A size, rounded down: `812 bytes`, `45 kB`, `1.2 MB`.
 pub fn size(bytes: u64) -> String {
-    match bytes {
-        0..10_000 => format!("{bytes} bytes"),
-        10_000..1_000_000 => format!("{} kB", bytes / 1000),
-        _ => format!("{}.{} MB", bytes / 1_000_000, bytes / 100_000 % 10),
+    if bytes < 10 * KB {
+        return format!("{bytes} bytes");
     }
+    if bytes < MB {
+        return format!("{} kB", bytes / KB);
+    }
+    let tenths = bytes % MB / (MB / 10);
+    format!("{}.{tenths} MB", bytes / MB)
 }
 
-/// A word that a shell reads back as it is.
+/// Quotes `word` so that a shell reads it back as it is. A word with a NUL in it becomes empty.
 pub fn shell_word(word: &str) -> Cow<'_, str> {
     shlex::try_quote(word).unwrap_or(Cow::Borrowed("''"))
 }
