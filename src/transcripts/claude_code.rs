@@ -1,141 +1,159 @@
-//! Claude Code's transcripts: `SESSION.jsonl`, and each subagent's in `SESSION/subagents/`.
+//! Claude Code's transcripts.
+//!
+//! A session is a file `SESSION.jsonl` with a row for each message. The model's messages hold its
+//! words and its calls; the user's hold prompts and the calls' results. Each subagent has a file of
+//! the same kind, `SESSION/subagents/agent-ID.jsonl`, which is read when a result names that id.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::json;
 
-use super::{Format, History, Reader};
+use super::emitter::Emitter;
+use super::fields::{field_is, json_or_empty};
+use super::step::History;
 use crate::hosts::Object;
 use crate::model::{Agent, EventKind};
 use crate::util::paths;
 
-pub static FORMAT: Format = Format { recognises, read };
+/// How the error starts when a hook or the user refused the call.
+const REFUSAL_PREFIXES: &[&str] = &["PreToolUse:", "The user doesn't want to"];
 
-fn recognises(json: &Object) -> bool {
+/// Whether `json` is a row of a transcript.
+pub fn recognises(json: &Object) -> bool {
     json.has("type") && (json.has("sessionId") || json.object("message").has("content"))
 }
 
-fn read(reader: &mut Reader, row: &Object, _: &str) -> Result<()> {
+/// Emits the events of one row.
+pub fn read(emitter: &mut Emitter, row: &Object) -> Result<()> {
     let kind = row.text("type").unwrap_or_default();
     if !matches!(kind.as_str(), "user" | "assistant" | "system") {
         return Ok(());
     }
-    let id = row
-        .text("sessionId")
-        .unwrap_or_else(|| reader.origin.file.to_string());
-    let is_subagent = row.flag("isSidechain");
-    if !reader.conversation.has_begun() || reader.conversation.id != id && !is_subagent {
-        stop_if_answered(reader)?;
-        reader.begin(
-            "claude-code",
-            id,
-            History {
-                root: row.path("cwd"),
-                outcome: None,
-            },
-        );
-    }
-    let it = &mut reader.conversation;
-    it.follow_timestamp(row);
-    it.cwd = row.path("cwd").or(it.cwd.take());
-    it.plan_mode = row
-        .text("permissionMode")
-        .map_or(it.plan_mode, |mode| mode == "plan");
-    let unnamed = || Agent {
-        id: row.text("agentId").unwrap_or_else(|| "subagent".into()),
-        kind: None,
-    };
-    it.agent = is_subagent.then(|| it.agent.take().unwrap_or_else(unnamed));
+    follow_conversation(emitter, row)?;
     match kind.as_str() {
-        "user" => from_user(reader, row),
-        "assistant" => from_model(reader, &row.object("message")),
-        _ if row
-            .text("subtype")
-            .is_some_and(|it| it == "compact_boundary") =>
-        {
-            reader.emit(EventKind::Compaction)
+        "user" => read_user_row(emitter, row),
+        "assistant" => read_model_message(emitter, &row.object("message")),
+        _ if row.text("subtype").as_deref() == Some("compact_boundary") => {
+            emitter.emit(EventKind::Compaction)
         }
         _ => Ok(()),
     }
 }
 
-fn from_model(reader: &mut Reader, message: &Object) -> Result<()> {
+/// Ends a file: reads the subagents that no result has named, and ends the last turn.
+pub fn finish(emitter: &mut Emitter) -> Result<()> {
+    if emitter.conversation.is_in_subagent() || emitter.conversation.is_unwanted {
+        return Ok(());
+    }
+    for file in sorted_files(&subagents_folder(&emitter.path)) {
+        read_subagent(emitter, &file)?;
+    }
+    stop_if_answered(emitter)
+}
+
+/// Takes from a row which session it belongs to, who is speaking, where and when.
+fn follow_conversation(emitter: &mut Emitter, row: &Object) -> Result<()> {
+    let id = row
+        .text("sessionId")
+        .unwrap_or_else(|| emitter.origin.file.to_string());
+    let is_subagent = row.flag("isSidechain");
+    let is_other_session = emitter.conversation.id != id && !is_subagent;
+    if !emitter.conversation.has_begun() || is_other_session {
+        stop_if_answered(emitter)?;
+        emitter.begin("claude-code", id, History::started_in(row.path("cwd")));
+    }
+
+    let conversation = &mut emitter.conversation;
+    conversation.follow_timestamp(row);
+    conversation.follow_cwd(row);
+    if let Some(mode) = row.text("permissionMode") {
+        conversation.plan_mode = mode == "plan";
+    }
+    if !is_subagent {
+        conversation.agent = None;
+    } else if conversation.agent.is_none() {
+        let id = row.text("agentId").unwrap_or_else(|| "subagent".into());
+        conversation.agent = Some(Agent { id, kind: None });
+    }
+    Ok(())
+}
+
+fn read_model_message(emitter: &mut Emitter, message: &Object) -> Result<()> {
     for block in message.objects("content") {
-        if let Some(tool) = block
-            .text("name")
-            .filter(|_| block.raw("type") == Some("\"tool_use\""))
+        if field_is(&block, "type", "tool_use")
+            && let Some(tool) = block.text("name")
         {
-            reader.called(
-                &block.id("id").unwrap_or_default(),
-                &tool,
-                block.raw("input").unwrap_or("{}"),
-            )?;
-        } else if let Some(text) = block
-            .text("text")
-            .filter(|_| reader.conversation.agent.is_none())
+            let id = block.id("id").unwrap_or_default();
+            emitter.call(&id, &tool, json_or_empty(&block, "input"))?;
+        } else if !emitter.conversation.is_in_subagent()
+            && let Some(text) = block.text("text")
         {
-            reader.conversation.answer = Some(text);
+            emitter.conversation.answer = Some(text);
         }
     }
-    if message.raw("stop_reason") == Some("\"end_turn\"") {
-        stop_if_answered(reader)
-    } else {
-        Ok(())
+    if field_is(message, "stop_reason", "end_turn") {
+        stop_if_answered(emitter)?;
     }
+    Ok(())
 }
 
 /// Some versions leave the reason for stopping empty, so words that nothing follows are a stop too.
-fn stop_if_answered(reader: &mut Reader) -> Result<()> {
-    if reader.conversation.answer.is_some() {
-        reader.stopped()
-    } else {
-        Ok(())
+fn stop_if_answered(emitter: &mut Emitter) -> Result<()> {
+    if emitter.conversation.answer.is_none() {
+        return Ok(());
     }
+    emitter.stop()
 }
 
-fn from_user(reader: &mut Reader, row: &Object) -> Result<()> {
+fn read_user_row(emitter: &mut Emitter, row: &Object) -> Result<()> {
     let message = row.object("message");
     let mut results = message.objects("content");
     results.retain(|block| block.has("tool_use_id"));
-    if !results.is_empty() || row.flag("isMeta") || row.flag("isCompactSummary") {
-        return results
-            .iter()
-            .try_for_each(|block| result(reader, row, block));
+    for result in &results {
+        read_result(emitter, row, result)?;
     }
-    let text = message.content("content");
-    if text.starts_with("[Request interrupted") {
-        reader.conversation.answer = None;
+    let is_from_host = !results.is_empty() || row.flag("isMeta") || row.flag("isCompactSummary");
+    if is_from_host {
         return Ok(());
     }
-    stop_if_answered(reader)?;
-    reader.prompted(text)
+
+    let text = message.content("content");
+    if text.starts_with("[Request interrupted") {
+        emitter.conversation.answer = None;
+        return Ok(());
+    }
+    stop_if_answered(emitter)?;
+    emitter.prompt(text)
 }
 
-fn result(reader: &mut Reader, row: &Object, block: &Object) -> Result<()> {
+/// `block` has the result as the model saw it, and `row` has it as the hook did.
+fn read_result(emitter: &mut Emitter, row: &Object, block: &Object) -> Result<()> {
     let id = block.id("tool_use_id").unwrap_or_default();
     if let Some(agent) = row.object("toolUseResult").text("agentId") {
-        subagent(
-            reader,
-            &subagents_folder(&reader.path).join(format!("agent-{agent}.jsonl")),
-        )?;
+        let file = subagents_folder(&emitter.path).join(format!("agent-{agent}.jsonl"));
+        read_subagent(emitter, &file)?;
     }
     if !block.flag("is_error") {
         let response = row.raw("toolUseResult").or(block.raw("content"));
-        return reader.returned(&id, "tool_response", response.unwrap_or("\"\""));
+        return emitter.call_returned(&id, response.unwrap_or(r#""""#));
     }
+
     let error = block.content("content");
-    let refusals = ["PreToolUse:", "The user doesn't want to"];
-    if row.has("toolDenialKind") || refusals.iter().any(|opening| error.starts_with(opening)) {
-        return reader.blocked(&id);
+    let was_refused = row.has("toolDenialKind")
+        || REFUSAL_PREFIXES
+            .iter()
+            .any(|prefix| error.starts_with(prefix));
+    if was_refused {
+        return emitter.call_blocked(&id);
     }
     let error = error
         .trim_start_matches("<tool_use_error>")
         .trim_end_matches("</tool_use_error>");
-    reader.returned(&id, "error", &json!(error).to_string())
+    emitter.call_failed(&id, error)
 }
 
+/// The subagents of a subagent share its folder.
 fn subagents_folder(transcript: &Path) -> PathBuf {
     match transcript.parent() {
         Some(folder) if folder.ends_with("subagents") => folder.to_owned(),
@@ -143,35 +161,37 @@ fn subagents_folder(transcript: &Path) -> PathBuf {
     }
 }
 
-fn subagent(reader: &mut Reader, file: &Path) -> Result<()> {
-    let id = paths::name(file)
-        .strip_prefix("agent-")
-        .and_then(|name| name.strip_suffix(".jsonl"));
-    let Some(id) = id.filter(|_| file != reader.path && file.is_file()) else {
-        return Ok(());
+fn sorted_files(folder: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = fs::read_dir(folder) else {
+        return Vec::new();
     };
-    if !reader.nested.insert(file.to_owned()) {
-        return Ok(());
-    }
-    let about = fs::read_to_string(file.with_extension("meta.json")).unwrap_or_default();
-    let agent = Agent {
-        id: id.to_owned(),
-        kind: Object::of(&about).text("agentType"),
-    };
-    reader.aside(agent, |reader| reader.file(file).map(drop))
+    let mut files: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+    files.sort();
+    files
 }
 
-/// Reads the subagents that no result has named, and ends the last turn.
-pub(super) fn finish(reader: &mut Reader) -> Result<()> {
-    if reader.conversation.agent.is_some() || reader.conversation.is_unwanted {
+/// Reads `file` if it is a subagent's log that has not been read yet.
+fn read_subagent(emitter: &mut Emitter, file: &Path) -> Result<()> {
+    let Some(id) = subagent_id(file) else {
+        return Ok(());
+    };
+    if file == emitter.path || !file.is_file() {
         return Ok(());
     }
-    let entries = fs::read_dir(subagents_folder(&reader.path))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-    files.sort();
-    files.iter().try_for_each(|file| subagent(reader, file))?;
-    stop_if_answered(reader)
+    let is_new = emitter.subagent_logs.insert(file.to_owned());
+    if !is_new {
+        return Ok(());
+    }
+    let metadata = fs::read_to_string(file.with_extension("meta.json")).unwrap_or_default();
+    let agent = Agent {
+        id: id.to_owned(),
+        kind: Object::of(&metadata).text("agentType"),
+    };
+    emitter.subagent_log(agent, file)
+}
+
+fn subagent_id(file: &Path) -> Option<&str> {
+    paths::name(file)
+        .strip_prefix("agent-")?
+        .strip_suffix(".jsonl")
 }

@@ -1,39 +1,48 @@
-//! What the history formats share: who is speaking, the clock, and calls that wait for their results.
+//! The state of the past conversation that is being read.
+//!
+//! A log mentions the directory, the speaker or the time only now and then, whereas every event
+//! needs all of them. [`Conversation`] carries them from one line to the next.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use anyhow::Result;
-use serde_json::json;
-
-use super::{History, Reader, Step};
+use super::step::History;
 use crate::hosts::{self, Host, Object};
-use crate::model::{Agent, Call, Capabilities, Event, EventKind, Outcome, Session, Status};
+use crate::model::{Agent, Call, Capabilities, Event, EventKind, Session};
 use crate::util::Time;
 
-/// Keeps events in order where a log has a coarse clock, or none.
+/// Each event moves the clock by this much, which keeps the order where a log's clock is coarse.
 const TICK: Duration = Duration::from_millis(1);
 
+/// What is known at the current line of a log. The default stands for no conversation yet.
 #[derive(Clone)]
-pub(super) struct Conversation {
+pub struct Conversation {
+    /// The session's id.
     pub id: String,
+    /// The subagent that is acting, or `None` for the main agent.
     pub agent: Option<Agent>,
     pub cwd: Option<PathBuf>,
     pub plan_mode: bool,
     /// The agent's latest words, unless a call has followed them.
     pub answer: Option<String>,
+    /// True if it started outside the folders that were asked for. It then yields no events.
     pub is_unwanted: bool,
+    /// The host whose decoder reads the calls and their results.
+    pub host: &'static dyn Host,
+    /// What the events say that the host can do.
     pub capabilities: &'static Capabilities,
-    host: &'static dyn Host,
-    history: Option<Rc<History>>,
+    /// `None` until the conversation has begun.
+    pub history: Option<Rc<History>>,
+    /// The calls that still wait for a result, by id.
+    pub pending_calls: HashMap<String, Call>,
     clock: Time,
-    open: HashMap<String, Call>,
 }
 
 impl Default for Conversation {
     fn default() -> Conversation {
+        let host = hosts::ALL[0];
         Conversation {
             id: String::new(),
             agent: None,
@@ -41,175 +50,71 @@ impl Default for Conversation {
             plan_mode: false,
             answer: None,
             is_unwanted: false,
-            capabilities: hosts::ALL[0].capabilities(),
-            host: hosts::ALL[0],
+            host,
+            capabilities: host.capabilities(),
             history: None,
+            pending_calls: HashMap::new(),
             clock: Time::default(),
-            open: HashMap::new(),
         }
     }
 }
 
 impl Conversation {
-    pub fn set_time(&mut self, at: Time) {
-        self.clock = self.clock.max(at);
-    }
-
-    pub fn follow_timestamp(&mut self, json: &Object) {
-        let at = json
-            .text("timestamp")
-            .and_then(|text| humantime::parse_rfc3339_weak(&text).ok());
-        self.set_time(at.map(Time::from).unwrap_or_default());
+    /// A conversation at its start.
+    pub fn new(host: &'static dyn Host, id: String, history: History) -> Conversation {
+        Conversation {
+            id,
+            cwd: history.root.clone(),
+            host,
+            capabilities: host.capabilities(),
+            history: Some(Rc::new(history)),
+            ..Conversation::default()
+        }
     }
 
     pub fn has_begun(&self) -> bool {
         self.history.is_some()
     }
 
-    /// Has the host's own decoder read a payload. `fields` hold JSON text.
-    fn decode(&self, event: &str, tool: &str, fields: &[(&str, &str)]) -> Option<EventKind> {
-        let fields: String = fields
-            .iter()
-            .map(|(key, value)| format!(",\"{key}\":{value}"))
-            .collect();
-        let payload = format!(
-            "{{\"hook_event_name\":\"{event}\",\"tool_name\":{}{fields}}}",
-            json!(tool)
-        );
-        Some(
-            hosts::decode(&payload, None, Some(self.host), &|_| None)
-                .ok()?
-                .event
-                .kind,
-        )
-    }
-}
-
-impl Reader<'_> {
-    pub(super) fn begin(&mut self, host: &str, id: String, history: History) {
-        let host = hosts::by_name(host).expect("the formats name real hosts");
-        self.conversation = Conversation {
-            id,
-            cwd: history.root.clone(),
-            is_unwanted: !self.wants(history.root.as_deref()),
-            capabilities: host.capabilities(),
-            host,
-            history: Some(Rc::new(history)),
-            ..Conversation::default()
-        };
+    pub fn is_in_subagent(&self) -> bool {
+        self.agent.is_some()
     }
 
-    pub(super) fn emit(&mut self, kind: EventKind) -> Result<()> {
-        let it = &mut self.conversation;
-        if it.is_unwanted || !it.has_begun() {
-            return Ok(());
-        }
-        it.clock = it.clock + TICK;
-        let event = Event {
-            session: Session::Named(it.id.clone()),
-            agent: it.agent.clone(),
-            cwd: it.cwd.clone(),
-            plan_mode: it.plan_mode,
-            ..Event::bare(it.capabilities, kind)
-        };
-        self.listener.step(Step {
-            event,
-            at: it.clock,
-            origin: self.origin.clone(),
-            history: it.history.clone(),
-        })
+    /// Moves the clock to `time`, unless that would set it back.
+    pub fn advance_to(&mut self, time: Time) {
+        self.clock = self.clock.max(time);
     }
 
-    /// Reads a subagent's own log, and comes back.
-    pub(super) fn aside(
-        &mut self,
-        agent: Agent,
-        read: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let outer = (
-            self.path.clone(),
-            self.origin.clone(),
-            self.conversation.clone(),
-        );
-        self.conversation.agent = Some(agent);
-        self.emit(EventKind::AgentStart)?;
-        read(self)?;
-        self.emit(EventKind::AgentStop)?;
-        (self.path, self.origin, self.conversation) = outer;
-        Ok(())
-    }
-
-    pub(super) fn prompted(&mut self, text: String) -> Result<()> {
-        if self.conversation.agent.is_some() {
-            Ok(())
-        } else {
-            self.emit(hosts::prompt(Some(text)))
+    /// Moves the clock to the row's `timestamp`, if it has one.
+    pub fn follow_timestamp(&mut self, row: &Object) {
+        if let Some(timestamp) = row.text("timestamp")
+            && let Ok(time) = humantime::parse_rfc3339_weak(&timestamp)
+        {
+            self.advance_to(time.into());
         }
     }
 
-    pub(super) fn stopped(&mut self) -> Result<()> {
-        let answer = self.conversation.answer.take();
-        if self.conversation.agent.is_some() {
-            Ok(())
-        } else {
-            self.emit(EventKind::Stop { answer })
+    /// Moves to the row's `cwd`, if it has one.
+    pub fn follow_cwd(&mut self, row: &Object) {
+        if let Some(cwd) = row.path("cwd") {
+            self.cwd = Some(cwd);
         }
     }
 
-    /// `input` is JSON text, as the host's hook would have had it.
-    pub(super) fn called(&mut self, id: &str, tool: &str, input: &str) -> Result<()> {
-        self.conversation.answer = None;
-        let Some(EventKind::Before(call)) =
-            self.conversation
-                .decode("PreToolUse", tool, &[("tool_input", input)])
-        else {
-            self.skip("a call has no tool name");
-            return Ok(());
-        };
-        let call = Call {
-            id: Some(id.to_owned()),
-            ..call
-        };
-        self.conversation.open.insert(id.to_owned(), call.clone());
-        self.emit(EventKind::Before(call))
+    /// Returns the time of the next event.
+    pub fn tick(&mut self) -> Time {
+        self.clock = self.clock + TICK;
+        self.clock
     }
 
-    /// `field` is `tool_response` or `error`, with JSON text as the host's hook would have had it.
-    pub(super) fn returned(&mut self, id: &str, field: &str, result: &str) -> Result<()> {
-        let Some(call) = self.conversation.open.get(id) else {
-            return Ok(());
-        };
-        let event = if field == "error" {
-            "PostToolUseFailure"
-        } else {
-            "PostToolUse"
-        };
-        let input = json!(call.input).to_string();
-        match self.conversation.decode(
-            event,
-            &call.tool,
-            &[("tool_input", &input), (field, result)],
-        ) {
-            Some(EventKind::After(_, outcome)) => self.ended(id, outcome),
-            _ => Ok(()),
+    /// An event of this kind at the current point of the conversation.
+    pub fn event(&self, kind: EventKind) -> Event {
+        Event {
+            session: Session::Named(self.id.clone()),
+            agent: self.agent.clone(),
+            cwd: self.cwd.clone(),
+            plan_mode: self.plan_mode,
+            ..Event::bare(self.capabilities, kind)
         }
-    }
-
-    /// A hook or the user refused the call at the time.
-    pub(super) fn blocked(&mut self, id: &str) -> Result<()> {
-        self.ended(
-            id,
-            Outcome {
-                status: Status::Blocked,
-                ..Outcome::default()
-            },
-        )
-    }
-
-    pub(super) fn ended(&mut self, id: &str, outcome: Outcome) -> Result<()> {
-        self.conversation
-            .open
-            .remove(id)
-            .map_or(Ok(()), |call| self.emit(EventKind::After(call, outcome)))
     }
 }

@@ -1,77 +1,95 @@
-//! A stream of JSON objects, however they were saved: a line each, pretty-printed or in an array;
-//! gzipped or not; in UTF-8 or UTF-16. Damage costs one document, not the rest.
+//! Splits a stream into JSON objects, however they were saved.
+//!
+//! They may be one on each line, pretty-printed or in an array; gzipped or not; in UTF-8 or
+//! UTF-16. [`Documents`] finds where each ends by counting braces, without parsing it, so that
+//! damage costs one document and not the rest of the file.
 
 use std::io::{self, BufRead, BufReader, Read};
 
 use flate2::bufread::MultiGzDecoder;
 
-use crate::model::limits;
+use crate::model::limits::PAYLOAD_BYTES;
 
+const GZIP_HEADER: &[u8] = &[0x1F, 0x8B];
+const GZIP_BUFFER_BYTES: usize = 64 * 1024;
+const MIB: usize = 1024 * 1024;
+
+/// Of a line that is too long, only enough is kept to show that it is.
+const MAX_LINE_LENGTH: usize = PAYLOAD_BYTES + 8;
+
+const BYTE_ORDER_MARK: char = '\u{FEFF}';
+/// Old Windows tools end a text file with it.
+const END_OF_FILE_MARK: char = '\u{1A}';
+
+/// One JSON object of the stream, or the damage that stands in its place.
+pub struct Document {
+    /// The line on which it starts.
+    pub line: usize,
+    /// Its text, in which the braces balance, or else what is wrong with it.
+    pub text: Result<String, String>,
+}
+
+/// An iterator over the documents of a stream. It holds one line and one document at a time.
 pub struct Documents {
-    /// `None` once it has ended.
+    /// `None` once reading has failed.
     input: Option<Box<dyn BufRead>>,
-    /// Reads a code unit, if the text is in UTF-16.
-    utf16: Option<fn([u8; 2]) -> u16>,
+    encoding: Encoding,
     line: String,
-    /// How much of the line is used up.
-    used: usize,
-    number: usize,
+    line_number: usize,
+    /// How many bytes of `line` have been used up.
+    position: usize,
 }
 
 impl Documents {
+    /// Tells the compression and the encoding from the first bytes of `input`.
     pub fn new(mut input: Box<dyn BufRead>) -> Documents {
         if input
             .fill_buf()
-            .is_ok_and(|start| start.starts_with(&[0x1F, 0x8B]))
+            .is_ok_and(|start| start.starts_with(GZIP_HEADER))
         {
-            input = Box::new(BufReader::with_capacity(
-                64 << 10,
-                MultiGzDecoder::new(input),
-            ));
+            let decoder = MultiGzDecoder::new(input);
+            input = Box::new(BufReader::with_capacity(GZIP_BUFFER_BYTES, decoder));
         }
-        let utf16: Option<fn([u8; 2]) -> u16> = match input.fill_buf() {
-            Ok([0xFF, 0xFE, ..] | [b'{', 0, ..]) => Some(u16::from_le_bytes),
-            Ok([0xFE, 0xFF, ..] | [0, b'{', ..]) => Some(u16::from_be_bytes),
-            _ => None,
-        };
+        let encoding = Encoding::detect(input.fill_buf().unwrap_or_default());
         Documents {
             input: Some(input),
-            utf16,
+            encoding,
             line: String::new(),
-            used: 0,
-            number: 0,
+            line_number: 0,
+            position: 0,
         }
     }
 
-    /// Returns false at the end of the input.
+    fn rest_of_line(&self) -> &str {
+        &self.line[self.position..]
+    }
+
+    /// Moves to the next line. Returns false at the end of the input.
     fn next_line(&mut self) -> Result<bool, String> {
-        (self.line, self.used) = (String::new(), 0);
+        self.line = String::new();
+        self.position = 0;
         let Some(input) = &mut self.input else {
             return Ok(false);
         };
-        self.number += 1;
-        let line = match self.utf16 {
-            Some(unit) => utf16_line(input, unit),
-            None => utf8_line(input),
-        };
-        match line {
-            Ok(line) => self.line = line,
+        self.line_number += 1;
+        match self.encoding.read_line(input) {
+            Ok(line) => {
+                self.line = line;
+                Ok(!self.line.is_empty())
+            }
             Err(error) => {
                 self.input = None;
-                return Err(format!("the rest cannot be read ({error})"));
+                Err(format!("the rest cannot be read ({error})"))
             }
         }
-        Ok(!self.line.is_empty())
     }
 
-    /// Moves to the next thing that is not white space or an array's punctuation.
-    fn find_start(&mut self) -> Result<bool, String> {
+    /// Moves to the start of the next document. Returns false at the end of the input.
+    fn skip_separators(&mut self) -> Result<bool, String> {
         loop {
-            let is_filler =
-                |c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '[' | ',' | ']' | '\u{1A}');
-            self.used =
-                self.line.len() - self.line[self.used..].trim_start_matches(is_filler).len();
-            if self.used < self.line.len() {
+            let remaining = self.rest_of_line().trim_start_matches(is_separator).len();
+            self.position = self.line.len() - remaining;
+            if remaining > 0 {
                 return Ok(true);
             }
             if !self.next_line()? {
@@ -80,99 +98,155 @@ impl Documents {
         }
     }
 
-    fn object(&mut self) -> Result<String, String> {
-        let rest = &self.line[self.used..];
-        if !rest.starts_with('{') {
-            self.used = self.line.len();
+    /// Reads the object that starts at the current position.
+    fn read_object(&mut self) -> Result<String, String> {
+        if !self.rest_of_line().starts_with('{') {
+            self.position = self.line.len();
             return Err("not a JSON object".into());
         }
-        let is_pretty = rest.trim_end() == "{";
-        let (mut text, mut depth) = (String::new(), 0);
+        let is_pretty = self.rest_of_line().trim_end() == "{";
+        let mut text = String::new();
+        let mut braces = Braces::default();
         loop {
-            let rest = &self.line[self.used..];
-            let (length, in_string) = scan(rest, &mut depth);
-            if text.len() <= limits::PAYLOAD_BYTES {
-                text.push_str(&rest[..length]);
+            let length = braces.scan(self.rest_of_line());
+            if text.len() <= PAYLOAD_BYTES {
+                text.push_str(&self.rest_of_line()[..length]);
             }
-            self.used += length;
-            let is_whole = depth == 0;
+            self.position += length;
+
+            let is_cut_in_string = braces.in_string && !is_pretty;
+            if braces.are_balanced() || is_cut_in_string || !self.next_line()? {
+                break;
+            }
+            // A `{` in the first column starts the next document, unless this one needs a value.
             let awaits_value = is_pretty && text.trim_end().ends_with(['[', ',', ':']);
-            let is_over = is_whole
-                || in_string && !is_pretty
-                || !self.next_line()?
-                || self.line.starts_with('{') && !awaits_value;
-            match is_over {
-                false => {}
-                true if text.len() > limits::PAYLOAD_BYTES => {
-                    return Err(format!("larger than {} MiB", limits::PAYLOAD_BYTES >> 20));
-                }
-                true if is_whole => return Ok(text),
-                true => return Err("the JSON object is cut short".into()),
+            if self.line.starts_with('{') && !awaits_value {
+                break;
             }
         }
+        if text.len() > PAYLOAD_BYTES {
+            return Err(format!("larger than {} MiB", PAYLOAD_BYTES / MIB));
+        }
+        if !braces.are_balanced() {
+            return Err("the JSON object is cut short".into());
+        }
+        Ok(text)
     }
 }
 
 impl Iterator for Documents {
-    /// The line on which it starts, and its text or what is wrong with it.
-    type Item = (usize, Result<String, String>);
+    type Item = Document;
 
-    fn next(&mut self) -> Option<Self::Item> {
-        match self.find_start() {
-            Ok(found) => found.then(|| (self.number, self.object())),
-            Err(cause) => Some((self.number, Err(cause))),
-        }
+    fn next(&mut self) -> Option<Document> {
+        let found = self.skip_separators();
+        let line = self.line_number;
+        let text = match found {
+            Ok(true) => self.read_object(),
+            Ok(false) => return None,
+            Err(cause) => Err(cause),
+        };
+        Some(Document { line, text })
     }
 }
 
-/// Follows braces until they balance or the line ends. Returns the length, and whether a string is open.
-fn scan(line: &str, depth: &mut usize) -> (usize, bool) {
-    let (mut bytes, mut in_string) = (line.bytes().enumerate(), false);
-    while let Some((index, byte)) = bytes.next() {
-        match (byte, in_string) {
-            (b'"', _) => in_string = !in_string,
-            (b'\\', true) => drop(bytes.next()),
-            (b'{', false) => *depth += 1,
-            (b'}', false) if *depth == 1 => {
-                *depth = 0;
-                return (index + 1, false);
+/// Whether `c` may stand between documents, as the punctuation of an array around them does.
+fn is_separator(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '[' | ',' | ']' | BYTE_ORDER_MARK | END_OF_FILE_MARK)
+}
+
+/// Counts the braces of one object, line by line.
+#[derive(Default)]
+struct Braces {
+    depth: usize,
+    /// True if the latest line ended inside a string.
+    in_string: bool,
+}
+
+impl Braces {
+    fn are_balanced(&self) -> bool {
+        self.depth == 0
+    }
+
+    /// Reads until the braces balance or the line ends, and returns how many bytes that took.
+    fn scan(&mut self, line: &str) -> usize {
+        // A JSON string cannot span lines.
+        self.in_string = false;
+        let mut bytes = line.bytes().enumerate();
+        while let Some((index, byte)) = bytes.next() {
+            match byte {
+                b'"' => self.in_string = !self.in_string,
+                b'\\' if self.in_string => {
+                    bytes.next();
+                }
+                b'{' if !self.in_string => self.depth += 1,
+                b'}' if !self.in_string => {
+                    self.depth -= 1;
+                    if self.are_balanced() {
+                        return index + 1;
+                    }
+                }
+                _ => {}
             }
-            (b'}', false) => *depth -= 1,
-            _ => {}
         }
+        line.len()
     }
-    (line.len(), in_string)
 }
 
-/// Of a line past the limit, only enough to show that is kept.
-fn utf8_line(input: &mut dyn BufRead) -> io::Result<String> {
+#[derive(Clone, Copy)]
+enum Encoding {
+    Utf8,
+    Utf16LittleEndian,
+    Utf16BigEndian,
+}
+
+impl Encoding {
+    /// Goes by a byte-order mark, or else by how the first `{` is written.
+    fn detect(start: &[u8]) -> Encoding {
+        match start {
+            [0xFF, 0xFE, ..] | [b'{', 0, ..] => Encoding::Utf16LittleEndian,
+            [0xFE, 0xFF, ..] | [0, b'{', ..] => Encoding::Utf16BigEndian,
+            _ => Encoding::Utf8,
+        }
+    }
+
+    /// Reads a line with its newline, so only the end of the input gives an empty string.
+    fn read_line(self, input: &mut dyn BufRead) -> io::Result<String> {
+        match self {
+            Encoding::Utf8 => read_utf8_line(input),
+            Encoding::Utf16LittleEndian => read_utf16_line(input, u16::from_le_bytes),
+            Encoding::Utf16BigEndian => read_utf16_line(input, u16::from_be_bytes),
+        }
+    }
+}
+
+fn read_utf8_line(input: &mut dyn BufRead) -> io::Result<String> {
     let mut bytes = Vec::new();
     input
-        .take(limits::PAYLOAD_BYTES as u64 + 8)
+        .take(MAX_LINE_LENGTH as u64)
         .read_until(b'\n', &mut bytes)?;
-    if !bytes.ends_with(b"\n") && !bytes.is_empty() {
+    if !bytes.is_empty() && !bytes.ends_with(b"\n") {
         input.skip_until(b'\n')?;
     }
-    Ok(String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    match String::from_utf8(bytes) {
+        Ok(line) => Ok(line),
+        Err(error) => Ok(String::from_utf8_lossy(error.as_bytes()).into_owned()),
+    }
 }
 
-fn utf16_line(input: &mut dyn BufRead, unit: fn([u8; 2]) -> u16) -> io::Result<String> {
-    let (mut units, mut pair) = (Vec::new(), [0; 2]);
-    while unit(pair) != u16::from(b'\n') && !input.fill_buf()?.is_empty() {
-        input.read_exact(&mut pair)?;
-        units.extend((units.len() < limits::PAYLOAD_BYTES + 8).then_some(unit(pair)));
+fn read_utf16_line(input: &mut dyn BufRead, to_unit: fn([u8; 2]) -> u16) -> io::Result<String> {
+    let mut units = Vec::new();
+    while !input.fill_buf()?.is_empty() {
+        let mut bytes = [0; 2];
+        input.read_exact(&mut bytes)?;
+        let unit = to_unit(bytes);
+        if units.len() < MAX_LINE_LENGTH {
+            units.push(unit);
+        }
+        if unit == u16::from(b'\n') {
+            break;
+        }
     }
     Ok(String::from_utf16_lossy(&units))
-}
-
-/// Without serde's position, which counts from the document's start and not the file's.
-pub fn syntax_error(error: &serde_json::Error) -> String {
-    let text = error.to_string();
-    format!(
-        "not valid JSON: {}",
-        text.split(" at line ").next().unwrap_or_default()
-    )
 }
 
 #[cfg(test)]
@@ -181,7 +255,7 @@ mod tests {
 
     fn read(text: &'static str) -> Vec<(usize, Option<String>)> {
         Documents::new(Box::new(text.as_bytes()))
-            .map(|(line, text)| (line, text.ok()))
+            .map(|document| (document.line, document.text.ok()))
             .collect()
     }
 
@@ -206,7 +280,7 @@ mod tests {
         let whole: Vec<usize> = found
             .iter()
             .filter(|(_, text)| text.is_some())
-            .map(|it| it.0)
+            .map(|(line, _)| *line)
             .collect();
         assert_eq!((whole, found.len()), (vec![2, 4, 6], 7));
     }

@@ -1,36 +1,79 @@
 //! OpenCode's SQLite database, which holds the sessions of every project.
+//!
+//! A session has messages, and a message has parts: a text, a tool call with its result, the end of
+//! a step. A subagent is a session with a parent. The database is only ever read.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, OpenFlags, Row};
 use serde_json::json;
 
-use super::{History, Reader};
+use super::emitter::Emitter;
+use super::fields::{field_is, json_or_empty};
+use super::step::History;
 use crate::hosts::Object;
 use crate::model::{Agent, EventKind};
 use crate::util::Time;
 
-const ROOTS: &str =
+const HAS_OPENCODE_TABLES: &str =
+    "SELECT count(*) >= 3 FROM sqlite_master WHERE name IN ('session', 'message', 'part')";
+const ROOT_SESSIONS: &str =
     "SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY time_created, id";
-const CHILDREN: &str = "SELECT id FROM session WHERE parent_id = ? ORDER BY time_created, id";
+const CHILD_SESSIONS: &str = "SELECT id FROM session WHERE parent_id = ? ORDER BY time_created, id";
 const PARTS: &str = "SELECT part.rowid, part.time_created, part.data, message.data
     FROM message JOIN part ON part.message_id = message.id
     WHERE message.session_id = ? ORDER BY message.time_created, message.id, part.id";
 
-/// Returns whether the database is OpenCode's.
-pub(super) fn read(reader: &mut Reader) -> Result<bool> {
-    let read = open(&reader.path)
-        .map_err(Into::into)
-        .and_then(|database| sessions(reader, &database));
-    match read.map_err(anyhow::Error::downcast::<rusqlite::Error>) {
-        Ok(is_known) => Ok(is_known),
-        Err(Ok(error)) => {
-            reader.skip(&format!("the rest cannot be read ({error})"));
-            Ok(true)
-        }
-        Err(Err(other)) => Err(other),
+/// A row of [`PARTS`].
+struct PartRow {
+    number: u32,
+    created: Time,
+    part_json: String,
+    message_json: String,
+}
+
+impl PartRow {
+    fn from_row(row: &Row) -> rusqlite::Result<PartRow> {
+        Ok(PartRow {
+            number: row.get(0)?,
+            created: Time::from_millis(row.get(1)?),
+            part_json: row.get(2)?,
+            message_json: row.get(3)?,
+        })
     }
+}
+
+/// Reads the database at the emitter's path, and returns whether it is OpenCode's.
+pub fn read(emitter: &mut Emitter) -> Result<bool> {
+    let error = match read_database(emitter) {
+        Ok(is_opencode) => return Ok(is_opencode),
+        Err(error) => error,
+    };
+    // A damaged database is reported and left. Any other error is the listener's, and is passed on.
+    let damage = error.downcast::<rusqlite::Error>()?;
+    emitter.skip(&format!("the rest cannot be read ({damage})"));
+    Ok(true)
+}
+
+fn read_database(emitter: &mut Emitter) -> Result<bool> {
+    let database = open(&emitter.path)?;
+    let is_opencode: bool = database.query_row(HAS_OPENCODE_TABLES, [], |row| row.get(0))?;
+    if !is_opencode {
+        return Ok(false);
+    }
+    let mut statement = database.prepare(ROOT_SESSIONS)?;
+    let mut sessions = statement.query([])?;
+    while let Some(session) = sessions.next()? {
+        let id: String = session.get(0)?;
+        let directory: String = session.get(1)?;
+        let history = History::started_in(Some(PathBuf::from(directory)));
+        emitter.begin("opencode", id.clone(), history);
+        if !emitter.conversation.is_unwanted {
+            read_session(emitter, &database, &id)?;
+        }
+    }
+    Ok(true)
 }
 
 fn open(path: &Path) -> rusqlite::Result<Connection> {
@@ -40,118 +83,109 @@ fn open(path: &Path) -> rusqlite::Result<Connection> {
         .replace('?', "%3F")
         .replace('#', "%23")
         .replace('/', "%2F");
-    // Even a reader would leave a log beside a database that has none, unless it takes the file as fixed.
-    let is_fixed = u8::from(!Path::new(&format!("{name}-wal")).exists());
+    // Even a reader creates a write-ahead log where there is none, unless the file is immutable.
+    let has_log = Path::new(&format!("{name}-wal")).exists();
+    let uri = format!("file:{escaped}?immutable={}", u8::from(!has_log));
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    Connection::open_with_flags(format!("file:{escaped}?immutable={is_fixed}"), flags)
+    Connection::open_with_flags(uri, flags)
 }
 
-fn sessions(reader: &mut Reader, database: &Connection) -> Result<bool> {
-    let tables = "SELECT count(*) FROM sqlite_master WHERE name IN ('session', 'message', 'part')";
-    if database.query_row(tables, [], |row| row.get::<_, u32>(0))? < 3 {
-        return Ok(false);
-    }
-    for root in database
-        .prepare(ROOTS)?
-        .query_map([], |row| <(String, String)>::try_from(row))?
-    {
-        let (id, directory) = root?;
-        reader.begin(
-            "opencode",
-            id.clone(),
-            History {
-                root: Some(PathBuf::from(directory)),
-                outcome: None,
-            },
-        );
-        if !reader.conversation.is_unwanted {
-            session(reader, database, &id)?;
-        }
-    }
-    Ok(true)
-}
-
-fn session(reader: &mut Reader, database: &Connection, id: &str) -> Result<()> {
-    let mut children: Vec<String> = database
-        .prepare(CHILDREN)?
+/// Reads a session. Each child session is read within the call that started it, or else last.
+fn read_session(emitter: &mut Emitter, database: &Connection, id: &str) -> Result<()> {
+    let mut unread_children: Vec<String> = database
+        .prepare(CHILD_SESSIONS)?
         .query_map([id], |row| row.get(0))?
         .collect::<Result<_, _>>()?;
-    let child = |reader: &mut Reader, id: String, kind| {
-        reader.aside(
-            Agent {
-                id: id.clone(),
-                kind,
-            },
-            |reader| session(reader, database, &id),
-        )
-    };
     for row in database
         .prepare(PARTS)?
-        .query_map([id], |row| <(u32, i64, String, String)>::try_from(row))?
+        .query_map([id], PartRow::from_row)?
     {
-        let (number, milliseconds, part, message) = row?;
-        reader.origin.line = number as usize;
-        reader
-            .conversation
-            .set_time(Time(milliseconds.saturating_mul(1000)));
-        let Ok(part) = Object::parse(&part) else {
-            reader.skip("this row of the table `part` is not valid JSON");
-            continue;
-        };
-        match part.text("type").unwrap_or_default().as_str() {
-            "text" => said(reader, &part, &Object::of(&message))?,
-            "tool" => {
-                let (call, state) = (part.id("callID").unwrap_or_default(), part.object("state"));
-                reader.called(
-                    &call,
-                    &part.content("tool"),
-                    state.raw("input").unwrap_or("{}"),
-                )?;
-                let started = state.object("metadata").text("sessionId");
-                if let Some(index) = children.iter().position(|id| Some(id) == started.as_ref()) {
-                    child(
-                        reader,
-                        children.remove(index),
-                        state.object("input").text("subagent_type"),
-                    )?;
-                }
-                result(reader, &call, &state)?;
-            }
-            "step-finish" if part.raw("reason") == Some("\"stop\"") => reader.stopped()?,
-            "compaction" => reader.emit(EventKind::Compaction)?,
-            _ => {}
-        }
+        read_part(emitter, database, &row?, &mut unread_children)?;
     }
-    reader.conversation.answer = None;
-    children
-        .into_iter()
-        .try_for_each(|id| child(reader, id, None))
+    emitter.conversation.answer = None;
+    for child in &unread_children {
+        read_child_session(emitter, database, child, None)?;
+    }
+    Ok(())
 }
 
-fn said(reader: &mut Reader, part: &Object, message: &Object) -> Result<()> {
-    if message.raw("role") != Some("\"user\"") {
-        reader.conversation.answer = part.text("text");
+fn read_child_session(
+    emitter: &mut Emitter,
+    database: &Connection,
+    id: &str,
+    kind: Option<String>,
+) -> Result<()> {
+    let agent = Agent {
+        id: id.to_owned(),
+        kind,
+    };
+    emitter.in_subagent(agent, |emitter| read_session(emitter, database, id))
+}
+
+fn read_part(
+    emitter: &mut Emitter,
+    database: &Connection,
+    row: &PartRow,
+    unread_children: &mut Vec<String>,
+) -> Result<()> {
+    emitter.origin.line = row.number as usize;
+    emitter.conversation.advance_to(row.created);
+    let Ok(part) = Object::parse(&row.part_json) else {
+        emitter.skip("this row of the table `part` is not valid JSON");
+        return Ok(());
+    };
+    match part.text("type").unwrap_or_default().as_str() {
+        "text" => read_text(emitter, &part, &Object::of(&row.message_json)),
+        "tool" => read_call(emitter, database, &part, unread_children),
+        "step-finish" if field_is(&part, "reason", "stop") => emitter.stop(),
+        "compaction" => emitter.emit(EventKind::Compaction),
+        _ => Ok(()),
+    }
+}
+
+fn read_text(emitter: &mut Emitter, part: &Object, message: &Object) -> Result<()> {
+    if !field_is(message, "role", "user") {
+        emitter.conversation.answer = part.text("text");
         return Ok(());
     }
-    reader.conversation.plan_mode = message.raw("agent") == Some("\"plan\"");
-    if part.flag("synthetic") {
-        Ok(())
-    } else {
-        reader.prompted(part.content("text"))
+    emitter.conversation.plan_mode = field_is(message, "agent", "plan");
+    let is_from_host = part.flag("synthetic");
+    if is_from_host {
+        return Ok(());
     }
+    emitter.prompt(part.content("text"))
 }
 
-/// In the form that our plugin gives it.
-fn result(reader: &mut Reader, call: &str, state: &Object) -> Result<()> {
-    let ended = state.object("time").get::<i64>("end").unwrap_or_default();
-    reader
-        .conversation
-        .set_time(Time(ended.saturating_mul(1000)));
-    let (metadata, error) = (state.object("metadata"), state.content("error"));
+fn read_call(
+    emitter: &mut Emitter,
+    database: &Connection,
+    part: &Object,
+    unread_children: &mut Vec<String>,
+) -> Result<()> {
+    let id = part.id("callID").unwrap_or_default();
+    let state = part.object("state");
+    emitter.call(&id, &part.content("tool"), json_or_empty(&state, "input"))?;
+    if let Some(child) = state.object("metadata").text("sessionId")
+        && let Some(index) = unread_children.iter().position(|unread| *unread == child)
+    {
+        unread_children.remove(index);
+        let kind = state.object("input").text("subagent_type");
+        read_child_session(emitter, database, &child, kind)?;
+    }
+    read_result(emitter, &id, &state)
+}
+
+/// Ends a call with its result, in the form in which our OpenCode plugin would have sent it.
+fn read_result(emitter: &mut Emitter, id: &str, state: &Object) -> Result<()> {
+    let ended = state.object("time").get("end").unwrap_or_default();
+    emitter.conversation.advance_to(Time::from_millis(ended));
+
+    let error = state.content("error");
+    if error.contains("toolrail[") || error.starts_with("The user rejected") {
+        return emitter.call_blocked(id);
+    }
+    let metadata = state.object("metadata");
     let response = match state.text("status").as_deref() {
-        _ if error.contains("toolrail[") || error.starts_with("The user rejected") => {
-            return reader.blocked(call);
-        }
         Some("error") => json!({"text": error, "failed": true}),
         Some("completed") => json!({
             "text": state.content("output"),
@@ -160,5 +194,5 @@ fn result(reader: &mut Reader, call: &str, state: &Object) -> Result<()> {
         }),
         _ => return Ok(()),
     };
-    reader.returned(call, "tool_response", &response.to_string())
+    emitter.call_returned(id, &response.to_string())
 }

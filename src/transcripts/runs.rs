@@ -1,19 +1,25 @@
-//! Whole runs of any harness, one on each line, with how each ended. `docs/evidence.md` has the format.
+//! Whole runs of any harness, one in each document, with how each ended.
+//!
+//! This is toolrail's own format for benchmark runs, and `docs/evidence.md` describes it. A run
+//! lists its calls with their results. Each call has a general kind, such as `shell` or `edit`, and
+//! its arguments are read as those of Claude Code's tool of that kind.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Format, History, Reader};
-use crate::hosts::{self, Object};
-use crate::model::{Action, Agent, Call, Capabilities, EventKind, Outcome, Status};
+use super::conversation::Conversation;
+use super::emitter::Emitter;
+use super::step::History;
+use crate::hosts::{self, Host, Object};
+use crate::model::{Action, Agent, Call, Capabilities, EventKind, Input, Outcome, Status};
 use crate::util::Time;
 
-pub static FORMAT: Format = Format { recognises, read };
+/// The format cuts outputs to this length.
+const MAX_OUTPUT_CHARS: usize = 300;
 
-/// Outputs are cut to this length.
-const KEPT_CHARS: usize = 300;
-/// It hears all that we say, but is not known to have a background mode.
+/// A harness other than Claude Code is taken to hear all that we say, but to have no background mode.
 static OTHER_HARNESS: Capabilities = Capabilities {
     ask: true,
     rewrite_input: true,
@@ -25,98 +31,127 @@ static OTHER_HARNESS: Capabilities = Capabilities {
     ..Capabilities::none("other")
 };
 
-fn recognises(json: &Object) -> bool {
+/// Whether `json` is a run.
+pub fn recognises(json: &Object) -> bool {
     json.raw("calls")
         .is_some_and(|calls| calls.starts_with('['))
 }
 
-fn read(reader: &mut Reader, run: &Object, _: &str) -> Result<()> {
+/// Emits a whole run: each call with its result, and then a stop.
+pub fn read(emitter: &mut Emitter, run: &Object) -> Result<()> {
     if !recognises(run) {
-        reader.skip("not a run: it has no list of calls");
+        emitter.skip("not a run: it has no list of calls");
         return Ok(());
     }
-    let (id, root) = (
-        run.id("id").unwrap_or_else(|| reader.origin.to_string()),
-        run.path("cwd"),
-    );
-    reader.begin(
-        "claude-code",
-        id,
-        History {
-            root: root.clone(),
-            outcome: run.text("outcome"),
-        },
-    );
-    if run
-        .text("harness")
-        .is_some_and(|name| !name.to_lowercase().starts_with("claude"))
-    {
-        reader.conversation.capabilities = &OTHER_HARNESS;
-    }
+    begin_run(emitter, run);
+    let root = run.path("cwd");
     let mut delegations = 0;
-    for (number, recorded) in run.objects("calls").iter().enumerate() {
-        let Some(call) = call(recorded, number) else {
-            reader.skip(&format!("call {} has no tool", number + 1));
+    for (index, recorded) in run.objects("calls").iter().enumerate() {
+        let Some(call) = parse_call(emitter.conversation.host, recorded, index) else {
+            emitter.skip(&format!("call {} has no tool", index + 1));
             continue;
         };
-        let it = &mut reader.conversation;
-        let elapsed = recorded
-            .get("t")
-            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        it.set_time(Time::default() + elapsed.unwrap_or_default());
-        it.cwd = recorded.path("cwd").or_else(|| root.clone());
-        it.agent = recorded.flag("sub").then(|| Agent {
-            id: format!("subagent-{delegations}"),
-            kind: None,
-        });
-        delegations += usize::from(call.action == Action::Delegate);
-        reader.emit(EventKind::Before(call.clone()))?;
-        reader.emit(EventKind::After(call, outcome(recorded, number)))?;
+        follow_call(
+            &mut emitter.conversation,
+            recorded,
+            root.as_deref(),
+            delegations,
+        );
+        if call.action == Action::Delegate {
+            delegations += 1;
+        }
+        emitter.emit(EventKind::Before(call.clone()))?;
+        emitter.emit(EventKind::After(call, parse_outcome(recorded, index)))?;
     }
-    reader.conversation.agent = None;
-    reader.stopped()
+    emitter.conversation.agent = None;
+    emitter.stop()
 }
 
-/// It keeps the harness's name for the tool, and acts as Claude Code's tool of the same kind.
-fn call(recorded: &Object, number: usize) -> Option<Call> {
+fn begin_run(emitter: &mut Emitter, run: &Object) {
+    let id = run.id("id").unwrap_or_else(|| emitter.origin.to_string());
+    let history = History {
+        root: run.path("cwd"),
+        outcome: run.text("outcome"),
+    };
+    emitter.begin("claude-code", id, history);
+    if let Some(harness) = run.text("harness")
+        && !harness.to_lowercase().starts_with("claude")
+    {
+        emitter.conversation.capabilities = &OTHER_HARNESS;
+    }
+}
+
+/// Takes from a call when, where and by whom it was made. Subagents have no ids in this format, so
+/// they are numbered by the `delegations` before the call.
+fn follow_call(
+    conversation: &mut Conversation,
+    recorded: &Object,
+    root: Option<&Path>,
+    delegations: usize,
+) {
+    if let Some(seconds) = recorded.get("t")
+        && let Ok(elapsed) = Duration::try_from_secs_f64(seconds)
+    {
+        conversation.advance_to(Time::default() + elapsed);
+    }
+    conversation.cwd = recorded.path("cwd").or_else(|| root.map(Path::to_owned));
+    conversation.agent = if recorded.flag("sub") {
+        Some(Agent {
+            id: format!("subagent-{delegations}"),
+            kind: None,
+        })
+    } else {
+        None
+    };
+}
+
+/// The call keeps the harness's name for the tool, whichever tool it acts as.
+fn parse_call(host: &dyn Host, recorded: &Object, index: usize) -> Option<Call> {
     let kind = recorded.text("tool")?;
     let name = recorded.text("name").unwrap_or_else(|| kind.clone());
     let input = recorded.input("input");
-    let like = match kind.as_str() {
+    let acts_as = equivalent_tool(&kind, &name, &input).to_owned();
+    Some(Call {
+        id: Some(index.to_string()),
+        tool: name,
+        ..hosts::named_call(host, acts_as, input)
+    })
+}
+
+/// The name of a tool that the hosts' decoders know, and that does what this one does.
+fn equivalent_tool<'a>(kind: &str, name: &'a str, input: &Input) -> &'a str {
+    match kind {
         "shell" => "Bash",
         "read" => "Read",
         "edit" => "Edit",
         "write" => "Write",
         "search" if name == "Grep" => "Grep",
-        "search"
-            if name.contains("grep") || matches!(name.as_str(), "search_dir" | "search_file") =>
-        {
-            "grep_search"
-        }
+        "search" if searches_content(name) => "grep_search",
         "search" => "Glob",
         "fetch" if input.contains_key("url") => "WebFetch",
         "fetch" => "WebSearch",
-        _ => &name,
-    };
-    let call = hosts::named_call(hosts::ALL[0], like.to_owned(), input);
-    Some(Call {
-        id: Some(number.to_string()),
-        tool: name,
-        ..call
-    })
+        _ => name,
+    }
 }
 
-fn outcome(recorded: &Object, number: usize) -> Outcome {
-    let (mut text, exit_code) = (recorded.content("output"), recorded.get("exit_code"));
-    let truncated = text.chars().nth(KEPT_CHARS - 1).is_some();
-    // Two outputs that start alike may differ, and so may two that were never recorded. Only an
-    // output that is whole can be compared as the hooks would, with its timings overlooked.
+fn searches_content(tool: &str) -> bool {
+    tool.contains("grep") || matches!(tool, "search_dir" | "search_file")
+}
+
+fn parse_outcome(recorded: &Object, index: usize) -> Outcome {
+    let mut text = recorded.content("output");
+    let truncated = text.chars().nth(MAX_OUTPUT_CHARS - 1).is_some();
+    // Two outputs that start alike may differ, and so may two that were never recorded, so a mark
+    // is added that tells them apart. Only an output that is whole can be compared as the hooks
+    // would compare it, with its timings overlooked.
     match recorded.text("output_sha") {
-        Some(hash) if truncated || text.is_empty() => text = format!("{text}\n#{hash}"),
+        Some(hash) if truncated || text.is_empty() => text += &format!("\n#{hash}"),
         Some(_) => {}
-        None => text = format!("{text}\n#{number}"),
+        None => text += &format!("\n#{index}"),
     }
-    let status = match recorded.get("ok").or(exit_code.map(|code| code == 0)) {
+    let exit_code = recorded.get("exit_code");
+    let succeeded = recorded.get("ok").or(exit_code.map(|code| code == 0));
+    let status = match succeeded {
         Some(true) => Status::Succeeded,
         Some(false) => Status::Failed,
         None => Status::Unknown,

@@ -74,7 +74,7 @@ impl Input {
         }
         match feed.steps {
             0 if self.files.is_empty() => {
-                let places = transcripts::kept_in(&project.root);
+                let places = transcripts::history_folders(&project.root);
                 let places: Vec<_> = places.iter().map(|dir| dir.to_string_lossy()).collect();
                 bail!(
                     "no past session of this project was found in {}",
