@@ -1,16 +1,28 @@
-//! What to replay, as `replay` and `report` both take it; with progress and damage on standard error.
+//! What to replay: the arguments that `replay` and `report` share, and the reading of those logs.
+//!
+//! Progress and damaged lines are reported on standard error, so that standard output holds nothing
+//! but the result.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::player::Options;
+use super::progress::Progress;
 use crate::cli::setup::Setup;
 use crate::model::EventKind;
 use crate::transcripts::{self, Listener, Origin, Reader, Step};
 use crate::util::text;
+
+// How many characters a message spends on each thing that it quotes.
+const FOLDER_LIST_CHARS: usize = 500;
+const FILE_LIST_CHARS: usize = 200;
+const FILE_NAME_CHARS: usize = 400;
+const CAUSE_CHARS: usize = 200;
+
+/// Takes each step. It must clear the progress line before it prints anything.
+type Play<'a> = dyn FnMut(Step, &mut Progress) -> Result<()> + 'a;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -30,18 +42,22 @@ pub struct Input {
 }
 
 impl Input {
+    /// Whether any of these arguments was given.
     pub fn is_given(&self) -> bool {
         self.history || !self.files.is_empty() || self.policy.is_some() || self.no_disk
     }
 
-    pub fn has(&self, file: &Path) -> bool {
-        file.canonicalize().is_ok_and(|file| {
-            self.files
-                .iter()
-                .any(|it| it.canonicalize().is_ok_and(|it| it == file))
-        })
+    /// Whether `file` is one of the named files, under any of its paths.
+    pub fn includes(&self, file: &Path) -> bool {
+        let Ok(file) = file.canonicalize() else {
+            return false;
+        };
+        self.files
+            .iter()
+            .any(|named| named.canonicalize().is_ok_and(|named| named == file))
     }
 
+    /// How the steps are to be judged.
     pub fn options(&self) -> Options {
         Options {
             policy: self.policy.clone(),
@@ -50,17 +66,26 @@ impl Input {
         }
     }
 
+    /// What is being replayed, for messages.
+    pub fn names(&self) -> Vec<String> {
+        let mut names: Vec<String> = self
+            .files
+            .iter()
+            .map(|file| file.display().to_string())
+            .collect();
+        if self.history {
+            names.push("past sessions".to_owned());
+        }
+        names
+    }
+
     /// Hands each step to `play`, and returns how many damaged lines were skipped.
-    pub fn read(&self, play: &mut dyn FnMut(Step, &mut Progress) -> Result<()>) -> Result<usize> {
-        if self.files.is_empty() && !self.history {
-            bail!("nothing to replay; name a file or a folder, or pass --history");
-        }
-        for file in self.files.iter().filter(|file| **file != Path::new("-")) {
-            file.metadata()
-                .with_context(|| format!("cannot read {}", file.display()))?;
-        }
+    ///
+    /// Finding no step at all is an error.
+    pub fn read(&self, play: &mut Play) -> Result<usize> {
+        self.check_files()?;
         let project = Setup::here()?.workspace.project;
-        let is_ours = |dir: &Path| project.relative(dir).is_some();
+        let is_in_project = |dir: &Path| project.relative(dir).is_some();
         let mut feed = Feed {
             play,
             progress: Progress::new(),
@@ -68,47 +93,60 @@ impl Input {
             skipped: 0,
         };
         let mut reader = Reader::new(&mut feed);
-        self.files.iter().try_for_each(|file| reader.read(file))?;
+        for file in &self.files {
+            reader.read(file)?;
+        }
         if self.history {
-            reader.read_past(&project.root, &is_ours)?;
+            reader.read_past(&project.root, &is_in_project)?;
         }
-        match feed.steps {
-            0 if self.files.is_empty() => {
-                let places = transcripts::history_folders(&project.root);
-                let places: Vec<_> = places.iter().map(|dir| dir.to_string_lossy()).collect();
-                bail!(
-                    "no past session of this project was found in {}",
-                    text::list(&places, 500)
-                )
-            }
-            0 => bail!(
-                "nothing to replay was found in {}",
-                text::list(&self.names(), 200)
-            ),
-            _ => Ok(feed.skipped),
+        if feed.steps == 0 {
+            return Err(self.nothing_found(&project.root));
         }
+        Ok(feed.skipped)
     }
 
-    pub fn names(&self) -> Vec<String> {
-        let files = self.files.iter().map(|file| file.display().to_string());
-        files
-            .chain(self.history.then(|| "past sessions".to_owned()))
-            .collect()
+    /// A mistyped name is reported before the files ahead of it have been replayed.
+    fn check_files(&self) -> Result<()> {
+        if self.files.is_empty() && !self.history {
+            bail!("nothing to replay; name a file or a folder, or pass --history");
+        }
+        for file in &self.files {
+            if file != Path::new("-") {
+                file.metadata()
+                    .with_context(|| format!("cannot read {}", file.display()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn nothing_found(&self, project: &Path) -> anyhow::Error {
+        if !self.files.is_empty() {
+            let names = text::list(&self.names(), FILE_LIST_CHARS);
+            return anyhow!("nothing to replay was found in {names}");
+        }
+        let folders = transcripts::history_folders(project);
+        let folders: Vec<_> = folders
+            .iter()
+            .map(|folder| folder.to_string_lossy())
+            .collect();
+        let folders = text::list(&folders, FOLDER_LIST_CHARS);
+        anyhow!("no past session of this project was found in {folders}")
     }
 }
 
-struct Feed<'p> {
-    play: &'p mut dyn FnMut(Step, &mut Progress) -> Result<()>,
+/// Passes steps on from the reader, counting them and reporting what is skipped.
+struct Feed<'a, 'p> {
+    play: &'a mut Play<'p>,
     progress: Progress,
     steps: usize,
     skipped: usize,
 }
 
-impl Listener for Feed<'_> {
+impl Listener for Feed<'_, '_> {
     fn step(&mut self, step: Step) -> Result<()> {
         self.steps += 1;
         if matches!(step.event.kind, EventKind::Before(_)) {
-            self.progress.advance(&step.origin);
+            self.progress.count_call(&step.origin);
         }
         (self.play)(step, &mut self.progress)
     }
@@ -116,73 +154,13 @@ impl Listener for Feed<'_> {
     fn skip(&mut self, origin: &Origin, cause: &str) {
         self.skipped += 1;
         self.progress.clear();
-        let (file, cause) = (text::excerpt(&origin.file, 400), text::excerpt(cause, 200));
+        let file = text::excerpt(&origin.file, FILE_NAME_CHARS);
+        let cause = text::excerpt(cause, CAUSE_CHARS);
+        let line = origin.line;
         writeln!(
             io::stderr(),
-            "toolrail: {file}: skipped line {}: {cause}",
-            origin.line
+            "toolrail: {file}: skipped line {line}: {cause}"
         )
         .ok();
-    }
-}
-
-/// One line that a terminal redraws; in a log, a new one now and then.
-pub struct Progress {
-    on_terminal: bool,
-    last: Instant,
-    calls: usize,
-    /// Of what is on the screen.
-    width: usize,
-}
-
-impl Progress {
-    fn new() -> Progress {
-        Progress {
-            on_terminal: io::stderr().is_terminal(),
-            last: Instant::now(),
-            calls: 0,
-            width: 0,
-        }
-    }
-
-    fn advance(&mut self, origin: &Origin) {
-        self.calls += 1;
-        if self.last.elapsed() < Duration::from_millis(if self.on_terminal { 250 } else { 10_000 })
-        {
-            return;
-        }
-        self.clear();
-        let name = text::excerpt(origin.file.rsplit('/').next().unwrap_or_default(), 30);
-        let line = format!("replayed {} calls, at {name}:{}", self.calls, origin.line);
-        write!(
-            io::stderr(),
-            "{line}{}",
-            if self.on_terminal { "" } else { "\n" }
-        )
-        .ok();
-        self.width = if self.on_terminal {
-            line.chars().count()
-        } else {
-            0
-        };
-        self.last = Instant::now();
-    }
-
-    /// Makes way for other output.
-    pub fn clear(&mut self) {
-        if self.width > 0 {
-            write!(
-                io::stderr(),
-                "\r{}\r",
-                " ".repeat(std::mem::take(&mut self.width))
-            )
-            .ok();
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.clear();
     }
 }

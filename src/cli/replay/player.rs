@@ -1,4 +1,8 @@
-//! Feeds steps to the engine, each with the disk, the policy and the scratch state that suit it.
+//! Has the engine judge the steps of a replay.
+//!
+//! Each step is played on a [`Stage`]: a workspace, and a scratch state that nothing outlives. A
+//! payload is judged against its project's disk, if that still exists. A past conversation is
+//! judged without a disk, because its files have changed since.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -8,41 +12,68 @@ use anyhow::{Context, Result, bail};
 
 use crate::cli::setup::Setup;
 use crate::engine::{Engine, Judgement};
-use crate::model::{Effects, EventKind};
+use crate::model::{Effects, Event, EventKind};
 use crate::policy::{self, Policy, PolicyError};
 use crate::state::State;
 use crate::transcripts::{History, Step};
 use crate::util::paths;
 use crate::workspace::Workspace;
 
+/// Stands for the project when a log names no folder and we are not in a project ourselves. The
+/// folder that we happen to be in would not do, since it may be a home or a system tree.
+const UNNAMED_PROJECT: &str = "/project";
+
+/// How steps are judged.
 #[derive(Clone, Default)]
 pub struct Options {
-    /// In place of the project's own.
+    /// A policy file to use in place of the project's own.
     pub policy: Option<PathBuf>,
+    /// Payloads start from a copy of the project's real state, and not from an empty one.
     pub live_state: bool,
+    /// Payloads are judged without the disk, as past conversations are.
     pub no_disk: bool,
 }
 
-/// One project, or one past conversation.
+/// Where the steps of one project, or of one past conversation, are played.
 pub struct Stage {
     pub setup: Setup,
     pub state: State,
 }
 
+/// The result of playing one step.
+pub struct Played {
+    pub judgement: Judgement,
+    pub stage: Rc<Stage>,
+}
+
+/// Plays steps in order, and keeps the stages and policies that they need.
 pub struct Player {
     options: Options,
+    /// The project in which the replay was started.
     here: Setup,
-    /// By project and type of subagent.
-    policies: HashMap<(PathBuf, Option<String>), Result<Policy, PolicyError>>,
-    /// By the directory in which the host started. Several may share a stage.
-    projects: HashMap<PathBuf, Rc<Stage>>,
-    /// Conversations come one after another and share nothing, so only one is kept.
-    past: Option<(Rc<History>, Rc<Stage>)>,
+    policies: HashMap<PolicyKey, Result<Policy, PolicyError>>,
+    /// The stages of payloads, by the folder in which the host started. Several may share one.
+    project_stages: HashMap<PathBuf, Rc<Stage>>,
+    /// Conversations come one after another and share nothing, so only the latest is kept.
+    conversation: Option<ConversationStage>,
     /// See [`Engine::previous`].
     previous: Option<(u64, Rc<Effects>)>,
 }
 
+/// What a policy depends on. A subagent's type may choose a profile.
+#[derive(PartialEq, Eq, Hash)]
+struct PolicyKey {
+    project: PathBuf,
+    agent_type: Option<String>,
+}
+
+struct ConversationStage {
+    history: Rc<History>,
+    stage: Rc<Stage>,
+}
+
 impl Player {
+    /// Fails if `options` name a policy that does not load.
     pub fn new(options: Options) -> Result<Player> {
         let here = Setup::here()?;
         if options.policy.is_some()
@@ -54,126 +85,152 @@ impl Player {
             options,
             here,
             policies: HashMap::new(),
-            projects: HashMap::new(),
-            past: None,
+            project_stages: HashMap::new(),
+            conversation: None,
             previous: None,
         })
     }
 
-    pub fn play(&mut self, step: &Step) -> Result<(Judgement, Rc<Stage>)> {
+    /// Judges a step, and records it in its stage's state for the steps that follow.
+    pub fn play(&mut self, step: &Step) -> Result<Played> {
         let stage = match &step.history {
-            Some(history) => self.past_stage(history)?,
-            None => self.project_stage(step)?,
+            Some(history) => self.conversation_stage(history)?,
+            None => self.project_stage(&step.event)?,
         };
-        let owner = if stage.setup.workspace.is_present() {
+        let is_past = step.history.is_some();
+        let is_past_result = is_past && matches!(step.event.kind, EventKind::After(..));
+        let previous = if is_past_result {
+            self.previous.take()
+        } else {
+            None
+        };
+
+        let policy = self.policy(&stage, &step.event);
+        // For a payload `broken-policy` is the true verdict, but of a history it would tell nothing.
+        if is_past && let Err(error) = policy {
+            bail!("{error}");
+        }
+        let engine = Engine {
+            hindsight: is_past,
+            previous,
+            ..stage.setup.engine(policy, Some(&stage.state), step.at)
+        };
+        let mut judgement = engine.judge(&step.event);
+        self.previous = Some((judgement.fingerprint, Rc::clone(&judgement.effects)));
+        if let Some(fault) = judgement.fault.take() {
+            return Err(fault).context("the replay's scratch state failed");
+        }
+        Ok(Played { judgement, stage })
+    }
+
+    /// A stage without a disk has no policy files, so it takes those of the project that we are in.
+    fn policy(&mut self, stage: &Stage, event: &Event) -> &Result<Policy, PolicyError> {
+        let setup = if stage.setup.workspace.is_present() {
             &stage.setup
         } else {
             &self.here
         };
-        let kind = step
-            .event
-            .agent
-            .as_ref()
-            .and_then(|agent| agent.kind.clone());
-        let policy = self
-            .policies
-            .entry((owner.workspace.project.root.clone(), kind.clone()))
-            .or_insert_with(|| owner.with_sources(self.options.policy.clone(), kind, policy::load));
-        // For a payload `broken-policy` is the true verdict; of a history it would tell nothing.
-        if let (Err(error), Some(_)) = (&policy, &step.history) {
-            bail!("{error}");
-        }
-        let engine = stage.setup.engine(policy, Some(&stage.state), step.at);
-        let is_result = step.history.is_some() && matches!(step.event.kind, EventKind::After(..));
-        let previous = self.previous.take().filter(|_| is_result);
-        let mut judgement = Engine {
-            hindsight: step.history.is_some(),
-            previous,
-            ..engine
-        }
-        .judge(&step.event);
-        self.previous = Some((judgement.fingerprint, Rc::clone(&judgement.effects)));
-        judgement
-            .fault
-            .take()
-            .map_or(Ok(()), Err)
-            .context("the replay's scratch state failed")?;
-        Ok((judgement, stage))
+        let key = PolicyKey {
+            project: setup.workspace.project.root.clone(),
+            agent_type: event.agent.as_ref().and_then(|agent| agent.kind.clone()),
+        };
+        self.policies.entry(key).or_insert_with_key(|key| {
+            setup.with_sources(
+                self.options.policy.clone(),
+                key.agent_type.clone(),
+                policy::load,
+            )
+        })
     }
 
-    fn past_stage(&mut self, history: &Rc<History>) -> Result<Rc<Stage>> {
-        if let Some((_, stage)) = self
-            .past
-            .as_ref()
-            .filter(|(current, _)| Rc::ptr_eq(current, history))
+    fn conversation_stage(&mut self, history: &Rc<History>) -> Result<Rc<Stage>> {
+        if let Some(current) = &self.conversation
+            && Rc::ptr_eq(&current.history, history)
         {
-            return Ok(stage.clone());
+            return Ok(Rc::clone(&current.stage));
         }
         let stage = Rc::new(Stage {
-            setup: self.absent(history.root.as_deref()),
+            setup: self.setup_without_disk(history.root.as_deref()),
             state: State::scratch()?,
         });
-        self.past = Some((history.clone(), stage.clone()));
+        self.conversation = Some(ConversationStage {
+            history: Rc::clone(history),
+            stage: Rc::clone(&stage),
+        });
         Ok(stage)
     }
 
-    fn project_stage(&mut self, step: &Step) -> Result<Rc<Stage>> {
-        let start = step.event.start_dir.as_ref().or(step.event.cwd.as_ref());
+    fn project_stage(&mut self, event: &Event) -> Result<Rc<Stage>> {
+        let start = event.start_dir.as_ref().or(event.cwd.as_ref());
         let start = start.unwrap_or(&self.here.workspace.project.root);
-        if let Some(stage) = self.projects.get(start) {
-            return Ok(stage.clone());
+        if let Some(stage) = self.project_stages.get(start) {
+            return Ok(Rc::clone(stage));
         }
-        let has_disk = !self.options.no_disk && start.is_dir();
-        let setup = if has_disk {
-            Setup::at(start)
+        let setup = if self.options.no_disk || !start.is_dir() {
+            self.setup_without_disk(Some(start))
         } else {
-            self.absent(Some(start))
+            Setup::at(start)
         };
-        let root = &setup.workspace.project.root;
-        let stage = match self
-            .projects
-            .values()
-            .find(|stage| stage.setup.workspace.project.root == *root)
-        {
-            Some(stage) => stage.clone(),
-            None if self.options.live_state => {
-                let failure = || format!("cannot copy {}", setup.location.file().display());
-                Rc::new(Stage {
-                    state: State::copy_of(&setup.location).with_context(failure)?,
-                    setup,
-                })
-            }
-            None => Rc::new(Stage {
-                setup,
-                state: State::scratch()?,
-            }),
-        };
-        self.projects.insert(start.clone(), stage.clone());
+        let stage = self.shared_or_new_stage(setup)?;
+        self.project_stages.insert(start.clone(), Rc::clone(&stage));
         Ok(stage)
     }
 
-    /// A host that started in a folder of this project had this project as its own.
-    fn absent(&self, start: Option<&Path>) -> Setup {
-        let here = &self.here.workspace;
-        let is_project = [".git", policy::FILE_NAMES[0]]
-            .iter()
-            .any(|name| here.project.root.join(name).exists());
-        // Where the log names no folder, the one that we happen to be in may be a home or a system tree.
-        let unnamed = Path::new(if is_project { "" } else { "/project" });
-        let start = paths::normalize(&here.project.root.join(start.unwrap_or(unnamed)));
-        let inside = here.project.relative(&start).filter(|_| is_project);
-        let root = start
-            .ancestors()
-            .nth(inside.map_or(0, |it| it.iter().count()))
-            .unwrap_or(&start);
-        let is_a_home = |dir: &&Path| {
-            Some(*dir) == here.home()
-                || *dir == "/root"
-                || dir
-                    .parent()
-                    .is_some_and(|above| above == "/home" || above == "/Users")
+    /// Hosts that started in different folders of one project share its state.
+    fn shared_or_new_stage(&self, setup: Setup) -> Result<Rc<Stage>> {
+        for stage in self.project_stages.values() {
+            if stage.setup.workspace.project.root == setup.workspace.project.root {
+                return Ok(Rc::clone(stage));
+            }
+        }
+        let state = if self.options.live_state {
+            State::copy_of(&setup.location)
+                .with_context(|| format!("cannot copy {}", setup.location.file().display()))?
+        } else {
+            State::scratch()?
         };
-        let home = root.ancestors().find(is_a_home).or(here.home());
-        Setup::of(Workspace::absent(root, home.map(Path::to_owned)))
+        Ok(Rc::new(Stage { setup, state }))
     }
+
+    /// Guesses the project and the home directory of a host that started in `start`.
+    fn setup_without_disk(&self, start: Option<&Path>) -> Setup {
+        let root = self.guess_project_root(start);
+        let own_home = self.here.workspace.home();
+        let home = root
+            .ancestors()
+            .find(|&dir| Some(dir) == own_home || is_usual_home(dir))
+            .or(own_home);
+        Setup::of(Workspace::absent(&root, home.map(Path::to_owned)))
+    }
+
+    fn guess_project_root(&self, start: Option<&Path>) -> PathBuf {
+        let here = &self.here.workspace.project;
+        let is_in_project = is_project_root(&here.root);
+        let start = match start {
+            Some(start) => start,
+            None if is_in_project => &here.root,
+            None => Path::new(UNNAMED_PROJECT),
+        };
+        let mut root = paths::normalize(&here.root.join(start));
+        // A host that started in a folder of this project had this project as its own. Going up
+        // from its folder keeps the spelling that the log's other paths have.
+        if is_in_project && let Some(inside) = here.relative(&root) {
+            for _ in 0..inside.iter().count() {
+                root.pop();
+            }
+        }
+        root
+    }
+}
+
+fn is_project_root(dir: &Path) -> bool {
+    dir.join(".git").exists() || dir.join(policy::FILE_NAMES[0]).exists()
+}
+
+/// Whether `dir` lies where Linux or macOS keeps someone's home directory.
+fn is_usual_home(dir: &Path) -> bool {
+    dir == "/root"
+        || dir
+            .parent()
+            .is_some_and(|parent| parent == "/home" || parent == "/Users")
 }
