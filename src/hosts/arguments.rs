@@ -84,6 +84,17 @@ impl<'a> Arguments<'a> {
         Some(self.shell_running(command, timer))
     }
 
+    /// A command that the host runs without waiting for it.
+    pub fn background_shell(self) -> Option<Action> {
+        let Action::Shell(shell) = self.shell(None)? else {
+            return None;
+        };
+        Some(Action::Shell(Shell {
+            background: true,
+            ..shell
+        }))
+    }
+
     pub fn shell_running(self, command: String, timer: Option<Timer>) -> Action {
         let timeout = timer.map(|Timer { key, unit, default }| {
             let units = self
@@ -231,6 +242,29 @@ impl<'a> Arguments<'a> {
                 .or_else(listed)
                 .or_else(in_prompt)?
                 .to_owned(),
+        })
+    }
+
+    /// The files named by any of these arguments, each of which holds one path or a list.
+    pub fn upload(self, keys: &[&str]) -> Option<Action> {
+        let mut files = Vec::new();
+        for key in keys {
+            files.extend(self.text(&[key]).map(PathBuf::from));
+            files.extend(
+                self.list(key)
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .map(PathBuf::from),
+            );
+        }
+        (!files.is_empty()).then_some(Action::Upload(files))
+    }
+
+    /// An MCP resource, where its address is that of a local file.
+    pub fn resource(self) -> Option<Action> {
+        Some(Action::Read {
+            path: super::file_path(self.text(&["uri"])?)?,
+            lines: Lines::Some,
         })
     }
 

@@ -12,8 +12,8 @@ use super::settings::{self, Entry};
 use super::wiring::{Format, Groups, Relocation, Site, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Action, Call, Capabilities, Decision, Event, EventKind, Hook, HostFolders, Lines, Outcome,
-    Shell, Status, Verdict,
+    Action, Call, Capabilities, Change, Decision, Event, EventKind, FileChange, Hook, HostFolders,
+    Lines, Outcome, Status, Verdict,
 };
 
 pub struct ClaudeCode;
@@ -109,13 +109,7 @@ impl Host for ClaudeCode {
     fn action(&self, tool: &str, arguments: Arguments) -> Option<Action> {
         match tool {
             "Bash" => arguments.shell(Some(TIMER)),
-            "Monitor" => match arguments.shell(None)? {
-                Action::Shell(shell) => Some(Action::Shell(Shell {
-                    background: true,
-                    ..shell
-                })),
-                _ => None,
-            },
+            "Monitor" => arguments.background_shell(),
             "Read" => arguments.read(Some(PAGE_LINES)),
             "NotebookRead" => arguments.read(None),
             "Edit" | "MultiEdit" | "NotebookEdit" => arguments.edit(),
@@ -124,6 +118,14 @@ impl Host for ClaudeCode {
             "Glob" | "LS" => arguments.search(false),
             "WebFetch" => arguments.fetch(),
             "WebSearch" => Some(Action::WebSearch),
+            "ReadMcpResourceTool" => arguments.resource(),
+            "SendUserFile" | "SendFile" => arguments.upload(&["files"]),
+            "Projects" => arguments.upload(&["local_path"]),
+            "Artifact" => artifact(arguments),
+            // Without this flag the host itself refuses to remove a work tree that holds work.
+            "ExitWorktree" if arguments.flag("discard_changes") => {
+                (arguments.text(&["action"])? == "remove").then_some(Action::DiscardWorktree)
+            }
             "Agent" | "Task" | "Workflow" => Some(Action::Delegate),
             "TaskOutput" | "BashOutput" | "AgentOutputTool" | "Sleep" | "ScheduleWakeup"
             | "ReadNotifications" => Some(Action::Wait),
@@ -217,6 +219,22 @@ impl Host for ClaudeCode {
             .map(|(file, _)| format!("disableAllHooks is true in {file}; remove it"))
             .into_iter()
             .collect()
+    }
+}
+
+/// One tool publishes pages, sends files for them, and fetches those files back.
+fn artifact(arguments: Arguments) -> Option<Action> {
+    match arguments.text(&["action"]).unwrap_or("publish") {
+        "publish" | "upload_asset" => arguments.upload(&["file_path", "file_paths"]),
+        "read_asset" => {
+            // The file's ending depends on the asset's type, which the call does not show.
+            let folder = Path::new(arguments.text(&["out_dir"])?);
+            Some(Action::Edit(vec![FileChange {
+                path: folder.join(arguments.text(&["asset_id"])?),
+                change: Change::Whole { key: None },
+            }]))
+        }
+        _ => None,
     }
 }
 

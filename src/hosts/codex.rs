@@ -88,6 +88,7 @@ impl Host for Codex {
             "view_image" => arguments.read(None),
             "web_search" => Some(Action::WebSearch),
             "spawn_agent" => Some(Action::Delegate),
+            "read_mcp_resource" => arguments.resource(),
             // Keys for a program that is running, which may do anything with them.
             "write_stdin" if arguments.text(&["chars"]).is_some() => Some(Action::Other),
             "wait_agent"

@@ -121,6 +121,7 @@ impl Host for Gemini {
                     shows_lines: true,
                 })
             }
+            "read_mcp_resource" => arguments.resource(),
             "replace" => arguments.edit(),
             "write_file" => arguments.write(),
             "grep_search" | "search_file_content" => {

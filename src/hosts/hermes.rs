@@ -15,6 +15,7 @@ use crate::model::{
     Action, Agent, Call, Capabilities, Decision, Event, EventKind, Hook, HostFolders, Lines,
     Outcome, Session, Status, Verdict,
 };
+use crate::util::url;
 
 pub struct Hermes;
 
@@ -97,6 +98,7 @@ impl Host for Hermes {
                 arguments.search(is_content("target") && is_content("output_mode"))
             }
             "web_extract" | "browser_navigate" => arguments.fetch(),
+            "vision_analyze" | "video_analyze" => analysis(arguments),
             "web_search" | "x_search" => Some(Action::WebSearch),
             "execute_code" => arguments.code(),
             "delegate_task" => Some(Action::Delegate),
@@ -208,6 +210,21 @@ impl Host for Hermes {
         }
         obstacles
     }
+}
+
+/// An image or a video goes to another model, from an address or from a local file.
+fn analysis(arguments: Arguments) -> Option<Action> {
+    let source = arguments.text(&["image_url", "video_url"])?;
+    if url::is_url(source) {
+        return Some(Action::Fetch {
+            url: source.to_owned(),
+        });
+    }
+    if source.starts_with("data:") {
+        return None;
+    }
+    let file = source.strip_prefix("file://").unwrap_or(source);
+    Some(Action::Upload(vec![file.into()]))
 }
 
 fn outcome(call: &Call, extra: &Object) -> Outcome {

@@ -171,3 +171,5 @@ pub fn deny_unread(message: &Message) -> Answer {
 
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tool_lists;

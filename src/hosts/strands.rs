@@ -72,7 +72,20 @@ impl Host for Strands {
             "file_editor" | "editor" => arguments.editor(),
             "web_fetch" | "http_request" => arguments.fetch(),
             "python_repl" => arguments.code(),
-            "subagent" | "use_agent" | "use_llm" | "swarm" | "graph" => Some(Action::Delegate),
+            // The command runs later, and is judged as if it ran now.
+            "cron" => arguments.background_shell(),
+            "environment" => match arguments.text(&["action"])? {
+                "get" => Some(Action::ShowVariable(Some(
+                    arguments.text(&["name"])?.to_owned(),
+                ))),
+                "list" => Some(Action::ShowVariable(None)),
+                _ => None,
+            },
+            // Other hosts start agents with a tool of this name. Here it also lists and deletes them.
+            "workflow" if arguments.text(&["action"]) != Some("start") => Some(Action::Other),
+            "exa_search" | "tavily_search" => Some(Action::WebSearch),
+            "subagent" | "agent_graph" | "workflow" | "use_agent" | "use_llm" | "swarm"
+            | "graph" => Some(Action::Delegate),
             "sleep" => Some(Action::Wait),
             "stop" | "handoff_to_user" => Some(Action::Finish),
             "think" | "calculator" | "current_time" => Some(Action::Inert),

@@ -164,6 +164,12 @@ pub enum Action {
         url: String,
     },
     WebSearch,
+    /// Sends local files off this machine.
+    Upload(Vec<PathBuf>),
+    /// Shows a variable of the environment, or all of them.
+    ShowVariable(Option<String>),
+    /// Removes the linked work tree that the agent is in, and its branch, whatever they hold.
+    DiscardWorktree,
     /// A program in Python or JavaScript, run by a tool of its own.
     Code {
         source: String,

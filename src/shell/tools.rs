@@ -10,11 +10,11 @@ use super::programs;
 use super::scope::Dir;
 use super::value::Value;
 use crate::model::{
-    Action, Call, Change, EffectKind, Effects, FileChange, Lines, Run, Search, View, WriteKind,
-    limits,
+    Action, Call, Change, EffectKind, Effects, FileChange, FileKind, Git, GitAction, Lines, Run,
+    Search, View, WriteKind, limits,
 };
 use crate::util::text::among;
-use crate::util::url;
+use crate::util::{paths, url};
 
 /// What `call` would do if it ran in `cwd`.
 pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
@@ -70,6 +70,15 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
             let printed = programs::read_inline_code(&mut interpreter, source);
             interpreter.deliver(&printed, None);
         }
+        Action::Upload(files) => {
+            for file in files {
+                interpreter.upload(&word(file));
+            }
+        }
+        Action::ShowVariable(name) => {
+            interpreter.emit(EffectKind::Variable(name.clone()));
+        }
+        Action::DiscardWorktree => discard_worktree(&mut interpreter, cwd, disk),
         Action::Delegate => drop(interpreter.emit(EffectKind::Delegate)),
         Action::Mcp { .. } | Action::Other => {
             local_files(&mut interpreter, call, &word);
@@ -97,6 +106,28 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
 fn show(interpreter: &mut Interpreter, file: &Value, lines: Lines) {
     let content = interpreter.read(file, lines, View::Shown, None);
     interpreter.deliver(&content, None);
+}
+
+/// What `git worktree remove --force` and `git branch -D` would do together.
+fn discard_worktree(interpreter: &mut Interpreter, cwd: &Path, disk: &dyn Disk) {
+    let Some(top) = disk.work_tree(cwd) else {
+        return;
+    };
+    if disk.kind(&top.join(".git")) != Some(FileKind::File) {
+        return;
+    }
+    // The host makes its work trees inside the main one, and names each branch after its folder.
+    let main = top.parent().and_then(|parent| disk.work_tree(parent));
+    let dir = main.unwrap_or_else(|| top.clone());
+    let branch = format!("worktree-{}", paths::name(&top));
+    let mut actions = vec![GitAction::RemoveWorktree(top)];
+    if disk.other_branches(&dir).contains(&branch) {
+        actions.push(GitAction::DeleteBranches(vec![branch]));
+    }
+    for action in actions {
+        let dir = dir.clone();
+        interpreter.emit(EffectKind::Git(Git { dir, action }));
+    }
 }
 
 /// A file server's tools, by their customary names. Any other argument may mean another machine's files.

@@ -9,6 +9,7 @@ mod databases;
 mod files;
 mod filters;
 mod find;
+mod formatters;
 mod git;
 mod git_queries;
 mod grep;
@@ -113,7 +114,7 @@ pub fn invoke(
             }
             if !only_asks {
                 known.inspect(|Program(_, _, read)| read(&mut call));
-                system::classify(&mut call);
+                formatters::recognize(&mut call);
                 databases::recognize(&mut call);
                 irreversible::recognize(&mut call);
             }

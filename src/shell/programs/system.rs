@@ -1,7 +1,7 @@
 //! The machine itself, and programs known only by their nature.
 
 use super::{Invocation, Program, nothing};
-use crate::model::{EffectKind, Hazard, Nature, Run};
+use crate::model::{EffectKind, Hazard, Nature};
 use crate::shell::value::Report;
 use crate::util::text::among;
 
@@ -32,33 +32,6 @@ pub const PROGRAMS: &[Program] = &[
         disk_tool,
     ),
 ];
-
-/// Formatters rewrite whatever files they find, under a small set of names and options.
-pub fn classify(call: &mut Invocation) {
-    fn reformats(run: &Run) -> bool {
-        let args = || run.args.iter().map(|word| word.text.as_str());
-        let by_name = among(
-            &run.program,
-            "black isort rustfmt gofmt goimports autopep8 yapf clang-format pre-commit pyupgrade",
-        );
-        let by_task = run.operands().take(2).any(|task| {
-            task.rsplit([':', '-'])
-                .take(2)
-                .any(|word| among(word, "fmt format fix prettier"))
-        });
-        (by_name
-            || by_task
-            || args()
-                .any(|option| among(option, "--fix --write --in-place --autocorrect --autostash")))
-            && !args().any(|option| among(option, "--check --diff --dry-run"))
-    }
-    let run = call.run();
-    if run.nature == Nature::Opaque
-        && (reformats(run) || run.alias.as_deref().is_some_and(reformats))
-    {
-        run.nature = Nature::Reformats;
-    }
-}
 
 fn printenv(call: &mut Invocation) {
     let names = call.args("").operands;
