@@ -136,6 +136,11 @@ impl Engine<'_> {
             .filter(|_| self.hindsight || !findings.denies())
             .map(|_| receipt::of(&cx))
             .unwrap_or_default();
+        let origins = if self.hindsight || !findings.denies() {
+            crate::rules::origins_to_note(&cx)
+        } else {
+            Vec::new()
+        };
         let changes = cx
             .after()
             .filter(|_| !ledger.was_refused(&case))
@@ -153,7 +158,15 @@ impl Engine<'_> {
 
         let mut rechecked = findings.clone();
         let recorded = self.locked(event, &ledger, |ledger| {
-            record::event(self, &case, ledger, &mut rechecked, receipt, &changes)
+            record::event(
+                self,
+                &case,
+                ledger,
+                &mut rechecked,
+                receipt,
+                origins,
+                &changes,
+            )
         });
         let (findings, mut verdict, fault) = match recorded {
             Ok(verdict) => (rechecked, verdict, None),

@@ -30,6 +30,7 @@ pub fn event(
     ledger: &mut SessionState,
     findings: &mut Findings,
     receipt: PendingEffects,
+    origins: Vec<Entry>,
     changes: &Changes,
 ) -> Verdict {
     if let Some(verdict) = echo(engine, case, ledger) {
@@ -59,6 +60,9 @@ pub fn event(
                 _ => None,
             }),
     );
+    if runs {
+        entries.extend(origins);
+    }
     if findings.lift == Some(Lift::Allow) {
         entries.push(Entry::remove::<Allowance>(case.fingerprint.to_string()));
     }

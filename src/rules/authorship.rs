@@ -61,6 +61,15 @@ impl Record for UnsavedOn {
     const SCOPE: Scope = Scope::Session;
 }
 
+/// The origins to note if this call runs. Several rules rely on them, so the engine notes them
+/// whatever any rule's level is.
+pub fn origins_to_note(cx: &Context) -> Vec<Entry> {
+    if cx.before().is_none() || cx.effects.only_reads() {
+        return Vec::new();
+    }
+    Authorship::new(cx).origins()
+}
+
 pub struct Authorship<'c, 'a> {
     cx: &'c Context<'a>,
     committed_since: RefCell<BTreeMap<String, Vec<PathBuf>>>,
@@ -211,7 +220,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
     }
 
     /// The origins to note before this call runs.
-    pub fn origins(&self) -> Vec<Entry> {
+    fn origins(&self) -> Vec<Entry> {
         let mut entries = Vec::new();
         let mut surveyed = Vec::new();
         for kind in self.cx.effects.kinds().filter(|_| self.cx.memory.is_some()) {

@@ -49,6 +49,7 @@ mod unknown_target;
 mod unread_edit;
 mod unsaved_work;
 
+pub use authorship::origins_to_note;
 pub use context::{Context, Facts, Guarded};
 pub use finding::{Act, Finding};
 pub use require::is_check;

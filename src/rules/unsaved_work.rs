@@ -74,16 +74,10 @@ pub fn is_precious(cx: &Context, path: &Path) -> bool {
 }
 
 fn check(cx: &Context) -> Option<Finding> {
-    cx.before().filter(|_| !cx.effects.only_reads())?;
-    let authorship = Authorship::new(cx);
-    let mut finding = may_destroy(cx)
-        .then(|| judge(cx, &authorship))
-        .flatten()
-        .unwrap_or_else(Finding::silent);
-    finding
-        .acts
-        .extend(authorship.origins().into_iter().map(Act::RememberIfItRuns));
-    Some(finding)
+    if !may_destroy(cx) {
+        return None;
+    }
+    judge(cx, &Authorship::new(cx))
 }
 
 fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {

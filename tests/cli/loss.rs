@@ -671,3 +671,13 @@ fn the_agents_commit_of_the_users_work_is_not_reset_away() {
     really(&lab, answer.suggestion());
     lab.bash("git reset --hard HEAD~1").pre().passes();
 }
+
+#[test]
+fn turning_one_rule_off_does_not_make_the_users_file_the_agents() {
+    let lab = Lab::with_policy("[rules]\nunsaved-work = 'off'");
+    lab.read("../other/thesis.md").run().passes();
+    lab.edit("../other/thesis.md", "one", "two").run().passes();
+    lab.bash("rm ../other/thesis.md")
+        .pre()
+        .denies("outside-project");
+}
