@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Git, Target};
-use crate::util::paths;
+use super::{Git, Search, Target};
 
 /// A call's effects, in the order in which they would happen.
 #[derive(Debug, Default)]
@@ -145,38 +144,6 @@ pub struct Read {
     pub lines: Lines,
     pub view: View,
     pub search: Option<Search>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Search {
-    /// What is looked for, as extended regular expressions. Empty if unknown.
-    pub patterns: Vec<String>,
-    /// Patterns on file names that narrow the search of a directory, `!` first to leave some out.
-    pub filters: Vec<String>,
-    /// It also enters hidden and ignored files.
-    pub everywhere: bool,
-}
-
-impl Search {
-    pub fn admits(&self, name: &str) -> bool {
-        let fits = |pattern: &str| match pattern.trim_start_matches("**/") {
-            // Compiling costs a good part of a hook's time, so only `*.{a,b}` pays for it.
-            choices if choices.contains('{') => {
-                globset::Glob::new(choices).is_ok_and(|glob| glob.compile_matcher().is_match(name))
-            }
-            plain => paths::wildcard(plain, name),
-        };
-        let mut wanted = self
-            .filters
-            .iter()
-            .filter(|filter| !filter.starts_with('!'))
-            .peekable();
-        (wanted.peek().is_none() || wanted.any(|filter| fits(filter)))
-            && !self
-                .filters
-                .iter()
-                .any(|filter| filter.strip_prefix('!').is_some_and(fits))
-    }
 }
 
 /// Where the content of a file ends up.

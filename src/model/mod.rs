@@ -8,14 +8,13 @@ mod git;
 pub mod github;
 mod layout;
 pub mod limits;
-pub mod secrets;
+mod search;
 mod target;
 mod verdict;
 
 pub use capabilities::{Capabilities, HostFolders};
 pub use effect::{
-    Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, Search, View, Word, Write,
-    WriteKind,
+    Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, View, Word, Write, WriteKind,
 };
 pub use event::{
     Action, Agent, Call, Change, Event, EventKind, FileChange, Hook, Input, Outcome, Session,
@@ -23,5 +22,6 @@ pub use event::{
 };
 pub use git::{Git, GitAction, Ignored, Refspec, Spared};
 pub use layout::LayoutHash;
+pub use search::{Entries, Filter, Search};
 pub use target::{Comparison, FileKind, Find, FindTest, Target};
 pub use verdict::{Decision, Message, Verdict};

@@ -7,9 +7,8 @@ use std::str::FromStr;
 
 use super::List;
 use super::values::written_as_text;
-use crate::util::paths::{normalize, wildcard};
-
-const MOST_ALTERNATIVES: usize = 256;
+use crate::util::glob::{expand_braces, fits, fits_one};
+use crate::util::paths::normalize;
 
 /// A path, and the folders from which a glob may start.
 #[derive(Clone, Copy, Debug)]
@@ -113,31 +112,6 @@ impl PathGlob {
     }
 }
 
-/// Whether `names` fit `pattern`, in which `**` stands for any number of them.
-pub(super) fn fits(pattern: &[&str], names: &[&str]) -> bool {
-    let (mut part, mut name) = (0, 0);
-    let mut last_stars = None;
-    loop {
-        match (pattern.get(part), names.get(name)) {
-            (Some(&"**"), _) => {
-                part += 1;
-                last_stars = Some((part, name));
-            }
-            (rest, None) => return rest.is_none(),
-            (Some(wanted), Some(found)) if fits_one(wanted, found) => {
-                (part, name) = (part + 1, name + 1)
-            }
-            _ => {
-                let Some((after_stars, swallowed)) = last_stars else {
-                    return false;
-                };
-                (part, name) = (after_stars, swallowed + 1);
-                last_stars = Some((part, name));
-            }
-        }
-    }
-}
-
 /// Whether some longer path that starts with `names` could fit `pattern`.
 fn leads_into(pattern: &[&str], names: &[&str]) -> bool {
     let fixed = pattern.iter().take_while(|&&part| part != "**").count();
@@ -146,11 +120,6 @@ fn leads_into(pattern: &[&str], names: &[&str]) -> bool {
             .iter()
             .zip(names)
             .all(|(wanted, found)| fits_one(wanted, found))
-}
-
-/// Brackets also stand for themselves, as in the web frameworks' `app/[id]/`.
-fn fits_one(pattern: &str, name: &str) -> bool {
-    pattern == name || wildcard(pattern, name)
 }
 
 impl FromStr for PathGlob {
@@ -237,28 +206,6 @@ fn spell_out(glob: &str, anywhere: bool) -> String {
         parts.push("**");
     }
     parts.join("/")
-}
-
-fn expand_braces(glob: &str) -> Result<Vec<String>, &'static str> {
-    let (mut pending, mut done) = (vec![glob.to_owned()], Vec::new());
-    if glob.matches('{').count() > MOST_ALTERNATIVES {
-        return Err("too many alternatives");
-    }
-    while let Some(glob) = pending.pop() {
-        // The last `{` opens a group with no other inside it.
-        let Some((before, group)) = glob.rsplit_once('{') else {
-            done.push(glob);
-            continue;
-        };
-        let (choices, after) = group.split_once('}').ok_or("a `{` that is never closed")?;
-        for choice in choices.split(',') {
-            if pending.len() + done.len() == MOST_ALTERNATIVES {
-                return Err("too many alternatives");
-            }
-            pending.push(format!("{before}{choice}{after}"));
-        }
-    }
-    Ok(done)
 }
 
 impl fmt::Display for PathGlob {

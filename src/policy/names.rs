@@ -88,7 +88,7 @@ impl UrlPattern {
             wanted_host.trim_start_matches("www."),
             host.trim_start_matches("www."),
         );
-        (bare || wildcard(&wanted_host, &host)) && super::glob::fits(&wanted, &segments)
+        (bare || wildcard(&wanted_host, &host)) && crate::util::glob::fits(&wanted, &segments)
     }
 }
 

@@ -90,6 +90,14 @@ impl Args {
             .filter_map(|(_, value)| value.as_ref())
     }
 
+    /// Like [`Args::values`], with each one's option, for options whose order matters.
+    pub fn named_values(&self, names: &str) -> impl Iterator<Item = (&str, &Value)> {
+        self.options
+            .iter()
+            .filter(move |(name, _)| among(name, names))
+            .filter_map(|(name, value)| Some((name.as_str(), value.as_ref()?)))
+    }
+
     pub fn value(&self, names: &str) -> Option<&Value> {
         self.values(names).last()
     }

@@ -46,10 +46,7 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
             glob,
             shows_lines: true,
         } => {
-            let search = Search {
-                filters: Vec::from_iter(glob.clone()),
-                ..Search::default()
-            };
+            let search = tool_search(call, glob.as_deref(), cwd);
             let root = word(path.as_deref().unwrap_or(Path::new(".")));
             let hits = interpreter.read(&root, Lines::Some, View::Matches, Some(search));
             interpreter.deliver(&hits, None);
@@ -101,6 +98,24 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
         | Action::Inert => {}
     }
     interpreter.effects
+}
+
+/// What a host's search tool looks for, and where.
+fn tool_search(call: &Call, glob: Option<&str>, cwd: &Path) -> Search {
+    let given = |key: &str| call.input.get(key).and_then(Json::as_str);
+    let spans_lines = call.input.get("multiline") == Some(&Json::Bool(true));
+    // Hosts differ on case and on fixed strings, so the pattern is read in each way.
+    let patterns = given("pattern")
+        .filter(|_| !spans_lines)
+        .into_iter()
+        .flat_map(|pattern| [pattern.to_owned(), regex_lite::escape(pattern)])
+        .map(|pattern| format!("(?i){pattern}"));
+    Search {
+        patterns: patterns.collect(),
+        filters: programs::search_filters::of_tool(glob.unwrap_or_default(), given("type")),
+        everywhere: call.input.get("no_ignore") == Some(&Json::Bool(true)),
+        dir: Some(cwd.to_owned()),
+    }
 }
 
 fn show(interpreter: &mut Interpreter, file: &Value, lines: Lines) {

@@ -54,38 +54,13 @@ impl Workspace {
         enters: impl Fn(&Path) -> bool,
         wanted: impl Fn(&Path) -> bool,
     ) -> Option<PathBuf> {
-        let ignored = LazyCell::new(|| {
-            let unsaved = self
-                .repository(dir)
-                .and_then(|git| git.unsaved_below(&[dir.to_owned()]));
-            unsaved
-                .into_iter()
-                .flatten()
-                .filter(|entry| entry.index == b'!')
-                .map(|entry| entry.path)
-                .collect::<Vec<_>>()
-        });
-        // Whether a search enters hidden files depends on the tool, so only ignored ones count as skipped.
-        let is_skipped = |path: &Path| {
-            !search.everywhere
-                && ignored
-                    .iter()
-                    .any(|top| top != dir && path.starts_with(top))
-        };
+        let ignored = LazyCell::new(|| self.ignored_below(dir));
         let is_left_out = |folder: &Path| {
-            let names = |filter: &str| {
-                folder.ends_with(
-                    filter
-                        .trim_start_matches("**/")
-                        .trim_end_matches(['*', '/']),
-                )
-            };
-            search
-                .filters
-                .iter()
-                .any(|filter| filter.strip_prefix('!').is_some_and(names))
-                || paths::name(folder) == ".git"
-                || !search.everywhere && is_cache(Path::new(paths::name(folder)))
+            let name = paths::name(folder);
+            let is_named = || search.inclusions().any(|filter| filter.mentions(name));
+            !search.enters(dir, folder)
+                || name == ".git"
+                || !search.everywhere && is_cache(Path::new(name)) && !is_named()
         };
         let patterns = LazyCell::new(|| {
             search
@@ -110,10 +85,22 @@ impl Workspace {
         self.scan(dir, |folder| enters(folder) && !is_left_out(folder))
             .find(|file| {
                 wanted(file)
-                    && search.admits(paths::name(file))
+                    && search.admits_file(dir, file)
                     && has_hit(file)
-                    && !is_skipped(file)
+                    && (search.everywhere || !search.skips(dir, file, &ignored))
             })
+    }
+
+    /// The files and folders below `dir` that git ignores.
+    pub fn ignored_below(&self, dir: &Path) -> Vec<PathBuf> {
+        let unsaved = self
+            .repository(dir)
+            .and_then(|git| git.unsaved_below(&[dir.to_owned()]));
+        let ignored = unsaved
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.index == b'!');
+        ignored.map(|entry| entry.path).collect()
     }
 
     /// The link that `glob` names or passes through, and where it leads.

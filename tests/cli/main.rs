@@ -13,6 +13,7 @@ mod host_reach;
 mod hosts;
 mod install;
 mod lab;
+mod leaks;
 mod limits;
 mod loops;
 mod loss;

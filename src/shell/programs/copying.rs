@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Invocation, Program};
-use crate::model::{EffectKind, FileKind, Lines, Nature, Search, Target, View, WriteKind};
+use crate::model::{EffectKind, FileKind, Filter, Lines, Nature, Search, Target, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::disk::Planned;
 use crate::shell::interpreter::Interpreter;
@@ -266,12 +266,9 @@ fn is_remote(place: &Value) -> bool {
 }
 
 pub fn without_excluded(args: &Args) -> Search {
-    let excluded = args.values("--exclude").map(|pattern| {
-        format!(
-            "!{}",
-            pattern.text.trim_start_matches("./").trim_matches('/')
-        )
-    });
+    let excluded = args
+        .values("--exclude")
+        .map(|pattern| Filter::exclude(pattern.text.trim_start_matches("./").trim_matches('/')));
     Search {
         filters: excluded.collect(),
         everywhere: true,

@@ -3,8 +3,10 @@
 use std::rc::Rc;
 
 use super::viewers::piped;
-use super::{Invocation, Program, system};
-use crate::model::{FileKind, Find, FindTest, Lines, Nature, Search, Target, View};
+use super::{Invocation, Program, search_filters, system};
+use crate::model::{
+    Entries, FileKind, Filter, Find, FindTest, Lines, Nature, Search, Target, View,
+};
 use crate::shell::args::Args;
 use crate::shell::value::{Report, Stream, Value};
 
@@ -29,26 +31,24 @@ fn grep(call: &mut Invocation) {
     } else {
         args.operands.iter().take(1).collect()
     };
-    let included = args
-        .values("--include -g --glob --iglob")
-        .map(|filter| filter.text.clone());
-    let typed = args
-        .values("-t --type")
-        .map(|kind| format!("*.{}*", kind.text.chars().next().unwrap_or_default()));
-    let excluded = args
-        .values("--exclude --exclude-dir")
-        .map(|filter| format!("!{}", filter.text));
     let dialect = Dialect::of(call.name, &args);
+    let known: Option<Vec<String>> = patterns
+        .iter()
+        .map(|pattern| Some(dialect.extended(pattern.literal()?)))
+        .collect();
     let search = Search {
-        patterns: patterns
-            .iter()
-            .filter_map(|pattern| Some(dialect.extended(pattern.literal()?)))
-            .collect(),
-        filters: included.chain(typed).chain(excluded).collect(),
+        patterns: known.filter(|_| !args.has("-f --file")).unwrap_or_default(),
+        filters: if is_grep {
+            search_filters::of_grep(&args)
+        } else {
+            search_filters::of_ripgrep(&args)
+        },
         everywhere: is_grep
             || args.count("-u") > 1
             || args.has("--hidden -.") && args.has("--no-ignore -u"),
+        dir: call.interpreter.path(&Value::known(".")),
     };
+    let shown = as_shown(&search, &args);
     let mut files = args.operands_from(usize::from(!given)).to_vec();
     let recursive = !is_grep || args.has("-r -R --recursive");
     if files.is_empty() && recursive && (is_grep || call.stdin.is_empty()) {
@@ -78,7 +78,7 @@ fn grep(call: &mut Invocation) {
                 file,
                 Lines::Some,
                 View::Matches,
-                Some(search.clone()),
+                Some(shown.clone()),
             ));
         }
     }
@@ -105,6 +105,19 @@ fn grep(call: &mut Invocation) {
             ..hits
         };
     }
+}
+
+/// The search with patterns that match at least the lines that it prints.
+fn as_shown(search: &Search, args: &Args) -> Search {
+    let mut shown = search.clone();
+    if args.has("-v --invert-match --passthru -U --multiline") {
+        shown.patterns = vec!["^".to_owned()];
+    } else if args.has("-S --smart-case") {
+        for pattern in &mut shown.patterns {
+            pattern.insert_str(0, "(?i)");
+        }
+    }
+    shown
 }
 
 /// `^[A-Z_]*=`, `^[^=]*`: of a setting, it matches only the name.
@@ -169,26 +182,11 @@ fn swap_escaping(pattern: String, sign: &str) -> String {
 
 /// The files that `grep -l` would name.
 fn holders(call: &mut Invocation, files: &[Value], search: &Search, args: &Args) -> Option<Target> {
-    let name = |pattern: &str| match pattern.contains(['{', '/']) {
-        true => FindTest::Unknown,
-        false => FindTest::Name {
-            pattern: pattern.to_owned(),
-            ignore_case: false,
-        },
-    };
-    let wanted: Vec<FindTest> = search
-        .filters
-        .iter()
-        .filter(|it| !it.starts_with('!'))
-        .map(|it| name(it))
-        .collect();
-    let skipped = search
-        .filters
-        .iter()
-        .filter_map(|it| it.strip_prefix('!'))
-        .chain((!search.everywhere).then_some(".?*"));
+    let wanted: Vec<FindTest> = search.inclusions().map(filter_test).collect();
+    let excluded = search.filters.iter().filter(|filter| filter.excludes);
+    let hidden = (!search.everywhere).then(|| name_test(".?*"));
     let pruned = FindTest::All(vec![
-        FindTest::Any(skipped.map(name).collect()),
+        FindTest::Any(excluded.map(filter_test).chain(hidden).collect()),
         FindTest::Prune,
     ]);
     let named = if wanted.is_empty() {
@@ -209,6 +207,27 @@ fn holders(call: &mut Invocation, files: &[Value], search: &Search, args: &Args)
         follow_links: false,
         test: FindTest::Any(vec![pruned, found]),
     })))
+}
+
+/// Whether a filter matches, as `find` would ask it.
+fn filter_test(filter: &Filter) -> FindTest {
+    let Some(patterns) = filter.name_patterns() else {
+        return FindTest::Unknown;
+    };
+    let is_named = FindTest::Any(patterns.into_iter().map(name_test).collect());
+    let is_folder = FindTest::Kind(vec![FileKind::Directory]);
+    match filter.applies_to {
+        Entries::Files => FindTest::All(vec![FindTest::Not(Box::new(is_folder)), is_named]),
+        Entries::Folders => FindTest::All(vec![is_folder, is_named]),
+        Entries::Both => is_named,
+    }
+}
+
+fn name_test(pattern: &str) -> FindTest {
+    FindTest::Name {
+        pattern: pattern.to_owned(),
+        ignore_case: false,
+    }
 }
 
 /// The names in a list that pass through `grep`.

@@ -19,6 +19,7 @@ mod irreversible;
 mod lists;
 mod network;
 mod remote;
+pub mod search_filters;
 mod system;
 mod tokens;
 mod viewers;
