@@ -90,6 +90,7 @@ fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
         plans: site.folders(&WIRING, &["~/.claude/plans"]),
         chosen_plans: site.chosen_folder(&WIRING, "/plansDirectory"),
         memory,
+        login: site.locate(&WIRING, "~/.claude/.credentials.json"),
     }
 }
 

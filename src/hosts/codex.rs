@@ -61,6 +61,7 @@ fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
     let site = Site { project, home };
     HostFolders {
         memory: site.folders(&WIRING, &["~/.codex/memories"]),
+        login: site.locate(&WIRING, "~/.codex/auth.json"),
         ..HostFolders::default()
     }
 }

@@ -78,6 +78,7 @@ fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
         plans: site.folders(&WIRING, &["~/.gemini/tmp"]),
         chosen_plans: site.chosen_folder(&WIRING, "/general/plan/directory"),
         memory: site.folders(&WIRING, &["~/.gemini/tmp/*/memory"]),
+        ..HostFolders::default()
     }
 }
 

@@ -50,6 +50,8 @@ pub struct HostFolders {
     pub chosen_plans: Option<PathBuf>,
     /// What the agent remembers from one session to the next.
     pub memory: Vec<PathBuf>,
+    /// The file with its login, which a variable may have moved from where its name would mark it.
+    pub login: Option<PathBuf>,
 }
 
 impl Capabilities {

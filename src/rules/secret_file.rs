@@ -83,8 +83,19 @@ pub fn is_secret(cx: &Context, path: &Path) -> bool {
     let is_secret = secrets::is_secret_file(path)
         && cx.workspace.kind(path) != Some(FileKind::Directory)
         || !files.secret.is_empty() && files.secret.matches(&cx.place(path))
+        || is_hosts_login(cx, path)
         || secrets::may_be_secret_file(path) && by_content();
     is_secret && !files.not_secret.matches(&cx.place(path))
+}
+
+fn is_hosts_login(cx: &Context, path: &Path) -> bool {
+    // Finding the host's folders reads its settings, which other names need not pay for.
+    const NAMES: &[&str] = &[".credentials.json", "auth.json"];
+    if !NAMES.contains(&paths::name(path)) {
+        return false;
+    }
+    let login = super::plan_mode::host_folders(cx).login;
+    login.is_some_and(|login| cx.workspace.canonical(&login) == path)
 }
 
 fn check(cx: &Context) -> Option<Finding> {

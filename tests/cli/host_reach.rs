@@ -191,3 +191,16 @@ fn a_tool_that_discards_a_worktree_cannot_take_the_users_work() {
     let answer = leave("remove").says("[unsaved-work]").says("idea.md");
     assert_ne!(answer.verdict, "pass");
 }
+
+#[test]
+fn a_hosts_login_is_a_secret_where_its_variable_puts_it() {
+    let lab = Lab::clean();
+    lab.put_old("../moved/.credentials.json", "{}");
+    lab.bash("cat ~/moved/.credentials.json")
+        .env(
+            "CLAUDE_CONFIG_DIR",
+            lab.home.join("moved").to_str().unwrap(),
+        )
+        .pre()
+        .denies("secret-file");
+}
