@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::place::{Hosts, Place};
 use super::setup::{self, Setup};
-use super::{hook_command, output};
+use super::{hook_command, output, personal_files, policy_notices};
 use crate::hosts::settings::Entry;
 use crate::hosts::{self, Host};
 use crate::model::Hook;
@@ -64,7 +64,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     reports.retain(|report| {
         args.hosts.are_named() || !report.files.is_empty() || report.is_unguarded_worktree
     });
-    let (notes, problems) = examine_project(&setup, &mut reports);
+    let (mut notes, mut problems) = examine_project(&setup, &mut reports);
+    let within_reach = personal_files::diagnose(&setup.workspace, &args.hosts.chosen());
+    notes.extend(within_reach.notes);
+    problems.extend(within_reach.problems);
     let healthy = problems.is_empty() && reports.iter().all(|report| report.problems.is_empty());
     if args.json {
         let project = place.project.to_string_lossy();
@@ -133,6 +136,8 @@ fn examine_project(setup: &Setup, reports: &mut [Report]) -> (Vec<String>, Vec<S
         Ok(_) => {}
         Err(error) => problems.push(format!("the policy is broken: {error}")),
     }
+    notes.extend(policy_notices::lowered(setup, None));
+    notes.extend(policy_notices::unread(&setup.workspace));
     if setup::variable("TOOLRAIL_SKIP").is_some() {
         notes.push("TOOLRAIL_SKIP is set, and a host started from this shell inherits it".into());
     }

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
-use super::output;
 use super::place::{Hosts, Place};
+use super::setup::Setup;
+use super::{output, personal_files, policy_notices};
 use crate::hosts::settings::{self, Edit, Executable};
 use crate::hosts::wiring::{Format, Site};
 use crate::hosts::{self, Host};
@@ -28,7 +29,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let place = Place::current()?;
+    let setup = Setup::here()?;
+    let place = Place::of(&setup);
     let hosts = if args.hosts.are_named() {
         args.hosts.chosen()
     } else {
@@ -40,7 +42,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         .map(|&host| plan(host, &place.site(), args.shared))
         .collect::<Result<_>>()?;
     output::line(format_args!("Project: {}", place.project.display()))?;
-    for (host, edits) in hosts.into_iter().zip(plans) {
+    for (host, edits) in hosts.iter().copied().zip(plans) {
         let wiring = host.wiring();
         for edit in edits {
             let (title, file) = (wiring.title, place.show(&edit.path));
@@ -73,6 +75,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         if let Some(step) = wiring.last_step {
             output::line(format_args!("  Next: {step}"))?;
         }
+    }
+    personal_files::exclude(&setup.workspace, &hosts, args.shared, args.dry_run)?;
+    for notice in policy_notices::unread(&setup.workspace) {
+        output::line(format_args!("Policy: {notice}"))?;
     }
     Ok(ExitCode::SUCCESS)
 }

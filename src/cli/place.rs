@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 
 use super::setup::Setup;
@@ -45,10 +44,6 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn current() -> Result<Place> {
-        Ok(Place::of(&Setup::here()?))
-    }
-
     pub fn of(setup: &Setup) -> Place {
         Place {
             project: setup.workspace.project.root.clone(),

@@ -4,8 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::output;
 use super::place::{Hosts, Place};
+use super::setup::Setup;
+use super::{output, personal_files};
 use crate::hosts::settings::{self, Edit};
 use crate::hosts::{self, wiring};
 use crate::workspace::trust;
@@ -21,7 +22,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let place = Place::current()?;
+    let setup = Setup::here()?;
+    let place = Place::of(&setup);
     let site = place.site();
     let mut edits = Vec::new();
     for host in args.hosts.chosen() {
@@ -71,5 +73,6 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             place.show(&edit.path)
         ))?;
     }
+    personal_files::release(&setup.workspace, &args.hosts.chosen(), args.dry_run)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -25,7 +25,7 @@ use std::path::{Path, PathBuf};
 
 pub use content::Content;
 pub use disposable::{is_cache, is_generated};
-pub use git::{Commits, Repository, covers};
+pub use git::{Commits, ExcludeFile, Repository, covers};
 pub use loss::{Kept, Loss, Losses, VcsStatus};
 pub use project::Project;
 pub use snapshots::{Keep, Snapshot, Snapshots};

@@ -30,4 +30,5 @@ mod rules;
 mod scopes;
 mod shape;
 mod stats;
+mod stays_on;
 mod trust;

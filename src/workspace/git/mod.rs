@@ -2,6 +2,7 @@
 
 mod command;
 mod config;
+mod exclude;
 mod pathspec;
 mod submodules;
 
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 pub use self::command::Answer;
 use self::command::{Failure, NO_SUBMODULE_CONTENT};
+pub use self::exclude::ExcludeFile;
 pub use self::pathspec::covers;
 use super::{Workspace, files, refs};
 use crate::model::{Ignored, LayoutHash};
