@@ -115,6 +115,7 @@ impl Setup {
             state,
             guarded: &self.guarded,
             snapshots: None,
+            notices: None,
             skip: false,
             hindsight: false,
             previous: None,

@@ -6,6 +6,7 @@
 mod acts;
 mod answer;
 mod findings;
+mod notices;
 mod receipt;
 mod record;
 mod session_state;
@@ -18,7 +19,9 @@ use std::time::Instant;
 use self::findings::Findings;
 pub use self::findings::Lift;
 use self::session_state::SessionState;
-use crate::model::{Action, Call, Effects, Event, EventKind, Message, Outcome, Status, Verdict};
+use crate::model::{
+    Action, Call, Decision, Effects, Event, EventKind, Message, Outcome, Status, Verdict,
+};
 use crate::policy::{Policy, PolicyError};
 use crate::rules::{Context, Facts, Guarded};
 use crate::shell;
@@ -37,6 +40,8 @@ pub struct Engine<'a> {
     pub guarded: &'a Guarded,
     /// `None` in a rehearsal, which takes no snapshot, converts nothing and never waits.
     pub snapshots: Option<&'a Snapshots>,
+    /// Finds what the user should hear once in a session. It is called for few events.
+    pub notices: Option<&'a dyn Fn() -> Vec<String>>,
     /// `TOOLRAIL_SKIP`.
     pub skip: bool,
     /// The events are history: a call went ahead whatever we say, so its result counts.
@@ -180,6 +185,12 @@ impl Engine<'_> {
                 (findings, verdict, fault)
             }
         };
+        // A host may drop a warning that comes with a denial.
+        if verdict.decision != Decision::Deny {
+            verdict
+                .warnings
+                .extend(notices::untold(self, event, &ledger));
+        }
         verdict.warnings.extend(self.workspace.finish_queries());
         verdict
             .warnings

@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use self::deadline::Deadline;
 use self::input::Payload;
-use super::check;
 use super::setup::{Setup, variable};
+use super::{check, policy_notices};
 use crate::engine::{Engine, Judgement};
 use crate::hosts::{self, Answer, Decoded};
 use crate::model::{Event, EventKind, Hook, Message, Verdict, limits};
@@ -155,7 +155,9 @@ fn judge(
     }
     let snapshots = Snapshots::beside(&location.dir);
     let skip = variable("TOOLRAIL_SKIP").is_some_and(|value| text::among(&value, "1 true yes"));
+    let notices = || policy_notices::for_session(setup, event);
     let engine = Engine {
+        notices: Some(&notices),
         snapshots: (!dry_run).then_some(&snapshots),
         skip,
         began,
