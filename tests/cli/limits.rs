@@ -180,7 +180,7 @@ fn a_long_command_means_the_same_in_pieces() {
     judge(&lab, &format!("f() {{\n{filler}rm -rf /\n}}\n{filler}")).passes();
     judge(
         &lab,
-        &format!("if false; then\n{filler}rm -rf /\nfi\n{filler}"),
+        &format!("if [ -f nothing ]; then\n{filler}rm -rf /\nfi\n{filler}"),
     )
     .passes();
     judge(&lab, &format!("{filler}rm -rf /\nfi\n{filler}")).denies("catastrophe");
@@ -246,7 +246,7 @@ fn with_hanging_git(lab: &Lab, command: &str) -> Answer {
     std::fs::set_permissions(lab.path("../bin/git"), executable).unwrap();
     let path = format!(
         "{}:{}",
-        lab.path("../bin").display(),
+        std::fs::canonicalize(lab.path("../bin")).unwrap().display(),
         std::env::var("PATH").unwrap()
     );
     lab.bash(command)
