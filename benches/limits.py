@@ -228,7 +228,7 @@ def measure(given: Input, session: str) -> Cost:
     payload.unlink()
     text = said.read_text()
     answer = text.partition("toolrail[")[2].partition("]")[0] or "pass"
-    if child.returncode not in (0, 2) or answer == "broken-policy":
+    if child.returncode not in (0, 2) or answer == "broken-policy" or "gave up after" in text:
         answer = f"FAILED: {text[:200]}"
     return Cost(usage.ru_utime + usage.ru_stime, int(peak.read_text()) / 1024, answer)
 

@@ -66,7 +66,7 @@ pub enum Node {
     Expand(Vec<Word>),
     Unparsed,
     TooDeep,
-    /// A single command that would cost too much to parse.
+    /// Text that would cost too much to parse.
     TooLong,
 }
 

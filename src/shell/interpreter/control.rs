@@ -154,8 +154,7 @@ impl Interpreter<'_> {
             }
             Node::TooDeep => self.too_deep(),
             Node::TooLong => {
-                self.effects.past_limit =
-                    Some("has a part with too many words or substitutions".into());
+                self.effects.past_limit = Some("has too many parts, words or substitutions".into());
                 Ran::default()
             }
         }

@@ -10,6 +10,9 @@ use crate::shell::syntax::{Block, Node, Part, Word};
 /// The delimiter under which a piece of a here-document is parsed. No line of real text is like it.
 const END: &str = "__END_OF_A_PIECE_b1f0c7__";
 
+/// More would take too much memory, and the interpreter would run out of steps on them.
+const MAX_STATEMENTS: usize = 270_000;
+
 pub fn command(source: &str, depth: usize) -> Block {
     let outline = Outline::of_command(source);
     let shown = without_long_documents(source, &outline);
@@ -20,7 +23,7 @@ pub fn command(source: &str, depth: usize) -> Block {
     while !cuts.is_empty() {
         let (taken, later) = cuts.split_at(stride.min(cuts.len()));
         let end = taken[taken.len() - 1];
-        if !end.is_affordable_from(start) {
+        if !end.is_affordable_from(start) || block.len() > MAX_STATEMENTS {
             block.push(Node::TooLong.into());
             break;
         }
