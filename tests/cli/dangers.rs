@@ -332,15 +332,10 @@ fn secrets_in_output_are_masked_and_never_stored() {
         .run()
         .passes();
     lab.bash("PGPASSWORD=hunter2hunter2 psql -l").run().passes();
-    let state = lab.state_file();
-    for file in [
-        state.clone(),
-        state.with_extension("db-wal"),
-        state.with_file_name("snapshots/1.json"),
-    ] {
-        let stored = String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned();
-        assert!(!stored.contains(&token) && !stored.contains("hunter2"));
-    }
+    let stored = lab.all_that_is_stored();
+    // The commands are there to be found, so the secrets would be too.
+    assert!(stored.contains("rm -rf notes # [masked]") && stored.contains("PGPASSWORD=[masked]"));
+    assert!(!stored.contains(&token) && !stored.contains("hunter2"));
     lab.cli(&["log"]).says("PGPASSWORD=[masked] psql");
 }
 

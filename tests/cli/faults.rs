@@ -80,7 +80,7 @@ fn a_dry_run_sees_the_state_and_leaves_it_alone() {
     let lab = Lab::new();
     let dry = || feed(lab.toolrail().args(["pre-tool-use", "--dry-run"]), HARMLESS);
     dry().exits(0);
-    assert!(!lab.home.join(".local").exists());
+    assert!(!lab.state_root().exists());
     (0..4).for_each(|_| drop(feed(lab.toolrail().arg("pre-tool-use"), HARMLESS).exits(0)));
     dry().exits(2);
     assert_eq!(

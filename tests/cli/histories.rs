@@ -123,7 +123,7 @@ fn a_subagent_is_replayed_under_its_own_profile() {
             (&last["call"], &last["rule"]),
             (&json!("ls"), &json!("command-scope"))
         );
-        assert_ne!(last["agent"], "main");
+        assert_ne!(last["agent"].as_str().unwrap(), "main");
     }
 }
 

@@ -264,13 +264,29 @@ impl Lab {
         .into()
     }
 
-    pub fn state_file(&self) -> PathBuf {
-        let projects = self.home.join(if cfg!(target_os = "macos") {
+    /// The folder that holds each project's state, once there is any.
+    pub fn state_root(&self) -> PathBuf {
+        self.home.join(if cfg!(target_os = "macos") {
             "Library/Application Support/toolrail"
         } else {
             ".local/state/toolrail"
-        });
-        fs::read_dir(projects)
+        })
+    }
+
+    /// The content of every file of state, snapshots included.
+    pub fn all_that_is_stored(&self) -> String {
+        let mut stored = Vec::new();
+        for entry in walkdir::WalkDir::new(self.state_root()) {
+            let entry = entry.unwrap();
+            if entry.file_type().is_file() {
+                stored.extend(fs::read(entry.path()).unwrap());
+            }
+        }
+        String::from_utf8_lossy(&stored).into_owned()
+    }
+
+    pub fn state_file(&self) -> PathBuf {
+        fs::read_dir(self.state_root())
             .unwrap()
             .next()
             .unwrap()

@@ -124,7 +124,7 @@ fn a_replay_leaves_the_disk_and_the_state_alone() {
     lab.cli(&["replay", "calls.jsonl", "--live-state"])
         .says("3 calls");
     assert_eq!(lab.git("status --porcelain --ignored"), status);
-    assert!(!lab.home.join(".local").exists());
+    assert!(!lab.state_root().exists());
 }
 
 #[test]
@@ -326,8 +326,13 @@ fn colour_is_ours_alone() {
     let has_controls = |text: &str| text.contains(|c: char| c.is_control() && c != '\n');
     let forced =
         |args: &[&str]| feed(lab.toolrail().args(args).env("CLICOLOR_FORCE", "1"), b"").stdout;
-    assert!(!has_controls(&lab.cli(&["replay", &name]).stdout));
-    assert!(!has_controls(&forced(&["replay", &name, "--json"])));
+    let plain = lab.cli(&["replay", &name]).stdout;
+    for shown in [plain, forced(&["replay", &name, "--json"])] {
+        assert!(
+            shown.contains("/.env") && !has_controls(&shown),
+            "{shown:?}"
+        );
+    }
     let coloured = forced(&["replay", &name]);
     assert!(
         coloured.contains("\u{1b}[31mdeny") && !has_controls(&coloured.replace("\u{1b}[", "")),

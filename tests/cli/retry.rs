@@ -235,12 +235,8 @@ fn a_secret_in_an_error_is_not_kept() {
         .error("401 for token=hunter2hunter2")
         .run()
         .notes("retry");
-    for file in std::fs::read_dir(lab.state_file().parent().unwrap()).unwrap() {
-        assert!(
-            !String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap())
-                .contains("hunter2")
-        );
-    }
+    let stored = lab.all_that_is_stored();
+    assert!(stored.contains("401 for token=[masked]") && !stored.contains("hunter2"));
 }
 
 fn limited(concurrent: usize) -> Lab {

@@ -55,9 +55,14 @@ fn imports_point_the_way_that_the_table_says() {
                 .captures_iter(&code)
                 .map(|found| found.extract::<1>().1[0]);
             wrong.extend(
-                used.filter(|used| *used != module && !allowed.contains(used))
-                    .map(|used| format!("{file} uses {used}")),
+                used.filter(|used| {
+                    *used != module && !allowed.split(',').any(|name| name.trim() == *used)
+                })
+                .map(|used| format!("{file} uses {used}")),
             );
+            if code.contains("crate::{") {
+                wrong.push(format!("{file} hides its imports in `crate::{{…}}`"));
+            }
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
