@@ -1,9 +1,15 @@
-//! Seeded property tests, and the same generators as a fuzzer: `TOOLRAIL_FUZZ_SECONDS=600 cargo test properties`.
+//! Property tests: no input panics a parser, and no wrapping hides a command.
+//!
+//! The seeds are fixed, so a failure repeats and no regression files are needed. To go on through
+//! further seeds, run `TOOLRAIL_FUZZ_SECONDS=600 cargo test properties`.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRunner};
 
 use crate::model::{EffectKind, Hazard, Hook, Outcome, Target, Verdict};
 use crate::policy::{self, Sources};
@@ -12,84 +18,119 @@ use crate::transcripts::{self, Listener, Origin, Step};
 use crate::util::{paths, text};
 use crate::{hosts, rules, sql};
 
-const ROUNDS: u64 = 3000;
+const CASES_PER_SEED: u32 = 3000;
 
-/// Feeds `target` mutations of `samples`, and names the input on which it panics.
-fn fuzz(samples: &[String], target: impl Fn(&str) + std::panic::RefUnwindSafe) {
-    const SPLINTERS: &[&str] = &[
-        "'",
-        "\"",
-        "`",
-        "\\",
-        "$(",
-        "${",
-        "$((",
-        ")",
-        "(",
-        "{",
-        "}",
-        "[",
-        "]",
-        "<<E\n",
-        "\nE\n",
-        "<(",
-        "|",
-        "&&",
-        ";",
-        "\n",
-        "\r\n",
-        "\0",
-        "é",
-        "𝄞",
-        "\u{FEFF}",
-        "-",
-        "--",
-        "=",
-        "*",
-        "..",
-        "/",
-        "~",
-        ",",
-        ":",
-        "@",
-        "#",
-        "0",
-        "-1",
-        "99999999999999999999",
-        "18446744073709551615",
-        "null",
-        "[]",
-        "{}",
-        " ",
-        "\"\"",
-    ];
-    let seconds = std::env::var("TOOLRAIL_FUZZ_SECONDS")
-        .ok()
-        .map(|seconds| seconds.parse().unwrap());
-    let end = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds));
-    let mut rounds = 0;
-    while end.map_or(rounds < ROUNDS, |end| Instant::now() < end) {
-        let mut random = Rng::with_seed(rounds);
-        let mut input = random.choice(samples).unwrap().clone();
-        for _ in 0..random.usize(1..5) {
-            let start = input.floor_char_boundary(random.usize(..=input.len()));
-            let end = input.floor_char_boundary(start + random.usize(..8) * random.usize(..3));
-            let other = random.choice(samples).unwrap();
-            let words: Vec<&str> = other.split_inclusive([' ', ',', '\n']).collect();
-            let piece = if random.bool() {
-                random.choice(SPLINTERS)
-            } else {
-                random.choice(&words)
-            };
-            input.replace_range(start..end, piece.unwrap_or(&""));
+/// Pieces of syntax, and values at the edges of what parsers expect.
+const SPLINTERS: &[&str] = &[
+    "'",
+    "\"",
+    "`",
+    "\\",
+    "$(",
+    "${",
+    "$((",
+    ")",
+    "(",
+    "{",
+    "}",
+    "[",
+    "]",
+    "<<E\n",
+    "\nE\n",
+    "<(",
+    "|",
+    "&&",
+    ";",
+    "\n",
+    "\r\n",
+    "\0",
+    "é",
+    "𝄞",
+    "\u{FEFF}",
+    "-",
+    "--",
+    "=",
+    "*",
+    "..",
+    "/",
+    "~",
+    ",",
+    ":",
+    "@",
+    "#",
+    "0",
+    "-1",
+    "99999999999999999999",
+    "18446744073709551615",
+    "null",
+    "[]",
+    "{}",
+    " ",
+    "\"\"",
+];
+
+/// Runs `property`, which fails by panicking, on inputs from `strategy`.
+fn check<S: Strategy>(strategy: &S, property: impl Fn(S::Value)) {
+    let seconds = std::env::var("TOOLRAIL_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
+    let end = Instant::now() + Duration::from_secs(seconds);
+    for seed in 0.. {
+        let mut runner = TestRunner::new(Config {
+            cases: CASES_PER_SEED,
+            failure_persistence: None,
+            rng_algorithm: RngAlgorithm::XorShift,
+            rng_seed: RngSeed::Fixed(seed),
+            ..Config::default()
+        });
+        let result = runner.run(strategy, |input| {
+            property(input);
+            Ok(())
+        });
+        if let Err(failure) = result {
+            panic!("seed {seed}: {failure}");
         }
-        assert!(
-            std::panic::catch_unwind(|| target(&input)).is_ok(),
-            "round {rounds}: {input:?}"
-        );
-        rounds += 1;
+        if Instant::now() >= end {
+            return;
+        }
     }
-    eprintln!("{rounds} inputs");
+}
+
+/// Puts `piece` in place of up to `length` bytes of a text.
+#[derive(Debug)]
+struct Splice {
+    at: Index,
+    length: usize,
+    piece: String,
+}
+
+/// One of the samples, damaged in a few places with splinters or with words of the others.
+fn mutations(samples: &[String]) -> impl Strategy<Value = String> + use<> {
+    let words: Vec<String> = samples
+        .iter()
+        .flat_map(|sample| sample.split_inclusive([' ', ',', '\n']))
+        .map(str::to_owned)
+        .collect();
+    let piece = prop_oneof![select(SPLINTERS).prop_map(str::to_owned), select(words)];
+    let length = prop_oneof![Just(0), 0..15_usize];
+    let splice = (any::<Index>(), length, piece).prop_map(|(at, length, piece)| Splice {
+        at,
+        length,
+        piece,
+    });
+    (select(samples.to_vec()), vec(splice, 1..5))
+        .prop_map(|(sample, splices)| spliced(sample, &splices))
+}
+
+fn spliced(mut text: String, splices: &[Splice]) -> String {
+    for splice in splices {
+        let start = text.floor_char_boundary(splice.at.index(text.len() + 1));
+        let end = text.floor_char_boundary(start + splice.length);
+        text.replace_range(start..end, &splice.piece);
+    }
+    text
+}
+
+fn fuzz(samples: &[String], target: impl Fn(&str)) {
+    check(&mutations(samples), |input| target(&input));
 }
 
 fn files_in(dir: &str) -> Vec<String> {
@@ -260,30 +301,22 @@ fn wrapping_hides_nothing_and_quoting_disarms_everything() {
         "for i in 1; do C\ndone",
         "cat <( C\n)",
     ];
-    for seed in 0..ROUNDS {
-        let mut random = Rng::with_seed(seed);
-        let mut command = (*random.choice(&REFUSED).unwrap()).to_owned();
-        for _ in 0..random.usize(1..6) {
-            let (before, after) = random
-                .choice(WRAPPINGS)
-                .unwrap()
-                .split_once(['Q', 'C'])
-                .unwrap();
-            let is_quoted = WRAPPINGS.contains(&format!("{before}Q{after}").as_str());
-            command = format!(
-                "{before}{}{after}",
-                if is_quoted {
-                    text::shell_word(&command)
-                } else {
-                    command.as_str().into()
-                }
-            );
-        }
-        assert!(harms(&command) > 0, "{command}");
-        assert_eq!(
-            harms(&format!("echo {}", text::shell_word(&command))),
-            0,
-            "{command}"
-        );
+    let commands = (select(&REFUSED[..]), vec(select(&WRAPPINGS[..]), 1..6))
+        .prop_map(|(command, wrappings)| wrapped(command, &wrappings));
+    check(&commands, |command| {
+        assert!(harms(&command) > 0);
+        assert_eq!(harms(&format!("echo {}", text::shell_word(&command))), 0);
+    });
+}
+
+fn wrapped(command: &str, wrappings: &[&str]) -> String {
+    let mut command = command.to_owned();
+    for wrapping in wrappings {
+        command = if wrapping.contains('Q') {
+            wrapping.replace('Q', &text::shell_word(&command))
+        } else {
+            wrapping.replace('C', &command)
+        };
     }
+    command
 }

@@ -108,10 +108,10 @@ fn kill_often(mut command: impl FnMut(usize) -> (Command, String), mut check: im
     };
     let (mut first, began) = start(0);
     first.wait().unwrap();
-    let (usual, mut random) = (began.elapsed(), fastrand::Rng::with_seed(1));
-    for round in 1..40 {
-        let (mut child, _) = start(round);
-        std::thread::sleep(usual.mul_f64(random.f64() * 1.2));
+    let usual = began.elapsed();
+    for round in 1..40_u8 {
+        let (mut child, _) = start(round.into());
+        std::thread::sleep(usual * round.into() / 32);
         child.kill().unwrap();
         child.wait().unwrap();
         check();
