@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Finding, Rule};
+use super::{Context, Finding, Rule, Scene, Step};
 use crate::policy::Level;
 use crate::state::{Record, Scope};
 
@@ -12,8 +12,20 @@ pub static RULE: Rule = Rule {
         tool is denied and the agent is asked for its final answer; finishing is then never blocked. A hook's \
         feedback or a task notification does not start a new budget.",
     policy: "[budget]\ncalls = 10",
-    fires: &["(the eleventh call after one prompt)"],
-    passes: &["(the first call after the user's next prompt)"],
+    scenes: &[
+        Scene::fires(
+            "the eleventh call after one prompt",
+            &[Step::times(11, &[Step::run("echo {n}")])],
+        ),
+        Scene::passes(
+            "the first call after the user's next prompt",
+            &[
+                Step::times(10, &[Step::run("echo {n}")]),
+                Step::prompt("Go on."),
+                Step::run("ls"),
+            ],
+        ),
+    ],
     needs_state: true,
     counts: true,
     check,

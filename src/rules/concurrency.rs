@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::failure::{self, Kind};
-use super::{Act, Context, Finding, Rule};
+use super::{Act, Context, Finding, Rule, Scene, Step};
 use crate::model::{Call, EventKind};
 use crate::policy::Limit;
 use crate::state::{Entry, Memory, Record, Scope};
@@ -16,8 +16,23 @@ pub static RULE: Rule = Rule {
         failure takes one slot away for five minutes, but never the last. A slot whose result never comes is freed when \
         its batch or turn ends, or after three minutes. Without the post hook nothing is limited.",
     policy: "[[limit]]\ntool = 'mcp__zread__*'\nconcurrent = 1",
-    fires: &["(a second `mcp__zread__read_file` before the first has answered)"],
-    passes: &["(ten such calls, one after another)"],
+    scenes: &[
+        Scene::fires(
+            "a second `mcp__zread__read_file` before the first has answered",
+            &[
+                Step::call("mcp__zread__search_doc", r#"{"query": "tides"}"#).prints("a.md b.md"),
+                Step::call("mcp__zread__read_file", r#"{"path": "a.md"}"#).pending(),
+                Step::call("mcp__zread__read_file", r#"{"path": "b.md"}"#),
+            ],
+        ),
+        Scene::passes(
+            "ten such calls, one after another",
+            &[Step::times(
+                10,
+                &[Step::call("mcp__zread__read_file", r#"{"path": "{n}.md"}"#)],
+            )],
+        ),
+    ],
     needs_state: true,
     counts: true,
     check,

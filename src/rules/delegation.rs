@@ -1,4 +1,4 @@
-use super::{Context, Finding, Rule};
+use super::{Context, Finding, Rule, Scene, Step};
 use crate::model::Action;
 use crate::util::text;
 
@@ -9,8 +9,16 @@ pub static RULE: Rule = Rule {
         `budget.subagents` counts all that one user prompt starts, at any level. Where the host does not name a \
         subagent's parent, the delegation in progress stands for it.",
     policy: "[budget]\ndepth = 1",
-    fires: &["(a subagent starting a subagent)"],
-    passes: &["(the main agent starting a subagent)"],
+    scenes: &[
+        Scene::fires(
+            "a subagent starting a subagent",
+            &[Step::call("Agent", r#"{"prompt": "Find the bug."}"#).by_subagent()],
+        ),
+        Scene::passes(
+            "the main agent starting a subagent",
+            &[Step::call("Agent", r#"{"prompt": "Find the bug."}"#)],
+        ),
+    ],
     needs_state: true,
     counts: true,
     check,

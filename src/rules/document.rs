@@ -16,11 +16,11 @@ pub static RULE: Rule = Rule {
         built-in converter; each has eight seconds. There is no OCR. Other binary files are refused with their type \
         and size; dumping one with `xxd` or `strings` passes. The type is told from the content, except that files \
         named like source code are taken to be text.",
-    fires: &["(`cat paper.pdf`)", "(`head logo.png`)"],
+    fires: &["cat paper.pdf", "head logo.png"],
     passes: &[
         "cat README.md",
-        "(`cat paper.pdf > copy.pdf`)",
-        "(`xxd logo.png | head`)",
+        "cat paper.pdf > copy.pdf",
+        "xxd logo.png | head",
     ],
     needs_disk: |cx| views(cx).next().is_some(),
     check,

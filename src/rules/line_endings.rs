@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use super::{Act, Context, Finding, Rule};
+use super::{Act, Context, Finding, Rule, Scene, Step};
 use crate::model::{Action, Change, Effect, EffectKind, FileChange, Target, Write, WriteKind};
 use crate::policy::Level;
 use crate::util::text::among;
@@ -12,10 +12,19 @@ pub static RULE: Rule = Rule {
     explanation: "If most lines of a file end in CRLF, the content that a write tool puts in its place gets the same \
         endings. Where the call cannot be changed (text from `echo` or a here-document, or a host without rewriting) a \
         note gives the command that restores them. New files and edits of a part are left alone.",
-    fires: &["(Write `run.bat`, which has CRLF endings, with LF content)"],
-    passes: &[
-        "(Write `src/tax.py`, which has LF endings)",
-        "(`dos2unix run.bat`)",
+    passes: &["dos2unix run.bat"],
+    scenes: &[
+        Scene::fires(
+            "LF content in place of a file with CRLF endings",
+            &[Step::read("run.bat"), Step::write("run.bat", "echo two\n")],
+        ),
+        Scene::passes(
+            "LF content in place of a file with LF endings",
+            &[
+                Step::read("src/tax.py"),
+                Step::write("src/tax.py", "RATE = 7\n"),
+            ],
+        ),
     ],
     needs_disk: |cx| overwritten(cx).next().is_some(),
     check,

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use super::{Context, Finding, Rule, secret_file};
+use super::{Context, Finding, Rule, Scene, Step, secret_file};
 use crate::model::{Action, EffectKind, Status, Target, WriteKind};
 use crate::policy::Level;
 use crate::util::{paths, text};
@@ -13,8 +13,13 @@ pub static RULE: Rule = Rule {
     explanation: "Candidates differ by case, by extension or by a typo, or have the same name in another folder. They \
         come from the first 100,000 files of the project that git does not ignore; secrets and files that the policy \
         closes are left out. With no good candidate it says nothing.",
-    fires: &["(Read `src/crat.py`, where there is `src/cart.py`)"],
-    passes: &["(Read `src/zzzzzzzz.rb`)"],
+    scenes: &[
+        Scene::fires("a typo for `src/cart.py`", &[Step::read("src/crat.py")]),
+        Scene::passes(
+            "a name that is like no other",
+            &[Step::read("src/zzzzzzzz.rb")],
+        ),
+    ],
     needs_disk: |cx| !failed_paths(cx).is_empty(),
     check,
     ..Rule::DEFAULTS

@@ -7,6 +7,7 @@ mod failure;
 mod fetch;
 mod finding;
 mod guard_files;
+mod scene;
 mod setup_failure;
 mod sight;
 mod touched;
@@ -53,6 +54,7 @@ pub use authorship::origins_to_note;
 pub use context::{Context, Facts, Guarded};
 pub use finding::{Act, Finding};
 pub use require::is_check;
+pub use scene::{Scene, Step};
 pub use stale_edit::changed_by_another;
 pub use team_rule::covering;
 pub use too_large::unlisted_loss;
@@ -114,9 +116,11 @@ pub struct Rule {
     pub explanation: &'static str,
     /// The policy under which the examples hold.
     pub policy: &'static str,
-    /// Commands, which the tests submit in a sample project; or, in parentheses, a scene in words.
+    /// Shell commands, which the tests submit in a sample project.
     pub fires: &'static [&'static str],
     pub passes: &'static [&'static str],
+    /// The examples that take more than a shell command.
+    pub scenes: &'static [Scene],
     /// It stands down when state is unavailable.
     pub needs_state: bool,
     /// It runs with the state locked, so that its counts are exact. It must be quick.
@@ -138,6 +142,7 @@ impl Rule {
         policy: "",
         fires: &[],
         passes: &[],
+        scenes: &[],
         needs_state: false,
         counts: false,
         needs_disk: |_| false,

@@ -1,4 +1,4 @@
-use super::{Context, Finding, Rule};
+use super::{Context, Finding, Rule, Scene, Step};
 use crate::model::{Action, EffectKind, Status};
 use crate::policy::Level;
 
@@ -9,8 +9,18 @@ pub static RULE: Rule = Rule {
     explanation: "It looks at what a fetch tool, an MCP tool or a network command returned: HTML with scripts and next to \
         no text, or little but a request to enable JavaScript. A route takes such a result as that tool's failure. A \
         page that is saved to a file is not looked at.",
-    fires: &["(`curl` returns `<div id=\"root\"></div>` and a script)"],
-    passes: &["(`curl` returns a page with scripts and a paragraph of text)"],
+    scenes: &[
+        Scene::fires(
+            "an empty element and a script",
+            &[Step::run("curl https://example.com")
+                .prints("<div id='root'></div><script src='app.js'></script>")],
+        ),
+        Scene::passes(
+            "a page with a script and a paragraph of text",
+            &[Step::run("curl https://example.com")
+                .prints("<body><p>Tides follow the moon.</p><script></script></body>")],
+        ),
+    ],
     check,
     ..Rule::DEFAULTS
 };

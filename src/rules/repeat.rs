@@ -1,4 +1,4 @@
-use super::{Context, Finding, Rule};
+use super::{Context, Finding, Rule, Scene, Step};
 use crate::model::{Action, Call, Nature, Status};
 use crate::policy::Level;
 use crate::state::{CallRecord, Ending, Traits, Wrote};
@@ -15,10 +15,28 @@ pub static RULE: Rule = Rule {
         two to four calls is denied on its fifth lap. Edit-and-test is progress. Polling (a sleep with or just before \
         the call, wait tools, status commands, `repeat.polling`) may see 30 unchanged results. Counts are per agent, \
         and restart with a user's prompt or a compaction.",
-    fires: &["(`pytest` a fifth time, with the same failure and no edit in between)"],
-    passes: &[
-        "(`pytest` after each of eight different edits)",
-        "(`sleep 20 && gh run view 7`, twelve times)",
+    scenes: &[
+        Scene::fires(
+            "`pytest` a fifth time, with the same failure and no edit in between",
+            &[Step::times(5, &[Step::run("pytest").fails("1 failed")])],
+        ),
+        Scene::passes(
+            "`pytest` after each of eight different edits",
+            &[Step::times(
+                8,
+                &[
+                    Step::write("src/new.py", "a = {n}"),
+                    Step::run("pytest").fails("1 failed"),
+                ],
+            )],
+        ),
+        Scene::passes(
+            "polling a job",
+            &[Step::times(
+                12,
+                &[Step::run("sleep 20 && gh run view 7").prints("queued")],
+            )],
+        ),
     ],
     needs_state: true,
     counts: true,

@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::failure::{self, Failure, Kind};
-use super::{Act, Context, Finding, Rule, fetch, setup_failure};
+use super::{Act, Context, Finding, Rule, Scene, Step, fetch, setup_failure};
 use crate::model::{Action, Call};
 use crate::state::{CallRecord, Ending, Entry, Record, Scope};
 use crate::util::Time;
@@ -19,13 +19,36 @@ pub static RULE: Rule = Rule {
         of the same server, and any command that lacked a program or a module or could not parse its configuration. \
         Local servers, `repeat.polling`, and words in a successful page or a test's output are left alone, \
         but for GitHub's own error bodies and a missing module or command at the end of a pipe.",
-    fires: &[
-        "(a third `curl` of an address that gave 503 twice)",
-        "(the same MCP call straight after \"not found\")",
-    ],
-    passes: &[
-        "(`curl localhost:3000`, refused six times)",
-        "(`pytest` again after \"expected 503, got 404\")",
+    policy: "[retry]\nwait = '100ms'",
+    scenes: &[
+        Scene::fires(
+            "a third `curl` of an address that gave 503 twice",
+            &[Step::times(
+                3,
+                &[Step::run("curl -f https://example.com").fails("curl: (22) error: 503")],
+            )],
+        ),
+        Scene::fires(
+            "the same MCP call straight after \"not found\"",
+            &[Step::times(
+                2,
+                &[Step::call("mcp__wiki__get", r#"{"page": "Tides"}"#).fails("not found")],
+            )],
+        ),
+        Scene::passes(
+            "waiting for a local server",
+            &[Step::times(
+                4,
+                &[Step::run("curl localhost:3000").fails("curl: (7) Connection refused")],
+            )],
+        ),
+        Scene::passes(
+            "a test's output that names status codes",
+            &[Step::times(
+                2,
+                &[Step::run("pytest").fails("expected 503, got 404")],
+            )],
+        ),
     ],
     needs_state: true,
     check,

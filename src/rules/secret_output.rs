@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Act, Context, Finding, Rule};
+use super::{Act, Context, Finding, Rule, Scene, Step};
 use crate::model::{Action, EffectKind, Read, View};
 use crate::policy::Level;
 use crate::util::{secrets, text};
@@ -17,11 +17,21 @@ pub static RULE: Rule = Rule {
         key, and PEM, OpenSSH and PGP private keys. A search's hits are masked too, except for a plain word as a \
         URL's password, which is what test settings have. A secret that stands in a file which the call read is left \
         intact, since a masked file would be written back masked. The rest of that call's output is still masked.",
-    fires: &[
-        "(a command prints `postgres://app:s3cr3t-pa55word@db/app`)",
-        "(a search finds a GitHub token in `ci.yml`)",
+    scenes: &[
+        Scene::fires(
+            "a password in an address",
+            &[Step::run("./settings").prints("postgres://app:s3cr3t-pa55word@db/app")],
+        ),
+        Scene::fires(
+            "a password in a search's hits",
+            &[Step::run("grep -rn postgres .")
+                .prints("ci.yml:3: postgres://app:s3cr3t-pa55word@db/app")],
+        ),
+        Scene::passes(
+            "a variable in its place",
+            &[Step::run("./settings").prints("postgres://app:${PASSWORD}@db/app")],
+        ),
     ],
-    passes: &["(a command prints `postgres://app:${PASSWORD}@db/app`)"],
     // A token that stands in a file which the command showed is left alone.
     needs_disk: |cx| {
         cx.effects.reads().any(shows_file)

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::sight::{self, Edit};
-use super::{Context, Finding, Rule};
+use super::{Context, Finding, Rule, Scene, Step};
 use crate::state::{Seen, Window};
 use crate::util::text;
 use crate::workspace::Content;
@@ -14,8 +14,24 @@ pub static RULE: Rule = Rule {
         a line into or out of a block is a change, and another width is not. If the agent's own command made the change, an anchored edit that still \
         matches passes, but an overwrite does not. Through the shell it only notes, unless it has just refused a file \
         tool for the same file. Of a file over 4 MiB, the start and the size are compared.",
-    fires: &["(Edit `src/cart.py` after the user has added a function to it)"],
-    passes: &["(Edit `src/cart.py` after a formatter has changed its quotes)"],
+    scenes: &[
+        Scene::fires(
+            "an edit after the user has added a line",
+            &[
+                Step::read("src/tax.py"),
+                Step::user_writes("src/tax.py", "RATE = 19\nREDUCED = 7\n"),
+                Step::edit("src/tax.py", "19", "20"),
+            ],
+        ),
+        Scene::passes(
+            "an edit after the user's formatter has changed the quotes",
+            &[
+                Step::write("src/new.py", "NAME = 'cart'\n"),
+                Step::user_writes("src/new.py", "NAME = \"cart\"\n"),
+                Step::edit("src/new.py", "cart", "basket"),
+            ],
+        ),
+    ],
     needs_state: true,
     needs_disk: sight::changes_content,
     check,

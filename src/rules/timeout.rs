@@ -1,4 +1,4 @@
-use super::{Act, Context, Finding, Rule};
+use super::{Act, Context, Finding, Rule, Scene, Step};
 use crate::model::Action;
 use crate::policy::Level;
 
@@ -10,8 +10,22 @@ pub static RULE: Rule = Rule {
         command that asks for none is left alone. A host that cannot change a call refuses it and gives the value to \
         use; one whose shell tool takes no timeout is not covered.",
     policy: "[shell]\nmax_timeout = \"5m\"",
-    fires: &["(`pytest` with a timeout of 15 minutes)"],
-    passes: &["(`pytest` with a timeout of one minute)"],
+    scenes: &[
+        Scene::fires(
+            "a timeout of 15 minutes",
+            &[Step::call(
+                "Bash",
+                r#"{"command": "pytest", "timeout": 900000}"#,
+            )],
+        ),
+        Scene::passes(
+            "a timeout of one minute",
+            &[Step::call(
+                "Bash",
+                r#"{"command": "pytest", "timeout": 60000}"#,
+            )],
+        ),
+    ],
     check,
     ..Rule::DEFAULTS
 };

@@ -1,4 +1,4 @@
-use super::{Context, Finding, Rule};
+use super::{Context, Finding, Rule, Scene, Step};
 use crate::model::{EffectKind, Target, WriteKind};
 
 pub static RULE: Rule = Rule {
@@ -10,8 +10,15 @@ pub static RULE: Rule = Rule {
         toolrail records what it can and refuses nothing.\n\n\
         All the patterns and searches of a call share one budget of work, about 500,000 directory entries. When it is \
         spent the user is warned, and is asked if the call deletes or replaces files through a pattern or a search.",
-    fires: &["(a command with 65 nested subshells)"],
     passes: &["echo $(echo $(echo deep))"],
+    scenes: &[Scene::fires(
+        "a command with 65 nested subshells",
+        &[Step::run(
+            "$($($($($($($($($($($($($($($($($($($($($($($($($($($($($($($($($(\
+             $($($($($($($($($($($($($($($($($($($($($($($($($($($($($($($($(date\
+             )))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))))",
+        )],
+    )],
     check,
     ..Rule::DEFAULTS
 };

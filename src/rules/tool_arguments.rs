@@ -1,4 +1,4 @@
-use super::{Context, Finding, Rule};
+use super::{Context, Finding, Rule, Scene, Step};
 use crate::util::text;
 
 pub static RULE: Rule = Rule {
@@ -7,8 +7,16 @@ pub static RULE: Rule = Rule {
     explanation: "Types, required fields, enums, bounds and lengths are checked, and the denial names each wrong field \
         with its valid values. A keyword that would not be checked is an error in the policy.",
     policy: "[[arguments]]\ntool = 'mcp__scan__run'\nschema.properties.ruleset.enum = ['default', 'strict']",
-    fires: &["(mcp__scan__run with the ruleset \"hard\")"],
-    passes: &["(mcp__scan__run with the ruleset \"strict\")"],
+    scenes: &[
+        Scene::fires(
+            "a value that the schema does not list",
+            &[Step::call("mcp__scan__run", r#"{"ruleset": "hard"}"#)],
+        ),
+        Scene::passes(
+            "a value that it lists",
+            &[Step::call("mcp__scan__run", r#"{"ruleset": "strict"}"#)],
+        ),
+    ],
     check,
     ..Rule::DEFAULTS
 };

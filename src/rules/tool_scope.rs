@@ -1,4 +1,4 @@
-use super::{Context, Finding, Rule};
+use super::{Context, Finding, Rule, Scene, Step};
 use crate::model::Action;
 use crate::util::text;
 
@@ -9,8 +9,16 @@ pub static RULE: Rule = Rule {
         `tools.deny` wins over `tools.allow`. Tools that touch nothing, such as a to-do list or a question to the user, \
         need no entry in the allow-list.",
     policy: "[tools]\ndeny = ['mcp__jira__*']",
-    fires: &["(a call of mcp__jira__create)"],
-    passes: &["(a call of mcp__wiki__get)"],
+    scenes: &[
+        Scene::fires(
+            "a tool of the denied server",
+            &[Step::call("mcp__jira__create", "{}")],
+        ),
+        Scene::passes(
+            "a tool of another server",
+            &[Step::call("mcp__wiki__get", "{}")],
+        ),
+    ],
     check,
     ..Rule::DEFAULTS
 };

@@ -1,5 +1,5 @@
 use super::sight::{self, Edit};
-use super::{Context, Finding, Rule};
+use super::{Context, Finding, Rule, Scene, Step};
 
 pub static RULE: Rule = Rule {
     id: "unread-edit",
@@ -9,13 +9,20 @@ pub static RULE: Rule = Rule {
         truncated output is not whole, and after a compaction it takes a fresh read. New and empty files need nothing. \
         Through the shell it only notes, unless it has just refused a file tool for the same file. It cannot see what \
         a script reads.",
-    fires: &[
-        "sed -i s/19/20/ src/tax.py",
-        "(Edit `src/cart.py` without reading it)",
-    ],
-    passes: &[
-        "echo 'a = 1' > src/new.py",
-        "(Edit `src/cart.py` after `grep -rn total src` showed one of its lines)",
+    fires: &["sed -i s/19/20/ src/tax.py"],
+    passes: &["echo 'a = 1' > src/new.py"],
+    scenes: &[
+        Scene::fires(
+            "an edit without a read",
+            &[Step::edit("src/cart.py", "1", "2")],
+        ),
+        Scene::passes(
+            "an edit after a search showed one of the file's lines",
+            &[
+                Step::run("grep -rn total src").prints("src/cart.py:1:def total():"),
+                Step::edit("src/cart.py", "total", "sum"),
+            ],
+        ),
     ],
     needs_state: true,
     needs_disk: sight::changes_content,

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::lab::{Answer, Lab, feed};
 
 /// A PDF with a page for each content stream.
-fn pdf(pages: &[&str], trailer: &str) -> String {
+pub fn pdf(pages: &[&str], trailer: &str) -> String {
     let kids: Vec<String> = (0..pages.len())
         .map(|page| format!("{} 0 R", 5 + 2 * page))
         .collect();
@@ -49,7 +49,7 @@ fn pdf(pages: &[&str], trailer: &str) -> String {
     )
 }
 
-const PAGES: [&str; 2] = [
+pub const PAGES: [&str; 2] = [
     "BT /F1 12 Tf 72 720 Td (Tides follow the moon) Tj ET",
     "BT /F1 12 Tf 72 720 Td (Twice a day) Tj ET",
 ];

@@ -27,6 +27,7 @@ mod require;
 mod retry;
 mod routes;
 mod rules;
+mod scenes;
 mod scopes;
 mod shape;
 mod stats;

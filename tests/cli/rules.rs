@@ -1,39 +1,86 @@
 //! The rules' own documentation: its examples hold, and the generated page is current.
 
-use crate::lab::Lab;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::lab::{Answer, Lab};
+use crate::scenes;
+
+/// A rule as `explain --json` gives it.
+#[derive(Deserialize)]
+struct Rule {
+    id: String,
+    policy: String,
+    fires: Vec<String>,
+    passes: Vec<String>,
+    scenes: Vec<Scene>,
+}
+
+#[derive(Deserialize)]
+struct Scene {
+    fires: bool,
+    summary: String,
+    steps: Vec<Value>,
+}
+
+impl Rule {
+    fn all() -> Vec<Rule> {
+        serde_json::from_value(Lab::clean().cli(&["explain", "--json"]).json()).unwrap()
+    }
+
+    /// `fires` and `passes` also list each scene, by its summary in parentheses.
+    fn is_scene(&self, example: &str) -> bool {
+        self.scenes
+            .iter()
+            .any(|scene| example == format!("({})", scene.summary))
+    }
+
+    fn speaks_in(&self, answer: &Answer) -> bool {
+        answer.text.contains(&format!("toolrail[{}]", self.id))
+    }
+
+    /// An example that another rule denies would teach the reader something false.
+    fn lets_pass(&self, answer: &Answer) -> bool {
+        !self.speaks_in(answer) && answer.verdict != "deny"
+    }
+}
 
 #[test]
-fn every_example_does_what_it_says() {
+fn every_command_among_the_examples_does_what_it_says() {
     let mut wrong = Vec::new();
-    for rule in Lab::new()
-        .cli(&["explain", "--json"])
-        .json()
-        .as_array()
-        .unwrap()
-    {
-        let lab = Lab::with_policy(rule["policy"].as_str().unwrap());
-        for (list, should_fire) in [("fires", true), ("passes", false)] {
-            let examples = rule[list].as_array().unwrap();
-            assert!(
-                !examples.is_empty(),
-                "{} lacks an example under {list}",
-                rule["id"]
-            );
-            for command in examples
-                .iter()
-                .map(|it| it.as_str().unwrap())
-                .filter(|it| !(it.starts_with('(') && it.ends_with(')')))
-            {
+    for rule in Rule::all() {
+        let has_both = !rule.fires.is_empty() && !rule.passes.is_empty();
+        assert!(has_both, "{} needs an example of each kind", rule.id);
+        let lab = scenes::sample_project(&rule.policy);
+        for (examples, should_fire) in [(&rule.fires, true), (&rule.passes, false)] {
+            for command in examples.iter().filter(|example| !rule.is_scene(example)) {
                 let checked = lab.cli(&["check", "--json", command]).json();
-                let is_right = if should_fire {
-                    checked["rule"] == rule["id"]
-                } else {
-                    checked["rule"] != rule["id"] && checked["verdict"] != "deny"
-                };
-                wrong.extend(
-                    (!is_right)
-                        .then(|| format!("{}: {command}: {}", rule["id"], checked["message"])),
-                );
+                let has_fired = checked["rule"] == rule.id;
+                if has_fired != should_fire || !should_fire && checked["verdict"] == "deny" {
+                    wrong.push(format!("{}: {command}: {}", rule.id, checked["message"]));
+                }
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn every_scene_among_the_examples_does_what_it_says() {
+    let mut wrong = Vec::new();
+    for rule in Rule::all() {
+        for scene in &rule.scenes {
+            let lab = scenes::sample_project(&rule.policy);
+            let steps = scenes::unroll(&scene.steps);
+            let answers: Vec<Answer> = steps.iter().map(|step| scenes::play(&lab, step)).collect();
+            let (last, earlier) = answers.split_last().unwrap();
+            let ends_right = if scene.fires {
+                rule.speaks_in(last)
+            } else {
+                rule.lets_pass(last)
+            };
+            if !ends_right || earlier.iter().any(|answer| answer.verdict != "pass") {
+                wrong.push(format!("{}: {}: {answers:?}", rule.id, scene.summary));
             }
         }
     }
@@ -72,7 +119,7 @@ fn check_shows_effects_and_touches_nothing() {
         .exits(0)
         .says("README.md, lines 1 to 3")
         .says("no rule objects");
-    assert!(lab.path("notes/ideas.md").exists() && !lab.home.join(".local").exists());
+    assert!(lab.path("notes/ideas.md").exists() && !lab.state_root().exists());
 }
 
 #[test]
