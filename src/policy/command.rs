@@ -1,59 +1,45 @@
-//! Command patterns: a program, its leading operands, and options that must be present.
+//! Command patterns, with which a policy names commands: `git push --force`, `npm run test:*`.
+//!
+//! A [`CommandPattern`] is a program, its leading operands, and options that must be present. It is
+//! matched against a [`Run`], from which wrappers and quotes are already gone. Operands match in
+//! order and may have wildcards. Options match anywhere and in any spelling, as `options` decides.
+
+mod options;
 
 use std::fmt;
+use std::mem;
 use std::path::Path;
 use std::str::FromStr;
 
+use self::options::{has_option, has_option_value, is_option, word_matches};
 use super::values::written_as_text;
 use crate::model::Run;
-use crate::util::paths::{name, normalize, wildcard};
-use crate::util::text::among;
+use crate::util::paths::{name, normalize};
 
-/// Programs whose `-name` is one option, not four.
-const NO_CLUSTERS: &[&str] = &[
-    "find",
-    "go",
-    "java",
-    "javac",
-    "terraform",
-    "tofu",
-    "gcc",
-    "clang",
-    "openssl",
-    "ffmpeg",
-    "sqlite3",
-];
+/// A pattern with one of these names also matches `python3.12`, `pip3` and the like.
+const VERSIONED_PROGRAMS: &[&str] = &["python", "pip"];
 
-/// Spellings of one option, and the commands that have it.
-const SYNONYMS: &[(&[&str], &[&str])] = &[
-    (
-        &["--force", "-f"],
-        &["git", "rm", "cp", "mv", "npm", "pnpm"],
-    ),
-    (&["--recursive", "-r", "-R"], &["rm", "cp"]),
-    (&["--global", "-g"], &["npm", "pnpm", "bun"]),
-    (&["--no-verify", "-n"], &["git commit"]),
-    (&["--all", "-a"], &["git commit"]),
-    (&["--all", "-A"], &["git add"]),
-    (&["--delete", "-d"], &["git push", "git branch", "git tag"]),
-    (&["--request", "-X"], &["curl"]),
-    (&["--namespace", "-n"], &["kubectl", "helm"]),
-];
+/// The words with which a shell joins commands.
+const COMMAND_SEPARATORS: &[&str] = &["&&", "||", "|", ";", "&"];
 
+/// A pattern for one command. It matches a run that has further arguments too.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CommandPattern {
+    /// The text in the policy, for messages.
     written: String,
     program: String,
     args: Vec<String>,
 }
 
 impl CommandPattern {
+    /// Whether `run` is this command, under its own name or its alias.
     pub fn matches(&self, run: &Run) -> bool {
-        (self.names_program(run) && self.fits_arguments(run))
-            || run
-                .alias
-                .as_deref()
-                .is_some_and(|alias| self.matches(alias))
+        if self.names_program(run) && self.matches_arguments(run) {
+            return true;
+        }
+        run.alias
+            .as_deref()
+            .is_some_and(|alias| self.matches(alias))
     }
 
     /// Whether it is about the program that `run` starts, whatever the arguments.
@@ -61,29 +47,10 @@ impl CommandPattern {
         if run.program.is_empty() {
             return false;
         }
-        if !self.program.contains('/') {
-            let unversioned = run
-                .program
-                .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-            let is_versioned =
-                matches!(self.program.as_str(), "python" | "pip") && self.program == unversioned;
-            return is_versioned || fits(&self.program, &run.program);
+        if self.program.contains('/') {
+            return path_matches(Path::new(&self.program), run);
         }
-        // `./ci/test.sh` is also `ci/test.sh`, its absolute path, and `./test.sh` after `cd ci`.
-        let wanted = normalize(Path::new(&self.program));
-        let found = normalize(
-            &run.dir
-                .as_deref()
-                .unwrap_or(Path::new(""))
-                .join(&run.spelled),
-        );
-        let mut found_parts = found.iter().rev();
-        let same_path = wanted.iter().rev().all(|wanted| {
-            found_parts
-                .next()
-                .is_some_and(|found| fits(&wanted.to_string_lossy(), &found.to_string_lossy()))
-        });
-        same_path || (wanted.is_absolute() && name(&wanted) == run.spelled)
+        is_version_of(&self.program, &run.program) || word_matches(&self.program, &run.program)
     }
 
     /// The words after the program.
@@ -91,145 +58,126 @@ impl CommandPattern {
         &self.args
     }
 
-    fn fits_arguments(&self, run: &Run) -> bool {
+    fn matches_arguments(&self, run: &Run) -> bool {
         if self.args == ["*"] {
             return !run.args.is_empty();
         }
         let mut operands = operands(run);
-        let mut last_option = None;
-        self.args.iter().filter(|word| *word != "--").all(|word| {
+        let mut previous_option: Option<&str> = None;
+        for word in self.args.iter().filter(|word| *word != "--") {
             if is_option(word) {
-                last_option = Some(word);
-                return match word.split_once('=') {
-                    Some((option, value)) => has_value(run, option, value),
-                    None => has_option(run, word),
-                };
+                if !option_matches(word, run) {
+                    return false;
+                }
+                previous_option = Some(word);
+                continue;
             }
-            // Only the program knows whether a word after an option is that option's value.
-            last_option
-                .take()
-                .is_some_and(|option| has_value(run, option, word))
-                || operands
-                    .find(|(found, may_be_value)| fits(word, found) || !may_be_value)
-                    .is_some_and(|(found, _)| fits(word, found))
-        })
+            // Only the program knows whether a word after an option is that option's value, so it
+            // may match either as that or as an operand.
+            if let Some(option) = previous_option.take()
+                && has_option_value(run, option, word)
+            {
+                continue;
+            }
+            if !next_operand_matches(word, &mut operands) {
+                return false;
+            }
+        }
+        true
     }
 }
 
-fn fits(pattern: &str, word: &str) -> bool {
-    pattern == word || wildcard(pattern, word)
+fn is_version_of(wanted: &str, program: &str) -> bool {
+    let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    VERSIONED_PROGRAMS.contains(&wanted) && wanted == unversioned
 }
 
-fn is_option(word: &str) -> bool {
-    word.len() > 1 && word.starts_with('-')
-}
-
-/// The words that are not options, each with whether it may belong to an option instead.
-fn operands(run: &Run) -> impl Iterator<Item = (&str, bool)> {
-    let (mut after_option, mut options_ended) = (false, false);
-    run.args
-        .iter()
-        .skip(run.global_options)
-        .filter_map(move |word| {
-            let word = word.text.as_str();
-            if is_option(word) && !options_ended {
-                options_ended = word == "--";
-                after_option = !options_ended && !word.contains('=');
-                return None;
-            }
-            // So may a toolchain (`cargo +nightly test`) or a setting (`make V=1 test`).
-            Some((
-                word,
-                std::mem::take(&mut after_option) || word.starts_with('+') || word.contains('='),
-            ))
-        })
-}
-
-/// A commit's message aside, which may say anything.
-fn words(run: &Run) -> impl Iterator<Item = &str> {
-    let is_message = |at: usize| {
-        at > 0
-            && run.program == "git"
-            && run.operands().next() == Some("commit")
-            && among(&run.args[at - 1].text, "-m -am --message")
-    };
-    run.args
-        .iter()
-        .enumerate()
-        .filter(move |(at, _)| !is_message(*at))
-        .map(|(_, word)| word.text.as_str())
-}
-
-fn spellings<'a>(run: &Run, option: &'a str) -> impl Iterator<Item = &'a str> {
-    let is_run = |command: &&str| match command.split_once(' ') {
-        Some((program, verb)) => program == run.program && run.operands().next() == Some(verb),
-        None => *command == run.program,
-    };
-    let known = SYNONYMS
-        .iter()
-        .find(|(names, commands)| names.contains(&option) && commands.iter().any(is_run));
-    known
-        .into_iter()
-        .flat_map(|(names, _)| names.iter().copied())
-        .chain([option])
-}
-
-/// The letters of `-rf`.
-fn cluster<'a>(run: &Run, word: &'a str) -> Option<&'a str> {
-    let letters = word
-        .strip_prefix('-')
-        .filter(|rest| rest.chars().all(|c| c.is_ascii_alphanumeric()))?;
-    (!NO_CLUSTERS.contains(&run.program.as_str())).then_some(letters)
-}
-
-fn has_option(run: &Run, option: &str) -> bool {
-    let is_given = |option: &str| {
-        let letter = cluster(run, option).filter(|letters| letters.len() == 1);
-        words(run).any(|word| {
-            fits(option, word.split('=').next().unwrap_or(word))
-                || letter
-                    .zip(cluster(run, word))
-                    .is_some_and(|(letter, letters)| letters.contains(letter))
-        })
-    };
-    let has = |option: &str| spellings(run, option).any(is_given);
-    has(option)
-        || cluster(run, option)
-            .is_some_and(|letters| letters.chars().all(|c| has(&format!("-{c}"))))
-}
-
-/// `--option value`, `--option=value` or `-ovalue`.
-fn has_value(run: &Run, option: &str, value: &str) -> bool {
-    spellings(run, option).any(|option| {
-        words(run)
-            .zip(words(run).skip(1).map(Some).chain([None]))
-            .any(|(word, next)| {
-                let given = match word.strip_prefix(option) {
-                    Some("") => next,
-                    Some(joined) if option.len() == 2 => Some(joined.trim_start_matches('=')),
-                    joined => joined.and_then(|joined| joined.strip_prefix('=')),
-                };
-                given.is_some_and(|given| fits(value, given))
-            })
+/// Paths are compared from their ends, so `./ci/test.sh` also matches `ci/test.sh`, its absolute
+/// path, and `./test.sh` after `cd ci`.
+fn path_matches(pattern: &Path, run: &Run) -> bool {
+    let pattern = normalize(pattern);
+    // `/usr/bin/make` is taken to be what the shell finds for a bare `make`.
+    if pattern.is_absolute() && name(&pattern) == run.spelled {
+        return true;
+    }
+    let dir = run.dir.as_deref().unwrap_or(Path::new(""));
+    let program = normalize(&dir.join(&run.spelled));
+    let mut components = program.iter().rev();
+    pattern.iter().rev().all(|wanted| {
+        let found = components.next();
+        found.is_some_and(|found| word_matches(&wanted.to_string_lossy(), &found.to_string_lossy()))
     })
+}
+
+/// `pattern` is `--option` or `--option=value`.
+fn option_matches(pattern: &str, run: &Run) -> bool {
+    match pattern.split_once('=') {
+        Some((option, value)) => has_option_value(run, option, value),
+        None => has_option(run, pattern),
+    }
+}
+
+/// An argument that is not an option.
+struct Operand<'a> {
+    text: &'a str,
+    /// True if it may be something else: an option's value, a toolchain (`cargo +nightly test`) or
+    /// a setting (`make V=1 test`). A pattern may then pass over it.
+    is_doubtful: bool,
+}
+
+fn operands(run: &Run) -> impl Iterator<Item = Operand<'_>> {
+    let mut follows_option = false;
+    let mut options_ended = false;
+    let arguments = run.args.iter().skip(run.global_options);
+    arguments.filter_map(move |word| {
+        let text = word.text.as_str();
+        if is_option(text) && !options_ended {
+            options_ended = text == "--";
+            follows_option = !options_ended && !text.contains('=');
+            return None;
+        }
+        let is_doubtful =
+            mem::take(&mut follows_option) || text.starts_with('+') || text.contains('=');
+        Some(Operand { text, is_doubtful })
+    })
+}
+
+/// Takes operands until one matches `pattern`, passing over none but the doubtful ones.
+fn next_operand_matches<'a>(
+    pattern: &str,
+    operands: &mut impl Iterator<Item = Operand<'a>>,
+) -> bool {
+    for operand in operands {
+        if word_matches(pattern, operand.text) {
+            return true;
+        }
+        if !operand.is_doubtful {
+            return false;
+        }
+    }
+    false
 }
 
 impl FromStr for CommandPattern {
     type Err = String;
 
     fn from_str(text: &str) -> Result<CommandPattern, String> {
-        let words = shlex::split(text)
-            .ok_or_else(|| format!("`{text}` has a quote that is never closed"))?;
-        let joins = |word: &String| ["&&", "||", "|", ";", "&"].contains(&word.as_str());
-        if words.iter().any(joins) {
+        let Some(words) = shlex::split(text) else {
+            return Err(format!("`{text}` has a quote that is never closed"));
+        };
+        if words
+            .iter()
+            .any(|word| COMMAND_SEPARATORS.contains(&word.as_str()))
+        {
             return Err(format!(
                 "`{text}` is several commands; give each an entry of its own"
             ));
         }
+        // Leading assignments, as in `CI=1 pytest`, play no part.
         let mut words = words.into_iter().skip_while(|word| word.contains('='));
-        let program = words
-            .next()
-            .ok_or_else(|| format!("`{text}` names no program"))?;
+        let Some(program) = words.next() else {
+            return Err(format!("`{text}` names no program"));
+        };
         Ok(CommandPattern {
             written: text.to_owned(),
             program,

@@ -4,7 +4,8 @@ use std::fmt;
 
 use toml::de::{DeTable, DeValue};
 
-use super::Policy;
+use super::keys::Policy;
+use super::values::suggest::suggest;
 use crate::model::limits;
 use crate::util::text;
 
@@ -168,40 +169,4 @@ fn keys_at<'a>(table: &'a DeTable, offset: usize) -> Option<Vec<&'a str>> {
         keys.insert(0, key.get_ref().as_ref());
         Some(keys)
     })
-}
-
-/// ``unknown rule `x`; did you mean `y`?``
-pub(super) fn unknown(noun: &str, word: &str, valid: &[&str]) -> String {
-    format!(
-        "unknown {noun} `{}`; {}",
-        text::excerpt(word, 40),
-        suggest(word, valid)
-    )
-}
-
-fn suggest(word: &str, valid: &[&str]) -> String {
-    match closest(word, valid) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => format!("the choices are {}", text::list(valid, 110)),
-    }
-}
-
-pub(super) fn closest<'a>(word: &str, valid: &[&'a str]) -> Option<&'a str> {
-    let word = text::excerpt(word, 60).to_lowercase();
-    let likeness = |other: &str| {
-        let other = other.to_lowercase();
-        let spelling = strsim::normalized_damerau_levenshtein(&word, &other);
-        let shares_a_word =
-            word.len().min(other.len()) > 3 && (word.contains(&other) || other.contains(&word));
-        if shares_a_word {
-            spelling.max(0.6)
-        } else {
-            spelling
-        }
-    };
-    let scored = valid.iter().map(|&other| (likeness(other), other));
-    scored
-        .filter(|&(score, _)| score >= 0.6)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, other)| other)
 }

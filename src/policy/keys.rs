@@ -1,4 +1,8 @@
-//! Every setting, with its default. The comments become the JSON Schema's descriptions.
+//! Every setting of a policy, with its default.
+//!
+//! [`Policy`] is the whole file, and each of its `[sections]` is a struct below. The doc comments on
+//! these structs and their fields become the descriptions in the JSON Schema, so they are written
+//! for users. After changing one, regenerate `docs/toolrail.schema.json`.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -6,13 +10,14 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::tables::Arguments;
-use super::values::{duration, minutes, positive, some_positive};
-use super::{
-    CommandPattern, HostPattern, Level, Limit, List, Mode, Names, OnError, PathGlobs, Require,
-    Route, TeamRule,
-};
+use super::command::CommandPattern;
+use super::glob::PathGlobs;
+use super::names::{HostPattern, Names};
+use super::tables::{Arguments, Limit, Require, Route, TeamRule};
+use super::values::List;
+use super::values::{Level, Mode, OnError, duration, minutes, positive, some_positive};
 
+/// The only version of the policy format.
 const VERSION: u64 = 1;
 
 /// What coding agents may do in a project.
@@ -87,61 +92,45 @@ impl Default for Policy {
 }
 
 impl Policy {
-    /// Every list of path globs, and where it is written.
+    /// Every list of path globs, each with the place in the policy where it is written.
     pub fn globs(&self) -> Vec<(String, &PathGlobs)> {
-        let Files {
-            read,
-            write,
-            deny_read,
-            deny_write,
-            secret,
-            not_secret,
-            plan,
-        } = &self.files;
-        let files = [
-            ("deny_read", deny_read),
-            ("deny_write", deny_write),
-            ("secret", secret),
-            ("not_secret", not_secret),
-            ("plan", plan),
-        ];
-        let files = read
-            .iter()
-            .map(|globs| ("read", globs))
-            .chain(write.iter().map(|globs| ("write", globs)))
-            .chain(files);
-        let rules = self.team_rules.iter().flat_map(|rule| {
-            [&rule.read, &rule.write].map(|globs| (format!("rule {}", rule.id), globs))
-        });
-        let checks = self
-            .requires
-            .iter()
-            .filter_map(|require| Some(("require.changed".into(), require.changed.as_ref()?)));
-        files
-            .map(|(key, globs)| (format!("files.{key}"), globs))
-            .chain(rules)
-            .chain(checks)
-            .collect()
+        let mut lists = self.files.globs();
+        for rule in &self.team_rules {
+            lists.push((format!("rule {}", rule.id), &rule.read));
+            lists.push((format!("rule {}", rule.id), &rule.write));
+        }
+        for require in &self.requires {
+            if let Some(changed) = &require.changed {
+                lists.push(("require.changed".into(), changed));
+            }
+        }
+        lists
     }
 
-    /// The level that `[rules]` gives a rule. It cannot move a locked one.
+    /// The level that `[rules]` sets for a rule. It cannot move `catastrophe` or a locked rule.
     pub fn level(&self, id: &str) -> Option<Level> {
-        let level = *self.rules.get(id).filter(|_| id != "catastrophe")?;
-        (!self
-            .team_rules
+        let level = *self.rules.get(id)?;
+        if id == "catastrophe" || self.has_locked_rule(id) {
+            return None;
+        }
+        Some(level)
+    }
+
+    fn has_locked_rule(&self, id: &str) -> bool {
+        self.team_rules
             .iter()
-            .any(|rule| rule.locked && rule.id == id))
-        .then_some(level)
+            .any(|rule| rule.locked && rule.id == id)
     }
 }
 
 fn supported_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
-    match u64::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        other => Err(de::Error::custom(format_args!(
-            "this toolrail reads version {VERSION}, not {other}; upgrade it or change the number"
-        ))),
+    let version = u64::deserialize(deserializer)?;
+    if version != VERSION {
+        return Err(de::Error::custom(format_args!(
+            "this toolrail reads version {VERSION}, not {version}; upgrade it or change the number"
+        )));
     }
+    Ok(version)
 }
 
 /// When the same call with the same result counts as a loop.
@@ -220,6 +209,35 @@ pub struct Files {
     pub not_secret: PathGlobs,
     /// What may be written in plan mode.
     pub plan: PathGlobs,
+}
+
+impl Files {
+    /// The lists that are set, each with its key.
+    fn globs(&self) -> Vec<(String, &PathGlobs)> {
+        // Taking the struct apart makes it a compile error to forget a new key here.
+        let Files {
+            read,
+            write,
+            deny_read,
+            deny_write,
+            secret,
+            not_secret,
+            plan,
+        } = self;
+        let lists = [
+            ("read", read.as_ref()),
+            ("write", write.as_ref()),
+            ("deny_read", Some(deny_read)),
+            ("deny_write", Some(deny_write)),
+            ("secret", Some(secret)),
+            ("not_secret", Some(not_secret)),
+            ("plan", Some(plan)),
+        ];
+        lists
+            .into_iter()
+            .filter_map(|(key, globs)| Some((format!("files.{key}"), globs?)))
+            .collect()
+    }
 }
 
 /// A command pattern is a program, its leading operands and any options that must be present.

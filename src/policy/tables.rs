@@ -1,4 +1,8 @@
-//! The `[[tables]]`, which add up across layers.
+//! The tables that a policy may have many of: `[[rule]]`, `[[require]]`, `[[limit]]`, `[[route]]`
+//! and `[[arguments]]`.
+//!
+//! A later layer replaces a setting, but adds to these. As in `keys`, the doc comments on the
+//! structs and their fields become the descriptions in the JSON Schema.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,8 +11,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::arguments::Schema;
-use super::values::{positive, written_as_text};
-use super::{CommandPattern, Level, List, Names, PathGlobs, UrlPattern};
+use super::command::CommandPattern;
+use super::glob::PathGlobs;
+use super::names::{Names, UrlPattern};
+use super::values::List;
+use super::values::{Level, positive, written_as_text};
 
 /// A rule of the team's own. It fires when any of command, tool, read, write and url matches.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -33,7 +40,7 @@ pub struct TeamRule {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub url: List<UrlPattern>,
     /// What happens to a call that it covers.
-    #[serde(default = "deny")]
+    #[serde(default = "default_action")]
     pub action: Level,
     /// No later layer, skip, pause or allowance lifts it.
     #[serde(default)]
@@ -50,13 +57,13 @@ pub struct TeamRule {
     /// Those on which it must not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub passes: List<String>,
-    /// Its own layer only observes, so its lock is not yet in force.
+    /// True if the layer that defines it only observes, so that its lock is not yet in force.
     #[serde(skip)]
     pub(super) on_trial: bool,
 }
 
 impl TeamRule {
-    /// The name under which they are documented together. `[rules]` takes only their own ids.
+    /// The id under which all team rules are documented. `[rules]` takes only their own ids.
     pub const FAMILY: &str = "team-rule";
 
     /// Whether it holds in spite of every override, a later layer's `mode = "observe"` included.
@@ -65,18 +72,22 @@ impl TeamRule {
     }
 }
 
-fn deny() -> Level {
+fn default_action() -> Level {
     Level::Deny
 }
 
 fn rule_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let id = String::deserialize(deserializer)?;
-    if id.is_empty() || !id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
+    if id.is_empty() || !id.chars().all(is_id_character) {
         return Err(de::Error::custom(
             "an id is made of letters, digits and dashes, like `pnpm-only`",
         ));
     }
     Ok(id)
+}
+
+fn is_id_character(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '-' | '_' | '.')
 }
 
 /// A check that must have passed since the agent last changed a file.
@@ -91,18 +102,21 @@ pub struct Require {
     /// The files whose change calls for it. Absent: any project file. Empty: once, changes or not.
     pub changed: Option<PathGlobs>,
     /// How often a stop is refused in one prompt.
-    #[serde(default = "three")]
+    #[serde(default = "default_rounds")]
     pub rounds: usize,
 }
 
-fn three() -> usize {
+fn default_rounds() -> usize {
     3
 }
 
+/// The moment by which a required check must have passed.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Before {
+    /// The agent ends its turn.
     #[default]
     Stop,
+    /// The agent runs this command.
     Command(CommandPattern),
 }
 

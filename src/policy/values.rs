@@ -1,131 +1,68 @@
-//! Values as people write them: a lone item for a list, `Deny` for `deny`, `10m` for a duration.
+//! Reads single values as people write them: `Deny` for `deny`, `"10m"` for a duration.
+//!
+//! Patterns and keywords are strings in TOML. A type gets its serde and schema implementations from
+//! `written_as_text!`, and an enum of keywords is declared with `choice!`. The functions and modules
+//! at the end are for serde's `deserialize_with` and `with` attributes.
 
-use std::borrow::Cow;
+mod list;
+pub(super) mod suggest;
+
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Deref;
 use std::str::FromStr;
-use std::time::Duration;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{self, IntoDeserializer, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::de::{self, Visitor};
+use serde::{Deserialize, Deserializer};
 
-/// A list, which may be written as its only item.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct List<T>(pub Vec<T>);
+pub use self::list::List;
 
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        List(Vec::new())
-    }
-}
-
-impl<T> Deref for List<T> {
-    type Target = Vec<T>;
-
-    fn deref(&self) -> &Vec<T> {
-        &self.0
-    }
-}
-
-impl<'a, T> IntoIterator for &'a List<T> {
-    type Item = &'a T;
-    type IntoIter = std::slice::Iter<'a, T>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.0.iter()
-    }
-}
-
-impl<T: fmt::Display> List<T> {
-    /// The items as they were written, for messages.
-    pub fn written(&self) -> Vec<String> {
-        self.iter().map(T::to_string).collect()
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct OneOrMany<T>(PhantomData<T>);
-
-        impl<'de, T: Deserialize<'de>> Visitor<'de> for OneOrMany<T> {
-            type Value = Vec<T>;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a list")
-            }
-
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<T>, E> {
-                Ok(vec![T::deserialize(text.into_deserializer())?])
-            }
-
-            fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Vec<T>, A::Error> {
-                Ok(vec![T::deserialize(MapAccessDeserializer::new(table))?])
-            }
-
-            fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {
-                Vec::deserialize(SeqAccessDeserializer::new(items))
-            }
-        }
-
-        deserializer
-            .deserialize_any(OneOrMany(PhantomData))
-            .map(List)
-    }
-}
-
-impl<T: JsonSchema> JsonSchema for List<T> {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> Cow<'static, str> {
-        format!("{}List", T::schema_name()).into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let item = generator.subschema_for::<T>();
-        json_schema!({ "anyOf": [{ "type": "array", "items": item }, item] })
-    }
-}
-
-/// Parses inside the visitor, so that an error points at the string and not at the list around it.
-pub(super) fn parse<'de, D, T>(deserializer: D, expected: &'static str) -> Result<T, D::Error>
+/// Reads a string, and parses it as a `T`. `expected` completes "expected …" in an error.
+pub(super) fn parse_text<'de, D, T>(deserializer: D, expected: &'static str) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,
     T: FromStr<Err: fmt::Display>,
 {
-    struct Text<T>(&'static str, PhantomData<T>);
-
-    impl<T: FromStr<Err: fmt::Display>> Visitor<'_> for Text<T> {
-        type Value = T;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str(self.0)
-        }
-
-        fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
-            match text.trim_matches(' ') {
-                "" => Err(E::custom(format_args!(
-                    "expected {}, not an empty string",
-                    self.0
-                ))),
-                text => text.parse().map_err(E::custom),
-            }
-        }
-    }
-
-    deserializer.deserialize_str(Text(expected, PhantomData))
+    deserializer.deserialize_str(TextVisitor {
+        expected,
+        parsed: PhantomData,
+    })
 }
 
-/// Reads, writes and describes a type as a string, through its `FromStr` and `Display`.
+/// Parsing inside the visitor makes an error point at the string, and not at the list around it.
+struct TextVisitor<T> {
+    expected: &'static str,
+    parsed: PhantomData<T>,
+}
+
+impl<T: FromStr<Err: fmt::Display>> Visitor<'_> for TextVisitor<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.expected)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        let text = text.trim_matches(' ');
+        if text.is_empty() {
+            let expected = self.expected;
+            return Err(E::custom(format_args!(
+                "expected {expected}, not an empty string"
+            )));
+        }
+        text.parse().map_err(E::custom)
+    }
+}
+
+/// Implements `Deserialize`, `Serialize` and `JsonSchema` for a type that is written as a string,
+/// through its `FromStr` and `Display`.
+///
+/// In `written_as_text!(PathGlob, "a path or a glob")` the text says in errors what was expected.
+/// A third argument, `"keyword": value`, is added to the schema.
 macro_rules! written_as_text {
     ($type:ty, $expected:literal $(, $keyword:literal: $value:tt)?) => {
         impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                $crate::policy::values::parse(deserializer, $expected)
+                $crate::policy::values::parse_text(deserializer, $expected)
             }
         }
 
@@ -151,7 +88,9 @@ macro_rules! written_as_text {
     };
 }
 
-/// An enum whose variants are words, in any case.
+/// Declares an enum whose variants are written as words, in any case.
+///
+/// The variants are ordered as they are declared. An unknown word is an error with a suggestion.
 macro_rules! choice {
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$meta])*
@@ -166,7 +105,7 @@ macro_rules! choice {
             fn from_str(word: &str) -> Result<Self, String> {
                 match word.to_ascii_lowercase().as_str() {
                     $($word => Ok(Self::$variant),)+
-                    _ => Err($crate::policy::error::unknown("value", word, &[$($word),+])),
+                    _ => Err($crate::policy::values::suggest::unknown("value", word, &[$($word),+])),
                 }
             }
         }
@@ -184,11 +123,22 @@ macro_rules! choice {
 pub(super) use choice;
 pub(super) use written_as_text;
 
-choice!(Mode { Enforce = "enforce", Observe = "observe" });
-choice!(OnError { Pass = "pass", Deny = "deny" });
-choice!(Level { Off = "off", Note = "note", Ask = "ask", Deny = "deny" });
+choice!(
+    /// Whether verdicts reach the agent, or are only logged.
+    Mode { Enforce = "enforce", Observe = "observe" }
+);
 
-/// A number that would make no sense as zero.
+choice!(
+    /// What happens to a call when the hook itself fails.
+    OnError { Pass = "pass", Deny = "deny" }
+);
+
+choice!(
+    /// How strongly a rule intervenes, from the weakest to the strongest.
+    Level { Off = "off", Note = "note", Ask = "ask", Deny = "deny" }
+);
+
+/// Reads a number that would make no sense as zero.
 pub(super) fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
     match usize::deserialize(deserializer)? {
         0 => Err(de::Error::custom("expected 1 or more")),
@@ -196,66 +146,85 @@ pub(super) fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usi
     }
 }
 
+/// The same as [`positive`], for a key that may be left out.
 pub(super) fn some_positive<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<usize>, D::Error> {
     positive(deserializer).map(Some)
 }
 
-/// `"90s"` or `"10m"`, for a `Duration` or an optional one.
+/// Reads and writes a `Duration`, or an optional one, as text such as `"90s"` or `"10m"`.
 pub(super) mod duration {
-    use super::*;
+    use std::str::FromStr;
+    use std::time::Duration;
 
-    pub fn deserialize<'de, D: Deserializer<'de>, T: From<Duration>>(
-        deserializer: D,
-    ) -> Result<T, D::Error> {
-        parse(deserializer, EXPECTED).map(|Written(duration)| duration.into())
-    }
+    use serde::{Deserializer, Serialize, Serializer};
 
     const EXPECTED: &str = r#"a duration such as "30s" or "10m""#;
 
-    struct Written(Duration);
+    /// A duration whose parse error shows examples.
+    struct DurationText(Duration);
 
-    impl FromStr for Written {
+    impl FromStr for DurationText {
         type Err = String;
 
-        fn from_str(text: &str) -> Result<Written, String> {
-            humantime::parse_duration(text)
-                .map(Written)
-                .map_err(|_| format!("expected {EXPECTED}"))
+        fn from_str(text: &str) -> Result<DurationText, String> {
+            match humantime::parse_duration(text) {
+                Ok(duration) => Ok(DurationText(duration)),
+                Err(_) => Err(format!("expected {EXPECTED}")),
+            }
         }
     }
 
-    pub fn serialize<S: Serializer>(
-        duration: &(impl Copy + Into<Option<Duration>>),
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        (*duration)
-            .into()
-            .map(|span| humantime::format_duration(span).to_string())
-            .serialize(serializer)
+    pub fn deserialize<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+    where
+        D: Deserializer<'de>,
+        T: From<Duration>,
+    {
+        let DurationText(duration) = super::parse_text(deserializer, EXPECTED)?;
+        Ok(duration.into())
+    }
+
+    pub fn serialize<S, T>(duration: &T, serializer: S) -> Result<S::Ok, S::Error>
+    where
+        S: Serializer,
+        T: Copy + Into<Option<Duration>>,
+    {
+        let duration: Option<Duration> = (*duration).into();
+        let text = duration.map(|duration| humantime::format_duration(duration).to_string());
+        text.serialize(serializer)
     }
 }
 
-/// A number of minutes, whole or not.
+/// Reads and writes an optional `Duration` as a number of minutes, whole or not.
 pub(super) mod minutes {
-    use super::*;
+    use std::time::Duration;
+
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    const SECONDS_PER_MINUTE: f64 = 60.0;
 
     pub fn deserialize<'de, D: Deserializer<'de>>(
         deserializer: D,
     ) -> Result<Option<Duration>, D::Error> {
-        Duration::try_from_secs_f64(f64::deserialize(deserializer)? * 60.0)
-            .map(Some)
-            .map_err(|_| de::Error::custom("expected a number of minutes, 0 or more"))
+        let minutes = f64::deserialize(deserializer)?;
+        match Duration::try_from_secs_f64(minutes * SECONDS_PER_MINUTE) {
+            Ok(duration) => Ok(Some(duration)),
+            Err(_) => Err(de::Error::custom("expected a number of minutes, 0 or more")),
+        }
     }
 
     pub fn serialize<S: Serializer>(
         duration: &Option<Duration>,
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
-        match duration.map(|span| span.as_secs_f64() / 60.0) {
-            Some(minutes) if minutes.fract() == 0.0 => serializer.serialize_u64(minutes as u64),
-            minutes => minutes.serialize(serializer),
+        let Some(duration) = duration else {
+            return serializer.serialize_none();
+        };
+        let minutes = duration.as_secs_f64() / SECONDS_PER_MINUTE;
+        if minutes.fract() == 0.0 {
+            return serializer.serialize_u64(minutes as u64);
         }
+        serializer.serialize_some(&minutes)
     }
 }
