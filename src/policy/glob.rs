@@ -1,33 +1,39 @@
-//! Path globs, matched a component at a time: compiling fifty would take longer than the whole hook.
+//! Path globs, with which a policy names files: `src/`, `*.md`, `~/.ssh/`, `src/**/*.{rs,toml}`.
+//!
+//! Parsing a [`PathGlob`] finds the folder from which it starts, and rewrites its short forms and
+//! braces into plain patterns. These are matched a name at a time and never compiled, because
+//! compiling fifty globs would take longer than the whole hook.
 
 use std::borrow::Cow;
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
 
-use super::List;
-use super::values::written_as_text;
-use crate::util::glob::{expand_braces, fits, fits_one};
+use super::values::{List, written_as_text};
+use crate::util::glob::{self, ANY_DEPTH};
 use crate::util::paths::normalize;
 
-/// A path, and the folders from which a glob may start.
+/// A path to match, with what is needed to see it from each folder in which a glob may start.
 #[derive(Clone, Copy, Debug)]
 pub struct Place<'a> {
     pub absolute: &'a Path,
-    /// To the project, if the path lies in it.
+    /// The same path from the project's root, if it lies in the project.
     pub relative: Option<&'a Path>,
+    /// The user's home directory, if it is known.
     pub home: Option<&'a Path>,
 }
 
+/// A pattern for paths.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PathGlob {
-    /// With forward slashes.
+    /// The text in the policy, but with forward slashes.
     written: String,
     base: Base,
-    /// What follows the base, once for each choice of `{a,b}`.
+    /// The patterns for what follows the base: one for each choice of `{a,b}`, so at least one.
     alternatives: Vec<String>,
 }
 
+/// The folder from which a glob starts.
 #[derive(Clone, Debug, PartialEq)]
 enum Base {
     Project,
@@ -36,19 +42,21 @@ enum Base {
     Folder(PathBuf),
 }
 
+/// A list of globs, which matches whatever one of them does.
 pub type PathGlobs = List<PathGlob>;
 
 impl PathGlobs {
+    /// Whether any of the globs matches the path.
     pub fn matches(&self, place: &Place) -> bool {
         self.iter().any(|glob| glob.matches(place))
     }
 
-    /// Whether something in the folder at `place` could match.
+    /// Whether any of the globs could match something in the folder at `place`.
     pub fn reaches_into(&self, place: &Place) -> bool {
         self.iter().any(|glob| glob.reaches_into(place))
     }
 
-    /// Makes the globs that start with `../` absolute.
+    /// Makes the globs that start with `../` absolute. Until then they match nothing.
     pub(super) fn anchor(&mut self, project: &Path) {
         for glob in &mut self.0 {
             if let Base::Folder(folder) = &mut glob.base {
@@ -59,22 +67,17 @@ impl PathGlobs {
 }
 
 impl PathGlob {
+    /// Whether it matches the path.
     pub fn matches(&self, place: &Place) -> bool {
-        self.compare(place, fits)
+        self.any_alternative(place, glob::fits)
     }
 
+    /// Whether it could match something in the folder at `place`.
     pub fn reaches_into(&self, place: &Place) -> bool {
-        let holds_base = match &self.base {
-            Base::Project => false,
-            Base::Home => place
-                .home
-                .is_some_and(|home| home.starts_with(place.absolute)),
-            Base::Folder(folder) => folder.starts_with(place.absolute),
-        };
-        holds_base || self.compare(place, leads_into)
+        self.starts_within(place) || self.any_alternative(place, glob::could_fit_below)
     }
 
-    /// The folder from which it starts.
+    /// The folder from which it starts, or `None` if that is an unknown home directory.
     pub fn base<'a>(&'a self, project: &'a Path, home: Option<&'a Path>) -> Option<&'a Path> {
         match &self.base {
             Base::Project => Some(project),
@@ -83,43 +86,55 @@ impl PathGlob {
         }
     }
 
-    /// The names with which it starts, up to the first wildcard.
+    /// The names that follow the base, up to the first wildcard. Of braces, one choice is taken.
     pub fn stem(&self) -> impl Iterator<Item = &str> {
         self.alternatives[0]
             .split('/')
-            .take_while(|name| !name.contains(['*', '?']))
+            .take_while(|name| !has_wildcard(name))
     }
 
-    fn compare(&self, place: &Place, test: fn(&[&str], &[&str]) -> bool) -> bool {
-        let path = match &self.base {
-            Base::Project => place.relative,
+    /// Whether its base is a folder other than the project, and lies in the one at `place`.
+    fn starts_within(&self, place: &Place) -> bool {
+        match &self.base {
+            Base::Project => false,
             Base::Home => place
                 .home
-                .and_then(|home| place.absolute.strip_prefix(home).ok()),
-            Base::Folder(folder) => place.absolute.strip_prefix(folder).ok(),
+                .is_some_and(|home| home.starts_with(place.absolute)),
+            Base::Folder(folder) => folder.starts_with(place.absolute),
+        }
+    }
+
+    /// Whether `test(pattern, names)` holds for any alternative, given the names below the base.
+    fn any_alternative(&self, place: &Place, test: fn(&[&str], &[&str]) -> bool) -> bool {
+        let Some(path) = self.path_from_base(place) else {
+            return false;
         };
-        let Some(path) = path else { return false };
-        let names = path
-            .components()
-            .filter(|part| matches!(part, Component::Normal(_)));
-        let names: Vec<Cow<str>> = names
-            .map(|name| name.as_os_str().to_string_lossy())
-            .collect();
+        let names: Vec<Cow<str>> = path.components().filter_map(component_name).collect();
         let names: Vec<&str> = names.iter().map(Cow::as_ref).collect();
-        self.alternatives
-            .iter()
-            .any(|pattern| test(&pattern.split('/').collect::<Vec<_>>(), &names))
+        self.alternatives.iter().any(|alternative| {
+            let pattern: Vec<&str> = alternative.split('/').collect();
+            test(&pattern, &names)
+        })
+    }
+
+    fn path_from_base<'a>(&self, place: &Place<'a>) -> Option<&'a Path> {
+        match &self.base {
+            Base::Project => place.relative,
+            Base::Home => place.absolute.strip_prefix(place.home?).ok(),
+            Base::Folder(folder) => place.absolute.strip_prefix(folder).ok(),
+        }
     }
 }
 
-/// Whether some longer path that starts with `names` could fit `pattern`.
-fn leads_into(pattern: &[&str], names: &[&str]) -> bool {
-    let fixed = pattern.iter().take_while(|&&part| part != "**").count();
-    (fixed < pattern.len() || names.len() < fixed)
-        && pattern[..fixed]
-            .iter()
-            .zip(names)
-            .all(|(wanted, found)| fits_one(wanted, found))
+fn component_name(component: Component<'_>) -> Option<Cow<'_, str>> {
+    match component {
+        Component::Normal(name) => Some(name.to_string_lossy()),
+        _ => None,
+    }
+}
+
+fn has_wildcard(name: &str) -> bool {
+    name.contains(['*', '?'])
 }
 
 impl FromStr for PathGlob {
@@ -136,12 +151,11 @@ impl FromStr for PathGlob {
             return Err(format!("`{written}` has a `[` that is never closed"));
         }
         let (base, rest) = split_base(&written);
-        let anywhere = !written.contains('/') && written.starts_with('*');
-        let choices =
-            expand_braces(rest).map_err(|problem| format!("`{written}` has {problem}"))?;
-        let alternatives = choices
+        let in_any_folder = written.starts_with('*') && !written.contains('/');
+        let alternatives = glob::expand_braces(rest)
+            .map_err(|problem| format!("`{written}` has {problem}"))?
             .iter()
-            .map(|choice| spell_out(choice, anywhere))
+            .map(|alternative| expand_short_forms(alternative, in_any_folder))
             .collect();
         Ok(PathGlob {
             written,
@@ -151,7 +165,9 @@ impl FromStr for PathGlob {
     }
 }
 
-/// In double quotes, TOML has already taken the `\t` of `src\tests` for a tab.
+/// Turns Windows' backslashes into slashes.
+///
+/// In double quotes TOML has already taken the `\t` of `src\tests` for a tab, so that is undone.
 fn with_forward_slashes(text: &str) -> String {
     let mut glob = String::with_capacity(text.len());
     for c in text.chars() {
@@ -169,19 +185,19 @@ fn with_forward_slashes(text: &str) -> String {
     glob
 }
 
+/// Splits a glob into the folder from which it starts, and the rest.
 fn split_base(glob: &str) -> (Base, &str) {
     let (first, rest) = glob.split_once('/').unwrap_or((glob, ""));
     match first {
         "~" | "$HOME" | "${HOME}" => (Base::Home, rest),
         "" => (Base::Folder("/".into()), rest),
         ".." => {
-            let rest = glob.trim_start_matches("../");
-            let (folder, rest) = if rest == ".." {
-                (glob, "")
-            } else {
-                glob.split_at(glob.len() - rest.len())
+            let rest = match glob.trim_start_matches("../") {
+                ".." => "",
+                rest => rest,
             };
-            (Base::Folder(folder.into()), rest)
+            let parents = &glob[..glob.len() - rest.len()];
+            (Base::Folder(parents.into()), rest)
         }
         drive if cfg!(windows) && drive.ends_with(':') => {
             (Base::Folder(format!("{drive}/").into()), rest)
@@ -190,22 +206,31 @@ fn split_base(glob: &str) -> (Base, &str) {
     }
 }
 
-/// Turns the short forms into `**`: `*.md` is in any folder, and a plain name covers all below it.
-fn spell_out(glob: &str, anywhere: bool) -> String {
-    let mut parts = if anywhere { vec!["**"] } else { Vec::new() };
-    for part in glob.split('/') {
-        match part {
+/// Writes out the `**` that people leave implied: `*.md` is in any folder, and a plain name covers
+/// all that is below it.
+fn expand_short_forms(glob: &str, in_any_folder: bool) -> String {
+    let mut pattern = Vec::new();
+    if in_any_folder {
+        pattern.push(ANY_DEPTH);
+    }
+    for segment in glob.split('/') {
+        match segment {
             "" | "." => {}
-            ".." => drop(parts.pop()),
+            ".." => {
+                pattern.pop();
+            }
             // `src/**.rs` is meant to go down as well.
-            part if part.starts_with("**") && part != "**" => parts.extend(["**", part]),
-            part => parts.push(part),
+            _ if segment.starts_with(ANY_DEPTH) && segment != ANY_DEPTH => {
+                pattern.extend([ANY_DEPTH, segment]);
+            }
+            _ => pattern.push(segment),
         }
     }
-    if glob.ends_with('/') || !parts.last().is_some_and(|last| last.contains(['*', '?'])) {
-        parts.push("**");
+    let ends_in_wildcard = pattern.last().is_some_and(|last| has_wildcard(last));
+    if glob.ends_with('/') || !ends_in_wildcard {
+        pattern.push(ANY_DEPTH);
     }
-    parts.join("/")
+    pattern.join("/")
 }
 
 impl fmt::Display for PathGlob {

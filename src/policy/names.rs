@@ -1,34 +1,45 @@
-//! Patterns for the names of tools and variables, for hosts, and for addresses.
+//! The patterns with which a policy names tools, variables, hosts and addresses.
+//!
+//! Each is a string with shell wildcards, and is matched without being compiled. They differ in what
+//! they overlook: a [`HostPattern`] ignores ports and case, and a [`UrlPattern`] ignores the query.
 
 use std::convert::Infallible;
 use std::fmt;
 use std::str::FromStr;
 
-use super::List;
-use super::values::written_as_text;
+use super::values::{List, written_as_text};
+use crate::util::glob::{self, ANY_DEPTH};
 use crate::util::paths::wildcard;
 
 /// A name with wildcards. `mcp__jira` stands for all of that server's tools.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NamePattern(String);
 
+/// A list of name patterns, which matches whatever one of them does.
 pub type Names = List<NamePattern>;
 
 impl NamePattern {
+    /// The pattern as it was written.
     pub fn as_str(&self) -> &str {
         &self.0
     }
 
+    /// Whether it matches the whole of `name`, or is the MCP server of that tool.
     pub fn matches(&self, name: &str) -> bool {
-        let is_its_server = || {
-            let tool = name.strip_prefix(self.0.trim_end_matches('_'));
-            name.starts_with("mcp__") && tool.is_some_and(|tool| tool.starts_with("__"))
-        };
-        wildcard(&self.0, name) || is_its_server()
+        wildcard(&self.0, name) || self.is_server_of(name)
+    }
+
+    fn is_server_of(&self, tool: &str) -> bool {
+        let server = self.0.trim_end_matches('_');
+        tool.starts_with("mcp__")
+            && tool
+                .strip_prefix(server)
+                .is_some_and(|rest| rest.starts_with("__"))
     }
 }
 
 impl Names {
+    /// Whether any of the patterns matches `name`.
     pub fn matches(&self, name: &str) -> bool {
         self.iter().any(|pattern| pattern.matches(name))
     }
@@ -42,11 +53,20 @@ impl FromStr for NamePattern {
     }
 }
 
-/// `github.com` alone, or with `*.github.com` everything below it. Ports play no part.
+impl fmt::Display for NamePattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+written_as_text!(NamePattern, "a name");
+
+/// A host: `github.com` is that one alone, and `*.github.com` is everything below it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HostPattern(String);
 
 impl HostPattern {
+    /// Whether it matches `host`, which is in lower case and has no port.
     pub fn matches(&self, host: &str) -> bool {
         wildcard(&self.0, host.trim_end_matches('.').trim_matches(['[', ']']))
     }
@@ -55,44 +75,57 @@ impl HostPattern {
 impl FromStr for HostPattern {
     type Err = String;
 
+    /// Also takes a URL whose path rules nothing out, and `.example.org` for `*.example.org`.
     fn from_str(text: &str) -> Result<HostPattern, String> {
-        match split_url(text) {
-            (host, "" | "*" | "**") if host.starts_with('.') => Ok(HostPattern(format!("*{host}"))),
-            (host, "" | "*" | "**") => Ok(HostPattern(host)),
-            (host, _) => Err(format!(
+        let Address { host, path } = Address::parse(text);
+        if !matches!(path, "" | "*" | "**") {
+            return Err(format!(
                 "this list takes hosts such as `{host}`; for a path use a [[rule]] with `url`"
-            )),
+            ));
         }
+        if host.starts_with('.') {
+            return Ok(HostPattern(format!("*{host}")));
+        }
+        Ok(HostPattern(host))
     }
 }
+
+impl fmt::Display for HostPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+written_as_text!(HostPattern, "a host");
 
 /// A host and the first segments of a path. `*` stays within a segment, and `**` spans any number.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UrlPattern(String);
 
 impl UrlPattern {
+    /// The pattern as it was written.
     pub fn as_str(&self) -> &str {
         &self.0
     }
 
-    /// The scheme, a port, `www.`, the query and the fragment play no part.
+    /// Whether `url` starts like the pattern. The scheme, a port, `www.`, the query and the
+    /// fragment play no part.
     pub fn matches(&self, url: &str) -> bool {
-        let ((wanted_host, wanted_path), (host, path)) = (split_url(&self.0), split_url(url));
-        let wanted: Vec<&str> = wanted_path
-            .split('/')
-            .filter(|part| !part.is_empty())
-            .chain(["**"])
-            .collect();
-        let segments: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
-        let bare = wildcard(
-            wanted_host.trim_start_matches("www."),
-            host.trim_start_matches("www."),
-        );
-        (bare || wildcard(&wanted_host, &host)) && crate::util::glob::fits(&wanted, &segments)
+        let pattern = Address::parse(&self.0);
+        let address = Address::parse(url);
+        let host_matches = wildcard(&pattern.host, &address.host)
+            || wildcard(pattern.host_without_www(), address.host_without_www());
+        if !host_matches {
+            return false;
+        }
+        let wanted: Vec<&str> = pattern.segments().chain([ANY_DEPTH]).collect();
+        let found: Vec<&str> = address.segments().collect();
+        glob::fits(&wanted, &found)
     }
 }
 
 impl List<UrlPattern> {
+    /// Whether any of the patterns matches `url`.
     pub fn matches(&self, url: &str) -> bool {
         self.iter().any(|pattern| pattern.matches(url))
     }
@@ -106,40 +139,53 @@ impl FromStr for UrlPattern {
     }
 }
 
-/// The host in lower case, and the path without its first slash.
-fn split_url(url: &str) -> (String, &str) {
-    let url = url.split(['?', '#']).next().unwrap_or_default();
-    let rest = url
-        .split_once("://")
-        .filter(|(scheme, _)| !scheme.contains('/'))
-        .map_or(url, |(_, rest)| rest);
-    let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
-    let address = authority.rsplit('@').next().unwrap_or_default();
-    let host = match address.rsplit_once(':') {
-        Some((host, _port)) if !host.contains(':') || host.ends_with(']') => host,
-        _ => address,
-    };
-    (
-        host.trim_matches(['[', ']'])
-            .trim_end_matches('.')
-            .to_lowercase(),
-        path,
-    )
+impl fmt::Display for UrlPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
 }
 
-macro_rules! shown_as_written {
-    ($($type:ty: $expected:literal),+) => {$(
-        impl fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(&self.0)
-            }
+written_as_text!(UrlPattern, "an address");
+
+/// The parts of a URL, or of a pattern for one, that are compared.
+///
+/// The helpers in `util::url` do not serve here, because they reject a host with a wildcard.
+struct Address<'a> {
+    /// In lower case, and without a port.
+    host: String,
+    /// Without its first slash.
+    path: &'a str,
+}
+
+impl<'a> Address<'a> {
+    fn parse(url: &'a str) -> Address<'a> {
+        let before_query = url.split(['?', '#']).next().unwrap_or_default();
+        let after_scheme = match before_query.split_once("://") {
+            Some((scheme, rest)) if !scheme.contains('/') => rest,
+            _ => before_query,
+        };
+        let (authority, path) = after_scheme.split_once('/').unwrap_or((after_scheme, ""));
+        let host_and_port = authority.rsplit('@').next().unwrap_or_default();
+        // An IPv6 address has colons of its own, and has a port only after its closing bracket.
+        let host = match host_and_port.rsplit_once(':') {
+            Some((host, _port)) if !host.contains(':') || host.ends_with(']') => host,
+            _ => host_and_port,
+        };
+        let host = host.trim_matches(['[', ']']).trim_end_matches('.');
+        Address {
+            host: host.to_lowercase(),
+            path,
         }
+    }
 
-        written_as_text!($type, $expected);
-    )+};
+    fn host_without_www(&self) -> &str {
+        self.host.trim_start_matches("www.")
+    }
+
+    fn segments(&self) -> impl Iterator<Item = &str> {
+        self.path.split('/').filter(|segment| !segment.is_empty())
+    }
 }
-
-shown_as_written!(NamePattern: "a name", HostPattern: "a host", UrlPattern: "an address");
 
 #[cfg(test)]
 mod tests {
