@@ -11,9 +11,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::values::List;
+use super::list::List;
+use super::suggest::closest;
 use super::values::choice;
-use super::values::suggest::closest;
 use crate::model::Input;
 use crate::util::text;
 

@@ -4,14 +4,12 @@
 //! matched against a [`Run`], from which wrappers and quotes are already gone. Operands match in
 //! order and may have wildcards. Options match anywhere and in any spelling, as `options` decides.
 
-mod options;
-
 use std::fmt;
 use std::mem;
 use std::path::Path;
 use std::str::FromStr;
 
-use self::options::{has_option, has_option_value, is_option, word_matches};
+use super::options::{has_option, has_option_value, is_option, word_matches};
 use super::values::written_as_text;
 use crate::model::Run;
 use crate::util::paths::{name, normalize};

@@ -5,7 +5,7 @@ use std::fmt;
 use toml::de::{DeTable, DeValue};
 
 use super::keys::Policy;
-use super::values::suggest::suggest;
+use super::suggest::suggest;
 use crate::model::limits;
 use crate::util::text;
 

@@ -12,9 +12,9 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::command::CommandPattern;
 use super::glob::PathGlobs;
+use super::list::List;
 use super::names::{HostPattern, Names};
 use super::tables::{Arguments, Limit, Require, Route, TeamRule};
-use super::values::List;
 use super::values::{Level, Mode, OnError, duration, minutes, positive, some_positive};
 
 /// The only version of the policy format.

@@ -12,7 +12,7 @@ use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue, Deserializer};
 
 use super::error::{Fault, File};
-use super::values::suggest::unknown;
+use super::suggest::unknown;
 use super::{FILE_NAMES, Mode, Policy, PolicyError, TeamRule};
 use crate::model::limits;
 use crate::util::text;

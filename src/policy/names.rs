@@ -7,7 +7,8 @@ use std::convert::Infallible;
 use std::fmt;
 use std::str::FromStr;
 
-use super::values::{List, written_as_text};
+use super::list::List;
+use super::values::written_as_text;
 use crate::util::glob::{self, ANY_DEPTH};
 use crate::util::paths::wildcard;
 

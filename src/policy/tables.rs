@@ -13,9 +13,9 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use super::arguments::Schema;
 use super::command::CommandPattern;
 use super::glob::PathGlobs;
-use super::values::List;
+use super::list::List;
+use super::names::{Names, UrlPattern};
 use super::values::{Level, positive, written_as_text};
-use super::{Names, UrlPattern};
 
 /// A rule of the team's own. It fires when any of command, tool, read, write and url matches.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -4,17 +4,12 @@
 //! `written_as_text!`, and an enum of keywords is declared with `choice!`. The functions and modules
 //! at the end are for serde's `deserialize_with` and `with` attributes.
 
-mod list;
-pub(super) mod suggest;
-
 use std::fmt;
 use std::marker::PhantomData;
 use std::str::FromStr;
 
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer};
-
-pub use self::list::List;
 
 /// Reads a string, and parses it as a `T`. `expected` completes "expected …" in an error.
 pub(super) fn parse_text<'de, D, T>(deserializer: D, expected: &'static str) -> Result<T, D::Error>
@@ -105,7 +100,7 @@ macro_rules! choice {
             fn from_str(word: &str) -> Result<Self, String> {
                 match word.to_ascii_lowercase().as_str() {
                     $($word => Ok(Self::$variant),)+
-                    _ => Err($crate::policy::values::suggest::unknown("value", word, &[$($word),+])),
+                    _ => Err($crate::policy::suggest::unknown("value", word, &[$($word),+])),
                 }
             }
         }
