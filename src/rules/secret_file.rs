@@ -187,13 +187,21 @@ fn exposed(cx: &Context, read: &Read) -> Option<PathBuf> {
         .members(&read.target)
         .into_iter()
         .find_map(|path| {
-            let real = cx.workspace.real(&path);
-            if cx.workspace.kind(&real) == Some(FileKind::Directory) {
+            // There may be a hundred thousand files, so an ordinary one costs a single look at the disk.
+            let (mut real, mut kind) = (path.clone(), cx.workspace.kind(&path));
+            if kind == Some(FileKind::Link) {
+                real = cx.workspace.real(&path);
+                kind = cx.workspace.kind(&real);
+            }
+            if kind == Some(FileKind::Directory) {
                 return secret_below(cx, read, &real);
             }
             let is_secret = is_secret(cx, &path)
                 || real != path && is_secret(cx, &real)
                 || is_copy_of_secret(cx, &path);
+            if !is_secret {
+                return None;
+            }
             let is_left_out = read.view == View::Uploaded
                 && read
                     .search
@@ -205,7 +213,7 @@ fn exposed(cx: &Context, read: &Read) -> Option<PathBuf> {
                     .as_ref()
                     .is_none_or(|search| has_hit_in_named(cx, search, &real));
             let is_its_own = || read.view != View::Uploaded && is_agents_own(cx, &real);
-            (is_secret && shows && !is_left_out && !is_its_own()).then_some(path)
+            (shows && !is_left_out && !is_its_own()).then_some(path)
         })
 }
 
