@@ -37,6 +37,7 @@ fn everything_shown(lab: &Lab) -> String {
 #[test]
 fn credentials_in_calls_are_neither_stored_nor_shown() {
     let lab = Lab::with_policy("[commands]\ndeny = ['echo']");
+    lab.put_old("local/notes.txt", "ignored\n");
     let recording = lab.root.join("calls.jsonl");
     let commands = [
         "curl -H 'Cookie: theme=dark; s=§' https://example.com",
@@ -46,7 +47,7 @@ fn credentials_in_calls_are_neither_stored_nor_shown() {
         "aws configure set aws_secret_access_key §",
         "export SECRET_KEY_BASE=§",
         "echo § | docker login --password-stdin",
-        "mysql -p§ -e 'select 1'; rm -rf dist",
+        "mysql -p§ -e 'select 1'; rm -rf local",
     ];
     let mut calls: Vec<_> = commands
         .iter()
@@ -67,7 +68,7 @@ fn credentials_in_calls_are_neither_stored_nor_shown() {
 
     let shown = everything_shown(&lab);
     assert!(
-        shown.contains("docker login -u me -p [masked]") && shown.contains("rm -rf dist"),
+        shown.contains("docker login -u me -p [masked]") && shown.contains("rm -rf local"),
         "{shown}"
     );
     assert!(!shown.contains(PASSWORD), "{shown}");
@@ -90,7 +91,8 @@ fn credentials_in_calls_are_neither_stored_nor_shown() {
 #[test]
 fn what_an_earlier_version_stored_is_redacted_when_shown() {
     let lab = Lab::new();
-    lab.bash("docker login -p x; rm -rf dist").run().passes();
+    lab.put_old("local/notes.txt", "ignored\n");
+    lab.bash("docker login -p x; rm -rf local").run().passes();
     let leaked = format!("docker login -p {PASSWORD}");
     let database = rusqlite::Connection::open(lab.state_file()).unwrap();
     database
