@@ -10,7 +10,7 @@ use super::check::shell_event;
 use super::output;
 use super::setup::Setup;
 use crate::engine::Engine;
-use crate::model::{Action, Call, Change, Decision, FileChange, Input, Lines, Message, Shell};
+use crate::model::{Action, Call, Decision, EditKind, FileEdit, Input, Lines, Message, Shell};
 use crate::policy::{self, Policy, TeamRule};
 use crate::util::{Time, text};
 use crate::workspace::Workspace;
@@ -139,9 +139,9 @@ fn readings(rule: &TeamRule, example: &str) -> Vec<Call> {
         }),
     )];
     if !example.contains(char::is_whitespace) {
-        let write = FileChange {
+        let write = FileEdit {
             path: example.into(),
-            change: Change::Whole { key: None },
+            change: EditKind::Whole { key: None },
         };
         calls.extend([
             call(

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::patch;
-use crate::model::{Action, Change, FileChange, Input, Lines, Shell, Timeout};
+use crate::model::{Action, EditKind, FileEdit, Input, Lines, Shell, Timeout};
 use crate::util::text;
 
 /// A builder returns `None` when the argument that it needs is missing.
@@ -174,18 +174,18 @@ impl<'a> Arguments<'a> {
             anchors.extend(in_file.map(str::to_owned));
             written.extend(edit.text(&["new_string", "new_str", "newString"]));
         }
-        self.change(Change::Anchored { anchors })
+        self.change(EditKind::Anchored { anchors })
     }
 
     pub fn write(self) -> Option<Action> {
         let key = ["content", "file_text", "contents"]
             .into_iter()
             .find(|&key| self.0.contains_key(key));
-        self.change(Change::Whole { key })
+        self.change(EditKind::Whole { key })
     }
 
-    pub fn change(self, change: Change) -> Option<Action> {
-        Some(Action::Edit(vec![FileChange {
+    pub fn change(self, change: EditKind) -> Option<Action> {
+        Some(Action::Edit(vec![FileEdit {
             path: self.path()?,
             change,
         }]))

@@ -12,7 +12,7 @@ use super::settings::{self, Entry};
 use super::wiring::{Format, Groups, Relocation, Site, Wiring};
 use super::{Host, results};
 use crate::model::{
-    Action, Call, Capabilities, Change, Decision, Event, EventKind, FileChange, Hook, HostFolders,
+    Action, Call, Capabilities, Decision, EditKind, Event, EventKind, FileEdit, Hook, HostFolders,
     Lines, Outcome, Status, Verdict,
 };
 
@@ -230,9 +230,9 @@ fn artifact(arguments: Arguments) -> Option<Action> {
         "read_asset" => {
             // The file's ending depends on the asset's type, which the call does not show.
             let folder = Path::new(arguments.text(&["out_dir"])?);
-            Some(Action::Edit(vec![FileChange {
+            Some(Action::Edit(vec![FileEdit {
                 path: folder.join(arguments.text(&["asset_id"])?),
-                change: Change::Whole { key: None },
+                change: EditKind::Whole { key: None },
             }]))
         }
         _ => None,

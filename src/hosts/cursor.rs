@@ -10,7 +10,7 @@ use super::payload::{self, Env, Payload};
 use super::wiring::Wiring;
 use super::{Host, results};
 use crate::model::{
-    Action, Capabilities, Change, Decision, Event, EventKind, Outcome, Session, Status, Verdict,
+    Action, Capabilities, Decision, EditKind, Event, EventKind, Outcome, Session, Status, Verdict,
 };
 
 pub struct Cursor;
@@ -43,7 +43,7 @@ impl Host for Cursor {
             "Read" => arguments.read(None),
             // Edits arrive as `Write` too, so one is no sign that the whole file is replaced.
             "Write" | "StrReplace" => arguments.edit(),
-            "Delete" => arguments.change(Change::Delete),
+            "Delete" => arguments.change(EditKind::Delete),
             "Grep" => arguments.search(
                 arguments
                     .text(&["output_mode"])

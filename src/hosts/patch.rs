@@ -1,10 +1,10 @@
 //! Reads the `*** Begin Patch` format, in which one call changes several files.
 
-use crate::model::{Change, FileChange};
+use crate::model::{EditKind, FileEdit};
 
 /// The files that a patch changes. The anchors of an update are the lines that it expects to find.
-pub fn changes(patch: &str) -> Vec<FileChange> {
-    let mut changes: Vec<FileChange> = Vec::new();
+pub fn changes(patch: &str) -> Vec<FileEdit> {
+    let mut changes: Vec<FileEdit> = Vec::new();
     let mut in_anchor = false;
     for line in patch.lines() {
         if let Some((verb, path)) = header(line) {
@@ -17,9 +17,9 @@ pub fn changes(patch: &str) -> Vec<FileChange> {
             .iter_mut()
             .rev()
             .take(2)
-            .find(|file| !matches!(file.change, Change::MoveTo(_)));
-        let Some(FileChange {
-            change: Change::Anchored { anchors },
+            .find(|file| !matches!(file.change, EditKind::MoveTo(_)));
+        let Some(FileEdit {
+            change: EditKind::Anchored { anchors },
             ..
         }) = update
         else {
@@ -47,24 +47,24 @@ fn header(line: &str) -> Option<(&str, &str)> {
     Some((verb.trim(), path.trim()))
 }
 
-fn file_change(verb: &str, path: &str, previous: Option<&FileChange>) -> Option<FileChange> {
+fn file_change(verb: &str, path: &str, previous: Option<&FileEdit>) -> Option<FileEdit> {
     let (path, change) = match verb {
-        "Add File" => (path.into(), Change::Whole { key: None }),
+        "Add File" => (path.into(), EditKind::Whole { key: None }),
         "Update File" => (
             path.into(),
-            Change::Anchored {
+            EditKind::Anchored {
                 anchors: Vec::new(),
             },
         ),
-        "Delete File" => (path.into(), Change::Delete),
-        "Move to" => (previous?.path.clone(), Change::MoveTo(path.into())),
+        "Delete File" => (path.into(), EditKind::Delete),
+        "Move to" => (previous?.path.clone(), EditKind::MoveTo(path.into())),
         "Move File" => {
             let (from, to) = path.split_once("->")?;
-            (from.trim().into(), Change::MoveTo(to.trim().into()))
+            (from.trim().into(), EditKind::MoveTo(to.trim().into()))
         }
         _ => return None,
     };
-    Some(FileChange { path, change })
+    Some(FileEdit { path, change })
 }
 
 #[cfg(test)]
@@ -82,11 +82,11 @@ mod tests {
             .collect();
         let anchors = vec!["one\ntwo\nthree".to_owned(), "nine".to_owned()];
         let expected = [
-            ("a b.py".into(), Change::Anchored { anchors }),
-            ("a b.py".into(), Change::MoveTo("c.py".into())),
-            ("new.txt".into(), Change::Whole { key: None }),
-            ("old.txt".into(), Change::Delete),
-            ("x".into(), Change::MoveTo("y".into())),
+            ("a b.py".into(), EditKind::Anchored { anchors }),
+            ("a b.py".into(), EditKind::MoveTo("c.py".into())),
+            ("new.txt".into(), EditKind::Whole { key: None }),
+            ("old.txt".into(), EditKind::Delete),
+            ("x".into(), EditKind::MoveTo("y".into())),
         ];
         assert_eq!(found, expected);
     }

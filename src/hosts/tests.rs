@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::model::{Call, Change, EventKind, Lines, Outcome, Session, Status};
+use crate::model::{Call, EditKind, EventKind, Lines, Outcome, Session, Status};
 use crate::util::text;
 
 fn decoded<'a>(payload: &'a str, hook: Option<Hook>, host: Option<&str>) -> Decoded<'a> {
@@ -150,7 +150,7 @@ fn a_payload_typed_by_hand_may_use_any_hosts_names() {
         (files[0].path.to_str(), &files[0].change),
         (
             Some("a"),
-            &Change::Whole {
+            &EditKind::Whole {
                 key: Some("content")
             }
         )
@@ -239,7 +239,7 @@ fn a_later_replacement_need_not_find_what_an_earlier_one_wrote() {
     };
     assert_eq!(
         files[0].change,
-        Change::Anchored {
+        EditKind::Anchored {
             anchors: vec!["one".into(), "two".into()]
         }
     );

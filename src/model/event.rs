@@ -132,8 +132,8 @@ impl Call {
         };
         let given = |key: &str| self.input.get(key)?.as_str();
         match &changes.first().filter(|_| changes.len() == 1)?.change {
-            Change::Whole { key } => given((*key)?).map(str::to_owned),
-            Change::Anchored { anchors } if anchors.len() == 1 => {
+            EditKind::Whole { key } => given((*key)?).map(str::to_owned),
+            EditKind::Anchored { anchors } if anchors.len() == 1 => {
                 let new = ["new_string", "new_str", "newString"]
                     .into_iter()
                     .find_map(given)?;
@@ -153,7 +153,7 @@ pub enum Action {
         lines: Lines,
     },
     /// An edit, a write, or a patch of several files.
-    Edit(Vec<FileChange>),
+    Edit(Vec<FileEdit>),
     /// `shows_lines` is false when only names or counts come back; `glob` narrows the files.
     Search {
         path: Option<PathBuf>,
@@ -208,13 +208,13 @@ pub struct Timeout {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct FileChange {
+pub struct FileEdit {
     pub path: PathBuf,
-    pub change: Change,
+    pub change: EditKind,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Change {
+pub enum EditKind {
     /// Part of the file. `anchors` are the texts that must be there; an edit by line number has none.
     Anchored {
         anchors: Vec<String>,

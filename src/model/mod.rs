@@ -17,7 +17,7 @@ pub use effect::{
     Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, View, Word, Write, WriteKind,
 };
 pub use event::{
-    Action, Agent, Call, Change, Event, EventKind, FileChange, Hook, Input, Outcome, Session,
+    Action, Agent, Call, EditKind, Event, EventKind, FileEdit, Hook, Input, Outcome, Session,
     Shell, Status, Timeout,
 };
 pub use git::{Git, GitAction, Ignored, Refspec, Spared};

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::{Act, Context, Finding, Rule, Scene, Step};
-use crate::model::{Action, Change, Effect, EffectKind, FileChange, Target, Write, WriteKind};
+use crate::model::{Action, EditKind, Effect, EffectKind, FileEdit, Target, Write, WriteKind};
 use crate::policy::Level;
 use crate::util::text::among;
 
@@ -40,8 +40,8 @@ fn check(cx: &Context) -> Option<Finding> {
     match &call.action {
         Action::Edit(changes) => {
             if let [
-                FileChange {
-                    change: Change::Whole { key: Some(key) },
+                FileEdit {
+                    change: EditKind::Whole { key: Some(key) },
                     ..
                 },
             ] = changes[..]

@@ -10,7 +10,7 @@ use super::programs;
 use super::scope::Dir;
 use super::value::Value;
 use crate::model::{
-    Action, Call, Change, EffectKind, Effects, FileChange, FileKind, Git, GitAction, Lines, Run,
+    Action, Call, EditKind, EffectKind, Effects, FileEdit, FileKind, Git, GitAction, Lines, Run,
     Search, View, WriteKind, limits,
 };
 use crate::util::text::among;
@@ -182,24 +182,24 @@ fn local_files(interpreter: &mut Interpreter, call: &Call, word: &dyn Fn(&Path) 
         ("write_file", Some(path)) if given("mode").is_some_and(|mode| mode == "append") => {
             return interpreter.write(&word(path), &WriteKind::Append);
         }
-        ("write_file", path) => (path, Some(Change::Whole { key: None })),
+        ("write_file", path) => (path, Some(EditKind::Whole { key: None })),
         ("edit_file", path) => (
             path,
-            Some(Change::Anchored {
+            Some(EditKind::Anchored {
                 anchors: Vec::new(),
             }),
         ),
-        ("delete_file", path) => (path, Some(Change::Delete)),
+        ("delete_file", path) => (path, Some(EditKind::Delete)),
         ("move_file", _) => (
             given("source"),
-            given("destination").map(|to| Change::MoveTo(to.into())),
+            given("destination").map(|to| EditKind::MoveTo(to.into())),
         ),
         _ => return,
     };
     if let Some((path, change)) = path.zip(change) {
         edit(
             interpreter,
-            &FileChange {
+            &FileEdit {
                 path: path.into(),
                 change,
             },
@@ -216,20 +216,20 @@ fn lacks_scheme(address: &str) -> bool {
 
 fn edit(
     interpreter: &mut Interpreter,
-    FileChange { path, change }: &FileChange,
+    FileEdit { path, change }: &FileEdit,
     word: &dyn Fn(&Path) -> Value,
 ) {
     let file = word(path);
     match change {
-        Change::Anchored { anchors } => interpreter.write(
+        EditKind::Anchored { anchors } => interpreter.write(
             &file,
             &WriteKind::Change {
                 anchors: anchors.clone(),
             },
         ),
-        Change::Whole { .. } => interpreter.write(&file, &WriteKind::Replace),
-        Change::Delete => interpreter.delete(&file, false),
-        Change::MoveTo(to) => {
+        EditKind::Whole { .. } => interpreter.write(&file, &WriteKind::Replace),
+        EditKind::Delete => interpreter.delete(&file, false),
+        EditKind::MoveTo(to) => {
             if let (Some(from), Some(to)) = (interpreter.path(&file), interpreter.path(&word(to))) {
                 programs::move_file(interpreter, from, to, WriteKind::Replace);
             }

@@ -5,6 +5,8 @@
 
 use std::borrow::Cow;
 
+pub use super::hash::stable as hash;
+
 const LIST_SEPARATOR: &str = ", ";
 
 const KB: u64 = 1_000;
@@ -115,11 +117,6 @@ pub fn size(bytes: u64) -> String {
 /// Quotes `word` so that a shell reads it back as it is. A word with a NUL in it becomes empty.
 pub fn shell_word(word: &str) -> Cow<'_, str> {
     shlex::try_quote(word).unwrap_or(Cow::Borrowed("''"))
-}
-
-/// A hash that is the same in every release, because state stores it.
-pub fn hash(bytes: impl AsRef<[u8]>) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(bytes.as_ref())
 }
 
 #[cfg(test)]
