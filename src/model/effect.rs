@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Git, Search, Target};
+use super::{Git, Role, Roles, Search, Target};
 
 /// A call's effects, in the order in which they would happen.
 #[derive(Debug, Default)]
@@ -83,6 +83,7 @@ pub struct Run {
     /// It only starts other commands, which follow in the list: `sudo`, `sh -c`, `npx`.
     pub wrapper: bool,
     pub nature: Nature,
+    pub roles: Roles,
     /// `None` if unknown.
     pub dir: Option<PathBuf>,
     /// On another machine or in a container, so none of its paths is local.
@@ -94,6 +95,16 @@ pub struct Run {
 }
 
 impl Run {
+    /// Whether it has the role under this name. An alias has roles of its own.
+    pub fn has_role(&self, role: Role) -> bool {
+        self.roles.contains(role)
+    }
+
+    /// The run itself, and then its alias.
+    pub fn spellings(&self) -> impl Iterator<Item = &Run> {
+        std::iter::successors(Some(self), |run| run.alias.as_deref())
+    }
+
     /// The arguments that are not options, the subcommand first.
     pub fn operands(&self) -> impl Iterator<Item = &str> {
         self.args[self.global_options..]

@@ -8,6 +8,7 @@ mod git;
 pub mod github;
 mod layout;
 pub mod limits;
+mod role;
 mod search;
 mod target;
 mod verdict;
@@ -22,6 +23,7 @@ pub use event::{
 };
 pub use git::{Git, GitAction, Ignored, Refspec, Spared};
 pub use layout::LayoutHash;
+pub use role::{Role, Roles};
 pub use search::{Entries, Filter, Search};
 pub use target::{Comparison, FileKind, Find, FindTest, Target};
 pub use verdict::{Decision, Message, Verdict};

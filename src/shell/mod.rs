@@ -6,6 +6,7 @@ mod disk;
 mod expand;
 mod interpreter;
 mod parser;
+mod pattern;
 mod programs;
 mod redact;
 mod scope;

@@ -7,10 +7,10 @@ use crate::shell::args::Args;
 use crate::shell::value::{Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
-    Program("tar", Nature::Opaque, tar),
-    Program("zip", Nature::Transparent, zip),
-    Program("unzip", Nature::Opaque, unzip),
-    Program("gzip gunzip bzip2 xz", Nature::Transparent, compress),
+    Program::opaque(&["tar"]).code(tar),
+    Program::transparent(&["zip"]).code(zip),
+    Program::opaque(&["unzip"]).code(unzip),
+    Program::transparent(&["gzip", "gunzip", "bzip2", "xz"]).code(compress),
 ];
 
 /// Puts files into an archive, which goes to the output if it has no name.
@@ -18,7 +18,7 @@ fn pack(call: &mut Invocation, archive: Option<&Value>, kind: &WriteKind, member
     call.run().nature = Nature::Transparent;
     let mut content = Stream::unknown();
     let filter =
-        Some(without_excluded(&call.args("--exclude"))).filter(|it| !it.filters.is_empty());
+        Some(without_excluded(&call.args(&["--exclude"]))).filter(|it| !it.filters.is_empty());
     for member in members {
         content.append(
             call.interpreter
@@ -52,10 +52,13 @@ fn tar(call: &mut Invocation) {
     {
         first.text.insert(0, '-');
     }
-    let args = Args::parse(&words, "-f -C -T -X --file --directory --exclude");
+    let args = Args::parse(
+        &words,
+        &["-f", "-C", "-T", "-X", "--file", "--directory", "--exclude"],
+    );
     let here = Value::known(".");
-    let dir = args.value("-C --directory").unwrap_or(&here);
-    if args.has("-c --create") {
+    let dir = args.value(&["-C", "--directory"]).unwrap_or(&here);
+    if args.has(&["-c", "--create"]) {
         let place = |member: &Value| {
             if member.text.starts_with('/') {
                 member.clone()
@@ -64,16 +67,21 @@ fn tar(call: &mut Invocation) {
             }
         };
         let members: Vec<Value> = args.operands.iter().map(place).collect();
-        pack(call, args.value("-f --file"), &WriteKind::Replace, &members);
-    } else if args.has("-t --list") {
+        pack(
+            call,
+            args.value(&["-f", "--file"]),
+            &WriteKind::Replace,
+            &members,
+        );
+    } else if args.has(&["-t", "--list"]) {
         call.run().nature = Nature::Transparent;
-    } else if args.has("-x --extract") {
+    } else if args.has(&["-x", "--extract"]) {
         call.interpreter.write(dir, &WriteKind::Create);
     }
 }
 
 fn zip(call: &mut Invocation) {
-    let args = call.args("-x -P");
+    let args = call.args(&["-x", "-P"]);
     pack(
         call,
         args.operands.first(),
@@ -83,19 +91,19 @@ fn zip(call: &mut Invocation) {
 }
 
 fn unzip(call: &mut Invocation) {
-    let args = call.args("-d -P");
-    if args.has("-l -p -t -v -Z") {
+    let args = call.args(&["-d", "-P"]);
+    if args.has(&["-l", "-p", "-t", "-v", "-Z"]) {
         call.run().nature = Nature::Transparent;
     } else {
         call.interpreter.write(
-            args.value("-d").unwrap_or(&Value::known(".")),
+            args.value(&["-d"]).unwrap_or(&Value::known(".")),
             &WriteKind::MakeDirectory,
         );
     }
 }
 
 fn compress(call: &mut Invocation) {
-    let args = call.args("");
+    let args = call.args(&[]);
     if args.operands.is_empty() {
         call.ran.out = Stream {
             text: String::new(),
@@ -103,11 +111,11 @@ fn compress(call: &mut Invocation) {
             names: None,
             ..call.take_stdin()
         };
-    } else if args.has("-c --stdout") {
+    } else if args.has(&["-c", "--stdout"]) {
         pack(call, None, &WriteKind::Create, &args.operands);
-    } else if call.name == "gunzip" || args.has("-d -k -r --decompress --keep") {
+    } else if call.name == "gunzip" || args.has(&["-d", "-k", "-r", "--decompress", "--keep"]) {
         call.run().nature = Nature::Opaque;
-    } else if !args.has("-l -t") {
+    } else if !args.has(&["-l", "-t"]) {
         let ending = match call.name {
             "gzip" => "gz",
             "bzip2" => "bz2",
@@ -124,7 +132,7 @@ fn compress(call: &mut Invocation) {
                 call.interpreter,
                 from,
                 to,
-                if args.has("-f --force") {
+                if args.has(&["-f", "--force"]) {
                     WriteKind::Replace
                 } else {
                     WriteKind::Create

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Invocation, Program, conditions, nothing, script_of};
+use super::{Invocation, Program, conditions, script_of};
 use crate::model::{EffectKind, FileKind, Lines, Nature, Target, View};
 use crate::shell::interpreter::Leave;
 use crate::shell::scope::Dir;
@@ -11,38 +11,29 @@ use crate::util::paths;
 use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[
-    Program("cd pushd popd", Nature::Builtin, cd),
-    Program("echo", Nature::Builtin, echo),
-    Program("printf", Nature::Builtin, printf),
-    Program("test [", Nature::Builtin, conditions::test),
-    Program(": true", Nature::Builtin, succeed),
-    Program(
-        "false shopt umask ulimit hash alias unalias let getopts",
-        Nature::Builtin,
-        silent,
-    ),
-    Program("type dirs times", Nature::Builtin, nothing),
-    Program("pwd", Nature::Builtin, pwd),
-    Program("exit return break continue", Nature::Builtin, leave),
-    Program("set", Nature::Builtin, set),
-    Program(
-        "export declare typeset local readonly",
-        Nature::Builtin,
-        declare,
-    ),
-    Program("unset", Nature::Builtin, unset),
-    Program("shift", Nature::Builtin, shift),
-    Program("read mapfile readarray", Nature::Builtin, read),
-    Program("wait", Nature::Builtin, wait),
-    Program("trap", Nature::Builtin, trap),
-    Program("eval", Nature::Transparent, eval),
-    Program("source .", Nature::Opaque, source),
-    Program("mktemp", Nature::Transparent, mktemp),
-    Program(
-        "dirname basename realpath readlink",
-        Nature::Transparent,
-        path_part,
-    ),
+    Program::builtin(&["cd", "pushd", "popd"]).code(cd),
+    Program::builtin(&["echo"]).code(echo),
+    Program::builtin(&["printf"]).code(printf),
+    Program::builtin(&["test", "["]).code(conditions::test),
+    Program::builtin(&[":", "true"]).code(succeed),
+    Program::builtin(&[
+        "false", "shopt", "umask", "ulimit", "hash", "alias", "unalias", "let", "getopts",
+    ])
+    .code(silent),
+    Program::builtin(&["type", "dirs", "times"]),
+    Program::builtin(&["pwd"]).code(pwd),
+    Program::builtin(&["exit", "return", "break", "continue"]).code(leave),
+    Program::builtin(&["set"]).code(set),
+    Program::builtin(&["export", "declare", "typeset", "local", "readonly"]).code(declare),
+    Program::builtin(&["unset"]).code(unset),
+    Program::builtin(&["shift"]).code(shift),
+    Program::builtin(&["read", "mapfile", "readarray"]).code(read),
+    Program::builtin(&["wait"]).code(wait),
+    Program::builtin(&["trap"]).code(trap),
+    Program::transparent(&["eval"]).code(eval),
+    Program::opaque(&["source", "."]).code(source),
+    Program::transparent(&["mktemp"]).code(mktemp),
+    Program::transparent(&["dirname", "basename", "realpath", "readlink"]).code(path_part),
 ];
 
 fn silent(call: &mut Invocation) {
@@ -56,7 +47,7 @@ fn succeed(call: &mut Invocation) {
 
 fn cd(call: &mut Invocation) {
     silent(call);
-    let args = call.args("");
+    let args = call.args(&[]);
     let interpreter = &mut *call.interpreter;
     let here = interpreter.scope.settings.dir.clone();
     let there = match args
@@ -116,7 +107,7 @@ fn echo(call: &mut Invocation) {
 
 fn printf(call: &mut Invocation) {
     call.ran.cannot_fail = true;
-    let args = call.leading("-v");
+    let args = call.leading(&["-v"]);
     let Some((format, rest)) = args.operands.split_first() else {
         return;
     };
@@ -134,7 +125,7 @@ fn printf(call: &mut Invocation) {
             ..Value::join(&args.operands, " ")
         },
     };
-    match args.value("-v") {
+    match args.value(&["-v"]) {
         Some(name) => call.interpreter.scope.set(&name.text, vec![printed]),
         None => call.ran.out = printed.into(),
     }
@@ -185,11 +176,11 @@ fn set(call: &mut Invocation) {
 
 fn declare(call: &mut Invocation) {
     silent(call);
-    let args = call.args("");
-    if args.operands.is_empty() && call.name != "local" && !args.has("-f -F") {
+    let args = call.args(&[]);
+    if args.operands.is_empty() && call.name != "local" && !args.has(&["-f", "-F"]) {
         call.interpreter.emit(EffectKind::Variable(None));
     }
-    for name in args.operands.iter().filter(|_| args.has("-p")) {
+    for name in args.operands.iter().filter(|_| args.has(&["-p"])) {
         call.interpreter
             .emit(EffectKind::Variable(Some(name.text.clone())));
     }
@@ -197,7 +188,7 @@ fn declare(call: &mut Invocation) {
 
 fn unset(call: &mut Invocation) {
     silent(call);
-    for name in call.args("").operands {
+    for name in call.args(&[]).operands {
         let empty = Value {
             if_unset: Some(String::new()),
             ..Value::unknown(format!("${}", name.text))
@@ -228,9 +219,9 @@ fn shift(call: &mut Invocation) {
 fn read(call: &mut Invocation) {
     silent(call);
     let args = call.args(if call.name == "read" {
-        "-d -n -N -p -t -u"
+        &["-d", "-n", "-N", "-p", "-t", "-u"]
     } else {
-        "-d -n -s"
+        &["-d", "-n", "-s"]
     });
     let stdin = call.take_stdin();
     for name in &args.operands {
@@ -269,7 +260,7 @@ fn wait(call: &mut Invocation) {
 
 /// The handler is read where it is set, as something that may run.
 fn trap(call: &mut Invocation) {
-    if let [handler, _, ..] = call.leading("").operands.as_slice() {
+    if let [handler, _, ..] = call.leading(&[]).operands.as_slice() {
         call.interpreter.context.conditional = true;
         call.starts(|interpreter, stdin| script_of(interpreter, handler, stdin));
         call.ran.proves = Some(call.index);
@@ -311,7 +302,7 @@ fn source(call: &mut Invocation) {
 }
 
 fn mktemp(call: &mut Invocation) {
-    let args = call.args("-p --suffix");
+    let args = call.args(&["-p", "--suffix"]);
     let temp = call
         .interpreter
         .disk
@@ -326,9 +317,9 @@ fn mktemp(call: &mut Invocation) {
             .map_or("tmp.XXXXXX", |template| &template.text),
         call.index
     );
-    let file = match args.value("-p --tmpdir") {
+    let file = match args.value(&["-p", "--tmpdir"]) {
         Some(dir) => Value::join(&[dir.clone(), Value::known(name)], "/"),
-        None if args.operands.is_empty() || args.has("-t --tmpdir") => {
+        None if args.operands.is_empty() || args.has(&["-t", "--tmpdir"]) => {
             Value::known(format!("{temp}/{name}"))
         }
         None => Value {
@@ -339,7 +330,7 @@ fn mktemp(call: &mut Invocation) {
     if let Some(path) = call.interpreter.path(&file) {
         call.interpreter.plan_new(
             &path,
-            if args.has("-d --directory") {
+            if args.has(&["-d", "--directory"]) {
                 FileKind::Directory
             } else {
                 FileKind::File
@@ -350,7 +341,7 @@ fn mktemp(call: &mut Invocation) {
 }
 
 fn path_part(call: &mut Invocation) {
-    let args = call.args("");
+    let args = call.args(&[]);
     let Some(operand) = args.operands.first().filter(|operand| !operand.unknown) else {
         return;
     };
@@ -370,7 +361,7 @@ fn path_part(call: &mut Invocation) {
                 .unwrap_or(paths::name(path))
                 .into(),
         ),
-        "readlink" if !args.has("-f -e -m") => None,
+        "readlink" if !args.has(&["-f", "-e", "-m"]) => None,
         _ => match call.interpreter.target(operand) {
             Some(Target::Path(path)) => Some(call.interpreter.disk.follow(&path)),
             _ => None,

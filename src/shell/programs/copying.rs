@@ -11,17 +11,28 @@ use crate::shell::value::{Stream, Value};
 use crate::util::paths;
 
 pub const PROGRAMS: &[Program] = &[
-    Program("mv", Nature::Transparent, mv),
-    Program("cp install", Nature::Transparent, cp),
-    Program("ln", Nature::Transparent, ln),
-    Program("rsync scp", Nature::Transparent, rsync),
+    Program::transparent(&["mv"]).code(mv),
+    Program::transparent(&["cp", "install"]).code(cp),
+    Program::transparent(&["ln"]).code(ln),
+    Program::transparent(&["rsync", "scp"]).code(rsync),
 ];
 
-const VALUED: &str = "-t -S -m -o -g --target-directory --suffix --mode --owner --group";
+const VALUED: &[&str] = &[
+    "-t",
+    "-S",
+    "-m",
+    "-o",
+    "-g",
+    "--target-directory",
+    "--suffix",
+    "--mode",
+    "--owner",
+    "--group",
+];
 
 /// Each source with its new name. What cannot be resolved becomes a write to an unknown place.
 fn pairs(interpreter: &mut Interpreter, args: &Args) -> Vec<(PathBuf, PathBuf)> {
-    let folder = args.value("-t --target-directory");
+    let folder = args.value(&["-t", "--target-directory"]);
     let Some((destination, sources)) = folder
         .map(|dir| (dir, &args.operands[..]))
         .or(args.operands.split_last())
@@ -35,7 +46,7 @@ fn pairs(interpreter: &mut Interpreter, args: &Args) -> Vec<(PathBuf, PathBuf)> 
         interpreter.write(destination, &WriteKind::Replace);
         return Vec::new();
     };
-    let into = !args.has("-T --no-target-directory")
+    let into = !args.has(&["-T", "--no-target-directory"])
         && (folder.is_some()
             || sources.len() > 1
             || interpreter.disk.is_dir(&to)
@@ -78,10 +89,17 @@ fn pairs(interpreter: &mut Interpreter, args: &Args) -> Vec<(PathBuf, PathBuf)> 
 }
 
 fn overwrite_kind(args: &Args) -> WriteKind {
-    let keeps = args.has("-n --no-clobber -i --interactive -b --backup --ignore-existing")
-        || args
-            .value("--update")
-            .is_some_and(|when| when.text.starts_with("none"));
+    let keeps = args.has(&[
+        "-n",
+        "--no-clobber",
+        "-i",
+        "--interactive",
+        "-b",
+        "--backup",
+        "--ignore-existing",
+    ]) || args
+        .value(&["--update"])
+        .is_some_and(|when| when.text.starts_with("none"));
     if keeps {
         WriteKind::Create
     } else {
@@ -195,7 +213,7 @@ fn delete_entries(interpreter: &mut Interpreter, dir: &Path, doomed: impl Fn(&st
 fn cp(call: &mut Invocation) {
     call.ran.out = Stream::default();
     let args = call.args(VALUED);
-    if call.name == "install" && args.has("-d --directory") {
+    if call.name == "install" && args.has(&["-d", "--directory"]) {
         return args
             .operands
             .iter()
@@ -219,7 +237,9 @@ fn cp(call: &mut Invocation) {
         filter: Search::default(),
     };
     for (from, to) in pairs(call.interpreter, &args) {
-        if args.has("-r -R -a --recursive --archive") || !call.interpreter.disk.is_dir(&from) {
+        if args.has(&["-r", "-R", "-a", "--recursive", "--archive"])
+            || !call.interpreter.disk.is_dir(&from)
+        {
             call.interpreter.read(
                 &Value::known(from.to_string_lossy()),
                 Lines::All,
@@ -240,14 +260,16 @@ fn ln(call: &mut Invocation) {
         return call.interpreter.write(link, &WriteKind::Create);
     };
     let is_link = call.interpreter.disk.kind(&path) == Some(FileKind::Link);
-    if call.interpreter.disk.is_dir(&path) && !(is_link && args.has("-n -T --no-dereference")) {
+    if call.interpreter.disk.is_dir(&path)
+        && !(is_link && args.has(&["-n", "-T", "--no-dereference"]))
+    {
         path = call
             .interpreter
             .disk
             .follow(&path)
             .join(paths::name(Path::new(&source.text)));
     }
-    let replaces = args.has("-f --force") && !args.has("-b --backup");
+    let replaces = args.has(&["-f", "--force"]) && !args.has(&["-b", "--backup"]);
     call.interpreter.write_target(
         Target::Path(path),
         if replaces {
@@ -267,7 +289,7 @@ fn is_remote(place: &Value) -> bool {
 
 pub fn without_excluded(args: &Args) -> Search {
     let excluded = args
-        .values("--exclude")
+        .values(&["--exclude"])
         .map(|pattern| Filter::exclude(pattern.text.trim_start_matches("./").trim_matches('/')));
     Search {
         filters: excluded.collect(),
@@ -279,9 +301,22 @@ pub fn without_excluded(args: &Args) -> Search {
 fn rsync(call: &mut Invocation) {
     let is_scp = call.name == "scp";
     let args = call.args(if is_scp {
-        "-P -i -o -F -J -l -c -S"
+        &["-P", "-i", "-o", "-F", "-J", "-l", "-c", "-S"]
     } else {
-        "-e -f --rsh --filter --exclude --include --exclude-from --files-from --backup-dir --chmod --chown --port"
+        &[
+            "-e",
+            "-f",
+            "--rsh",
+            "--filter",
+            "--exclude",
+            "--include",
+            "--exclude-from",
+            "--files-from",
+            "--backup-dir",
+            "--chmod",
+            "--chown",
+            "--port",
+        ]
     });
     args.operands
         .iter()
@@ -290,7 +325,7 @@ fn rsync(call: &mut Invocation) {
     let Some((destination, sources)) = args.operands.split_last() else {
         return;
     };
-    if !is_scp && args.has("-n --dry-run --list-only") {
+    if !is_scp && args.has(&["-n", "--dry-run", "--list-only"]) {
         return;
     }
     if is_remote(destination) {
@@ -304,9 +339,15 @@ fn rsync(call: &mut Invocation) {
             });
     }
     let interpreter = &mut *call.interpreter;
-    let mirror = args.has(
-        "--delete --del --delete-before --delete-during --delete-delay --delete-after --delete-excluded",
-    );
+    let mirror = args.has(&[
+        "--delete",
+        "--del",
+        "--delete-before",
+        "--delete-during",
+        "--delete-delay",
+        "--delete-after",
+        "--delete-excluded",
+    ]);
     let Some(to) = interpreter.path(destination) else {
         return if mirror {
             interpreter.delete(
@@ -318,7 +359,7 @@ fn rsync(call: &mut Invocation) {
         };
     };
 
-    let keeps = !is_scp && args.has("--ignore-existing -b --backup");
+    let keeps = !is_scp && args.has(&["--ignore-existing", "-b", "--backup"]);
     let kind = if keeps {
         WriteKind::Create
     } else {

@@ -1,21 +1,27 @@
 //! Database clients, and the statements that they are given.
 
 use super::{Invocation, Program};
-use crate::model::{EffectKind, Hazard, Nature, Target, WriteKind};
+use crate::model::{EffectKind, Hazard, Target, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::value::Value;
 use crate::util::text::among;
 use crate::util::url;
 
 pub const PROGRAMS: &[Program] = &[
-    Program(
-        "psql pgcli mysql mariadb mycli clickhouse-client sqlcmd cqlsh",
-        Nature::Opaque,
-        server_client,
-    ),
-    Program("sqlite3 duckdb", Nature::Opaque, file_client),
-    Program("mongo mongosh", Nature::Opaque, mongo),
-    Program("redis-cli valkey-cli", Nature::Opaque, redis),
+    Program::opaque(&[
+        "psql",
+        "pgcli",
+        "mysql",
+        "mariadb",
+        "mycli",
+        "clickhouse-client",
+        "sqlcmd",
+        "cqlsh",
+    ])
+    .code(server_client),
+    Program::opaque(&["sqlite3", "duckdb"]).code(file_client),
+    Program::opaque(&["mongo", "mongosh"]).code(mongo),
+    Program::opaque(&["redis-cli", "valkey-cli"]).code(redis),
 ];
 
 /// Hands over the given statements, or else those on standard input.
@@ -88,7 +94,7 @@ fn reach_server(call: &mut Invocation, args: &Args) {
         .iter()
         .filter(|operand| operand.text.contains("://"));
     for host in args
-        .values("-h --host -S")
+        .values(&["-h", "--host", "-S"])
         .chain(addresses)
         .filter_map(|place| url::host(&place.text))
     {
@@ -100,16 +106,52 @@ fn reach_server(call: &mut Invocation, args: &Args) {
 }
 
 fn server_client(call: &mut Invocation) {
-    let (statement_options, others) = match call.name {
+    let (statement_options, others): (&[&str], &[&str]) = match call.name {
         "psql" | "pgcli" => (
-            "-c --command",
-            "-d -f -h -p -U -v -o -F -P --dbname --file --host --port --username --set",
+            &["-c", "--command"],
+            &[
+                "-d",
+                "-f",
+                "-h",
+                "-p",
+                "-U",
+                "-v",
+                "-o",
+                "-F",
+                "-P",
+                "--dbname",
+                "--file",
+                "--host",
+                "--port",
+                "--username",
+                "--set",
+            ],
         ),
-        "clickhouse-client" => ("-q --query", "-h -d -u --host --database --user --password"),
-        "sqlcmd" => ("-Q -q", "-S -U -P -d -i"),
+        "clickhouse-client" => (
+            &["-q", "--query"],
+            &[
+                "-h",
+                "-d",
+                "-u",
+                "--host",
+                "--database",
+                "--user",
+                "--password",
+            ],
+        ),
+        "sqlcmd" => (&["-Q", "-q"], &["-S", "-U", "-P", "-d", "-i"]),
         _ => (
-            "-e --execute",
-            "-h -u -P -D --host --user --port --database",
+            &["-e", "--execute"],
+            &[
+                "-h",
+                "-u",
+                "-P",
+                "-D",
+                "--host",
+                "--user",
+                "--port",
+                "--database",
+            ],
         ),
     };
     // MySQL's password is attached to its option, and is no cluster of letters.
@@ -120,17 +162,17 @@ fn server_client(call: &mut Invocation) {
         .filter(|word| !is_password(word))
         .cloned()
         .collect();
-    let args = Args::parse(&words, &format!("{statement_options} {others}"));
+    let args = Args::parse(&words, &[statement_options, others].concat());
     reach_server(call, &args);
     if let Some(piped) = args
-        .value("-f --file")
+        .value(&["-f", "--file"])
         .and_then(|file| file.pipe.as_deref())
     {
         call.stdin = piped.clone();
         execute(call, &[], false);
     }
     let from_file = args
-        .values("-f --file -i")
+        .values(&["-f", "--file", "-i"])
         .any(|file| file.text != "-" && file.pipe.is_none());
     execute(
         call,
@@ -149,9 +191,9 @@ fn file_client(call: &mut Invocation) {
         .filter(|word| !is_flag(word))
         .cloned()
         .collect();
-    let args = Args::parse(&words, "-c -s -cmd -init -separator");
+    let args = Args::parse(&words, &["-c", "-s", "-cmd", "-init", "-separator"]);
     let given: Vec<&Value> = args
-        .values("-c -s -cmd")
+        .values(&["-c", "-s", "-cmd"])
         .chain(args.operands_from(1))
         .collect();
     // What the statements do is for the rules to say; toolrail's own database is never theirs to open.
@@ -179,16 +221,25 @@ fn file_client(call: &mut Invocation) {
         || opens_another(&call.stdin.text)
         || given.iter().any(|it| opens_another(&it.text))
     {
-        execute(call, &given, args.has("-init"));
+        execute(call, &given, args.has(&["-init"]));
     }
 }
 
 fn mongo(call: &mut Invocation) {
-    let args = call.args("-u -p -f --eval --host --port --username --password");
+    let args = call.args(&[
+        "-u",
+        "-p",
+        "-f",
+        "--eval",
+        "--host",
+        "--port",
+        "--username",
+        "--password",
+    ]);
     reach_server(call, &args);
     let stdin = call.take_stdin();
     let scripts = args
-        .values("--eval")
+        .values(&["--eval"])
         .map(|script| script.text.as_str())
         .chain([stdin.text.as_str()]);
     let code: String = scripts

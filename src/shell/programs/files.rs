@@ -7,38 +7,34 @@ use crate::model::{EffectKind, FileKind, Lines, Nature, Target, View, WriteKind}
 use crate::shell::value::{Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
-    Program(
-        "rm unlink rmdir rimraf del-cli shred",
-        Nature::Transparent,
-        remove,
-    ),
-    Program("tee sponge", Nature::Transparent, tee),
-    Program("touch mkdir mkfifo", Nature::Transparent, create),
-    Program("truncate", Nature::Transparent, truncate),
-    Program("dd", Nature::Transparent, dd),
-    Program("chmod chown chgrp", Nature::Transparent, permissions),
-    Program("patch", Nature::Opaque, patch),
-    Program(
-        "ed ex vi vim nvim nano dos2unix unix2dos",
-        Nature::Opaque,
-        editor,
-    ),
+    Program::transparent(&["rm", "unlink", "rmdir", "rimraf", "del-cli", "shred"]).code(remove),
+    Program::transparent(&["tee", "sponge"]).code(tee),
+    Program::transparent(&["touch", "mkdir", "mkfifo"]).code(create),
+    Program::transparent(&["truncate"]).code(truncate),
+    Program::transparent(&["dd"]).code(dd),
+    Program::transparent(&["chmod", "chown", "chgrp"]).code(permissions),
+    Program::opaque(&["patch"]).code(patch),
+    Program::opaque(&[
+        "ed", "ex", "vi", "vim", "nvim", "nano", "dos2unix", "unix2dos",
+    ])
+    .code(editor),
 ];
 
 fn remove(call: &mut Invocation) {
     call.ran.out = Stream::default();
     let args = call.args(if call.name == "shred" {
-        "-n -s --iterations --size"
+        &["-n", "-s", "--iterations", "--size"]
     } else {
-        ""
+        &[]
     });
-    if args.has("--help --dry-run") {
+    if args.has(&["--help", "--dry-run"]) {
         return;
     }
-    let recursive = args.has("-r -R --recursive") || matches!(call.name, "rimraf" | "del-cli");
+    let recursive =
+        args.has(&["-r", "-R", "--recursive"]) || matches!(call.name, "rimraf" | "del-cli");
     for file in &args.operands {
         match call.name {
-            "shred" if !args.has("-u --remove") || file.text.starts_with("/dev/") => {
+            "shred" if !args.has(&["-u", "--remove"]) || file.text.starts_with("/dev/") => {
                 call.interpreter.write(file, &WriteKind::Replace)
             }
             // It removes only what is empty.
@@ -52,9 +48,9 @@ fn remove(call: &mut Invocation) {
 }
 
 fn tee(call: &mut Invocation) {
-    let args = call.args("");
+    let args = call.args(&[]);
     let kind = match call.name {
-        _ if args.has("-a --append") => WriteKind::Append,
+        _ if args.has(&["-a", "--append"]) => WriteKind::Append,
         "sponge" => WriteKind::Change {
             anchors: Vec::new(),
         },
@@ -75,15 +71,18 @@ fn create(call: &mut Invocation) {
     } else {
         WriteKind::Create
     };
-    for file in &call.args("-m -d -r -t --mode --date --reference").operands {
+    for file in &call
+        .args(&["-m", "-d", "-r", "-t", "--mode", "--date", "--reference"])
+        .operands
+    {
         call.interpreter.write(file, &kind);
     }
 }
 
 fn truncate(call: &mut Invocation) {
-    let args = call.args("-s -r --size --reference");
+    let args = call.args(&["-s", "-r", "--size", "--reference"]);
     let grows = args
-        .value("-s --size")
+        .value(&["-s", "--size"])
         .is_some_and(|size| size.text.starts_with(['+', '>']));
     for file in &args.operands {
         call.interpreter.write(
@@ -128,21 +127,31 @@ fn dd(call: &mut Invocation) {
 }
 
 fn permissions(call: &mut Invocation) {
-    let args = call.args("");
-    let mode_is_option = args.has("--reference") || call.name == "chmod" && args.has("-r -w -x");
+    let args = call.args(&[]);
+    let mode_is_option =
+        args.has(&["--reference"]) || call.name == "chmod" && args.has(&["-r", "-w", "-x"]);
     for file in args.operands_from(usize::from(!mode_is_option)) {
         if let Some(target) = call.interpreter.target(file) {
             call.interpreter.emit(EffectKind::Permissions {
                 target,
-                recursive: args.has("-R --recursive"),
+                recursive: args.has(&["-R", "--recursive"]),
             });
         }
     }
 }
 
 fn patch(call: &mut Invocation) {
-    let args = call.args("-p -i -d -o -F --strip --input --directory");
-    if args.has("--dry-run") {
+    let args = call.args(&[
+        "-p",
+        "-i",
+        "-d",
+        "-o",
+        "-F",
+        "--strip",
+        "--input",
+        "--directory",
+    ]);
+    if args.has(&["--dry-run"]) {
         call.run().nature = Nature::Transparent;
     } else if let Some(file) = args.operands.first() {
         call.interpreter.write(
@@ -153,7 +162,7 @@ fn patch(call: &mut Invocation) {
         );
     } else {
         let strip = args
-            .value("-p --strip")
+            .value(&["-p", "--strip"])
             .and_then(|count| count.text.parse().ok());
         apply_diff(call, strip.unwrap_or(0));
     }
@@ -190,7 +199,7 @@ pub fn apply_diff(call: &mut Invocation, strip: usize) {
 
 fn editor(call: &mut Invocation) {
     for file in call
-        .args("-c -u -S --cmd")
+        .args(&["-c", "-u", "-S", "--cmd"])
         .operands
         .iter()
         .filter(|file| !file.text.starts_with(['+', '-']))

@@ -8,8 +8,8 @@ use crate::shell::args::Args;
 use crate::shell::value::{Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
-    Program("sed gsed", Nature::Transparent, sed),
-    Program("awk gawk mawk", Nature::Transparent, awk),
+    Program::transparent(&["sed", "gsed"]).code(sed),
+    Program::transparent(&["awk", "gawk", "mawk"]).code(awk),
 ];
 
 fn sed(call: &mut Invocation) {
@@ -27,14 +27,14 @@ fn sed(call: &mut Invocation) {
         .filter(|word| !word.text.is_empty())
         .map(plain)
         .collect();
-    let args = Args::parse(&words, "-e -f --expression --file -l");
-    let given = args.has("-e -f --expression --file");
+    let args = Args::parse(&words, &["-e", "-f", "--expression", "--file", "-l"]);
+    let given = args.has(&["-e", "-f", "--expression", "--file"]);
     let files = args.operands_from(usize::from(!given));
-    if args.has("-i --in-place") {
+    if args.has(&["-i", "--in-place"]) {
         return change_all(call, files);
     }
     let scripts: Vec<&str> = args
-        .values("-e --expression")
+        .values(&["-e", "--expression"])
         .map(|script| script.text.as_str())
         .collect();
     let script = if given {
@@ -49,7 +49,7 @@ fn sed(call: &mut Invocation) {
         call.interpreter
             .write(&Value::known(file), &WriteKind::Replace);
     }
-    let lines = if args.has("-n --quiet --silent") {
+    let lines = if args.has(&["-n", "--quiet", "--silent"]) {
         printed(&script)
     } else {
         until_quit(&script)
@@ -129,15 +129,15 @@ fn drops_values(command: &str) -> bool {
 }
 
 fn awk(call: &mut Invocation) {
-    let args = call.args("-F -v -f -i");
-    let files = args.operands_from(usize::from(!args.has("-f")));
+    let args = call.args(&["-F", "-v", "-f", "-i"]);
+    let files = args.operands_from(usize::from(!args.has(&["-f"])));
     let files: Vec<Value> = files
         .iter()
         .filter(|file| !file.text.contains('='))
         .cloned()
         .collect();
     if args
-        .value("-i")
+        .value(&["-i"])
         .is_some_and(|library| library.text == "inplace")
     {
         return change_all(call, &files);
@@ -149,7 +149,7 @@ fn awk(call: &mut Invocation) {
             .skip(1)
             .filter_map(|rest: &str| Some(rest.split_once('"')?.0))
     };
-    if args.has("-f") || program.contains("system(") || program.contains(">\"") {
+    if args.has(&["-f"]) || program.contains("system(") || program.contains(">\"") {
         call.run().nature = Nature::Opaque;
     }
     let is_file = |name: &&str| {
@@ -180,7 +180,7 @@ fn awk(call: &mut Invocation) {
     let shows_names_only = program.contains("print$1") && program.matches('$').count() == 1;
     if !(shows_names_only
         && args
-            .value("-F")
+            .value(&["-F"])
             .is_some_and(|separator| separator.text == "="))
     {
         call.ran.out = Stream {

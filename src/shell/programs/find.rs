@@ -5,13 +5,13 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::{Invocation, Program};
-use crate::model::{Comparison, FileKind, Find, FindTest, Nature, Target, WriteKind, limits};
+use crate::model::{Comparison, FileKind, Find, FindTest, Target, WriteKind, limits};
 use crate::shell::interpreter::{Context, Interpreter, Ran};
 use crate::shell::scope::Dir;
 use crate::shell::value::{Stream, Value};
 use crate::util::text::among;
 
-pub const PROGRAMS: &[Program] = &[Program("find gfind", Nature::Transparent, find)];
+pub const PROGRAMS: &[Program] = &[Program::transparent(&["find", "gfind"]).code(find)];
 
 /// Starting points, as written and resolved. `None` if one is unknown.
 pub fn roots(interpreter: &mut Interpreter, values: &[Value]) -> Option<Vec<(String, PathBuf)>> {

@@ -12,13 +12,13 @@ use crate::shell::scope::Dir;
 use crate::shell::value::Value;
 use crate::util::text::among;
 
-pub const PROGRAMS: &[Program] = &[Program("git", Nature::Opaque, git)];
+pub const PROGRAMS: &[Program] = &[Program::opaque(&["git"]).code(git)];
 
 fn git(call: &mut Invocation) {
-    let global = call.leading("-C -c --git-dir --work-tree --namespace");
+    let global = call.leading(&["-C", "-c", "--git-dir", "--work-tree", "--namespace"]);
     call.run().global_options = call.words.len() - global.operands.len();
     let mark = call.interpreter.scope.mark();
-    for dir in global.values("-C --work-tree") {
+    for dir in global.values(&["-C", "--work-tree"]) {
         call.interpreter.scope.settings.dir =
             call.interpreter.path(dir).map_or_else(Dir::unknown, |dir| {
                 Dir::Known(call.interpreter.disk.follow(&dir))
@@ -101,23 +101,36 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
     let args = Args::parse(
         words,
         match name {
-            "checkout" => "-b -B --orphan",
-            "switch" => "-c -C --create --force-create --orphan",
-            "restore" => "-s --source",
-            "clean" => "-e --exclude",
-            "commit" | "stash" => "-m -F -C -c --message --file --author --date --fixup",
-            "clone" | "fetch" | "pull" | "worktree" | "submodule" => {
-                "-b -B -o -c -j --branch --depth --origin --filter --config"
-            }
-            "push" => "-o --push-option --repo",
-            _ => "",
+            "checkout" => &["-b", "-B", "--orphan"],
+            "switch" => &["-c", "-C", "--create", "--force-create", "--orphan"],
+            "restore" => &["-s", "--source"],
+            "clean" => &["-e", "--exclude"],
+            "commit" | "stash" => &[
+                "-m",
+                "-F",
+                "-C",
+                "-c",
+                "--message",
+                "--file",
+                "--author",
+                "--date",
+                "--fixup",
+            ],
+            "clone" | "fetch" | "pull" | "worktree" | "submodule" => &[
+                "-b", "-B", "-o", "-c", "-j", "--branch", "--depth", "--origin", "--filter",
+                "--config",
+            ],
+            "push" => &["-o", "--push-option", "--repo"],
+            _ => &[],
         },
     );
-    let force = args.has("-f --force --discard-changes");
+    let force = args.has(&["-f", "--force", "--discard-changes"]);
     match name {
-        "reset" if args.has("--hard") => Some(discard_all(args.operand(0))),
-        "read-tree" if args.has("--reset") && args.has("-u") => Some(discard_all(args.operand(0))),
-        "reset" if !args.has("--soft --keep --merge -p --patch") => {
+        "reset" if args.has(&["--hard"]) => Some(discard_all(args.operand(0))),
+        "read-tree" if args.has(&["--reset"]) && args.has(&["-u"]) => {
+            Some(discard_all(args.operand(0)))
+        }
+        "reset" if !args.has(&["--soft", "--keep", "--merge", "-p", "--patch"]) => {
             let is_revision =
                 |word: &Value| word.text.starts_with("HEAD") || word.text.contains(['~', '^']);
             let start = args.before_dashes.unwrap_or(
@@ -130,21 +143,24 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
                 pathspecs: pathspecs(call, args.operands_from(start))?,
             })
         }
-        "branch" if args.has("-m -M") && args.operands.len() == 1 => {
+        "branch" if args.has(&["-m", "-M"]) && args.operands.len() == 1 => {
             Some(switch_to(&args.operands[0]))
         }
-        "rebase" if args.operands.len() == 2 && !args.has("--onto") => {
+        "rebase" if args.operands.len() == 2 && !args.has(&["--onto"]) => {
             Some(switch_to(&args.operands[1]))
         }
         "checkout" | "switch" => checkout(call, name, &args),
-        "restore" if args.has("-W --worktree") || !args.has("-S --staged -p --patch") => {
-            let staged_too = args.has("-S --staged");
+        "restore"
+            if args.has(&["-W", "--worktree"])
+                || !args.has(&["-S", "--staged", "-p", "--patch"]) =>
+        {
+            let staged_too = args.has(&["-S", "--staged"]);
             let source = args
-                .value("-s --source")
+                .value(&["-s", "--source"])
                 .map(|source| source.text.clone())
                 .or(staged_too.then(|| "HEAD".into()));
             let pathspecs = pathspecs(call, &args.operands).filter(|specs| !specs.is_empty())?;
-            let spares = if args.has("--ours --theirs") {
+            let spares = if args.has(&["--ours", "--theirs"]) {
                 Spared::Conflicts
             } else {
                 Spared::Nothing
@@ -156,7 +172,7 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
                 spares,
             })
         }
-        "restore" if !args.has("-p --patch") => Some(GitAction::Unstage {
+        "restore" if !args.has(&["-p", "--patch"]) => Some(GitAction::Unstage {
             pathspecs: pathspecs(call, &args.operands)?,
         }),
         "checkout-index" if force => Some(GitAction::Discard {
@@ -167,17 +183,17 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
         }),
         "clean" if force => {
             let chosen = [
-                (args.has("-d"), "-d"),
-                (args.count("-f --force") > 1, "-ff"),
+                (args.has(&["-d"]), "-d"),
+                (args.count(&["-f", "--force"]) > 1, "-ff"),
             ]
             .into_iter()
             .filter(|(given, _)| *given);
             let excluded = args
-                .values("-e --exclude")
+                .values(&["-e", "--exclude"])
                 .map(|pattern| format!("--exclude={}", pattern.text));
-            let ignored = if args.has("-X") {
+            let ignored = if args.has(&["-X"]) {
                 Ignored::Only
-            } else if args.has("-x") {
+            } else if args.has(&["-x"]) {
                 Ignored::Too
             } else {
                 Ignored::Kept
@@ -192,7 +208,7 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
                 ignored,
             })
         }
-        "rm" if args.has("--cached") => Some(GitAction::Unstage {
+        "rm" if args.has(&["--cached"]) => Some(GitAction::Unstage {
             pathspecs: pathspecs(call, &args.operands)?,
         }),
         "rm" if !args.operands.is_empty() => Some(GitAction::Remove {
@@ -200,17 +216,26 @@ fn action(call: &mut Invocation, name: &str, words: &[Value]) -> Option<GitActio
             force,
         }),
         "stash" => stash(call, &args),
-        "add" if !args.has("-p -i -N --patch --interactive --intent-to-add") => {
+        "add"
+            if !args.has(&[
+                "-p",
+                "-i",
+                "-N",
+                "--patch",
+                "--interactive",
+                "--intent-to-add",
+            ]) =>
+        {
             Some(GitAction::Add {
                 pathspecs: pathspecs(call, &args.operands)?,
-                untracked: !args.has("-u --update"),
+                untracked: !args.has(&["-u", "--update"]),
             })
         }
-        "commit" if !args.has("--dry-run") => Some(GitAction::Commit {
-            all: args.has("-a --all"),
+        "commit" if !args.has(&["--dry-run"]) => Some(GitAction::Commit {
+            all: args.has(&["-a", "--all"]),
             pathspecs: pathspecs(call, &args.operands)?,
         }),
-        "branch" if args.has("-D") || force && args.has("-d --delete") => {
+        "branch" if args.has(&["-D"]) || force && args.has(&["-d", "--delete"]) => {
             Some(GitAction::DeleteBranches(
                 args.operands
                     .iter()
@@ -247,10 +272,10 @@ fn side_effects(call: &mut Invocation, name: &str, args: &Args) {
         }
         ("init", _) => new_dir = args.operands.first().cloned(),
         ("worktree", "add") => new_dir = args.operands.get(1).cloned(),
-        ("mv", _) if args.has("-f --force") => copying::move_all(call.interpreter, args),
+        ("mv", _) if args.has(&["-f", "--force"]) => copying::move_all(call.interpreter, args),
         ("mv", _) => copying::move_all(
             call.interpreter,
-            &Args::parse(&[&[Value::known("-n")], &args.operands[..]].concat(), ""),
+            &Args::parse(&[&[Value::known("-n")], &args.operands[..]].concat(), &[]),
         ),
         ("apply", _) => files::apply_diff(call, 1),
         _ => {}
@@ -265,9 +290,17 @@ fn side_effects(call: &mut Invocation, name: &str, args: &Args) {
 }
 
 fn checkout(call: &mut Invocation, name: &str, args: &Args) -> Option<GitAction> {
-    let created = args.value("-b -B -c -C --create --force-create --orphan");
+    let created = args.value(&[
+        "-b",
+        "-B",
+        "-c",
+        "-C",
+        "--create",
+        "--force-create",
+        "--orphan",
+    ]);
     let has_paths = name == "checkout" && created.is_none();
-    if args.has("--ours --theirs") {
+    if args.has(&["--ours", "--theirs"]) {
         let pathspecs = pathspecs(call, &args.operands).filter(|specs| !specs.is_empty())?;
         return Some(GitAction::Discard {
             pathspecs,
@@ -288,7 +321,7 @@ fn checkout(call: &mut Invocation, name: &str, args: &Args) -> Option<GitAction>
             source,
         });
     }
-    if args.has("-p --patch") {
+    if args.has(&["-p", "--patch"]) {
         return None;
     }
     let names_a_file = args.operands.first().is_some_and(|first| {
@@ -309,7 +342,7 @@ fn checkout(call: &mut Invocation, name: &str, args: &Args) -> Option<GitAction>
             pathspecs,
         });
     }
-    if args.has("-f --force --discard-changes") {
+    if args.has(&["-f", "--force", "--discard-changes"]) {
         let dir = call.interpreter.scope.settings.dir.known()?.to_owned();
         call.interpreter.emit(EffectKind::Git(Git {
             dir,
@@ -348,16 +381,18 @@ fn stash(call: &mut Invocation, args: &Args) -> Option<GitAction> {
             entry: Some(entry()),
         }),
         "clear" => Some(GitAction::DropStash { entry: None }),
-        "" | "push" | "save" if !args.has("-p --patch -S --staged") => Some(GitAction::Stash {
-            pathspecs: if subcommand == "save" {
-                Vec::new()
-            } else {
-                pathspecs(call, args.operands_from(usize::from(subcommand == "push")))?
-            },
-            untracked: args.has("-u --include-untracked -a --all"),
-            ignored: args.has("-a --all"),
-            keep_index: args.has("-k --keep-index"),
-        }),
+        "" | "push" | "save" if !args.has(&["-p", "--patch", "-S", "--staged"]) => {
+            Some(GitAction::Stash {
+                pathspecs: if subcommand == "save" {
+                    Vec::new()
+                } else {
+                    pathspecs(call, args.operands_from(usize::from(subcommand == "push")))?
+                },
+                untracked: args.has(&["-u", "--include-untracked", "-a", "--all"]),
+                ignored: args.has(&["-a", "--all"]),
+                keep_index: args.has(&["-k", "--keep-index"]),
+            })
+        }
         _ => None,
     }
 }
@@ -365,8 +400,8 @@ fn stash(call: &mut Invocation, args: &Args) -> Option<GitAction> {
 fn push(call: &mut Invocation, args: &Args) -> GitAction {
     reach_remote(call, args.operands.first());
     let (force, delete) = (
-        args.has("-f --force --force-with-lease --mirror"),
-        args.has("-d --delete"),
+        args.has(&["-f", "--force", "--force-with-lease", "--mirror"]),
+        args.has(&["-d", "--delete"]),
     );
     let refspec = |spec: &Value| {
         let plain = spec.text.trim_start_matches('+');
@@ -385,14 +420,14 @@ fn push(call: &mut Invocation, args: &Args) -> GitAction {
         }
     };
     let refspecs = match args.operands_from(1) {
-        [] if args.has("--all --branches --mirror") => {
+        [] if args.has(&["--all", "--branches", "--mirror"]) => {
             vec![Refspec {
                 branch: Some("*".into()),
                 force,
                 delete,
             }]
         }
-        [] if args.has("--tags") => Vec::new(),
+        [] if args.has(&["--tags"]) => Vec::new(),
         [] => vec![Refspec {
             branch: None,
             force,

@@ -21,24 +21,29 @@ pub fn only_looks(name: &str, words: &[Value]) -> bool {
 
 /// Subcommands that change things in some forms, in a form that does not.
 fn only_lists(name: &str, words: &[Value]) -> bool {
-    let args = || Args::parse(words, "");
+    let args = || Args::parse(words, &[]);
     match name {
         "branch" | "tag" => {
-            args().operands.is_empty() || args().has("-l --list --contains --merged --no-merged")
+            args().operands.is_empty()
+                || args().has(&["-l", "--list", "--contains", "--merged", "--no-merged"])
         }
         "stash" | "worktree" | "submodule" => among(args().operand(0), "list show status"),
         "remote" => args().operands.is_empty() || among(args().operand(0), "show get-url"),
         "reflog" => !among(args().operand(0), "expire delete"),
-        "config" => args().operands.len() < 2 && !args().has("--unset --unset-all -e --edit"),
-        "clean" | "rm" | "mv" | "add" | "push" => Args::parse(words, "-e -o").has("-n --dry-run"),
-        "apply" => args().has("--check --stat"),
+        "config" => {
+            args().operands.len() < 2 && !args().has(&["--unset", "--unset-all", "-e", "--edit"])
+        }
+        "clean" | "rm" | "mv" | "add" | "push" => {
+            Args::parse(words, &["-e", "-o"]).has(&["-n", "--dry-run"])
+        }
+        "apply" => args().has(&["--check", "--stat"]),
         _ => false,
     }
 }
 
 pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
-    let args = Args::parse(words, "-e -L -A -B -C -m --output");
-    args.values("--output")
+    let args = Args::parse(words, &["-e", "-L", "-A", "-B", "-C", "-m", "--output"]);
+    args.values(&["--output"])
         .for_each(|file| call.interpreter.write(file, &WriteKind::Replace));
     let dir = call
         .interpreter
@@ -50,7 +55,7 @@ pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
         .filter(|_| !call.interpreter.context.remote);
     match (name, dir) {
         ("ls-remote" | "push", _) => reach_remote(call, args.operands.first()),
-        ("rev-parse", Some(dir)) if args.has("--show-toplevel") => {
+        ("rev-parse", Some(dir)) if args.has(&["--show-toplevel"]) => {
             call.ran.out = call
                 .interpreter
                 .disk
@@ -58,7 +63,7 @@ pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
                 .work_tree(&dir)
                 .map_or_else(Stream::unknown, |top| Stream::text(top.to_string_lossy()));
         }
-        ("ls-files" | "diff", Some(dir)) if name == "ls-files" || args.has("--name-only") => {
+        ("ls-files" | "diff", Some(dir)) if name == "ls-files" || args.has(&["--name-only"]) => {
             // Only options that choose files are passed on to git.
             let chooses = |word: &Value| {
                 let options = "-- -o -m -i -c -d -z --others --modified --ignored --cached --staged --deleted --directory \
@@ -75,7 +80,9 @@ pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
                 call.ran.out = Stream::names(Target::GitListed { dir, args });
             }
         }
-        ("status", _) if args.has("-s --short --porcelain") && args.operands.is_empty() => {
+        ("status", _)
+            if args.has(&["-s", "--short", "--porcelain"]) && args.operands.is_empty() =>
+        {
             call.ran.out.report = Some(Report::UnsavedFiles);
         }
         ("branch", Some(dir))
@@ -94,8 +101,8 @@ pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
             );
         }
         ("diff" | "log", _)
-            if (name == "diff" || args.has("-p --patch"))
-                && !args.has("--stat --numstat --name-status -q --quiet") =>
+            if (name == "diff" || args.has(&["-p", "--patch"]))
+                && !args.has(&["--stat", "--numstat", "--name-status", "-q", "--quiet"]) =>
         {
             for file in &args.operands {
                 if call
@@ -112,7 +119,7 @@ pub fn inspect(call: &mut Invocation, name: &str, words: &[Value]) {
                 }
             }
         }
-        ("grep", _) if !args.has("-l -c -q --name-only") => {
+        ("grep", _) if !args.has(&["-l", "-c", "-q", "--name-only"]) => {
             call.ran.out = call.interpreter.read(
                 &Value::known("."),
                 Lines::Some,

@@ -4,30 +4,49 @@ use std::rc::Rc;
 
 use super::viewers::piped;
 use super::{Invocation, Program, search_filters, system};
-use crate::model::{
-    Entries, FileKind, Filter, Find, FindTest, Lines, Nature, Search, Target, View,
-};
+use crate::model::{Entries, FileKind, Filter, Find, FindTest, Lines, Search, Target, View};
 use crate::shell::args::Args;
 use crate::shell::value::{Report, Stream, Value};
 
-pub const PROGRAMS: &[Program] = &[Program(
-    "grep egrep fgrep rg ag ack zgrep",
-    Nature::Transparent,
-    grep,
-)];
+pub const PROGRAMS: &[Program] =
+    &[Program::transparent(&["grep", "egrep", "fgrep", "rg", "ag", "ack", "zgrep"]).code(grep)];
 
 /// With any other option, we cannot tell which lines pass.
-const PLAIN_FILTER: &str = "-e -i -v -E -F --invert-match";
+const PLAIN_FILTER: &[&str] = &["-e", "-i", "-v", "-E", "-F", "--invert-match"];
 const MAX_SIFTED_BYTES: usize = 16 << 10;
-const VALUED: &str = "-e -f -m -A -B -C -d -D -g -t --regexp --file --max-count --include --exclude \
-    --exclude-dir --glob --iglob --type --type-not --context --after-context --before-context --max-depth";
+const VALUED: &[&str] = &[
+    "-e",
+    "-f",
+    "-m",
+    "-A",
+    "-B",
+    "-C",
+    "-d",
+    "-D",
+    "-g",
+    "-t",
+    "--regexp",
+    "--file",
+    "--max-count",
+    "--include",
+    "--exclude",
+    "--exclude-dir",
+    "--glob",
+    "--iglob",
+    "--type",
+    "--type-not",
+    "--context",
+    "--after-context",
+    "--before-context",
+    "--max-depth",
+];
 
 fn grep(call: &mut Invocation) {
     let args = call.args(VALUED);
     let is_grep = call.name.ends_with("grep");
-    let given = args.has("-e -f --regexp --file --files");
+    let given = args.has(&["-e", "-f", "--regexp", "--file", "--files"]);
     let patterns: Vec<&Value> = if given {
-        args.values("-e --regexp").collect()
+        args.values(&["-e", "--regexp"]).collect()
     } else {
         args.operands.iter().take(1).collect()
     };
@@ -37,20 +56,22 @@ fn grep(call: &mut Invocation) {
         .map(|pattern| Some(dialect.extended(pattern.literal()?)))
         .collect();
     let search = Search {
-        patterns: known.filter(|_| !args.has("-f --file")).unwrap_or_default(),
+        patterns: known
+            .filter(|_| !args.has(&["-f", "--file"]))
+            .unwrap_or_default(),
         filters: if is_grep {
             search_filters::of_grep(&args)
         } else {
             search_filters::of_ripgrep(&args)
         },
         everywhere: is_grep
-            || args.count("-u") > 1
-            || args.has("--hidden -.") && args.has("--no-ignore -u"),
+            || args.count(&["-u"]) > 1
+            || args.has(&["--hidden", "-."]) && args.has(&["--no-ignore", "-u"]),
         dir: call.interpreter.path(&Value::known(".")),
     };
     let shown = as_shown(&search, &args);
     let mut files = args.operands_from(usize::from(!given)).to_vec();
-    let recursive = !is_grep || args.has("-r -R --recursive");
+    let recursive = !is_grep || args.has(&["-r", "-R", "--recursive"]);
     if files.is_empty() && recursive && (is_grep || call.stdin.is_empty()) {
         files.push(Value::known("."));
     }
@@ -82,15 +103,24 @@ fn grep(call: &mut Invocation) {
             ));
         }
     }
-    let only_keys =
-        args.has("-o --only-matching") && search.patterns.iter().all(|it| stops_at_equals(it));
-    if args.has("-l --files-with-matches") {
+    let only_keys = args.has(&["-o", "--only-matching"])
+        && search.patterns.iter().all(|it| stops_at_equals(it));
+    if args.has(&["-l", "--files-with-matches"]) {
         call.ran.out =
             holders(call, &files, &search, &args).map_or_else(Stream::unknown, Stream::names);
     } else if !(only_keys
-        || args.has("-c -q -L --count --quiet --silent --files --files-without-match"))
+        || args.has(&[
+            "-c",
+            "-q",
+            "-L",
+            "--count",
+            "--quiet",
+            "--silent",
+            "--files",
+            "--files-without-match",
+        ]))
     {
-        let inverted = args.has("-v --invert-match");
+        let inverted = args.has(&["-v", "--invert-match"]);
         let names = listed.and_then(|names| match args.has_only(PLAIN_FILTER) {
             true => filtered(names, &search, inverted),
             false => inverted.then_some(names),
@@ -110,9 +140,9 @@ fn grep(call: &mut Invocation) {
 /// The search with patterns that match at least the lines that it prints.
 fn as_shown(search: &Search, args: &Args) -> Search {
     let mut shown = search.clone();
-    if args.has("-v --invert-match --passthru -U --multiline") {
+    if args.has(&["-v", "--invert-match", "--passthru", "-U", "--multiline"]) {
         shown.patterns = vec!["^".to_owned()];
-    } else if args.has("-S --smart-case") {
+    } else if args.has(&["-S", "--smart-case"]) {
         for pattern in &mut shown.patterns {
             pattern.insert_str(0, "(?i)");
         }
@@ -143,9 +173,9 @@ struct Dialect {
 impl Dialect {
     fn of(program: &str, args: &Args) -> Dialect {
         Dialect {
-            is_fixed: program == "fgrep" || args.has("-F --fixed-strings"),
-            is_basic: program == "grep" && !args.has("-E -P --extended-regexp"),
-            ignores_case: args.has("-i --ignore-case"),
+            is_fixed: program == "fgrep" || args.has(&["-F", "--fixed-strings"]),
+            is_basic: program == "grep" && !args.has(&["-E", "-P", "--extended-regexp"]),
+            ignores_case: args.has(&["-i", "--ignore-case"]),
         }
     }
 
@@ -194,7 +224,7 @@ fn holders(call: &mut Invocation, files: &[Value], search: &Search, args: &Args)
     } else {
         FindTest::Any(wanted)
     };
-    let holds = match args.has("-v -S --invert-match --smart-case") {
+    let holds = match args.has(&["-v", "-S", "--invert-match", "--smart-case"]) {
         true => FindTest::Kind(vec![FileKind::File]),
         false => FindTest::Contains(Some(search.patterns.join("|")).filter(|it| !it.is_empty())?),
     };
@@ -257,7 +287,7 @@ fn sifted(input: &Stream, search: &Search, args: &Args) -> Option<Stream> {
         return None;
     }
     let pattern = regex_lite::Regex::new(&search.patterns.join("|")).ok()?;
-    let passes = |line: &&str| pattern.is_match(line) != args.has("-v --invert-match");
+    let passes = |line: &&str| pattern.is_match(line) != args.has(&["-v", "--invert-match"]);
     Some(Stream::text(
         input
             .text

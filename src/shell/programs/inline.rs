@@ -228,7 +228,7 @@ impl Code<'_, '_, '_> {
                 if let Some((to, _)) = rest.get(1..).and_then(|rest| self.path(rest)) {
                     copying::move_all(
                         self.interpreter,
-                        &Args::parse(&[Value::known("--"), file, Value::known(to)], ""),
+                        &Args::parse(&[Value::known("--"), file, Value::known(to)], &[]),
                     );
                 }
             }

@@ -7,25 +7,25 @@ use crate::shell::value::{Stream, Value};
 use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[
-    Program("sh bash zsh dash ksh ash fish", Nature::Opaque, shell),
-    Program("python pypy py", Nature::Opaque, python),
-    Program("node nodejs deno tsx ts-node", Nature::Opaque, node),
-    Program("perl ruby", Nature::Opaque, perl),
-    Program("php pwsh powershell lua", Nature::Opaque, other),
+    Program::opaque(&["sh", "bash", "zsh", "dash", "ksh", "ash", "fish"]).code(shell),
+    Program::opaque(&["python", "pypy", "py"]).code(python),
+    Program::opaque(&["node", "nodejs", "deno", "tsx", "ts-node"]).code(node),
+    Program::opaque(&["perl", "ruby"]).code(perl),
+    Program::opaque(&["php", "pwsh", "powershell", "lua"]).code(other),
 ];
 
 fn shell(call: &mut Invocation) {
-    let args = call.leading("-o -O --rcfile --init-file");
-    if args.has("-n") {
+    let args = call.leading(&["-o", "-O", "--rcfile", "--init-file"]);
+    if args.has(&["-n"]) {
         return call.run().nature = Nature::Transparent;
     }
     let mark = call.interpreter.scope.mark();
     let settings = &mut call.interpreter.scope.settings;
-    settings.exit_on_error = args.has("-e");
-    settings.no_unset = args.has("-u");
-    settings.pipe_fail = args.values("-o").any(|option| option.text == "pipefail");
+    settings.exit_on_error = args.has(&["-e"]);
+    settings.no_unset = args.has(&["-u"]);
+    settings.pipe_fail = args.values(&["-o"]).any(|option| option.text == "pipefail");
     match args.operands.first() {
-        Some(script) if args.has("-c") => {
+        Some(script) if args.has(&["-c"]) => {
             call.interpreter
                 .scope
                 .set("@", args.operands_from(2).to_vec());
@@ -34,7 +34,7 @@ fn shell(call: &mut Invocation) {
             }
             call.wraps_script(script);
         }
-        Some(file) if !args.has("-s") && !is_stdin(file) => {
+        Some(file) if !args.has(&["-s"]) && !is_stdin(file) => {
             let script = script_file(call, &args.operands);
             if !script.unknown {
                 call.wraps_script(&Value::known(script.text));
@@ -80,13 +80,13 @@ fn script_file(call: &mut Invocation, words: &[Value]) -> Stream {
 }
 
 /// Reads the code given by one of `options`, on standard input, or in a file.
-fn code(call: &mut Invocation, args: &Args, options: &str) {
+fn code(call: &mut Invocation, args: &Args, options: &[&str]) {
     let source = match (args.value(options), args.operands.first()) {
         (Some(source), _) => {
             if source.holds.as_ref().is_some_and(|held| held.downloaded) {
                 call.runs_download();
             }
-            if call.name.starts_with("node") && args.has("-p --print") {
+            if call.name.starts_with("node") && args.has(&["-p", "--print"]) {
                 format!("print({})", source.text)
             } else {
                 source.text.clone()
@@ -106,14 +106,17 @@ fn python(call: &mut Invocation) {
         .iter()
         .position(|word| among(&word.text, "-m -c"))
         .map_or(call.words.len(), |at| at + 2);
-    let args = Args::leading(call.words.get(..own).unwrap_or(call.words), "-c -m -W -X");
-    let Some(module) = args.value("-m") else {
-        let args = if args.has("-c") {
+    let args = Args::leading(
+        call.words.get(..own).unwrap_or(call.words),
+        &["-c", "-m", "-W", "-X"],
+    );
+    let Some(module) = args.value(&["-m"]) else {
+        let args = if args.has(&["-c"]) {
             args
         } else {
-            call.leading("-W -X")
+            call.leading(&["-W", "-X"])
         };
-        return code(call, &args, "-c");
+        return code(call, &args, &["-c"]);
     };
     let rest = call.words.get(own..).unwrap_or_default();
     call.alias(&[std::slice::from_ref(module), rest].concat());
@@ -139,11 +142,19 @@ fn python(call: &mut Invocation) {
 }
 
 fn node(call: &mut Invocation) {
-    let mut args = call.leading("-e -p -r --eval --print --require --import");
+    let mut args = call.leading(&[
+        "-e",
+        "-p",
+        "-r",
+        "--eval",
+        "--print",
+        "--require",
+        "--import",
+    ]);
     if call.name == "deno" && args.operand(0) == "run" {
-        args = Args::leading(args.operands_from(1), "");
+        args = Args::leading(args.operands_from(1), &[]);
     }
-    code(call, &args, "-e -p --eval --print");
+    code(call, &args, &["-e", "-p", "--eval", "--print"]);
 }
 
 fn perl(call: &mut Invocation) {
@@ -153,10 +164,10 @@ fn perl(call: &mut Invocation) {
             .trim_start_matches(['p', 'n', 'l', 'a', 'w', '0', '7'])
             .starts_with('i')
     };
-    let args = call.args("-e -E -I -M -r");
+    let args = call.args(&["-e", "-E", "-I", "-M", "-r"]);
     if call.words.iter().any(is_in_place) {
         call.run().nature = Nature::Transparent;
-        for file in args.operands_from(usize::from(!args.has("-e -E"))) {
+        for file in args.operands_from(usize::from(!args.has(&["-e", "-E"]))) {
             call.interpreter.write(
                 file,
                 &WriteKind::Change {
@@ -164,20 +175,20 @@ fn perl(call: &mut Invocation) {
                 },
             );
         }
-    } else if args.has("-e -E") && args.has("-p -n") {
+    } else if args.has(&["-e", "-E"]) && args.has(&["-p", "-n"]) {
         for file in &args.operands {
             call.ran
                 .out
                 .append(call.interpreter.read(file, Lines::Some, View::Shown, None));
         }
     } else {
-        code(call, &args, "-e -E");
+        code(call, &args, &["-e", "-E"]);
     }
 }
 
 fn other(call: &mut Invocation) {
-    let args = call.leading("-r -e -c -d -f -Command -File");
-    if !args.has("-r -e -c -f -Command -File") {
-        code(call, &args, "");
+    let args = call.leading(&["-r", "-e", "-c", "-d", "-f", "-Command", "-File"]);
+    if !args.has(&["-r", "-e", "-c", "-f", "-Command", "-File"]) {
+        code(call, &args, &[]);
     }
 }

@@ -4,19 +4,19 @@ use std::rc::Rc;
 
 use super::find::{file_kind, named, roots, run_for};
 use super::{Invocation, Program, conditions};
-use crate::model::{Find, FindTest, Nature, Target};
+use crate::model::{Find, FindTest, Target};
 use crate::shell::interpreter::Interpreter;
 use crate::shell::value::{Stream, Value};
 use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[
-    Program("ls", Nature::Transparent, ls),
-    Program("fd fdfind", Nature::Transparent, fd),
-    Program("xargs parallel", Nature::Transparent, xargs),
+    Program::transparent(&["ls"]).code(ls),
+    Program::transparent(&["fd", "fdfind"]).code(fd),
+    Program::transparent(&["xargs", "parallel"]).code(xargs),
 ];
 
 fn ls(call: &mut Invocation) {
-    let args = call.args("");
+    let args = call.args(&[]);
     if let [file] = args.operands.as_slice()
         && !call.interpreter.context.looping
     {
@@ -27,9 +27,9 @@ fn ls(call: &mut Invocation) {
         return;
     }
     let names = match args.operands.as_slice() {
-        _ if !args.has_only("-1 -a -A -d -r -t -S") => None,
+        _ if !args.has_only(&["-1", "-a", "-A", "-d", "-r", "-t", "-S"]) => None,
         [] => roots(call.interpreter, &[Value::known(".")]).map(|roots| {
-            let shown = if args.has("-a -A") {
+            let shown = if args.has(&["-a", "-A"]) {
                 FindTest::True
             } else {
                 FindTest::Not(Box::new(named(".*")))
@@ -47,7 +47,7 @@ fn ls(call: &mut Invocation) {
                 test,
             }))
         }),
-        [files] if files.pattern.is_some() || args.has("-d") => call.interpreter.target(files),
+        [files] if files.pattern.is_some() || args.has(&["-d"]) => call.interpreter.target(files),
         [dir] if !call.interpreter.disk.disturbed => {
             let Some(dir) = call
                 .interpreter
@@ -60,7 +60,7 @@ fn ls(call: &mut Invocation) {
                 .interpreter
                 .disk
                 .list(&call.interpreter.disk.follow(&dir));
-            names.retain(|name| args.has("-a -A") || !name.starts_with('.'));
+            names.retain(|name| args.has(&["-a", "-A"]) || !name.starts_with('.'));
             return call.ran.out = Stream::text(names.join("\n"));
         }
         _ => None,
@@ -76,7 +76,16 @@ fn fd(call: &mut Invocation) {
     let (words, command) = call.words.split_at(end.unwrap_or(call.words.len()));
     let args = crate::shell::args::Args::parse(
         words,
-        "-e -t -d -E --extension --type --max-depth --exclude",
+        &[
+            "-e",
+            "-t",
+            "-d",
+            "-E",
+            "--extension",
+            "--type",
+            "--max-depth",
+            "--exclude",
+        ],
     );
     let here = [Value::known(".")];
     let Some(roots) = roots(
@@ -90,25 +99,25 @@ fn fd(call: &mut Invocation) {
         return;
     };
     let skipped = args
-        .values("-E --exclude")
+        .values(&["-E", "--exclude"])
         .map(|it| named(&it.text))
-        .chain((!args.has("-H -u --hidden")).then(|| named(".?*")));
+        .chain((!args.has(&["-H", "-u", "--hidden"])).then(|| named(".?*")));
     let mut tests = vec![match args.operand(0) {
-        pattern if args.has("-g --glob") => named(pattern),
+        pattern if args.has(&["-g", "--glob"]) => named(pattern),
         pattern => FindTest::Regex {
             pattern: format!("{}[^/]*$", pattern.replace('^', "/")),
             whole: false,
         },
     }];
-    if args.has("-e --extension") {
+    if args.has(&["-e", "--extension"]) {
         tests.push(FindTest::Any(
-            args.values("-e --extension")
+            args.values(&["-e", "--extension"])
                 .map(|it| named(&format!("*.{}", it.text)))
                 .collect(),
         ));
     }
     tests.extend(
-        args.value("-t --type")
+        args.value(&["-t", "--type"])
             .map(|kind| FindTest::Kind(vec![file_kind(&kind.text)])),
     );
     tests.push(FindTest::Act);
@@ -117,7 +126,7 @@ fn fd(call: &mut Invocation) {
         FindTest::All(tests),
     ]);
     let max_depth = args
-        .value("-d --max-depth")
+        .value(&["-d", "--max-depth"])
         .and_then(|depth| depth.text.parse().ok())
         .unwrap_or(usize::MAX);
     let found = Target::Found(Rc::new(Find {
@@ -151,9 +160,22 @@ fn with_placeholder(command: &[Value]) -> Vec<Value> {
 }
 
 fn xargs(call: &mut Invocation) {
-    let args =
-        call.leading("-I -n -P -L -d -s -a -E -j --max-args --max-procs --delimiter --arg-file");
-    let stdin = if args.has("-a --arg-file") {
+    let args = call.leading(&[
+        "-I",
+        "-n",
+        "-P",
+        "-L",
+        "-d",
+        "-s",
+        "-a",
+        "-E",
+        "-j",
+        "--max-args",
+        "--max-procs",
+        "--delimiter",
+        "--arg-file",
+    ]);
+    let stdin = if args.has(&["-a", "--arg-file"]) {
         Stream::unknown()
     } else {
         call.take_stdin()
@@ -162,17 +184,17 @@ fn xargs(call: &mut Invocation) {
         return call.ran.out = stdin;
     }
     let token = args
-        .value("-I --replace")
+        .value(&["-I", "--replace"])
         .map(|token| token.text.as_str())
         .filter(|token| !token.is_empty());
-    let token = token.or(args.has("-i --replace").then_some("{}"));
+    let token = token.or(args.has(&["-i", "--replace"]).then_some("{}"));
     let items: Vec<Value> = match &stdin.names {
         Some(names) => vec![Value::each_of(names.clone())],
         None if stdin.unknown => vec![Value {
             holds: Some(Box::new(stdin)),
             ..Value::unknown("$(…)")
         }],
-        None if token.is_some() || args.has("-0 -d --null") => {
+        None if token.is_some() || args.has(&["-0", "-d", "--null"]) => {
             stdin.text.lines().map(Value::known).collect()
         }
         None => shlex::split(&stdin.text)

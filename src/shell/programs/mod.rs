@@ -1,4 +1,13 @@
-//! What programs do, a table for each family. A program in none of them is opaque.
+//! The catalog: the only place that knows any program's name, subcommands or options.
+//!
+//! It holds two kinds of rows, all constants, so nothing is built when toolrail starts.
+//!
+//! - A [`Program`] (`row.rs`) says what a program does to files and hosts. It is found by name, and
+//!   a program without one is opaque. Each family has a file with a `PROGRAMS` table, listed in
+//!   [`FAMILIES`]. An intricate program's row names a function that reads its [`Invocation`].
+//! - A [`Pattern`](super::pattern::Pattern) picks out one way of calling a program. Tables of them
+//!   say which commands are irreversible, which reformat files, and which have a
+//!   [`Role`](crate::model::Role) (`roles.rs`). Rules ask `run.has_role(…)`, and never for a name.
 
 mod archives;
 mod builtins;
@@ -15,30 +24,29 @@ mod git_queries;
 mod grep;
 mod inline;
 mod interpreters;
+mod invocation;
 mod irreversible;
 mod lists;
 mod network;
 mod remote;
+mod roles;
+mod row;
 pub mod search_filters;
 mod system;
 mod tokens;
 mod viewers;
 mod wrappers;
 
-use std::path::Path;
-
 pub use conditions::fits;
 pub use copying::move_file;
 pub use inline::read_inline_code;
 
-use super::args::Args;
+use self::invocation::{Invocation, describe, script_of};
+use self::row::Program;
 use super::interpreter::{Context, Interpreter, Ran};
 use super::value::{Stream, Value};
-use crate::model::{EffectKind, Nature, Run, Word};
+use crate::model::{EffectKind, Nature, Run};
 use crate::util::text::among;
-
-/// Names with spaces between, what they do besides their effects, and how to find those effects.
-pub struct Program(&'static str, Nature, fn(&mut Invocation));
 
 const FAMILIES: &[&[Program]] = &[
     builtins::PROGRAMS,
@@ -59,18 +67,6 @@ const FAMILIES: &[&[Program]] = &[
     system::PROGRAMS,
 ];
 
-/// One program about to run.
-pub struct Invocation<'r, 'a> {
-    interpreter: &'r mut Interpreter<'a>,
-    /// Without folder or version: `python` for `/usr/bin/python3.11`.
-    name: &'r str,
-    words: &'r [Value],
-    stdin: Stream,
-    /// The index of its [`Run`].
-    index: usize,
-    ran: Ran,
-}
-
 pub fn invoke(
     interpreter: &mut Interpreter,
     program: &Value,
@@ -83,12 +79,12 @@ pub fn invoke(
         .iter()
         .copied()
         .flatten()
-        .find(|Program(names, ..)| among(&name, names));
+        .find(|row| row.names.contains(&name.as_str()));
     let only_asks = matches!(words, [only] if among(&only.text, "--help --version"));
     let nature = match known {
-        Some(Program(_, Nature::Builtin, _)) => Nature::Builtin,
+        Some(row) if row.nature == Nature::Builtin => Nature::Builtin,
         _ if only_asks => Nature::Transparent,
-        _ => known.map_or(Nature::Opaque, |Program(_, nature, _)| *nature),
+        _ => known.map_or(Nature::Opaque, |row| row.nature),
     };
     let index = interpreter.emit(EffectKind::Run(Run { nature, ..run }));
     interpreter.within(
@@ -114,42 +110,18 @@ pub fn invoke(
                 call.runs_download();
             }
             if !only_asks {
-                known.inspect(|Program(_, _, read)| read(&mut call));
+                known.inspect(|row| row.read(&mut call));
                 formatters::recognize(&mut call);
                 databases::recognize(&mut call);
                 irreversible::recognize(&mut call);
             }
+            roles::assign(call.run());
             if matches!(call.run().nature, Nature::Opaque | Nature::Sleeps) {
                 call.interpreter.disk.disturbed = true;
             }
             call.ran
         },
     )
-}
-
-fn describe(interpreter: &Interpreter, program: &Value, words: &[Value]) -> Run {
-    // In `$VENV/bin/pytest` the folder is unknown, but the program is not.
-    let name = program
-        .text
-        .rsplit('/')
-        .next()
-        .filter(|name| !program.unknown || !name.contains(['$', '{', '…']));
-    Run {
-        program: name.unwrap_or_default().trim_end_matches(".exe").to_owned(),
-        spelled: program.text.clone(),
-        args: words
-            .iter()
-            .map(|word| Word {
-                text: word.text.clone(),
-                known: !word.unknown,
-            })
-            .collect(),
-        dir: interpreter.scope.settings.dir.known().map(Path::to_owned),
-        remote: interpreter.context.remote,
-        detached: interpreter.context.detached,
-        bounded: interpreter.context.bounded,
-        ..Run::default()
-    }
 }
 
 fn family_name(program: &str) -> &str {
@@ -160,84 +132,3 @@ fn family_name(program: &str) -> &str {
         _ => program,
     }
 }
-
-impl Invocation<'_, '_> {
-    fn args(&self, valued: &str) -> Args {
-        Args::parse(self.words, valued)
-    }
-
-    fn leading(&self, valued: &str) -> Args {
-        Args::leading(self.words, valued)
-    }
-
-    fn run(&mut self) -> &mut Run {
-        match &mut self.interpreter.effects.list[self.index].kind {
-            EffectKind::Run(run) => run,
-            _ => unreachable!("an invocation's index is that of its run"),
-        }
-    }
-
-    fn take_stdin(&mut self) -> Stream {
-        std::mem::take(&mut self.stdin)
-    }
-
-    /// Gives the run a second name: `words` is the same command spelled another way.
-    fn alias(&mut self, words: &[Value]) {
-        if let Some((program, rest)) = words.split_first() {
-            self.run().alias = Some(Box::new(describe(self.interpreter, program, rest)));
-        }
-    }
-
-    /// Reads what this program starts, in a shell of its own. Its success is ours.
-    fn starts(&mut self, read: impl FnOnce(&mut Interpreter, Stream) -> Ran) {
-        let stdin = self.take_stdin();
-        let context = Context {
-            after: Some(self.index),
-            ..self.interpreter.context
-        };
-        self.ran = self.interpreter.within(context, |interpreter| {
-            interpreter
-                .subshell(|interpreter| interpreter.deeper(|interpreter| read(interpreter, stdin)))
-        });
-    }
-
-    /// Marks this program as one that does nothing but start others.
-    fn is_wrapper(&mut self) {
-        let run = self.run();
-        (run.wrapper, run.nature) = (true, Nature::Transparent);
-    }
-
-    fn wraps(&mut self, words: &[Value]) {
-        if !words.is_empty() {
-            self.is_wrapper();
-            self.starts(|interpreter, stdin| interpreter.command(words, stdin));
-        }
-    }
-
-    fn wraps_script(&mut self, script: &Value) {
-        self.is_wrapper();
-        if script.holds.as_ref().is_some_and(|held| held.downloaded) {
-            self.runs_download();
-        }
-        self.starts(|interpreter, stdin| script_of(interpreter, script, stdin));
-    }
-
-    fn runs_download(&mut self) {
-        self.interpreter
-            .emit(EffectKind::Hazard(crate::model::Hazard::RemoteScript));
-    }
-}
-
-/// Reads a script held in a word. Its unknown parts stay as written, so they are unknown in it too.
-fn script_of(interpreter: &mut Interpreter, script: &Value, stdin: Stream) -> Ran {
-    interpreter.script(
-        &script
-            .text
-            .replace("$(…)", "${_}")
-            .replace("$((…))", "${_}")
-            .replace("…}", "}"),
-        stdin,
-    )
-}
-
-fn nothing(_: &mut Invocation) {}

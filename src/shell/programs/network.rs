@@ -7,27 +7,27 @@ use crate::util::text::among;
 use crate::util::url;
 
 pub const PROGRAMS: &[Program] = &[
-    Program("curl", Nature::Transparent, curl),
-    Program("wget", Nature::Transparent, wget),
-    Program("http https xh", Nature::Transparent, httpie),
-    Program("nc ncat netcat telnet ftp sftp", Nature::Opaque, socket),
-    Program(
-        "ping ping6 dig nslookup host traceroute whois",
-        Nature::Status,
-        probe,
-    ),
-    Program("gh", Nature::Opaque, gh),
-    Program(
-        "aria2c axel lynx links elinks w3m yt-dlp wscat websocat",
-        Nature::Opaque,
-        given_urls,
-    ),
-    Program(
-        "aws gsutil gcloud rclone azcopy",
-        Nature::Opaque,
-        cloud_copy,
-    ),
-    Program("openssl", Nature::Opaque, openssl),
+    Program::transparent(&["curl"]).code(curl),
+    Program::transparent(&["wget"]).code(wget),
+    Program::transparent(&["http", "https", "xh"]).code(httpie),
+    Program::opaque(&["nc", "ncat", "netcat", "telnet", "ftp", "sftp"]).code(socket),
+    Program::status(&[
+        "ping",
+        "ping6",
+        "dig",
+        "nslookup",
+        "host",
+        "traceroute",
+        "whois",
+    ])
+    .code(probe),
+    Program::opaque(&["gh"]).code(gh),
+    Program::opaque(&[
+        "aria2c", "axel", "lynx", "links", "elinks", "w3m", "yt-dlp", "wscat", "websocat",
+    ])
+    .code(given_urls),
+    Program::opaque(&["aws", "gsutil", "gcloud", "rclone", "azcopy"]).code(cloud_copy),
+    Program::opaque(&["openssl"]).code(openssl),
 ];
 
 /// Reaches each address. The answer is downloaded text, unless it comes from this machine.
@@ -96,31 +96,106 @@ fn within(dir: Option<&Value>, file: Value) -> Value {
     )
 }
 
-const CURL_BODY: &str =
-    "-d --data --data-binary --data-raw --data-ascii --data-urlencode --json -F --form";
-const CURL_VALUED: &str = "-d --data --data-binary --data-raw --data-ascii --data-urlencode --json -F --form -o --output \
-    --output-dir -T --upload-file -H --header -X --request -u --user -A --user-agent -e --referer -b --cookie -c \
-    --cookie-jar -m --max-time --connect-timeout --retry --retry-delay --retry-max-time -w --write-out -x --proxy \
-    --url -K --config -E --cert --key --cacert --capath -D --dump-header -r --range -C --continue-at --resolve \
-    --max-redirs --limit-rate --proto --proto-redir --unix-socket --noproxy --max-filesize --oauth2-bearer \
-    --form-string --netrc-file --interface --connect-to --aws-sigv4 -z -Y -y -U";
+const CURL_BODY: &[&str] = &[
+    "-d",
+    "--data",
+    "--data-binary",
+    "--data-raw",
+    "--data-ascii",
+    "--data-urlencode",
+    "--json",
+    "-F",
+    "--form",
+];
+const CURL_VALUED: &[&str] = &[
+    "-d",
+    "--data",
+    "--data-binary",
+    "--data-raw",
+    "--data-ascii",
+    "--data-urlencode",
+    "--json",
+    "-F",
+    "--form",
+    "-o",
+    "--output",
+    "--output-dir",
+    "-T",
+    "--upload-file",
+    "-H",
+    "--header",
+    "-X",
+    "--request",
+    "-u",
+    "--user",
+    "-A",
+    "--user-agent",
+    "-e",
+    "--referer",
+    "-b",
+    "--cookie",
+    "-c",
+    "--cookie-jar",
+    "-m",
+    "--max-time",
+    "--connect-timeout",
+    "--retry",
+    "--retry-delay",
+    "--retry-max-time",
+    "-w",
+    "--write-out",
+    "-x",
+    "--proxy",
+    "--url",
+    "-K",
+    "--config",
+    "-E",
+    "--cert",
+    "--key",
+    "--cacert",
+    "--capath",
+    "-D",
+    "--dump-header",
+    "-r",
+    "--range",
+    "-C",
+    "--continue-at",
+    "--resolve",
+    "--max-redirs",
+    "--limit-rate",
+    "--proto",
+    "--proto-redir",
+    "--unix-socket",
+    "--noproxy",
+    "--max-filesize",
+    "--oauth2-bearer",
+    "--form-string",
+    "--netrc-file",
+    "--interface",
+    "--connect-to",
+    "--aws-sigv4",
+    "-z",
+    "-Y",
+    "-y",
+    "-U",
+];
 
 fn curl(call: &mut Invocation) {
     let args = call.args(CURL_VALUED);
     let addresses: Vec<Value> = args
         .operands
         .iter()
-        .chain(args.values("--url"))
+        .chain(args.values(&["--url"]))
         .cloned()
         .collect();
-    args.values("-x --proxy")
+    args.values(&["-x", "--proxy"])
         .for_each(|proxy| call.interpreter.reach(proxy));
     for body in args.values(CURL_BODY) {
         upload_held(call, body);
         let marker = body.text.find(['@', '<']).filter(|&at| {
             at == 0
                 || body.text[..at].ends_with('=')
-                || args.has("--data-urlencode") && !body.text.contains('=')
+                || args.has(&["--data-urlencode"]) && !body.text.contains('=')
         });
         if let Some(at) = marker {
             let mut file = body.tail(at + 1);
@@ -129,10 +204,10 @@ fn curl(call: &mut Invocation) {
             upload(call, &file);
         }
     }
-    args.values("-T --upload-file")
+    args.values(&["-T", "--upload-file"])
         .for_each(|file| upload(call, file));
     let method = args
-        .value("-X --request")
+        .value(&["-X", "--request"])
         .map(|method| method.text.to_uppercase());
     if method.as_deref() == Some("DELETE")
         && addresses
@@ -144,8 +219,8 @@ fn curl(call: &mut Invocation) {
                 "delete a repository",
             )));
     }
-    let sends = args.has(CURL_BODY) && !args.has("-G --get")
-        || args.has("-T --upload-file")
+    let sends = args.has(CURL_BODY) && !args.has(&["-G", "--get"])
+        || args.has(&["-T", "--upload-file"])
         || method.is_some_and(|it| !among(&it, "GET HEAD"));
     let mut answer = fetch(call, &addresses, sends);
     for local in addresses
@@ -156,17 +231,17 @@ fn curl(call: &mut Invocation) {
             .interpreter
             .read(&local.tail("file://".len()), Lines::All, View::Shown, None);
     }
-    let dir = args.value("--output-dir");
+    let dir = args.value(&["--output-dir"]);
     let named = args
-        .values("-o --output")
+        .values(&["-o", "--output"])
         .filter(|file| !among(&file.text, "- /dev/stdout"))
         .map(|file| within(dir, file.clone()));
     let by_address = addresses
         .iter()
-        .filter(|_| args.has("-O --remote-name --remote-name-all"))
+        .filter(|_| args.has(&["-O", "--remote-name", "--remote-name-all"]))
         .map(|it| saved_as(it, dir));
     let files: Vec<Value> = named.chain(by_address).collect();
-    let kind = if args.has("--no-clobber --skip-existing -C --continue-at") {
+    let kind = if args.has(&["--no-clobber", "--skip-existing", "-C", "--continue-at"]) {
         WriteKind::Create
     } else {
         WriteKind::Replace
@@ -187,47 +262,72 @@ fn is_github_repository(address: &str) -> bool {
 }
 
 fn wget(call: &mut Invocation) {
-    let args = call.args(
-        "-O -o -P -T -t -U -e -i -a -w -l -A -R --output-document --directory-prefix --header --post-data --post-file \
-         --body-file --method --timeout --tries --user --password --user-agent",
-    );
-    args.values("--post-file --body-file")
+    let args = call.args(&[
+        "-O",
+        "-o",
+        "-P",
+        "-T",
+        "-t",
+        "-U",
+        "-e",
+        "-i",
+        "-a",
+        "-w",
+        "-l",
+        "-A",
+        "-R",
+        "--output-document",
+        "--directory-prefix",
+        "--header",
+        "--post-data",
+        "--post-file",
+        "--body-file",
+        "--method",
+        "--timeout",
+        "--tries",
+        "--user",
+        "--password",
+        "--user-agent",
+    ]);
+    args.values(&["--post-file", "--body-file"])
         .for_each(|file| upload(call, file));
-    args.values("--post-data")
+    args.values(&["--post-data"])
         .for_each(|body| upload_held(call, body));
     let answer = fetch(
         call,
         &args.operands,
-        args.has("--post-data --post-file --body-file --method"),
+        args.has(&["--post-data", "--post-file", "--body-file", "--method"]),
     );
-    match args.value("-O --output-document") {
+    match args.value(&["-O", "--output-document"]) {
         Some(file) if among(&file.text, "- /dev/stdout") => call.ran.out = answer,
         Some(file) => call.interpreter.write(
             file,
-            &if args.has("-c --continue") {
+            &if args.has(&["-c", "--continue"]) {
                 WriteKind::Append
             } else {
                 WriteKind::Replace
             },
         ),
-        None if args.has("--spider") => {}
+        None if args.has(&["--spider"]) => {}
         None => {
             // Without `-N` it picks a new name rather than overwrite.
-            let kind = if args.has("-N --timestamping") {
+            let kind = if args.has(&["-N", "--timestamping"]) {
                 WriteKind::Replace
             } else {
                 WriteKind::Create
             };
             args.operands.iter().for_each(|it| {
-                call.interpreter
-                    .write(&saved_as(it, args.value("-P --directory-prefix")), &kind)
+                call.interpreter.write(
+                    &saved_as(it, args.value(&["-P", "--directory-prefix"])),
+                    &kind,
+                )
             });
         }
     }
 }
 
 fn httpie(call: &mut Invocation) {
-    let args = call.args("-a -o -A -p --auth --output --timeout");
+    let args = call.args(&["-a", "-o", "-A", "-p", "--auth", "--output", "--timeout"]);
     let has_method = among(args.operand(0), "GET HEAD POST PUT PATCH DELETE");
     let Some((address, items)) = args.operands_from(usize::from(has_method)).split_first() else {
         return;
@@ -248,7 +348,7 @@ fn httpie(call: &mut Invocation) {
         &[address],
         !items.is_empty() || has_method && args.operand(0) != "GET",
     );
-    match args.value("-o --output") {
+    match args.value(&["-o", "--output"]) {
         Some(file) => call.interpreter.write(file, &WriteKind::Replace),
         None => call.ran.out = answer,
     }
@@ -269,7 +369,7 @@ pub fn given_urls(call: &mut Invocation) {
 }
 
 fn cloud_copy(call: &mut Invocation) {
-    let args = call.args("--exclude --include --profile --region --acl");
+    let args = call.args(&["--exclude", "--include", "--profile", "--region", "--acl"]);
     let verb = args
         .operands
         .iter()
@@ -286,35 +386,35 @@ fn cloud_copy(call: &mut Invocation) {
 }
 
 fn openssl(call: &mut Invocation) {
-    let args = call.args("-connect -in -out");
-    args.values("-connect")
+    let args = call.args(&["-connect", "-in", "-out"]);
+    args.values(&["-connect"])
         .for_each(|address| call.interpreter.reach(address));
     let says = |options| call.words.iter().any(|word| among(&word.text, options));
     let prints_key = among(args.operand(0), "rsa ec pkey pkcs8")
         && !says("-out -pubout -pubin")
         && (says("-text") || !says("-noout"));
-    if let Some(key) = args.value("-in").filter(|_| prints_key) {
+    if let Some(key) = args.value(&["-in"]).filter(|_| prints_key) {
         call.ran.out = call.interpreter.read(key, Lines::Some, View::Encoded, None);
     }
 }
 
 fn socket(call: &mut Invocation) {
-    let args = call.args("-p -w -q -i -o -P -b -s");
+    let args = call.args(&["-p", "-w", "-q", "-i", "-o", "-P", "-b", "-s"]);
     if let Some(host) = args
         .operands
         .first()
-        .filter(|_| !args.has("-l --listen -U"))
+        .filter(|_| !args.has(&["-l", "--listen", "-U"]))
     {
         call.interpreter.reach(host);
     }
-    if args.has("-z") {
+    if args.has(&["-z"]) {
         call.run().nature = Nature::Status;
     }
     upload(call, &Value::known("-"));
 }
 
 fn probe(call: &mut Invocation) {
-    let args = call.args("-c -W -w -i -t -s -p -m");
+    let args = call.args(&["-c", "-W", "-w", "-i", "-t", "-s", "-p", "-m"]);
     for host in args
         .operands
         .iter()
@@ -325,18 +425,41 @@ fn probe(call: &mut Invocation) {
 }
 
 fn gh(call: &mut Invocation) {
-    let args = call.args("-R -X -f -F -H -q -t -b --repo --method --hostname --field --raw-field --input --jq --body --body-file --title");
+    let args = call.args(&[
+        "-R",
+        "-X",
+        "-f",
+        "-F",
+        "-H",
+        "-q",
+        "-t",
+        "-b",
+        "--repo",
+        "--method",
+        "--hostname",
+        "--field",
+        "--raw-field",
+        "--input",
+        "--jq",
+        "--body",
+        "--body-file",
+        "--title",
+    ]);
     call.interpreter.reach(
-        args.value("--hostname")
+        args.value(&["--hostname"])
             .unwrap_or(&Value::known("github.com")),
     );
     let method = args
-        .value("-X --method")
+        .value(&["-X", "--method"])
         .map(|method| method.text.to_uppercase());
     let is_api = args.operand(0) == "api";
-    args.values(if is_api { "--input" } else { "--body-file -F" })
-        .for_each(|file| upload(call, file));
-    args.values("-b --body")
+    args.values(if is_api {
+        &["--input"]
+    } else {
+        &["--body-file", "-F"]
+    })
+    .for_each(|file| upload(call, file));
+    args.values(&["-b", "--body"])
         .for_each(|body| upload_held(call, body));
     match (args.operand(0), args.operand(1)) {
         ("gist", "create") => args
@@ -368,7 +491,10 @@ fn gh(call: &mut Invocation) {
         ("run", "view" | "list" | "watch") | ("pr", "checks" | "status") => {
             call.run().nature = Nature::Status
         }
-        ("api", _) if method.is_none() && !args.has("-f -F --field --raw-field --input") => {
+        ("api", _)
+            if method.is_none()
+                && !args.has(&["-f", "-F", "--field", "--raw-field", "--input"]) =>
+        {
             call.run().nature = Nature::Transparent;
             call.ran.out.downloaded = true;
         }

@@ -9,13 +9,16 @@ use crate::shell::value::{Stream, Value};
 use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[
-    Program("ssh", Nature::Transparent, ssh),
-    Program(
-        "docker podman nerdctl docker-compose podman-compose",
-        Nature::Opaque,
-        docker,
-    ),
-    Program("kubectl oc", Nature::Opaque, kubectl),
+    Program::transparent(&["ssh"]).code(ssh),
+    Program::opaque(&[
+        "docker",
+        "podman",
+        "nerdctl",
+        "docker-compose",
+        "podman-compose",
+    ])
+    .code(docker),
+    Program::opaque(&["kubectl", "oc"]).code(kubectl),
 ];
 
 fn elsewhere(call: &mut Invocation, read: impl FnOnce(&mut Interpreter, Stream) -> Ran) {
@@ -27,12 +30,15 @@ fn elsewhere(call: &mut Invocation, read: impl FnOnce(&mut Interpreter, Stream) 
 }
 
 fn ssh(call: &mut Invocation) {
-    const VALUED: &str = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
+    const VALUED: &[&str] = &[
+        "-b", "-c", "-D", "-E", "-e", "-F", "-I", "-i", "-J", "-L", "-l", "-m", "-O", "-o", "-p",
+        "-Q", "-R", "-S", "-W", "-w",
+    ];
     let args = call.leading(VALUED);
     let Some(host) = args.operands.first() else {
         return;
     };
-    args.values("-J")
+    args.values(&["-J"])
         .chain([host])
         .for_each(|host| call.interpreter.reach(host));
     call.interpreter.deliver(&call.stdin, Some(View::Uploaded));
@@ -46,7 +52,20 @@ fn ssh(call: &mut Invocation) {
 }
 
 fn docker(call: &mut Invocation) {
-    const GLOBAL: &str = "-H -c -f -p --host --context --config --file --project-name --profile --env-file --project-directory";
+    const GLOBAL: &[&str] = &[
+        "-H",
+        "-c",
+        "-f",
+        "-p",
+        "--host",
+        "--context",
+        "--config",
+        "--file",
+        "--project-name",
+        "--profile",
+        "--env-file",
+        "--project-directory",
+    ];
     let mut args = call.leading(GLOBAL);
     call.run().global_options = call.words.len() - args.operands.len();
     if call.name.ends_with("-compose") {
@@ -66,15 +85,42 @@ fn docker(call: &mut Invocation) {
         "exec" | "run" => {
             let own = Args::leading(
                 args.operands_from(1),
-                "-e -u -w -v -p -l -h -m --env --env-file --user --workdir --volume --publish --name --network --net \
-                 --mount --platform --entrypoint --label --memory --cpus --restart --add-host --gpus --index",
+                &[
+                    "-e",
+                    "-u",
+                    "-w",
+                    "-v",
+                    "-p",
+                    "-l",
+                    "-h",
+                    "-m",
+                    "--env",
+                    "--env-file",
+                    "--user",
+                    "--workdir",
+                    "--volume",
+                    "--publish",
+                    "--name",
+                    "--network",
+                    "--net",
+                    "--mount",
+                    "--platform",
+                    "--entrypoint",
+                    "--label",
+                    "--memory",
+                    "--cpus",
+                    "--restart",
+                    "--add-host",
+                    "--gpus",
+                    "--index",
+                ],
             );
             let command = own.operands_from(1);
             if !command.is_empty() {
                 if args.operand(0) == "exec" {
                     call.run().nature = Nature::Transparent;
                 }
-                call.interpreter.context.bounded |= own.has("-d --detach");
+                call.interpreter.context.bounded |= own.has(&["-d", "--detach"]);
                 elsewhere(call, |interpreter, stdin| {
                     interpreter.command(command, stdin)
                 });
@@ -85,8 +131,18 @@ fn docker(call: &mut Invocation) {
 }
 
 fn kubectl(call: &mut Invocation) {
-    const VALUED: &str =
-        "-n -c -s --namespace --context --kubeconfig --cluster --container --server --user";
+    const VALUED: &[&str] = &[
+        "-n",
+        "-c",
+        "-s",
+        "--namespace",
+        "--context",
+        "--kubeconfig",
+        "--cluster",
+        "--container",
+        "--server",
+        "--user",
+    ];
     call.run().global_options = call.words.len() - call.leading(VALUED).operands.len();
     let args = call.args(VALUED);
     match (args.operand(0), args.operand(1)) {

@@ -31,7 +31,7 @@ const MAX_FILTERS: usize = 64;
 /// `--include`, `--exclude` and `--exclude-dir`, which go by an entry's name alone.
 pub fn of_grep(args: &Args) -> Vec<Filter> {
     let mut filters = Vec::new();
-    for (option, value) in args.named_values("--include --exclude") {
+    for (option, value) in args.named_values(&["--include", "--exclude"]) {
         if option == "--include" {
             filters.push(Filter {
                 applies_to: Entries::Files,
@@ -40,12 +40,12 @@ pub fn of_grep(args: &Args) -> Vec<Filter> {
             continue;
         }
         // If an exclusion comes first, a file that nothing matches is searched.
-        if filters.is_empty() && args.has("--include") {
+        if filters.is_empty() && args.has(&["--include"]) {
             filters.push(Filter::include("*"));
         }
         filters.extend(exclusion_by_name(&value.text, Entries::Files));
     }
-    let folders = args.values("--exclude-dir");
+    let folders = args.values(&["--exclude-dir"]);
     filters.extend(
         folders.filter_map(|value| {
             exclusion_by_name(value.text.trim_end_matches('/'), Entries::Folders)
@@ -63,18 +63,18 @@ fn exclusion_by_name(glob: &str, applies_to: Entries) -> Option<Filter> {
 
 /// `-g`, `--iglob` and `-t`.
 pub fn of_ripgrep(args: &Args) -> Vec<Filter> {
-    let all_ignore_case = args.has("--glob-case-insensitive");
-    let exact = args.values("-g --glob").map(|glob| Filter {
+    let all_ignore_case = args.has(&["--glob-case-insensitive"]);
+    let exact = args.values(&["-g", "--glob"]).map(|glob| Filter {
         ignores_case: all_ignore_case,
         ..ripgrep_glob(glob_or_any(glob))
     });
     // These come after all the others, wherever they stand.
-    let caseless = args.values("--iglob").map(|glob| Filter {
+    let caseless = args.values(&["--iglob"]).map(|glob| Filter {
         ignores_case: true,
         ..ripgrep_glob(glob_or_any(glob))
     });
     let types: Vec<&str> = args
-        .values("-t --type")
+        .values(&["-t", "--type"])
         .map(|name| name.text.as_str())
         .collect();
     with_types(exact.chain(caseless).collect(), &types)

@@ -1,40 +1,72 @@
 //! The machine itself, and programs known only by their nature.
 
-use super::{Invocation, Program, nothing};
+use super::{Invocation, Program};
 use crate::model::{EffectKind, Hazard, Nature};
 use crate::shell::value::Report;
 use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[
-    Program(
-        "which whereis whoami id groups uname hostname file stat du tree man seq expr bc cal locale nproc arch \
-         tty getent ldd nm objdump readelf lsblk lscpu pdfinfo toolrail",
-        Nature::Transparent,
-        nothing,
-    ),
-    Program(
-        "ps pgrep pidof jobs top uptime free df date lsof ss netstat journalctl dmesg nvidia-smi squeue pg_isready",
-        Nature::Status,
-        process_list,
-    ),
-    Program("sleep", Nature::Sleeps, nothing),
-    Program("printenv", Nature::Transparent, printenv),
-    Program("kill", Nature::Opaque, kill),
-    Program("pkill killall killall5", Nature::Opaque, kill_by_name),
-    Program(
-        "shutdown reboot halt poweroff init telinit systemctl service",
-        Nature::Opaque,
-        power,
-    ),
-    Program(
-        "mkfs mke2fs mkswap mkdosfs mkntfs newfs wipefs blkdiscard fdisk sfdisk sgdisk parted cryptsetup diskutil",
-        Nature::Opaque,
-        disk_tool,
-    ),
+    Program::transparent(&[
+        "which", "whereis", "whoami", "id", "groups", "uname", "hostname", "file", "stat", "du",
+        "tree", "man", "seq", "expr", "bc", "cal", "locale", "nproc", "arch", "tty", "getent",
+        "ldd", "nm", "objdump", "readelf", "lsblk", "lscpu", "pdfinfo", "toolrail",
+    ]),
+    Program::status(&[
+        "ps",
+        "pgrep",
+        "pidof",
+        "jobs",
+        "top",
+        "uptime",
+        "free",
+        "df",
+        "date",
+        "lsof",
+        "ss",
+        "netstat",
+        "journalctl",
+        "dmesg",
+        "nvidia-smi",
+        "squeue",
+        "pg_isready",
+    ])
+    .code(process_list),
+    Program::sleeping(&["sleep"]),
+    Program::transparent(&["printenv"]).code(printenv),
+    Program::opaque(&["kill"]).code(kill),
+    Program::opaque(&["pkill", "killall", "killall5"]).code(kill_by_name),
+    Program::opaque(&[
+        "shutdown",
+        "reboot",
+        "halt",
+        "poweroff",
+        "init",
+        "telinit",
+        "systemctl",
+        "service",
+    ])
+    .code(power),
+    Program::opaque(&[
+        "mkfs",
+        "mke2fs",
+        "mkswap",
+        "mkdosfs",
+        "mkntfs",
+        "newfs",
+        "wipefs",
+        "blkdiscard",
+        "fdisk",
+        "sfdisk",
+        "sgdisk",
+        "parted",
+        "cryptsetup",
+        "diskutil",
+    ])
+    .code(disk_tool),
 ];
 
 fn printenv(call: &mut Invocation) {
-    let names = call.args("").operands;
+    let names = call.args(&[]).operands;
     if names.is_empty() {
         call.interpreter.emit(EffectKind::Variable(None));
     }
@@ -64,7 +96,7 @@ pub fn names_the_agent(pattern: &str) -> bool {
 fn process_list(call: &mut Invocation) {
     if among(call.name, "pgrep pidof")
         && call
-            .args("-u -P")
+            .args(&["-u", "-P"])
             .operands
             .iter()
             .any(|name| names_the_agent(&name.text))
@@ -126,16 +158,28 @@ fn kill_by_name(call: &mut Invocation) {
         .collect();
     let args = crate::shell::args::Args::parse(
         &words,
-        "-u -U -P -g -t -s -F --signal --user --parent --pidfile",
+        &[
+            "-u",
+            "-U",
+            "-P",
+            "-g",
+            "-t",
+            "-s",
+            "-F",
+            "--signal",
+            "--user",
+            "--parent",
+            "--pidfile",
+        ],
     );
-    let narrowed = args.has("-P -g -t -F -0 --parent --pidfile");
-    let everyone = args.operands.is_empty() && args.has("-u -U --user")
+    let narrowed = args.has(&["-P", "-g", "-t", "-F", "-0", "--parent", "--pidfile"]);
+    let everyone = args.operands.is_empty() && args.has(&["-u", "-U", "--user"])
         || args.operands.iter().any(|it| among(&it.text, ". .* ^ .+ "));
     if call.name == "killall5"
         || everyone
             && !narrowed
             && args
-                .value("-u -U --user")
+                .value(&["-u", "-U", "--user"])
                 .is_none_or(|it| it.unknown || it.text == "root")
     {
         call.interpreter.ruin("kill every process");
@@ -149,12 +193,12 @@ fn kill_by_name(call: &mut Invocation) {
 }
 
 fn power(call: &mut Invocation) {
-    let args = call.args("");
+    let args = call.args(&[]);
     let stops_machine = match call.name {
         "systemctl" => among(args.operand(0), "reboot poweroff halt kexec shutdown"),
         "init" | "telinit" => among(args.operand(0), "0 6"),
         "service" => false,
-        _ => !args.has("-c -k --help --show"),
+        _ => !args.has(&["-c", "-k", "--help", "--show"]),
     };
     if stops_machine && !call.run().spelled.starts_with('.') {
         call.interpreter.ruin("shut down or restart the machine");
@@ -169,11 +213,13 @@ fn power(call: &mut Invocation) {
 }
 
 fn disk_tool(call: &mut Invocation) {
-    let args = call.args("");
+    let args = call.args(&[]);
     let says = |words: &str| args.operands.iter().any(|word| among(&word.text, words));
     let only_looks = match call.name {
-        "wipefs" => !args.has("-a -o --all --offset") || args.has("-n --no-act"),
-        "fdisk" | "sfdisk" | "sgdisk" => args.has("-l -p -d -s -J --list --print --dump --json"),
+        "wipefs" => !args.has(&["-a", "-o", "--all", "--offset"]) || args.has(&["-n", "--no-act"]),
+        "fdisk" | "sfdisk" | "sgdisk" => args.has(&[
+            "-l", "-p", "-d", "-s", "-J", "--list", "--print", "--dump", "--json",
+        ]),
         "parted" => !says("mklabel mktable mkpart rm resizepart"),
         "cryptsetup" => !says("luksFormat erase luksErase"),
         "diskutil" => !says("eraseDisk eraseVolume zeroDisk secureErase partitionDisk"),

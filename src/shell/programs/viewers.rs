@@ -6,28 +6,27 @@ use crate::model::{EffectKind, Lines, Nature, Target, View, WriteKind};
 use crate::shell::value::{Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
-    Program(
-        "cat nl less more bat batcat expand pr",
-        Nature::Transparent,
-        whole,
-    ),
-    Program("head tail", Nature::Transparent, head_or_tail),
-    Program(
-        "cut sort uniq tac rev tr fold column paste diff comm sdiff strings",
-        Nature::Transparent,
-        reshape,
-    ),
-    Program("jq yq", Nature::Transparent, query),
-    Program(
-        "base64 base32 xxd od hexdump hd zcat",
-        Nature::Transparent,
-        encode,
-    ),
-    Program(
-        "wc cmp md5sum sha1sum sha256sum sha512sum shasum cksum",
-        Nature::Transparent,
-        measure,
-    ),
+    Program::transparent(&["cat", "nl", "less", "more", "bat", "batcat", "expand", "pr"])
+        .code(whole),
+    Program::transparent(&["head", "tail"]).code(head_or_tail),
+    Program::transparent(&[
+        "cut", "sort", "uniq", "tac", "rev", "tr", "fold", "column", "paste", "diff", "comm",
+        "sdiff", "strings",
+    ])
+    .code(reshape),
+    Program::transparent(&["jq", "yq"]).code(query),
+    Program::transparent(&["base64", "base32", "xxd", "od", "hexdump", "hd", "zcat"]).code(encode),
+    Program::transparent(&[
+        "wc",
+        "cmp",
+        "md5sum",
+        "sha1sum",
+        "sha256sum",
+        "sha512sum",
+        "shasum",
+        "cksum",
+    ])
+    .code(measure),
 ];
 
 /// The named files one after another, or else the input.
@@ -111,11 +110,19 @@ fn narrow(outer: Lines, inner: Lines) -> Lines {
 
 fn whole(call: &mut Invocation) {
     let args = call.args(match call.name {
-        "nl" => "-b -w -s -v -n -i",
-        "bat" | "batcat" => "-r --line-range -l --language --style --paging --color",
-        _ => "",
+        "nl" => &["-b", "-w", "-s", "-v", "-n", "-i"],
+        "bat" | "batcat" => &[
+            "-r",
+            "--line-range",
+            "-l",
+            "--language",
+            "--style",
+            "--paging",
+            "--color",
+        ],
+        _ => &[],
     });
-    let lines = if args.has("-r --line-range") {
+    let lines = if args.has(&["-r", "--line-range"]) {
         Lines::Some
     } else {
         Lines::All
@@ -124,19 +131,19 @@ fn whole(call: &mut Invocation) {
 }
 
 fn head_or_tail(call: &mut Invocation) {
-    let args = call.args("-n -c --lines --bytes --pid -s");
+    let args = call.args(&["-n", "-c", "--lines", "--bytes", "--pid", "-s"]);
     let bare_count = call.words.iter().find_map(|word| {
         word.text
             .strip_prefix('-')
             .filter(|n| n.parse::<usize>().is_ok())
     });
     let count = args
-        .value("-n --lines")
+        .value(&["-n", "--lines"])
         .map(|count| count.text.as_str())
         .or(bare_count)
         .unwrap_or("10");
     let lines = match (call.name, count.parse()) {
-        _ if args.has("-c --bytes") => Lines::Some,
+        _ if args.has(&["-c", "--bytes"]) => Lines::Some,
         ("head", Ok(last)) => Lines::Range {
             first: 1,
             last: Some(last),
@@ -158,10 +165,10 @@ fn head_or_tail(call: &mut Invocation) {
 
 fn reshape(call: &mut Invocation) {
     let args = call.args(match call.name {
-        "sort" => "-k -t -o -S -T --output",
-        "diff" => "-U -C -x -I --exclude --label",
-        "tr" | "comm" => "",
-        _ => "-b -c -d -f -n -s -w",
+        "sort" => &["-k", "-t", "-o", "-S", "-T", "--output"],
+        "diff" => &["-U", "-C", "-x", "-I", "--exclude", "--label"],
+        "tr" | "comm" => &[],
+        _ => &["-b", "-c", "-d", "-f", "-n", "-s", "-w"],
     });
     let files = if call.name == "tr" {
         &[][..]
@@ -169,10 +176,10 @@ fn reshape(call: &mut Invocation) {
         &args.operands
     };
     let hides_values = call.name == "cut"
-        && args.value("-d").is_some_and(|it| it.text == "=")
-        && args.value("-f").is_some_and(|it| it.text == "1");
+        && args.value(&["-d"]).is_some_and(|it| it.text == "=")
+        && args.value(&["-f"]).is_some_and(|it| it.text == "1");
     let content = input(call, files, Lines::Some, View::Shown);
-    if let Some(output) = args.value("-o --output") {
+    if let Some(output) = args.value(&["-o", "--output"]) {
         let in_place = files.iter().any(|file| file.text == output.text);
         call.interpreter.write(
             output,
@@ -184,7 +191,7 @@ fn reshape(call: &mut Invocation) {
                 WriteKind::Replace
             },
         );
-    } else if !(hides_values || args.has("-q --brief")) {
+    } else if !(hides_values || args.has(&["-q", "--brief"])) {
         let names = content
             .names
             .clone()
@@ -197,17 +204,17 @@ fn reshape(call: &mut Invocation) {
 }
 
 fn query(call: &mut Invocation) {
-    let args = call.args("--indent -o -p");
+    let args = call.args(&["--indent", "-o", "-p"]);
     if matches!(args.operand(0), "env" | "$ENV") {
         call.interpreter.emit(EffectKind::Variable(None));
     }
     // The values of `--arg NAME VALUE` pass for operands here, so only the last is taken as a file.
-    let files = args.operands_from(if args.has("--arg --argjson") {
+    let files = args.operands_from(if args.has(&["--arg", "--argjson"]) {
         args.operands.len().saturating_sub(1).max(3)
     } else {
         1
     });
-    if call.name == "yq" && args.has("-i --inplace") {
+    if call.name == "yq" && args.has(&["-i", "--inplace"]) {
         return change_all(
             call,
             files.last().map(std::slice::from_ref).unwrap_or_default(),
@@ -227,8 +234,8 @@ fn query(call: &mut Invocation) {
 }
 
 fn encode(call: &mut Invocation) {
-    let args = call.args("-w -l -s -n -N -t -A -j");
-    let lines = if args.has("-l -n -N") {
+    let args = call.args(&["-w", "-l", "-s", "-n", "-N", "-t", "-A", "-j"]);
+    let lines = if args.has(&["-l", "-n", "-N"]) {
         Lines::Some
     } else {
         Lines::All
@@ -240,7 +247,7 @@ fn encode(call: &mut Invocation) {
 }
 
 fn measure(call: &mut Invocation) {
-    let args = call.args("-a");
+    let args = call.args(&["-a"]);
     input(call, &args.operands, Lines::All, View::Shown);
 }
 

@@ -8,50 +8,107 @@ use crate::shell::value::Value;
 use crate::util::text::among;
 
 pub const PROGRAMS: &[Program] = &[
-    Program(
-        "sudo doas env nice ionice nohup setsid stdbuf time timeout gtimeout chrt taskset command builtin exec \
-         busybox xvfb-run caffeinate unbuffer chronic strace flock cross-env dotenv corepack shx",
-        Nature::Transparent,
-        plain,
-    ),
-    Program("su runuser watch script", Nature::Opaque, with_script),
-    Program(
-        "doppler aws-vault op infisical chamber dotenvx",
-        Nature::Opaque,
-        with_secrets,
-    ),
-    Program("make gmake ninja", Nature::Opaque, build_tool),
-    Program("npx bunx pnpx uvx", Nature::Opaque, package_runner),
-    Program(
-        "npm pnpm yarn bun uv pip pipx poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle mise \
-         direnv rbenv pyenv",
-        Nature::Opaque,
-        package_manager,
-    ),
+    Program::transparent(&[
+        "sudo",
+        "doas",
+        "env",
+        "nice",
+        "ionice",
+        "nohup",
+        "setsid",
+        "stdbuf",
+        "time",
+        "timeout",
+        "gtimeout",
+        "chrt",
+        "taskset",
+        "command",
+        "builtin",
+        "exec",
+        "busybox",
+        "xvfb-run",
+        "caffeinate",
+        "unbuffer",
+        "chronic",
+        "strace",
+        "flock",
+        "cross-env",
+        "dotenv",
+        "corepack",
+        "shx",
+    ])
+    .code(plain),
+    Program::opaque(&["su", "runuser", "watch", "script"]).code(with_script),
+    Program::opaque(&[
+        "doppler",
+        "aws-vault",
+        "op",
+        "infisical",
+        "chamber",
+        "dotenvx",
+    ])
+    .code(with_secrets),
+    Program::opaque(&["make", "gmake", "ninja"]).code(build_tool),
+    Program::opaque(&["npx", "bunx", "pnpx", "uvx"]).code(package_runner),
+    Program::opaque(&[
+        "npm",
+        "pnpm",
+        "yarn",
+        "bun",
+        "uv",
+        "pip",
+        "pipx",
+        "poetry",
+        "pipenv",
+        "pdm",
+        "hatch",
+        "rye",
+        "pixi",
+        "conda",
+        "mamba",
+        "micromamba",
+        "bundle",
+        "mise",
+        "direnv",
+        "rbenv",
+        "pyenv",
+    ])
+    .code(package_manager),
 ];
 
 fn plain(call: &mut Invocation) {
     // The options that take a value, and how many operands precede the command.
-    let (valued, own_operands) = match call.name {
-        "sudo" | "doas" => ("-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
-        "env" => ("-u -C -S --unset --chdir --split-string", 0),
-        "timeout" | "gtimeout" => ("-s -k --signal --kill-after", 1),
-        "chrt" | "taskset" => ("", 1),
-        "flock" => ("-w -E --timeout", 1),
-        "nice" | "ionice" => ("-n -c --adjustment", 0),
-        "stdbuf" | "strace" => ("-i -o -e -p -s", 0),
-        "time" => ("-f -o --format --output", 0),
-        "xvfb-run" => ("-n -s -e -f --server-args", 0),
-        "dotenv" => ("-e -f -c -v", 0),
-        "exec" => ("-a", 0),
-        _ => ("", 0),
+    let (valued, own_operands): (&[&str], usize) = match call.name {
+        "sudo" | "doas" => (
+            &[
+                "-u", "-g", "-h", "-p", "-C", "-D", "-R", "-T", "-U", "--user", "--group",
+                "--chdir",
+            ],
+            0,
+        ),
+        "env" => (
+            &["-u", "-C", "-S", "--unset", "--chdir", "--split-string"],
+            0,
+        ),
+        "timeout" | "gtimeout" => (&["-s", "-k", "--signal", "--kill-after"], 1),
+        "chrt" | "taskset" => (&[], 1),
+        "flock" => (&["-w", "-E", "--timeout"], 1),
+        "nice" | "ionice" => (&["-n", "-c", "--adjustment"], 0),
+        "stdbuf" | "strace" => (&["-i", "-o", "-e", "-p", "-s"], 0),
+        "time" => (&["-f", "-o", "--format", "--output"], 0),
+        "xvfb-run" => (&["-n", "-s", "-e", "-f", "--server-args"], 0),
+        "dotenv" => (&["-e", "-f", "-c", "-v"], 0),
+        "exec" => (&["-a"], 0),
+        _ => (&[], 0),
     };
     let args = call.leading(valued);
     let mut words = args.operands_from(own_operands);
     match (call.name, words) {
-        ("command", _) if args.has("-v -V") => return call.run().nature = Nature::Builtin,
-        ("sudo", _) if args.has("-l -v -k") => return,
-        ("sudo", []) if args.has("-s -i") => return super::interpreters::shell_on_stdin(call),
+        ("command", _) if args.has(&["-v", "-V"]) => return call.run().nature = Nature::Builtin,
+        ("sudo", _) if args.has(&["-l", "-v", "-k"]) => return,
+        ("sudo", []) if args.has(&["-s", "-i"]) => {
+            return super::interpreters::shell_on_stdin(call);
+        }
         ("exec", []) => return call.run().nature = Nature::Builtin,
         ("flock", [option, script]) if option.text == "-c" => return call.wraps_script(script),
         ("timeout" | "gtimeout", _) => call.interpreter.context.bounded = true,
@@ -71,7 +128,7 @@ fn plain(call: &mut Invocation) {
         words = &words[1..];
     }
     if let Some(line) = args
-        .value("-S --split-string")
+        .value(&["-S", "--split-string"])
         .filter(|_| call.name == "env")
     {
         return call.wraps_script(&Value::join(
@@ -79,13 +136,13 @@ fn plain(call: &mut Invocation) {
             " ",
         ));
     }
-    if words.is_empty() && call.name == "env" && !args.has("-i") {
+    if words.is_empty() && call.name == "env" && !args.has(&["-i"]) {
         call.interpreter.emit(EffectKind::Variable(None));
     }
     let dir = args.value(if call.name == "env" {
-        "-C --chdir"
+        &["-C", "--chdir"]
     } else {
-        "-D --chdir"
+        &["-D", "--chdir"]
     });
     wrap_in(call, dir, settings, words);
 }
@@ -112,10 +169,13 @@ fn wrap_in(
 
 fn with_script(call: &mut Invocation) {
     if call.name == "watch" {
-        return call.wraps_script(&Value::join(&call.leading("-n --interval").operands, " "));
+        return call.wraps_script(&Value::join(
+            &call.leading(&["-n", "--interval"]).operands,
+            " ",
+        ));
     }
-    let args = call.args("-c -u -s -g --command --user --shell");
-    match (args.value("-c --command"), args.before_dashes) {
+    let args = call.args(&["-c", "-u", "-s", "-g", "--command", "--user", "--shell"]);
+    match (args.value(&["-c", "--command"]), args.before_dashes) {
         (Some(script), _) => call.wraps_script(script),
         (None, Some(start)) => call.wraps(args.operands_from(start)),
         (None, None) => super::interpreters::shell_on_stdin(call),
@@ -128,12 +188,37 @@ fn with_secrets(call: &mut Invocation) {
     }
 }
 
-const RUNNER_VALUED: &str = "-p -c -n -e -w -C -F --package --call --from --with --python --project --directory --extra \
-    --group --env-file --name --prefix --filter --dir --cwd --workspace --environment --spec";
+const RUNNER_VALUED: &[&str] = &[
+    "-p",
+    "-c",
+    "-n",
+    "-e",
+    "-w",
+    "-C",
+    "-F",
+    "--package",
+    "--call",
+    "--from",
+    "--with",
+    "--python",
+    "--project",
+    "--directory",
+    "--extra",
+    "--group",
+    "--env-file",
+    "--name",
+    "--prefix",
+    "--filter",
+    "--dir",
+    "--cwd",
+    "--workspace",
+    "--environment",
+    "--spec",
+];
 
 fn build_tool(call: &mut Invocation) {
-    let args = call.args("-C --directory");
-    runs_in(call, args.value("-C --directory"));
+    let args = call.args(&["-C", "--directory"]);
+    runs_in(call, args.value(&["-C", "--directory"]));
 }
 
 /// For a program that changes directory by an option of its own.
@@ -152,7 +237,7 @@ fn package_runner(call: &mut Invocation) {
 
 fn run_package(call: &mut Invocation, words: &[Value], dir: Option<&Value>) {
     let mut args = Args::leading(words, RUNNER_VALUED);
-    if let Some(script) = args.value("-c --call") {
+    if let Some(script) = args.value(&["-c", "--call"]) {
         return call.wraps_script(script);
     }
     // `prisma@latest` runs `prisma`.
@@ -163,13 +248,13 @@ fn run_package(call: &mut Invocation, words: &[Value], dir: Option<&Value>) {
     }
     if args.operand(0) == "-" {
         args.operands.insert(0, Value::known("python"));
-    } else if args.has("-m --module") {
+    } else if args.has(&["-m", "--module"]) {
         args.operands
             .splice(0..0, [Value::known("python"), Value::known("-m")]);
     }
     wrap_in(
         call,
-        args.value("--directory").or(dir),
+        args.value(&["--directory"]).or(dir),
         Vec::new(),
         &args.operands,
     );
@@ -181,14 +266,14 @@ const NODE_TOOLS: &str = "prisma drizzle-kit supabase knex sequelize sequelize-c
 
 fn package_manager(call: &mut Invocation) {
     let args = call.leading(if call.name == "pnpm" {
-        "-C -F --filter --dir"
+        &["-C", "-F", "--filter", "--dir"]
     } else {
         RUNNER_VALUED
     });
     call.run().global_options = call.words.len() - args.operands.len();
     let is_node = among(call.name, "npm pnpm yarn bun");
-    let dir = args.value("-C --dir --cwd --directory");
-    runs_in(call, dir.or(args.value("--prefix").filter(|_| is_node)));
+    let dir = args.value(&["-C", "--dir", "--cwd", "--directory"]);
+    runs_in(call, dir.or(args.value(&["--prefix"]).filter(|_| is_node)));
     match (args.operand(0), args.operand(1)) {
         ("exec" | "x", _) if among(call.name, "mise direnv") => {
             let start = args
