@@ -1,5 +1,7 @@
 //! A hook for coding agents: it enforces what a script can decide, and says what to do next.
 
+mod analysis;
+mod changes;
 mod cli;
 mod engine;
 mod hosts;

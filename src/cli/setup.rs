@@ -5,10 +5,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
+use crate::analysis::Guarded;
 use crate::engine::Engine;
 use crate::hosts;
 use crate::policy::{self, Policy, PolicyError, Sources};
-use crate::rules::{self, Guarded};
+use crate::rules;
 use crate::state::{Kind, Line, Location, Memory, State};
 use crate::util::Time;
 use crate::workspace::trust::{self, Origin};

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::check::shell_event;
 use super::output;
 use super::setup::Setup;
+use crate::analysis::team_rules;
 use crate::engine::Engine;
 use crate::model::{Action, Call, Decision, EditKind, FileEdit, Input, Lines, Message, Shell};
 use crate::policy::{self, Policy, TeamRule};
@@ -103,7 +104,7 @@ fn wrong_examples(rule: &TeamRule, workspace: &Workspace) -> Vec<String> {
     let fires = |example: &str| {
         readings(rule, example).iter().any(|call| {
             let effects = shell::effects(call, &workspace.project.root, workspace);
-            !rules::covering(std::iter::once(rule), call, &effects, workspace).is_empty()
+            !team_rules::covering(std::iter::once(rule), call, &effects, workspace).is_empty()
         })
     };
     let missed = rule

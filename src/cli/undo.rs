@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::output;
 use super::setup::Setup;
+use crate::changes::{Snapshot, Snapshots};
 use crate::util::text;
-use crate::workspace::{Snapshot, Snapshots};
 
 #[derive(clap::Args)]
 #[command(

@@ -2,8 +2,9 @@
 
 use super::Engine;
 use super::findings::{self, Findings};
+use crate::analysis::Context;
 use crate::model::Message;
-use crate::rules::{Act, Context, Finding};
+use crate::rules::{Act, Finding};
 use crate::util::secrets;
 use crate::workspace::pdf;
 
@@ -39,11 +40,11 @@ pub fn perform_slow(engine: &Engine, cx: &Context, findings: &mut Findings) -> b
     let reason = format!(
         "{} {}",
         secrets::excerpt(&call.tool, 100),
-        super::record::summary(call, cx.effects, cx.workspace)
+        super::record::summary(call, cx.effects(), cx.workspace())
     );
     if let Some(Err(error)) = engine
         .snapshots
-        .map(|snapshots| snapshots.take(&keep, &reason, engine.now, cx.workspace))
+        .map(|snapshots| snapshots.take(&keep, &reason, engine.now, cx.workspace()))
     {
         let what = format!("No snapshot could be taken, so this cannot be undone: {error:#}.");
         let message = Some(Message::new(
@@ -73,7 +74,7 @@ fn convert(cx: &Context, findings: &mut Findings) -> Option<()> {
         return None;
     }
     let message = findings.of_rule(rank)?.message.as_mut()?;
-    (message.what, message.next) = tell(cx, &path, pdf::convert(cx.workspace, &path));
+    (message.what, message.next) = tell(cx, &path, pdf::convert(cx.workspace(), &path));
     Some(())
 }
 
@@ -90,11 +91,11 @@ pub fn cut_output(engine: &Engine, cx: &Context, findings: &mut Findings) -> Opt
     let (rank, whole) = cut?;
     let short = head_and_tail(
         output,
-        usize::try_from(cx.policy.output.max_bytes).ok()?,
+        usize::try_from(cx.policy().output.max_bytes).ok()?,
         &cx.show(whole),
     );
     let save = || {
-        cx.workspace
+        cx.workspace()
             .save_document(whole, &secrets::mask(output, &secrets::find(output)))
     };
     let saved = if engine.snapshots.is_some() {

@@ -1,9 +1,10 @@
 //! From findings to a verdict that this host can deliver. All degrading happens here.
 
 use super::findings::{self, Findings};
+use crate::analysis::Context;
 use crate::model::{Decision, EventKind, Message, Status, Verdict, limits};
 use crate::policy::Level;
-use crate::rules::{Act, Context, Finding};
+use crate::rules::{Act, Finding};
 
 const MAX_KEPT_NOTES: usize = 4;
 /// A longer value does not fit in a message.
@@ -11,7 +12,7 @@ const MAX_QUOTED_VALUE: usize = 200;
 
 /// `kept` holds the notes that could not be delivered so far.
 pub fn fit(cx: &Context, findings: &Findings, kept: &mut Vec<Message>) -> Verdict {
-    let host = cx.event.host;
+    let host = cx.host();
     let mut verdict = findings::verdict_of(findings.in_force());
     apply_acts(cx, findings, &mut verdict);
     if verdict.decision == Decision::Ask && !host.ask {
@@ -28,7 +29,7 @@ pub fn fit(cx: &Context, findings: &Findings, kept: &mut Vec<Message>) -> Verdic
     }
     verdict.end_turn &= host.end_turn;
 
-    let reaches_model = match &cx.event.kind {
+    let reaches_model = match &cx.event().kind {
         _ if verdict.decision == Decision::Deny => true,
         EventKind::Before(_) => host.note_before && verdict.decision == Decision::Pass,
         EventKind::After(_, outcome) if outcome.status == Status::Blocked => false,
@@ -71,7 +72,7 @@ pub fn fit(cx: &Context, findings: &Findings, kept: &mut Vec<Message>) -> Verdic
 /// Where the host cannot rewrite a call, a rewrite becomes a denial that gives the corrected call.
 pub fn fit_rewrite(cx: &Context, mut finding: Finding) -> Finding {
     let rewrite = finding.acts.iter().find_map(|act| match act {
-        Act::SetArgument { key, value } if !cx.event.host.rewrite_input => {
+        Act::SetArgument { key, value } if !cx.host().rewrite_input => {
             Some((key, value.to_string()))
         }
         _ => None,
@@ -87,7 +88,7 @@ pub fn fit_rewrite(cx: &Context, mut finding: Finding) -> Finding {
         acts: Vec::new(),
         ..finding
     }
-    .about([cx.fingerprint.to_string()])
+    .about([cx.fingerprint().to_string()])
 }
 
 fn apply_acts(cx: &Context, findings: &Findings, verdict: &mut Verdict) {

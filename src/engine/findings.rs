@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, answer};
+use crate::analysis::Context;
 use crate::model::{Decision, Verdict};
 use crate::policy::{Level, Mode};
-use crate::rules::{self, Act, Context, Finding, Rule};
+use crate::rules::{self, Act, Finding, Rule};
 use crate::state::{Allowance, Entry, Pause, Record, Scope};
 use crate::util::text;
 
@@ -76,42 +77,41 @@ impl Findings {
             {
                 break;
             }
-            if rule.needs_state && cx.memory.is_none()
-                || cx.policy.level(rule.id) == Some(Level::Off)
+            if rule.needs_state && cx.session().memory.is_none()
+                || cx.policy().level(rule.id) == Some(Level::Off)
             {
                 continue;
             }
-            let is_blind = !cx.workspace.is_present();
-            if is_blind && (rule.needs_disk)(cx) {
+            let Some(finding) = (rule.check)(cx) else {
+                continue;
+            };
+            if !finding.is_judged {
                 self.not_judged.push(rule.id);
-            } else if let Some(finding) =
-                (rule.check)(cx).and_then(|finding| at_its_level(cx, rule, finding))
-            {
+            } else if let Some(finding) = at_its_level(cx, rule, finding) {
                 self.add(rank, answer::fit_rewrite(cx, finding));
                 self.report_refusal(engine, cx);
-            } else if is_blind && (rule.needs_disk_to_pass)(cx) {
-                self.not_judged.push(rule.id);
             }
         }
         self.all.sort_by_key(|found| found.rank);
     }
 
-    /// Adds the question that is due if the rules could not see all that the call destroys.
-    pub fn ask_about_unlisted_loss(&mut self, cx: &Context) {
-        let rule = rules::ALL[rules::TOO_LARGE];
-        let finding = rules::unlisted_loss(cx).and_then(|finding| at_its_level(cx, rule, finding));
-        if let Some(finding) = finding.filter(|_| !self.refuses()) {
-            self.add(rules::TOO_LARGE, finding);
+    /// Runs the rules that want a second look once the others have run.
+    pub fn take_last_look(&mut self, cx: &Context) {
+        for (rank, rule) in rules::ALL.iter().enumerate() {
+            if let Some(check) = rule.check_last
+                && !self.refuses()
+                && let Some(finding) = check(cx)
+                && let Some(finding) = at_its_level(cx, rule, finding)
+            {
+                self.add(rank, finding);
+            }
         }
     }
 
     /// If the latest finding refuses a call, tells the engine's listener what the verdict would be by now.
     fn report_refusal(&self, engine: &Engine, cx: &Context) {
         let refuses = self.all.last().is_some_and(|found| found.finding.refuses());
-        let Some(listener) = engine
-            .on_refusal
-            .filter(|_| refuses && cx.before().is_some())
-        else {
+        let Some(listener) = engine.on_refusal.filter(|_| refuses && cx.is_before_call()) else {
             return;
         };
         let mut so_far = self.clone();
@@ -132,24 +132,24 @@ impl Findings {
         };
         let refusals = || self.all.iter().filter(|found| found.finding.refuses());
         let may_allow = || {
-            cx.before().is_some()
+            cx.is_before_call()
                 && refusals().next().is_some()
                 && refusals().all(|found| !found.finding.locked)
         };
         self.lift = if engine.skip {
             Some(Lift::Skip)
-        } else if cx.policy.mode == Mode::Observe {
+        } else if cx.policy().mode == Mode::Observe {
             Some(Lift::Observe)
         } else if has_say()
             && cx
                 .recall("")
-                .is_some_and(|pause: Pause| pause.until > cx.now)
+                .is_some_and(|pause: Pause| pause.until > cx.now())
         {
             Some(Lift::Pause)
         } else if may_allow()
             && cx
-                .recall(&cx.fingerprint.to_string())
-                .is_some_and(|it: Allowance| it.until > cx.now)
+                .recall(&cx.fingerprint().to_string())
+                .is_some_and(|it: Allowance| it.until > cx.now())
         {
             Some(Lift::Allow)
         } else {
@@ -214,7 +214,7 @@ impl Findings {
     /// Counts the refusal that will be given, and makes it firmer if it keeps coming.
     pub fn escalate(&mut self, cx: &Context) -> Vec<Entry> {
         let Some(rank) = strictest(self.in_force())
-            .filter(|found| !found.rule().counts && cx.before().is_some())
+            .filter(|found| !found.rule().counts && cx.is_before_call())
             .map(|found| found.rank)
         else {
             return Vec::new();
@@ -272,7 +272,7 @@ fn at_its_level(cx: &Context, rule: &Rule, mut finding: Finding) -> Option<Findi
     if message.rule.is_empty() {
         rule.id.clone_into(&mut message.rule);
     }
-    match cx.policy.level(&message.rule).filter(|_| !finding.locked) {
+    match cx.policy().level(&message.rule).filter(|_| !finding.locked) {
         Some(Level::Off) => return None,
         Some(level)
             if message.rule != rule.id
@@ -283,8 +283,8 @@ fn at_its_level(cx: &Context, rule: &Rule, mut finding: Finding) -> Option<Findi
         _ => {}
     }
     finding.level = match finding.level {
-        Level::Ask | Level::Deny if cx.before().is_none() && !cx.is_stop() => Level::Note,
-        Level::Ask if cx.policy.unattended || cx.is_stop() => Level::Deny,
+        Level::Ask | Level::Deny if !cx.is_before_call() && !cx.is_stop() => Level::Note,
+        Level::Ask if cx.policy().unattended || cx.is_stop() => Level::Deny,
         level => level,
     };
     Some(finding)

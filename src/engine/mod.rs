@@ -12,22 +12,23 @@ mod record;
 mod session_state;
 mod settle;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 use std::time::Instant;
 
 use self::findings::Findings;
 pub use self::findings::Lift;
 use self::session_state::SessionState;
+use crate::analysis::{Case, Context, Guarded, Session, Surroundings, authorship};
+use crate::changes::Snapshots;
 use crate::model::{
     Action, Call, Decision, Effects, Event, EventKind, Message, Outcome, Status, Verdict,
 };
 use crate::policy::{Policy, PolicyError};
-use crate::rules::{Context, Facts, Guarded};
 use crate::shell;
 use crate::state::{Fault, State};
 use crate::util::{Time, paths, text};
-use crate::workspace::{Snapshots, Workspace};
+use crate::workspace::Workspace;
 
 /// In place of `pass`, where a rule could not tell without the disk.
 pub const NOT_JUDGED: &str = "not-judged";
@@ -68,17 +69,6 @@ pub struct Judgement {
     pub snapshot: bool,
     /// State failed, so the rules that need it stood down.
     pub fault: Option<Fault>,
-}
-
-/// An event, with all that is worked out about it once.
-struct Case<'e> {
-    event: &'e Event,
-    effects: Rc<Effects>,
-    cwd: PathBuf,
-    /// Of the call's tool and arguments; and of those with its directory.
-    content: u64,
-    fingerprint: u64,
-    facts: Facts,
 }
 
 impl Engine<'_> {
@@ -126,7 +116,7 @@ impl Engine<'_> {
         let cx = self.context(&case, &ledger, false);
         if !ledger.is_void(&case) {
             findings.gather(self, &cx, |rule| !rule.counts);
-            findings.ask_about_unlisted_loss(&cx);
+            findings.take_last_look(&cx);
         }
         findings.lift(self, &cx);
         let mut snapshot = acts::perform_slow(self, &cx, &mut findings);
@@ -142,7 +132,7 @@ impl Engine<'_> {
             .map(|_| receipt::of(&cx))
             .unwrap_or_default();
         let origins = if self.hindsight || !findings.denies() {
-            crate::rules::origins_to_note(&cx)
+            authorship::origins_to_note(&cx)
         } else {
             Vec::new()
         };
@@ -211,10 +201,7 @@ impl Engine<'_> {
     /// Judges a call again after its denial could not be stored, as on a full disk. A rule that
     /// would ask the user on the second try must now ask on the first.
     fn gather_without_remembering(&self, cx: &Context) -> Findings {
-        let cx = Context {
-            can_remember: false,
-            ..*cx
-        };
+        let cx = cx.unable_to_remember();
         let mut findings = Findings::default();
         findings.gather(self, &cx, |rule| !rule.counts && !rule.needs_state);
         findings.lift(self, &cx);
@@ -252,14 +239,7 @@ impl Engine<'_> {
             .cwd
             .as_ref()
             .map_or_else(|| root.clone(), |cwd| paths::normalize(&root.join(cwd)));
-        let mut case = Case {
-            event,
-            effects: Rc::default(),
-            cwd,
-            content: 0,
-            fingerprint: 0,
-            facts: Facts::default(),
-        };
+        let mut case = Case::new(event, cwd);
         let Some(call) = event.call() else {
             return case;
         };
@@ -290,26 +270,22 @@ impl Engine<'_> {
         ledger: &'c SessionState,
         already_refused: bool,
     ) -> Context<'c> {
-        Context {
-            event: case.event,
-            effects: &case.effects,
-            cwd: &case.cwd,
-            fingerprint: case.fingerprint,
-            policy: self.policy(),
-            policy_error: self.policy.as_ref().err(),
+        let surroundings = Surroundings {
+            policy: self.policy,
             workspace: self.workspace,
             guarded: self.guarded,
             now: self.now,
+        };
+        let session = Session {
             memory: ledger.memory.as_ref(),
             can_remember: ledger.memory.is_some(),
-            session: &ledger.session,
+            progress: &ledger.session,
             agent: &ledger.agent,
             host_sends_results: ledger.host.reports_results,
-            already_refused,
-            unannounced: matches!(case.event.kind, EventKind::After(..))
+            missed_pre_hook: matches!(case.event.kind, EventKind::After(..))
                 && ledger.open_call(case).is_none(),
-            facts: &case.facts,
-        }
+        };
+        Context::new(case, surroundings, session).with_refusal(already_refused)
     }
 }
 

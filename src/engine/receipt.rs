@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use crate::analysis::{Context, checks, edits};
 use crate::model::{
     Action, EffectKind, FileKind, LayoutHash, Lines, Nature, Read, View, WriteKind,
 };
-use crate::rules::{self, Context};
 use crate::state::{PendingEffects, PendingRead, PendingWrite, Seen};
 use crate::util::text;
 use crate::util::text::among;
@@ -18,29 +18,24 @@ const MAX_FORESEEN_BYTES: usize = 4 << 20;
 pub fn of(cx: &Context) -> PendingEffects {
     let through_shell = cx.through_shell();
     let is_unknown_tool = cx
-        .event
         .call()
         .is_some_and(|call| matches!(call.action, Action::Mcp { .. } | Action::Other));
     let mut receipt = PendingEffects {
         through_shell,
-        may_write: through_shell && cx.effects.kinds().any(may_write) || is_unknown_tool,
-        end_dir: cx
-            .effects
-            .end_dir
-            .clone()
-            .filter(|_| cx.event.host.hidden_cd),
-        background: matches!(cx.event.call().map(|call| &call.action), Some(Action::Shell(shell)) if shell.background),
+        may_write: through_shell && cx.effects().kinds().any(may_write) || is_unknown_tool,
+        end_dir: cx.effects().end_dir.clone().filter(|_| cx.host().hidden_cd),
+        background: matches!(cx.call().map(|call| &call.action), Some(Action::Shell(shell)) if shell.background),
         ..PendingEffects::default()
     };
-    let proven: BTreeSet<usize> = cx.effects.chain(cx.effects.proven).collect();
-    for (position, kind) in cx.effects.kinds().enumerate() {
+    let proven: BTreeSet<usize> = cx.effects().chain(cx.effects().proven).collect();
+    for (position, kind) in cx.effects().kinds().enumerate() {
         match kind {
             EffectKind::Read(read) if matches!(read.view, View::Shown | View::Matches) => {
-                add_read(cx, read, cx.effects.list[position].certain, &mut receipt);
+                add_read(cx, read, cx.effects().list[position].certain, &mut receipt);
             }
             EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => {
                 let is_copy = matches!(
-                    cx.effects.list.get(position + 1).map(|it| &it.kind),
+                    cx.effects().list.get(position + 1).map(|it| &it.kind),
                     Some(EffectKind::Copy { .. } | EffectKind::Move { .. })
                 );
                 for path in write
@@ -49,7 +44,7 @@ pub fn of(cx: &Context) -> PendingEffects {
                     .iter()
                     .take(MAX_PATHS.saturating_sub(receipt.writes.len()))
                 {
-                    let is_new = cx.workspace.kind(path).is_none();
+                    let is_new = cx.workspace().kind(path).is_none();
                     if write.kind != WriteKind::Create || is_new {
                         let whole = write.kind == WriteKind::Replace || is_new;
                         let was_current = !whole && !through_shell && is_current(cx, path);
@@ -61,7 +56,7 @@ pub fn of(cx: &Context) -> PendingEffects {
                             copied: is_copy,
                             was_stale: !whole
                                 && through_shell
-                                && rules::changed_by_another(cx, path),
+                                && edits::changed_by_another(cx, path),
                             foreseen: foresee(cx, path),
                         });
                     }
@@ -71,7 +66,7 @@ pub fn of(cx: &Context) -> PendingEffects {
                 let paths = target
                     .paths()
                     .iter()
-                    .filter(|path| cx.workspace.kind(path).is_some());
+                    .filter(|path| cx.workspace().kind(path).is_some());
                 let gone = paths.map(|path| PendingWrite {
                     path: path.clone(),
                     position,
@@ -101,10 +96,10 @@ pub fn of(cx: &Context) -> PendingEffects {
                         .push(text::hash(run.operands().collect::<Vec<_>>().join(" ")));
                 }
                 let required = cx
-                    .policy
+                    .policy()
                     .requires
                     .iter()
-                    .filter(|require| rules::is_check(cx, require, run));
+                    .filter(|require| checks::is_check(cx, require, run));
                 let checks = required.map(|require| {
                     (
                         require.run.to_string(),
@@ -132,7 +127,7 @@ fn may_write(kind: &EffectKind) -> bool {
 fn foresee(cx: &Context, path: &Path) -> Option<[LayoutHash; 2]> {
     let call = cx
         .before()
-        .filter(|_| !cx.host_sends_results && !cx.through_shell())?;
+        .filter(|_| !cx.session().host_sends_results && !cx.through_shell())?;
     let before = cx
         .content(path)
         .map(|content| text::decode(&content.bytes).into_owned())
@@ -158,25 +153,25 @@ fn is_current(cx: &Context, path: &Path) -> bool {
 fn add_read(cx: &Context, read: &Read, certain: bool, receipt: &mut PendingEffects) {
     let is_searched = read.target.is_on_demand() && read.view == View::Matches;
     if is_searched && receipt.searched.is_empty() {
-        receipt.searched.push(cx.cwd.to_owned());
+        receipt.searched.push(cx.cwd().to_owned());
     }
     let paths = if is_searched {
         Vec::new()
     } else {
-        cx.workspace.members(&read.target)
+        cx.workspace().members(&read.target)
     };
     for path in paths
         .iter()
         .take(MAX_PATHS.saturating_sub(receipt.sightings.len() + receipt.searched.len()))
     {
-        let path = cx.workspace.real(path);
-        if cx.workspace.kind(&path) == Some(FileKind::Directory) {
+        let path = cx.workspace().real(path);
+        if cx.workspace().kind(&path) == Some(FileKind::Directory) {
             receipt
                 .searched
                 .extend(read.search.is_some().then_some(path));
             continue;
         }
-        let hash = (!cx.host_sends_results)
+        let hash = (!cx.session().host_sends_results)
             .then(|| cx.content(&path))
             .flatten()
             .map(|content| content.hash());

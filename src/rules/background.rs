@@ -1,4 +1,6 @@
-use super::{Context, Finding, Rule};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::Context;
 use crate::model::{Action, EffectKind, Hazard, Run, Word};
 use crate::util::text::{self, among};
 
@@ -99,17 +101,17 @@ fn check(cx: &Context) -> Option<Finding> {
     let Action::Shell(shell) = &cx.before()?.action else {
         return None;
     };
-    let mode = cx.event.host.background.filter(|_| !shell.background)?;
-    let unbounded = || cx.effects.runs().filter(|run| !run.bounded);
+    let mode = cx.host().background.filter(|_| !shell.background)?;
+    let unbounded = || cx.effects().runs().filter(|run| !run.bounded);
     let is_awaited = |run: &Run| {
         let mut later = cx
-            .effects
+            .effects()
             .runs()
             .skip_while(|other| !std::ptr::eq(*other, run));
         later.any(|other| other.program == "wait" || stops_reading(other))
     };
     let looping = || {
-        cx.effects
+        cx.effects()
             .kinds()
             .any(|kind| *kind == EffectKind::Hazard(Hazard::EndlessLoop))
             .then(|| "This loop".into())

@@ -1,5 +1,7 @@
-use super::self_protection::is_policy_file;
-use super::{Context, Finding, Rule};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::Context;
+use crate::analysis::policy_files::is_policy_file;
 use crate::model::{Action, EffectKind, Nature};
 
 pub static RULE: Rule = Rule {
@@ -16,7 +18,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    let (call, error) = (cx.before()?, cx.policy_error?);
+    let (call, error) = (cx.before()?, cx.policy_error()?);
     let reads_or_mends = |kind: &EffectKind| match kind {
         EffectKind::Write(write) => {
             matches!(write.target.paths(), [path] if is_policy_file(cx, path))
@@ -26,7 +28,7 @@ fn check(cx: &Context) -> Option<Finding> {
         _ => false,
     };
     if !matches!(call.action, Action::Mcp { .. } | Action::Other)
-        && cx.effects.kinds().all(reads_or_mends)
+        && cx.effects().kinds().all(reads_or_mends)
     {
         return None;
     }

@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use super::{Context, Finding, Rule};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::Context;
 use crate::model::{EffectKind, Hazard, Target};
 use crate::util::paths;
 
@@ -29,13 +31,19 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    cx.before()?;
+    if !cx.is_before_call() {
+        return None;
+    }
     // What the text alone shows comes first, so that no search delays it or uses up the budget.
     let harm = cx
-        .effects
+        .effects()
         .kinds()
         .find_map(|kind| plain_harm(cx, kind))
-        .or_else(|| cx.effects.kinds().find_map(|kind| harm_by_search(cx, kind)))?;
+        .or_else(|| {
+            cx.effects()
+                .kinds()
+                .find_map(|kind| harm_by_search(cx, kind))
+        })?;
     let next = "name only the files or processes that the task needs. If the user wants exactly this, they must run it themselves.";
     Some(Finding {
         locked: true,
@@ -81,7 +89,7 @@ fn harm_by_search(cx: &Context, kind: &EffectKind) -> Option<String> {
     if !find.roots.iter().any(|(_, root)| may_lead_to_one(root)) {
         return None;
     }
-    let found = cx.workspace.members(target);
+    let found = cx.workspace().members(target);
     let tree = found.iter().find(|path| is_vital(cx, path))?;
     Some(format!("{verb} {}", name(cx, tree)))
 }
@@ -131,17 +139,17 @@ fn is_vital(cx: &Context, path: &Path) -> bool {
     let is_a_home = matches!(
         path.parent().and_then(Path::to_str),
         Some("/home" | "/Users")
-    ) && cx.workspace.project.relative(path).is_none();
+    ) && cx.workspace().project.relative(path).is_none();
     paths::is_system_tree(path)
         || is_a_home
         || cx
-            .workspace
+            .workspace()
             .home()
             .is_some_and(|home| home.starts_with(path))
 }
 
 fn name(cx: &Context, path: &Path) -> String {
-    if cx.workspace.home() == Some(path) {
+    if cx.workspace().home() == Some(path) {
         "the home directory".into()
     } else {
         cx.show(path)

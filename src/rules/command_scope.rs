@@ -1,4 +1,6 @@
-use super::{Context, Finding, Rule};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::Context;
 use crate::model::{EffectKind, Nature, Run};
 use crate::policy::CommandPattern;
 use crate::util::text;
@@ -28,7 +30,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    cx.before()?;
+    if !cx.is_before_call() {
+        return None;
+    }
     denied(cx)
         .or_else(|| unlisted(cx))
         .or_else(|| elsewhere(cx))
@@ -36,11 +40,11 @@ fn check(cx: &Context) -> Option<Finding> {
 
 fn denied(cx: &Context) -> Option<Finding> {
     let pattern = cx
-        .policy
+        .policy()
         .shell
         .deny
         .iter()
-        .find(|pattern| cx.effects.runs().any(|run| pattern.matches(run)))?;
+        .find(|pattern| cx.effects().runs().any(|run| pattern.matches(run)))?;
     let what = format!(
         "The policy does not allow `{}`.",
         text::excerpt(&pattern.to_string(), 100)
@@ -52,7 +56,7 @@ fn denied(cx: &Context) -> Option<Finding> {
 }
 
 fn unlisted(cx: &Context) -> Option<Finding> {
-    let shell = &cx.policy.shell;
+    let shell = &cx.policy().shell;
     if shell.allow.is_none() && !shell.read_only {
         return None;
     }
@@ -65,7 +69,7 @@ fn unlisted(cx: &Context) -> Option<Finding> {
             || shell.read_only && is_accounted_for(cx, index, run)
     };
     let mut runs =
-        (0..cx.effects.list.len()).filter_map(|index| Some((index, cx.effects.run_at(index)?)));
+        (0..cx.effects().list.len()).filter_map(|index| Some((index, cx.effects().run_at(index)?)));
     let (_, run) = runs.find(|&(index, run)| !is_allowed(index, run))?;
 
     // A list may be cut short, so the entries for the same program come first.
@@ -116,12 +120,12 @@ fn is_harmless(run: &Run) -> bool {
 
 /// `uv run pytest` as an entry allows the `pytest` that it names.
 fn allows_through_wrapper(cx: &Context, pattern: &CommandPattern, index: usize, run: &Run) -> bool {
-    let mut around = std::iter::successors(cx.effects.list[index].by, |&outer| {
-        cx.effects.list[outer].by
+    let mut around = std::iter::successors(cx.effects().list[index].by, |&outer| {
+        cx.effects().list[outer].by
     });
     pattern.args().contains(&run.spelled)
         && around.any(|outer| {
-            cx.effects
+            cx.effects()
                 .run_at(outer)
                 .is_some_and(|wrapper| wrapper.wrapper && pattern.matches(wrapper))
         })
@@ -130,7 +134,7 @@ fn allows_through_wrapper(cx: &Context, pattern: &CommandPattern, index: usize, 
 /// Whether the command only reads, or changes only files that `files.write` will be asked about.
 fn is_accounted_for(cx: &Context, index: usize, run: &Run) -> bool {
     let changes_files = || {
-        let later = &cx.effects.list[index + 1..];
+        let later = &cx.effects().list[index + 1..];
         let own = later
             .iter()
             .take_while(|effect| effect.by.is_some_and(|by| by >= index))
@@ -144,7 +148,7 @@ fn is_accounted_for(cx: &Context, index: usize, run: &Run) -> bool {
     };
     matches!(run.nature, Nature::Transparent | Nature::Status)
         && !run.remote
-        && (cx.policy.files.write.is_some() || !changes_files())
+        && (cx.policy().files.write.is_some() || !changes_files())
 }
 
 fn elsewhere(cx: &Context) -> Option<Finding> {
@@ -154,13 +158,13 @@ fn elsewhere(cx: &Context) -> Option<Finding> {
             && run
                 .dir
                 .as_deref()
-                .is_none_or(|dir| cx.workspace.zone(dir) != Zone::Project)
+                .is_none_or(|dir| cx.workspace().zone(dir) != Zone::Project)
     };
     let run = cx
-        .policy
+        .policy()
         .shell
         .inside_project
-        .then(|| cx.effects.runs().find(strays))??;
+        .then(|| cx.effects().runs().find(strays))??;
     let place = run.dir.as_deref().map_or_else(
         || "a folder that cannot be determined".into(),
         |dir| cx.show(dir),
@@ -169,11 +173,11 @@ fn elsewhere(cx: &Context) -> Option<Finding> {
         "`{}` would run in {place}, and commands may run only in the project.",
         text::excerpt(&run.line(), 50)
     );
-    let next = match cx.workspace.zone(cx.cwd) {
+    let next = match cx.workspace().zone(cx.cwd()) {
         Zone::Project => "run it from a folder of the project.".into(),
         _ => format!(
             "go back first, with `cd {}`.",
-            text::shell_word(&cx.workspace.project.root.to_string_lossy())
+            text::shell_word(&cx.workspace().project.root.to_string_lossy())
         ),
     };
     Some(Finding::deny(what, next).about([place]))

@@ -2,8 +2,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::failure::{self, Kind};
-use super::{Act, Context, Finding, Rule, Scene, Step};
+use super::finding::{Act, Finding};
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::Context;
+use crate::analysis::failure::{self, Kind};
 use crate::model::{Call, EventKind};
 use crate::policy::Limit;
 use crate::state::{Entry, Memory, Record, Scope};
@@ -68,22 +71,19 @@ struct Slot {
 
 fn check(cx: &Context) -> Option<Finding> {
     let memory = cx
+        .session()
         .memory
-        .filter(|_| cx.host_sends_results && !cx.already_refused || cx.is_stop())?;
-    let applies = |limit: &&Limit| {
-        cx.event
-            .call()
-            .is_none_or(|call| limit.tool.matches(&call.tool))
-    };
+        .filter(|_| cx.session().host_sends_results && !cx.is_already_refused() || cx.is_stop())?;
+    let applies = |limit: &&Limit| cx.call().is_none_or(|call| limit.tool.matches(&call.tool));
     let mut acts = Vec::new();
-    for limit in cx.policy.limits.iter().filter(applies) {
+    for limit in cx.policy().limits.iter().filter(applies) {
         let key = limit.tool.written().join(" ");
         let stored: Slots = cx.recall(&key).unwrap_or_default();
         let mut slots = stored.clone();
         slots.held.retain(|slot| !is_over(cx, memory, slot));
         slots
             .rate_limited
-            .retain(|&at| cx.now.since(at) < LOWERED_FOR);
+            .retain(|&at| cx.now().since(at) < LOWERED_FOR);
         if let Some(call) = cx.before() {
             let allowed = limit
                 .concurrent
@@ -102,11 +102,11 @@ fn check(cx: &Context) -> Option<Finding> {
                 slots.held.remove(index);
             }
             if failure::of_network(cx).is_some_and(|failure| failure.kind == Kind::RateLimit) {
-                slots.rate_limited.push(cx.now);
+                slots.rate_limited.push(cx.now());
             }
         }
         if slots != stored {
-            let remember = if cx.before().is_some() {
+            let remember = if cx.is_before_call() {
                 Act::RememberIfItRuns
             } else {
                 Act::Remember
@@ -127,13 +127,13 @@ fn slot_for(cx: &Context, memory: &Memory, call: &Call) -> Slot {
         agent,
         turn: memory.turn,
         call: call.id.as_ref().map_or(0, text::hash),
-        at: cx.now,
+        at: cx.now(),
     }
 }
 
 /// Whether no result can be expected any more.
 fn is_over(cx: &Context, memory: &Memory, slot: &Slot) -> bool {
-    let has_ended = match cx.event.kind {
+    let has_ended = match cx.event().kind {
         EventKind::SessionEnd => true,
         EventKind::Stop { .. } if cx.is_stop() => true,
         EventKind::Stop { .. } | EventKind::AgentStop | EventKind::BatchEnd(_) => {
@@ -141,7 +141,7 @@ fn is_over(cx: &Context, memory: &Memory, slot: &Slot) -> bool {
         }
         _ => slot.turn != memory.turn,
     };
-    has_ended && slot.session == memory.session || cx.now.since(slot.at) > SLOT_LIFE
+    has_ended && slot.session == memory.session || cx.now().since(slot.at) > SLOT_LIFE
 }
 
 fn refusal(limit: &Limit, allowed: usize) -> Finding {

@@ -1,4 +1,7 @@
-use super::{Context, Finding, Rule, Scene, Step};
+use super::finding::Finding;
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::Context;
 use crate::model::Action;
 use crate::util::text;
 
@@ -27,15 +30,15 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context) -> Option<Finding> {
     cx.before().filter(|call| call.action == Action::Delegate)?;
-    let budget = &cx.policy.budget;
+    let budget = &cx.policy().budget;
     let what = if budget.depth == 0 || budget.subagents == 0 {
         "The policy allows no subagents.".into()
-    } else if cx.agent.depth >= budget.depth {
+    } else if cx.session().agent.depth >= budget.depth {
         format!(
             "Subagents may go only {} deep, and you are the last.",
             text::count(budget.depth as usize, "level")
         )
-    } else if cx.session.subagents >= budget.subagents {
+    } else if cx.session().progress.subagents >= budget.subagents {
         format!(
             "This prompt has already started the {} that it may.",
             text::count(budget.subagents as usize, "subagent")

@@ -1,7 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use super::advice::as_with;
-use super::{Act, Context, Finding, Rule, large_output};
+use super::finding::{Act, Finding};
+use super::rule::Rule;
+use crate::analysis::advice::as_with;
+use crate::analysis::{Context, advice};
 use crate::model::{Action, Call, Effect, EffectKind, Lines, Read, Run, Target, View};
 use crate::util::text::{self, among};
 use crate::workspace::format::{self, Format};
@@ -22,7 +24,6 @@ pub static RULE: Rule = Rule {
         "cat paper.pdf > copy.pdf",
         "xxd logo.png | head",
     ],
-    needs_disk: |cx| views(cx).next().is_some(),
     check,
     ..Rule::DEFAULTS
 };
@@ -34,11 +35,14 @@ const SIGNATURE_BYTES: u32 = 64;
 const RICH_MEDIA: &str = "doc docx xls xlsx pptx mp3 wav aac flac ogg mp4 mov";
 
 fn check(cx: &Context) -> Option<Finding> {
+    if cx.lacks_disk() && views(cx).next().is_some() {
+        return Some(Finding::not_judged());
+    }
     let call = cx.before()?;
     views(cx).take(MAX_FILES).find_map(|(path, read, run)| {
-        let format = cx.workspace.binary_format(path)?;
+        let format = cx.workspace().binary_format(path)?;
         let is_rewritten = cx
-            .effects
+            .effects()
             .writes()
             .any(|write| write.target.paths().contains(path));
         let finding = match format {
@@ -52,9 +56,9 @@ fn check(cx: &Context) -> Option<Finding> {
                 tell,
             }),
             Format::Image(name) | Format::Binary(name) => {
-                let size = text::size(cx.workspace.metadata(&cx.workspace.real(path))?.len());
+                let size = text::size(cx.workspace().metadata(&cx.workspace().real(path))?.len());
                 let next = match format {
-                    Format::Image(_) if cx.event.host.reads_images => {
+                    Format::Image(_) if cx.host().reads_images => {
                         "open it with the tool that shows images.".into()
                     }
                     _ => format!(
@@ -78,7 +82,7 @@ fn check(cx: &Context) -> Option<Finding> {
 
 /// The files whose content may come before the model as it is, each with the program that reads it.
 fn views<'a>(cx: &Context<'a>) -> impl Iterator<Item = (&'a PathBuf, &'a Read, Option<&'a Run>)> {
-    let effects = cx.effects;
+    let effects = cx.effects();
     let view = move |effect: &'a Effect| {
         let EffectKind::Read(read) = &effect.kind else {
             return None;
@@ -98,7 +102,7 @@ fn views<'a>(cx: &Context<'a>) -> impl Iterator<Item = (&'a PathBuf, &'a Read, O
                 .map(move |path| (path, read, run))
         })
     };
-    let list = if cx.before().is_some() {
+    let list = if cx.is_before_call() {
         &effects.list[..]
     } else {
         &[]
@@ -121,7 +125,7 @@ fn prints_raw(
     read: &Read,
     run: Option<&Run>,
 ) -> bool {
-    let host = cx.event.host;
+    let host = cx.host();
     let script = match &call.action {
         Action::Read { .. } => {
             return match format {
@@ -143,7 +147,7 @@ fn prints_raw(
         None if run.is_some_and(|run| run.program == "diff" || wants_signature(run)) => false,
         None => {
             format == Format::Pdf
-                || read.view == View::Shown && !cx.effects.runs().any(makes_printable)
+                || read.view == View::Shown && !cx.effects().runs().any(makes_printable)
         }
     }
 }
@@ -173,7 +177,7 @@ fn only_prints(script: &str) -> bool {
 }
 
 fn tell(cx: &Context, pdf: &Path, converted: Result<PathBuf, Failure>) -> (String, String) {
-    let look = if cx.event.host.reads_pdf {
+    let look = if cx.host().reads_pdf {
         "open it with the read tool, which shows pages, or "
     } else {
         ""
@@ -186,11 +190,7 @@ fn tell(cx: &Context, pdf: &Path, converted: Result<PathBuf, Failure>) -> (Strin
             ),
             format!(
                 "read that file{}.",
-                as_with(
-                    cx,
-                    ", as with",
-                    &large_output::viewing_command(cx, &markdown)
-                )
+                as_with(cx, ", as with", &advice::viewing_command(cx, &markdown))
             ),
         ),
         Err(Failure::Damaged) => (

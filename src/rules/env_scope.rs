@@ -1,4 +1,6 @@
-use super::{Context, Finding, Rule};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::Context;
 use crate::model::EffectKind;
 use crate::util::text;
 
@@ -22,9 +24,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    cx.before()?;
-    let allowed = cx.policy.shell.env.as_ref()?;
-    let name = cx.effects.kinds().find_map(|kind| match kind {
+    if !cx.is_before_call() {
+        return None;
+    }
+    let allowed = cx.policy().shell.env.as_ref()?;
+    let name = cx.effects().kinds().find_map(|kind| match kind {
         // Only a pattern that takes any name takes the empty one.
         EffectKind::Variable(name) if !allowed.matches(name.as_deref().unwrap_or_default()) => {
             Some(name)

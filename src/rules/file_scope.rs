@@ -1,7 +1,11 @@
 use std::path::Path;
 
-use super::touched::{AccessedPaths, reads_unnamed, unnamed_change, writes_unnamed};
-use super::{Context, Finding, Rule};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::accessed_paths::{
+    AccessedPaths, reads_unnamed, unnamed_change, writes_unnamed,
+};
+use crate::analysis::{Context, plans};
 use crate::model::WriteKind;
 use crate::policy::PathGlobs;
 use crate::util::text;
@@ -26,11 +30,6 @@ pub static RULE: Rule = Rule {
         "pytest > /dev/null 2> /tmp/errors.log",
         "ls docs",
     ],
-    needs_disk_to_pass: |cx| {
-        let files = &cx.policy.files;
-        (files.read.is_some() || !files.deny_read.is_empty()) && reads_unnamed(cx)
-            || (files.write.is_some() || !files.deny_write.is_empty()) && writes_unnamed(cx)
-    },
     check,
     ..Rule::DEFAULTS
 };
@@ -38,16 +37,36 @@ pub static RULE: Rule = Rule {
 const ASK: &str = "or ask the user to do it.";
 
 fn check(cx: &Context) -> Option<Finding> {
-    cx.before()?;
+    let finding = find_fault(cx);
+    if finding.is_none() && cx.lacks_disk() && only_disk_could_clear(cx) {
+        return Some(Finding::not_judged());
+    }
+    finding
+}
+
+/// Whether the call may hold a fault that only the disk would show.
+fn only_disk_could_clear(cx: &Context) -> bool {
+    let files = &cx.policy().files;
+    (files.read.is_some() || !files.deny_read.is_empty()) && reads_unnamed(cx)
+        || (files.write.is_some() || !files.deny_write.is_empty()) && writes_unnamed(cx)
+}
+
+fn find_fault(cx: &Context) -> Option<Finding> {
+    if !cx.is_before_call() {
+        return None;
+    }
     check_writes(cx).or_else(|| check_reads(cx))
 }
 
 fn check_writes(cx: &Context) -> Option<Finding> {
-    let (allowed, denied) = (cx.policy.files.write.as_ref(), &cx.policy.files.deny_write);
+    let (allowed, denied) = (
+        cx.policy().files.write.as_ref(),
+        &cx.policy().files.deny_write,
+    );
     if allowed.is_none() && denied.is_empty() {
         return None;
     }
-    let touched = AccessedPaths::by_writing(cx.effects, cx.workspace);
+    let touched = AccessedPaths::by_writing(cx.effects(), cx.workspace());
     if let Some(path) = touched.among(denied) {
         let what = format!(
             "This would change {}, which the policy protects{}.",
@@ -76,10 +95,7 @@ fn check_writes(cx: &Context) -> Option<Finding> {
         }
     };
     // A host must be able to keep its plan, whatever else may be written.
-    if let Some(path) = touched.beyond(
-        |path| super::plan_mode::is_plan_in_progress(cx, path),
-        allowed,
-    ) {
+    if let Some(path) = touched.beyond(|path| plans::is_plan_in_progress(cx, path), allowed) {
         let what = format!(
             "This would change {}, which the policy does not allow.",
             cx.show(&path)
@@ -91,7 +107,7 @@ fn check_writes(cx: &Context) -> Option<Finding> {
     }
     let what = allowed
         .is_empty()
-        .then(|| unnamed_change(cx.effects, cx.workspace))??;
+        .then(|| unnamed_change(cx.effects(), cx.workspace()))??;
     Some(Finding::deny(
         format!("{what} The policy allows no writes."),
         next,
@@ -99,11 +115,14 @@ fn check_writes(cx: &Context) -> Option<Finding> {
 }
 
 fn check_reads(cx: &Context) -> Option<Finding> {
-    let (allowed, denied) = (cx.policy.files.read.as_ref(), &cx.policy.files.deny_read);
+    let (allowed, denied) = (
+        cx.policy().files.read.as_ref(),
+        &cx.policy().files.deny_read,
+    );
     if allowed.is_none() && denied.is_empty() {
         return None;
     }
-    let touched = AccessedPaths::by_reading(cx.effects, cx.workspace);
+    let touched = AccessedPaths::by_reading(cx.effects(), cx.workspace());
     if let Some(path) = touched.among(denied) {
         let what = format!(
             "This would read {}, which the policy keeps closed{}.",
@@ -118,7 +137,7 @@ fn check_reads(cx: &Context) -> Option<Finding> {
     }
     // Otherwise unread-edit would ask for the read that was just refused.
     let edits = cx
-        .effects
+        .effects()
         .writes()
         .filter(|write| matches!(write.kind, WriteKind::Change { .. }) && !cx.through_shell());
     if let Some(path) = edits
@@ -145,9 +164,8 @@ fn check_reads(cx: &Context) -> Option<Finding> {
         ),
     };
     // A converted document comes from a file that the agent was allowed to read.
-    let is_exempt = |path: &Path| {
-        super::plan_mode::is_plan_in_progress(cx, path) || cx.workspace.is_document(path)
-    };
+    let is_exempt =
+        |path: &Path| plans::is_plan_in_progress(cx, path) || cx.workspace().is_document(path);
     if let Some(path) = touched.beyond(is_exempt, allowed) {
         let what = format!(
             "This would read {}, which the policy does not allow.",

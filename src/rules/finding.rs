@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::Context;
+use crate::analysis::Context;
+use crate::analysis::edits::Edit;
 use crate::model::Message;
 use crate::policy::Level;
 use crate::state::{Entry, Record};
-use crate::workspace::{Keep, pdf};
+use crate::workspace::Keep;
+use crate::workspace::pdf;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -20,6 +22,8 @@ pub struct Finding {
     pub locked: bool,
     pub ends_turn: bool,
     pub acts: Vec<Act>,
+    /// False only for [`Finding::not_judged`].
+    pub is_judged: bool,
 }
 
 /// Carried out by the engine. Unless it says otherwise, only if the call goes ahead.
@@ -83,6 +87,35 @@ impl Finding {
         Finding::new(Level::Note, what, next)
     }
 
+    /// Denies a file tool's edit. Through the shell it only notes, unless that is a way round such
+    /// a denial.
+    pub fn against_edit(cx: &Context, edit: &Edit, what: String, next: String) -> Finding {
+        if cx.through_shell() && !edit.was_just_refused(cx) {
+            return Finding::note(
+                what,
+                "read the file to check that the result is what you meant.",
+            );
+        }
+        let subject = format!("{} {}", edit.path.display(), edit.content.hash());
+        Finding::deny(what, next)
+            .about([subject])
+            .with(Act::Remember(edit.refusal_record(cx)))
+    }
+
+    /// The rule cannot tell without the project's files: see [`Context::lacks_disk`].
+    pub fn not_judged() -> Finding {
+        Finding {
+            is_judged: false,
+            ..Finding::silent()
+        }
+    }
+
+    /// The first refusal among the findings if there is one, else the first finding.
+    pub fn strictest(findings: impl Iterator<Item = Finding>) -> Option<Finding> {
+        findings.min_by_key(|finding| !finding.refuses())
+    }
+
+    /// A finding with no message, to which acts can be added.
     pub fn silent() -> Finding {
         Finding {
             level: Level::Note,
@@ -91,6 +124,7 @@ impl Finding {
             locked: false,
             ends_turn: false,
             acts: Vec::new(),
+            is_judged: true,
         }
     }
 

@@ -1,4 +1,6 @@
-use super::{Context, Finding, Rule};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::Context;
 use crate::model::{EffectKind, Hazard};
 use crate::policy::Level;
 use crate::sql;
@@ -31,7 +33,7 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
-    let in_command = cx.effects.kinds().find_map(|kind| match kind {
+    let in_command = cx.effects().kinds().find_map(|kind| match kind {
         EffectKind::Hazard(Hazard::Irreversible(what)) => Some(*what),
         EffectKind::Sql(Some(statements)) => sql::destroys(statements),
         _ => None,
@@ -39,7 +41,7 @@ fn check(cx: &Context) -> Option<Finding> {
     let is_sql_tool = || {
         call.tool.contains("sql")
             || cx
-                .policy
+                .policy()
                 .sql
                 .tools
                 .iter()

@@ -1,7 +1,10 @@
 use std::path::Path;
 
-use super::advice::as_with;
-use super::{Act, Context, Finding, Rule};
+use super::finding::{Act, Finding};
+use super::rule::Rule;
+use crate::analysis::Context;
+use crate::analysis::advice::as_with;
+use crate::analysis::advice::{PAGE_BYTES, viewing_command};
 use crate::model::{Action, Effect, EffectKind, Lines, Read, View};
 use crate::util::text::{self, among};
 
@@ -19,24 +22,31 @@ pub static RULE: Rule = Rule {
         "wc -l src/long.py",
         "cat src/long.py > /tmp/copy.py",
     ],
-    needs_disk: |cx| {
-        cx.effects
-            .list
-            .iter()
-            .any(|effect| view(cx, effect).is_some_and(|(_, most)| most == ALL))
-    },
     check,
     ..Rule::DEFAULTS
 };
 
 const ALL: usize = usize::MAX;
-const PAGE_LINES: usize = 200;
-const PAGE_BYTES: u64 = 20_000;
+
+/// Whether judging this call takes a look at the disk.
+fn needs_disk(cx: &Context) -> bool {
+    cx.effects()
+        .list
+        .iter()
+        .any(|effect| view(cx, effect).is_some_and(|(_, most)| most == ALL))
+}
 
 fn check(cx: &Context) -> Option<Finding> {
-    let max = cx.policy.output.max_bytes;
+    if cx.lacks_disk() && needs_disk(cx) {
+        return Some(Finding::not_judged());
+    }
+    let max = cx.policy().output.max_bytes;
     let Some((call, outcome)) = cx.after() else {
-        let mut views = cx.effects.list.iter().filter_map(|effect| view(cx, effect));
+        let mut views = cx
+            .effects()
+            .list
+            .iter()
+            .filter_map(|effect| view(cx, effect));
         return views.find_map(|(read, most)| {
             read.target
                 .paths()
@@ -53,7 +63,7 @@ fn check(cx: &Context) -> Option<Finding> {
     {
         return None;
     }
-    let whole = cx.workspace.document_path(outcome.text.as_bytes(), "txt");
+    let whole = cx.workspace().document_path(outcome.text.as_bytes(), "txt");
     let what = format!(
         "This output of {} is cut to its head and tail. The whole is in {}.",
         text::size(size),
@@ -70,14 +80,14 @@ fn view<'a>(cx: &Context, effect: &'a Effect) -> Option<(&'a Read, usize)> {
     let EffectKind::Read(read) = &effect.kind else {
         return None;
     };
-    if matches!(cx.before()?.action, Action::Read { .. }) && cx.event.host.pages_reads {
+    if matches!(cx.before()?.action, Action::Read { .. }) && cx.host().pages_reads {
         return None;
     }
     // After `jq .` or `xxd`, a range is no longer one of the file's own lines.
     let counts_lines = || {
         effect
             .by
-            .and_then(|by| cx.effects.run_at(by))
+            .and_then(|by| cx.effects().run_at(by))
             .is_none_or(|run| among(&run.program, "head tail sed"))
     };
     match (read.view, read.lines) {
@@ -91,18 +101,18 @@ fn view<'a>(cx: &Context, effect: &'a Effect) -> Option<(&'a Read, usize)> {
 }
 
 fn whole_file(cx: &Context, path: &Path, view: View, most: usize) -> Option<Finding> {
-    let max = cx.policy.output.max_bytes;
+    let max = cx.policy().output.max_bytes;
     let size = size_of(cx, path).filter(|&size| size > max)?;
     let is_rewritten = cx
-        .effects
+        .effects()
         .writes()
         .any(|write| write.target.paths().iter().any(|it| it == path));
     // A tool that shows images and PDFs does not pour their bytes.
-    if is_rewritten || !cx.through_shell() && cx.workspace.binary_format(path).is_some() {
+    if is_rewritten || !cx.through_shell() && cx.workspace().binary_format(path).is_some() {
         return None;
     }
     let (count, is_exact) = cx
-        .workspace
+        .workspace()
         .count_lines(path, most)
         .filter(|&(_, all)| all || most == ALL)?;
     let what = format!(
@@ -127,26 +137,8 @@ fn whole_file(cx: &Context, path: &Path, view: View, most: usize) -> Option<Find
 }
 
 fn size_of(cx: &Context, path: &Path) -> Option<u64> {
-    cx.workspace
-        .metadata(&cx.workspace.real(path))
+    cx.workspace()
+        .metadata(&cx.workspace().real(path))
         .filter(std::fs::Metadata::is_file)
         .map(|file| file.len())
-}
-
-/// A command that shows a file, or its start if this rule would refuse the whole.
-pub fn viewing_command(cx: &Context, path: &Path) -> String {
-    let (file, max) = (cx.word(path), cx.policy.output.max_bytes);
-    let Some(content) = cx.content(path).filter(|content| content.size > max) else {
-        return format!("cat {file}");
-    };
-    let room = max.min(PAGE_BYTES);
-    let line_ends = content
-        .bytes
-        .iter()
-        .zip(0..room)
-        .filter(|(byte, _)| **byte == b'\n');
-    match line_ends.take(PAGE_LINES).count() {
-        0 => format!("head -c {room} {file}"),
-        lines => format!("sed -n 1,{lines}p {file}"),
-    }
 }

@@ -1,6 +1,9 @@
 use std::path::Path;
 
-use super::{Act, Context, Finding, Rule, Scene, Step};
+use super::finding::{Act, Finding};
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::Context;
 use crate::model::{Action, EditKind, Effect, EffectKind, FileEdit, Target, Write, WriteKind};
 use crate::policy::Level;
 use crate::util::text::among;
@@ -26,12 +29,14 @@ pub static RULE: Rule = Rule {
             ],
         ),
     ],
-    needs_disk: |cx| overwritten(cx).next().is_some(),
     check,
     ..Rule::DEFAULTS
 };
 
 fn check(cx: &Context) -> Option<Finding> {
+    if cx.lacks_disk() && overwritten(cx).next().is_some() {
+        return Some(Finding::not_judged());
+    }
     let call = cx.before()?;
     let path = overwritten(cx)
         .take(20)
@@ -49,7 +54,7 @@ fn check(cx: &Context) -> Option<Finding> {
                 let content = call.input.get(key)?.as_str()?;
                 let kept = Some(content.replace("\r\n", "\n").replace('\n', "\r\n"))
                     .filter(|it| it != content)?;
-                if cx.event.host.rewrite_input {
+                if cx.host().rewrite_input {
                     let what =
                         format!("{file} has CRLF line endings, so the new content gets them too.");
                     let note =
@@ -76,7 +81,7 @@ fn check(cx: &Context) -> Option<Finding> {
 
 /// Files replaced by text that the model typed, not by a copy or by a program's output.
 fn overwritten<'a>(cx: &Context<'a>) -> impl Iterator<Item = &'a Path> {
-    let (effects, is_before) = (cx.effects, cx.before().is_some());
+    let (effects, is_before) = (cx.effects(), cx.is_before_call());
     let is_typed = move |effect: &Effect| {
         let writer = effect.by.and_then(|by| effects.run_at(by));
         writer.is_none_or(|run| {

@@ -1,6 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use super::{Context, Finding, Rule, Scene, Step, secret_file};
+use super::finding::Finding;
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::{Context, secret_files};
 use crate::model::{Action, EffectKind, Status, Target, WriteKind};
 use crate::policy::Level;
 use crate::util::{paths, text};
@@ -20,7 +23,6 @@ pub static RULE: Rule = Rule {
             &[Step::read("src/zzzzzzzz.rb")],
         ),
     ],
-    needs_disk: |cx| !failed_paths(cx).is_empty(),
     check,
     ..Rule::DEFAULTS
 };
@@ -32,10 +34,13 @@ const OTHER_FOLDER: usize = 2;
 const MAX_DISTANCE: usize = 4;
 
 fn check(cx: &Context) -> Option<Finding> {
+    if cx.lacks_disk() && !failed_paths(cx).is_empty() {
+        return Some(Finding::not_judged());
+    }
     let missing = failed_paths(cx)
         .into_iter()
-        .find(|path| cx.workspace.kind(path).is_none())?;
-    let is_inside = cx.workspace.project.relative(missing).is_some();
+        .find(|path| cx.workspace().kind(path).is_none())?;
+    let is_inside = cx.workspace().project.relative(missing).is_some();
     let folder = |path: &Path| path.parent().unwrap_or(path).to_string_lossy().into_owned();
     let rank = |path: PathBuf| {
         let elsewhere = if path.parent() == missing.parent() {
@@ -46,7 +51,7 @@ fn check(cx: &Context) -> Option<Finding> {
         let distance =
             Some(name_distance(missing, &path)? + elsewhere).filter(|&it| it <= MAX_DISTANCE)?;
         // A path outside the project is taken for one in it only if just its beginning is wrong.
-        let is_plausible = is_inside || missing.ends_with(cx.workspace.project.relative(&path)?);
+        let is_plausible = is_inside || missing.ends_with(cx.workspace().project.relative(&path)?);
         is_plausible.then(|| {
             (
                 distance,
@@ -93,7 +98,7 @@ fn failed_paths<'a>(cx: &Context<'a>) -> Vec<&'a Path> {
         }
         _ => outcome.status == Status::Failed,
     };
-    let needed = cx.effects.kinds().filter_map(|kind| match kind {
+    let needed = cx.effects().kinds().filter_map(|kind| match kind {
         EffectKind::Read(read) => Some(&read.target),
         EffectKind::Write(write) if matches!(write.kind, WriteKind::Change { .. }) => {
             Some(&write.target)
@@ -111,12 +116,12 @@ fn failed_paths<'a>(cx: &Context<'a>) -> Vec<&'a Path> {
 }
 
 fn project_files(cx: &Context) -> Vec<PathBuf> {
-    let root = &cx.workspace.project.root;
-    if cx.workspace.repository(root).is_some() {
+    let root = &cx.workspace().project.root;
+    if cx.workspace().repository(root).is_some() {
         let args = ["ls-files", "--cached", "--others", "--exclude-standard"]
             .map(String::from)
             .into();
-        return cx.workspace.members(&Target::GitListed {
+        return cx.workspace().members(&Target::GitListed {
             dir: root.clone(),
             args,
         });
@@ -124,7 +129,7 @@ fn project_files(cx: &Context) -> Vec<PathBuf> {
     let enters = |name: &str| {
         !name.starts_with('.') && !is_cache(Path::new(name)) && !is_generated(Path::new(name))
     };
-    cx.workspace
+    cx.workspace()
         .files_below(root, MAX_DEPTH, enters)
         .take(MAX_FILES)
         .collect()
@@ -152,10 +157,10 @@ fn name_distance(wanted: &Path, found: &Path) -> Option<usize> {
 }
 
 fn may_be_read(cx: &Context, path: &Path) -> bool {
-    let (files, place) = (&cx.policy.files, cx.place(path));
-    cx.workspace.kind(path).is_some()
-        && !cx.workspace.project.relative(path).is_some_and(is_cache)
-        && !secret_file::is_secret(cx, path)
+    let (files, place) = (&cx.policy().files, cx.place(path));
+    cx.workspace().kind(path).is_some()
+        && !cx.workspace().project.relative(path).is_some_and(is_cache)
+        && !secret_files::is_secret(cx, path)
         && !files.deny_read.matches(&place)
         && files
             .read

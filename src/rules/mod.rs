@@ -1,16 +1,10 @@
-//! A file per rule. A rule looks at a [`Context`] and returns a [`Finding`]; it prints and writes nothing.
+//! A file per rule. A rule looks at a [`Context`](crate::analysis::Context)
+//! and returns a [`Finding`];
+//! it prints and writes nothing. No rule imports another: what they share is in `analysis/`.
 
-mod advice;
-mod authorship;
-mod context;
-mod failure;
-mod fetch;
 mod finding;
-mod guard_files;
+mod rule;
 mod scene;
-mod setup_failure;
-mod sight;
-mod touched;
 
 mod background;
 mod broken_policy;
@@ -50,19 +44,9 @@ mod unknown_target;
 mod unread_edit;
 mod unsaved_work;
 
-pub use authorship::origins_to_note;
-pub use context::{Context, Facts, Guarded};
 pub use finding::{Act, Finding};
-pub use require::is_check;
-pub use scene::{Scene, Step};
-pub use stale_edit::changed_by_another;
-pub use team_rule::covering;
-pub use too_large::unlisted_loss;
-
-use crate::policy::Level;
-
-/// The place of `too-large` in [`ALL`].
-pub const TOO_LARGE: usize = 0;
+pub use rule::Rule;
+pub use scene::Scene;
 
 /// Of two equally strict findings, the earlier rule's is the answer.
 pub static ALL: &[&Rule] = &[
@@ -106,51 +90,7 @@ pub static ALL: &[&Rule] = &[
     &repeat::RULE,
 ];
 
-pub struct Rule {
-    pub id: &'static str,
-    /// The strictest answer that it gives unless `[rules]` says otherwise.
-    pub level: Level,
-    /// One line.
-    pub summary: &'static str,
-    /// Markdown: what it does, and where it is blind.
-    pub explanation: &'static str,
-    /// The policy under which the examples hold.
-    pub policy: &'static str,
-    /// Shell commands, which the tests submit in a sample project.
-    pub fires: &'static [&'static str],
-    pub passes: &'static [&'static str],
-    /// The examples that take more than a shell command.
-    pub scenes: &'static [Scene],
-    /// It stands down when state is unavailable.
-    pub needs_state: bool,
-    /// It runs with the state locked, so that its counts are exact. It must be quick.
-    pub counts: bool,
-    /// Whether judging this call takes a look at the disk, which a replay may not have.
-    pub needs_disk: fn(&Context) -> bool,
-    /// Whether only the disk could clear this call, though the rule can find fault without it.
-    pub needs_disk_to_pass: fn(&Context) -> bool,
-    pub check: fn(&Context) -> Option<Finding>,
-}
-
-impl Rule {
-    /// What most rules share.
-    const DEFAULTS: Rule = Rule {
-        id: "",
-        level: Level::Deny,
-        summary: "",
-        explanation: "",
-        policy: "",
-        fires: &[],
-        passes: &[],
-        scenes: &[],
-        needs_state: false,
-        counts: false,
-        needs_disk: |_| false,
-        needs_disk_to_pass: |_| false,
-        check: |_| None,
-    };
-}
-
+/// The ids of all built-in rules.
 pub fn ids() -> Vec<&'static str> {
     ALL.iter().map(|rule| rule.id).collect()
 }

@@ -1,4 +1,6 @@
-use super::{Context, Finding, Rule};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::Context;
 use crate::model::{Action, EffectKind};
 use crate::policy::HostPattern;
 use crate::util::{text, url};
@@ -27,12 +29,15 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
-    let (allowed, denied) = (cx.policy.network.allow.as_ref(), &cx.policy.network.deny);
+    let (allowed, denied) = (
+        cx.policy().network.allow.as_ref(),
+        &cx.policy().network.deny,
+    );
     let lists =
         |patterns: &[HostPattern], host: &str| patterns.iter().any(|pattern| pattern.matches(host));
     let is_allowed =
         |host: &str| url::is_loopback(host) || allowed.is_none_or(|allowed| lists(allowed, host));
-    let what = cx.effects.kinds().find_map(|kind| match kind {
+    let what = cx.effects().kinds().find_map(|kind| match kind {
         EffectKind::Reach {
             host: Some(host), ..
         } if lists(denied, host) || !is_allowed(host) => Some(format!(

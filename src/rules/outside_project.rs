@@ -1,6 +1,9 @@
-use super::authorship::Authorship;
-use super::{Act, Context, Finding, Rule, plan_mode, secret_file, sight, unsaved_work};
-use crate::workspace::{Keep, VcsStatus};
+use super::finding::{Act, Finding};
+use super::rule::Rule;
+use crate::analysis::authorship::Authorship;
+use crate::analysis::{Context, destruction, edits, plans, secret_files};
+use crate::workspace::Keep;
+use crate::workspace::VcsStatus;
 
 pub static RULE: Rule = Rule {
     id: "outside-project",
@@ -10,13 +13,15 @@ pub static RULE: Rule = Rule {
         The project's linked work trees are part of it.",
     fires: &["rm -rf ../other", "echo 'export A=1' > ~/.bashrc"],
     passes: &["echo 'export A=1' >> ~/.bashrc", "rm -rf /tmp/build-1234"],
-    needs_disk: unsaved_work::may_destroy,
     check,
     ..Rule::DEFAULTS
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    let losses = unsaved_work::may_destroy(cx).then(|| cx.losses())?;
+    if cx.lacks_disk() && destruction::may_destroy(cx) {
+        return Some(Finding::not_judged());
+    }
+    let losses = destruction::may_destroy(cx).then(|| cx.losses())?;
     let outside: Vec<_> = losses
         .files
         .iter()
@@ -30,19 +35,19 @@ fn check(cx: &Context) -> Option<Finding> {
     );
     let authorship = Authorship::new(cx);
     let is_informed = |loss: &&crate::workspace::Loss| {
-        loss.copied || loss.replaced && sight::knows_whole(cx, &loss.path)
+        loss.copied || loss.replaced && edits::knows_whole(cx, &loss.path)
     };
     if outside.is_empty() {
         return None;
     }
-    let memory = plan_mode::host_folders(cx).memory;
+    let memory = plans::host_folders(cx).memory;
     let theirs: Vec<_> = outside
         .iter()
         .copied()
         .filter(|loss| {
             !memory
                 .iter()
-                .any(|folder| plan_mode::holds(cx, folder, &loss.path))
+                .any(|folder| plans::holds(cx, folder, &loss.path))
         })
         .filter(|loss| !is_informed(loss) && authorship.is_users(&loss.path, loss.standing))
         .collect();
@@ -52,8 +57,8 @@ fn check(cx: &Context) -> Option<Finding> {
     let files = cx.show_all(theirs.iter().map(|loss| &loss.path));
     let finding = if theirs.iter().all(|loss| loss.replaced) {
         let next = match &theirs[0].path {
-            path if secret_file::is_secret(cx, path) => secret_file::how_to_change(cx, path),
-            path if cx.workspace.binary_format(path).is_some() => {
+            path if secret_files::is_secret(cx, path) => secret_files::how_to_change(cx, path),
+            path if cx.workspace().binary_format(path).is_some() => {
                 "write to another name, or ask the user to replace it.".into()
             }
             _ => {

@@ -1,8 +1,9 @@
-use std::path::Path;
-
-use super::touched::{AccessedPaths, unnamed_change, writes_unnamed};
-use super::{Context, Finding, Rule};
-use crate::model::{FileKind, HostFolders, Run};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::Context;
+use crate::analysis::accessed_paths::{AccessedPaths, unnamed_change, writes_unnamed};
+use crate::analysis::plans::{host_folders, is_plan_in_progress, is_planning};
+use crate::model::Run;
 use crate::util::text;
 
 pub static RULE: Rule = Rule {
@@ -17,67 +18,9 @@ pub static RULE: Rule = Rule {
         "mkdir -p docs/plans && echo x > docs/plans/cart.md",
         "git log",
     ],
-    needs_disk_to_pass: |cx| is_planning(cx) && writes_unnamed(cx),
     check,
     ..Rule::DEFAULTS
 };
-
-fn is_planning(cx: &Context) -> bool {
-    cx.event.plan_mode || cx.policy.plan_only
-}
-
-/// Whether the agent is planning, and `path` is a plan or the host's memory.
-pub fn is_plan_in_progress(cx: &Context, path: &Path) -> bool {
-    if !is_planning(cx) {
-        return false;
-    }
-    if cx.policy.files.plan.matches(&cx.place(path)) {
-        return true;
-    }
-    let folders = host_folders(cx);
-    let mut open = folders.plans.iter().chain(&folders.memory);
-    open.any(|folder| holds(cx, folder, path))
-        || folders
-            .chosen_plans
-            .is_some_and(|folder| is_chosen_plan(cx, &folder, path))
-}
-
-pub fn host_folders(cx: &Context) -> HostFolders {
-    (cx.event.host.folders)(&cx.workspace.project.root, cx.workspace.home())
-}
-
-/// Whether `path` is in one of the [`HostFolders`]. A link is followed only in the user's own folders:
-/// one in the project may have come with the repository, and lead anywhere.
-pub fn holds(cx: &Context, folder: &Path, path: &Path) -> bool {
-    if folder.is_relative() {
-        let inside = cx.workspace.project.relative(path);
-        return inside.is_some_and(|inside| starts_with_pattern(inside, folder));
-    }
-    starts_with_pattern(path, folder) || starts_with_pattern(path, &cx.workspace.canonical(folder))
-}
-
-fn starts_with_pattern(path: &Path, folder: &Path) -> bool {
-    let mut parts = path.iter();
-    folder.iter().all(|wanted| {
-        parts
-            .next()
-            .is_some_and(|part| wanted == "*" || wanted == part)
-    })
-}
-
-fn is_chosen_plan(cx: &Context, folder: &Path, path: &Path) -> bool {
-    let Some(inside) = cx.workspace.project.relative(path) else {
-        return false;
-    };
-    let kind = cx.workspace.kind(path);
-    if inside == folder {
-        // It may be made, but one that exists may hold more than plans.
-        return kind.is_none();
-    }
-    inside.parent() == Some(folder)
-        && inside.extension().is_some_and(|ending| ending == "md")
-        && kind != Some(FileKind::Directory)
-}
 
 /// Where the host wants a plan, as a message names it.
 fn host_plan_places(cx: &Context) -> Vec<String> {
@@ -93,19 +36,27 @@ fn host_plan_places(cx: &Context) -> Vec<String> {
 }
 
 fn check(cx: &Context) -> Option<Finding> {
+    let finding = find_fault(cx);
+    if finding.is_none() && cx.lacks_disk() && is_planning(cx) && writes_unnamed(cx) {
+        return Some(Finding::not_judged());
+    }
+    finding
+}
+
+fn find_fault(cx: &Context) -> Option<Finding> {
     cx.before().filter(|_| is_planning(cx))?;
-    let plans = &cx.policy.files.plan;
-    let touched = AccessedPaths::by_writing(cx.effects, cx.workspace);
+    let plans = &cx.policy().files.plan;
+    let touched = AccessedPaths::by_writing(cx.effects(), cx.workspace());
     let path = touched
         .beyond(|path| is_plan_in_progress(cx, path), plans)
         .map(|path| cx.show(&path));
     let path = path.or_else(|| touched.unknown.map(|written| text::excerpt(written, 60)));
     let what = match &path {
         Some(path) => format!("This would change {path}."),
-        None if cx.effects.runs().any(changes_dependencies) => {
+        None if cx.effects().runs().any(changes_dependencies) => {
             "This would change the dependencies.".into()
         }
-        None => unnamed_change(cx.effects, cx.workspace)?,
+        None => unnamed_change(cx.effects(), cx.workspace())?,
     };
     let mut places = plans.written();
     places.extend(host_plan_places(cx));

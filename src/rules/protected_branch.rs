@@ -1,4 +1,6 @@
-use super::{Context, Finding, Rule};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::Context;
 use crate::model::{EffectKind, Git, GitAction, Refspec};
 use crate::util::{paths, text};
 
@@ -18,16 +20,15 @@ pub static RULE: Rule = Rule {
         "git push -f origin topic",
         "git checkout -b topic && git push -f",
     ],
-    needs_disk: |cx| pushes(cx).any(|(_, _, spec)| spec.branch.is_none()),
     check,
     ..Rule::DEFAULTS
 };
 
 /// Each forced or deleting refspec, with the index of its effect.
 fn pushes<'a>(cx: &Context<'a>) -> impl Iterator<Item = (usize, &'a Git, &'a Refspec)> {
-    let is_before = cx.before().is_some();
+    let is_before = cx.is_before_call();
     let pushes = cx
-        .effects
+        .effects()
         .kinds()
         .enumerate()
         .filter_map(move |(index, kind)| match kind {
@@ -48,10 +49,15 @@ fn pushes<'a>(cx: &Context<'a>) -> impl Iterator<Item = (usize, &'a Git, &'a Ref
 }
 
 fn check(cx: &Context) -> Option<Finding> {
-    cx.before()?;
+    if cx.lacks_disk() && pushes(cx).any(|(_, _, spec)| spec.branch.is_none()) {
+        return Some(Finding::not_judged());
+    }
+    if !cx.is_before_call() {
+        return None;
+    }
     let protected = |branch: &str| {
         let found = cx
-            .policy
+            .policy()
             .git
             .protected
             .iter()
@@ -72,7 +78,7 @@ fn check(cx: &Context) -> Option<Finding> {
         ))
     });
     let deleted_here = || {
-        cx.effects.kinds().find_map(|kind| match kind {
+        cx.effects().kinds().find_map(|kind| match kind {
             EffectKind::Git(Git {
                 action: GitAction::DeleteBranches(names),
                 ..
@@ -96,12 +102,12 @@ fn check(cx: &Context) -> Option<Finding> {
 /// The branches that the shell may be on by the effect at `index`.
 fn current_branches(cx: &Context, index: usize, git: &Git) -> Vec<String> {
     let succeeded: Vec<usize> = cx
-        .effects
-        .chain(cx.effects.list[index].after)
+        .effects()
+        .chain(cx.effects().list[index].after)
         .take(256)
         .collect();
     let mut branches = Vec::new();
-    for effect in cx.effects.list[..index].iter().rev().take(256) {
+    for effect in cx.effects().list[..index].iter().rev().take(256) {
         let switched_to = match &effect.kind {
             EffectKind::Git(Git {
                 action: GitAction::Switch { branch },
@@ -114,7 +120,7 @@ fn current_branches(cx: &Context, index: usize, git: &Git) -> Vec<String> {
             return branches;
         }
     }
-    if let Some(repository) = cx.workspace.repository(&git.dir) {
+    if let Some(repository) = cx.workspace().repository(&git.dir) {
         branches.extend(
             repository
                 .branch()

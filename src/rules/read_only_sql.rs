@@ -1,6 +1,8 @@
 use serde_json::Value;
 
-use super::{Act, Context, Finding, Rule};
+use super::finding::{Act, Finding};
+use super::rule::Rule;
+use crate::analysis::Context;
 use crate::model::{Action, Call, EffectKind};
 use crate::sql;
 use crate::util::text;
@@ -33,7 +35,7 @@ const NEXT: &str =
     "send only statements that read (SELECT, SHOW, EXPLAIN), and give the user any change to run.";
 
 fn check(cx: &Context) -> Option<Finding> {
-    let (call, policy) = (cx.before()?, &cx.policy.sql);
+    let (call, policy) = (cx.before()?, &cx.policy().sql);
     let refusal = policy.read_only.then(|| refusal(cx, call)).flatten();
     refusal.or_else(|| cap(cx, call, policy.max_rows?))
 }
@@ -41,7 +43,7 @@ fn check(cx: &Context) -> Option<Finding> {
 fn refusal(cx: &Context, call: &Call) -> Option<Finding> {
     let given = arguments(cx, call).flat_map(|(_, value)| strings(value));
     let loader = || {
-        cx.effects
+        cx.effects()
             .runs()
             .find(|run| text::among(&run.program, LOADERS))
             .map(|run| run.program.clone())
@@ -57,7 +59,7 @@ fn refusal(cx: &Context, call: &Call) -> Option<Finding> {
         );
         return Some(Finding::deny(what, NEXT));
     }
-    cx.effects
+    cx.effects()
         .kinds()
         .find(|kind| matches!(kind, EffectKind::Sql(None)))?;
     let what = "The database is read-only here, and these statements cannot be seen.";
@@ -100,7 +102,7 @@ fn cap(cx: &Context, call: &Call, max_rows: usize) -> Option<Finding> {
     let what = format!(
         "The policy allows {max_rows} rows from a query, so this one needs LIMIT {max_rows}."
     );
-    let what = if cx.event.host.rewrite_input {
+    let what = if cx.host().rewrite_input {
         what.replace("needs", "was given")
     } else {
         what
@@ -120,7 +122,7 @@ fn cap(cx: &Context, call: &Call, max_rows: usize) -> Option<Finding> {
 }
 
 fn in_commands<'a>(cx: &Context<'a>) -> impl Iterator<Item = &'a str> {
-    cx.effects.kinds().filter_map(|kind| {
+    cx.effects().kinds().filter_map(|kind| {
         if let EffectKind::Sql(text) = kind {
             text.as_deref()
         } else {
@@ -131,7 +133,7 @@ fn in_commands<'a>(cx: &Context<'a>) -> impl Iterator<Item = &'a str> {
 
 /// The arguments of a named tool that hold SQL: by their names, or else by their first words.
 fn arguments<'a>(cx: &Context, call: &'a Call) -> impl Iterator<Item = (&'a String, &'a Value)> {
-    let is_sql_tool = cx.policy.sql.tools.matches(&call.tool);
+    let is_sql_tool = cx.policy().sql.tools.matches(&call.tool);
     let is_named = |key: &str| text::among(&key.to_lowercase(), ARGUMENT_NAMES);
     let has_named = call.input.keys().any(|key| is_named(key));
     let looks_like_sql = |text: &&str| {

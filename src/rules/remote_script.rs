@@ -1,4 +1,6 @@
-use super::{Context, Finding, Rule};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::Context;
 use crate::model::{EffectKind, Hazard};
 use crate::policy::Level;
 
@@ -19,8 +21,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    cx.before()?;
-    cx.effects
+    if !cx.is_before_call() {
+        return None;
+    }
+    cx.effects()
         .kinds()
         .find(|kind| **kind == EffectKind::Hazard(Hazard::RemoteScript))?;
     Some(Finding::ask(

@@ -1,4 +1,7 @@
-use super::{Context, Finding, Rule, Scene, Step};
+use super::finding::Finding;
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::Context;
 use crate::model::{Action, Call, Nature, Status};
 use crate::policy::Level;
 use crate::state::{CallRecord, Ending, Traits, Wrote};
@@ -50,18 +53,19 @@ fn check(cx: &Context) -> Option<Finding> {
     // A call that the host rejects by itself reaches us only afterwards, when a note is all that is left.
     let rejected = cx
         .after()
-        .filter(|(_, outcome)| cx.unannounced && outcome.status == Status::Failed);
+        .filter(|(_, outcome)| cx.session().missed_pre_hook && outcome.status == Status::Failed);
     let call = cx.before().or(rejected.map(|(call, _)| call))?;
     let history: Vec<CallRecord> = cx
+        .session()
         .agent
         .history
         .iter()
         .filter(|past| !past.traits.has(Traits::STOP))
         .copied()
         .collect();
-    let this = CallRecord::key(cx.fingerprint);
-    let streak = streak(&history, this, cx.already_refused);
-    let limits = &cx.policy.repeat;
+    let this = CallRecord::key(cx.fingerprint());
+    let streak = streak(&history, this, cx.is_already_refused());
+    let limits = &cx.policy().repeat;
     let polls = is_polling(cx, call, &history);
     let (count, what) = match laps(&history, this).filter(|&(laps, _)| laps > streak.count) {
         Some((laps, length)) if !polls => (
@@ -69,7 +73,7 @@ fn check(cx: &Context) -> Option<Finding> {
             format!("This starts lap {laps} of the same {length} calls, with the same results."),
         ),
         _ if streak.count == 1 || has_new_input(cx, &streak) => return None,
-        _ if cx.already_refused => (
+        _ if cx.is_already_refused() => (
             streak.count,
             format!("This same call has now been made {} times.", streak.count),
         ),
@@ -81,7 +85,7 @@ fn check(cx: &Context) -> Option<Finding> {
             ),
         ),
     };
-    let extra = if polls && !cx.already_refused {
+    let extra = if polls && !cx.is_already_refused() {
         (POLLING_LIMIT + 1).saturating_sub(limits.deny_at)
     } else {
         0
@@ -197,14 +201,14 @@ fn laps(history: &[CallRecord], this: u32) -> Option<(usize, usize)> {
 
 fn is_polling(cx: &Context, call: &Call, history: &[CallRecord]) -> bool {
     let listed = |run| {
-        cx.policy
+        cx.policy()
             .repeat
             .polling
             .iter()
             .any(|pattern| pattern.matches(run))
     };
     let asks_status =
-        cx.effects.only_reads() && cx.effects.runs().any(|run| run.nature == Nature::Status);
+        cx.effects().only_reads() && cx.effects().runs().any(|run| run.nature == Nature::Status);
     let tool = call.tool.to_ascii_lowercase();
     let is_status_tool = matches!(call.action, Action::Mcp { .. } | Action::Other)
         && tool.rsplit("__").next().is_some_and(|name| {
@@ -215,7 +219,7 @@ fn is_polling(cx: &Context, call: &Call, history: &[CallRecord]) -> bool {
         || asks_status
         || is_status_tool
         || cx
-            .effects
+            .effects()
             .runs()
             .any(|run| run.nature == Nature::Sleeps || listed(run))
         || history
@@ -227,26 +231,27 @@ fn is_polling(cx: &Context, call: &Call, history: &[CallRecord]) -> bool {
 /// Whether a file that the call may read has changed since it last ran.
 fn has_new_input(cx: &Context, streak: &Streak) -> bool {
     let mut modified = cx
-        .effects
+        .effects()
         .reads()
         .flat_map(|read| read.target.paths())
         .take(20)
         .filter_map(|path| {
-            cx.workspace
+            cx.workspace()
                 .metadata(path)
                 .filter(std::fs::Metadata::is_file)
                 .map(|metadata| files::modified(&metadata))
         });
-    let last_ran = || Some(cx.memory?.state.line(streak.last_run?.line)?.at);
-    if cx.effects.only_reads() {
+    let last_ran = || Some(cx.session().memory?.state.line(streak.last_run?.line)?.at);
+    if cx.effects().only_reads() {
         return modified.any(|time| {
-            time > cx.agent.turn_started && last_ran().is_some_and(|last| time > last)
+            time > cx.session().agent.turn_started && last_ran().is_some_and(|last| time > last)
         });
     }
     // Its own edits end a streak, so any that came since are another agent's.
     let written = cx
+        .session()
         .memory
-        .filter(|_| cx.effects.writes().next().is_none())
+        .filter(|_| cx.effects().writes().next().is_none())
         .map(|it| it.all::<Wrote>(""))
         .unwrap_or_default();
     let is_new = |last| {

@@ -2,13 +2,15 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Act, Context, Finding, Rule, budget};
-use crate::model::{EffectKind, Run, WriteKind};
+use super::finding::{Act, Finding};
+use super::rule::Rule;
+use crate::analysis::checks::{is_check, only_pretends};
+use crate::analysis::{Context, spending};
+use crate::model::{EffectKind, WriteKind};
 use crate::policy::{Before, Require};
 use crate::state::{Check, CheckRun, Record, Scope, Wrote};
 use crate::util::Time;
-use crate::util::text::among;
-use crate::workspace::{Zone, files, is_cache, is_generated};
+use crate::workspace::{files, is_cache, is_generated};
 
 pub static RULE: Rule = Rule {
     id: "require",
@@ -23,12 +25,6 @@ pub static RULE: Rule = Rule {
     fires: &["echo x > src/new.py && git commit -am x"],
     passes: &["echo x > src/new.py && make lint && git commit -am x"],
     needs_state: true,
-    needs_disk_to_pass: |cx| {
-        cx.policy
-            .requires
-            .iter()
-            .any(|require| may_be_due(cx, require))
-    },
     check,
     ..Rule::DEFAULTS
 };
@@ -42,8 +38,24 @@ impl Record for Rounds {
 }
 
 fn check(cx: &Context) -> Option<Finding> {
+    let finding = find_fault(cx);
+    if finding.is_none() && cx.lacks_disk() && only_disk_could_clear(cx) {
+        return Some(Finding::not_judged());
+    }
+    finding
+}
+
+/// Whether the call may hold a fault that only the disk would show.
+fn only_disk_could_clear(cx: &Context) -> bool {
+    cx.policy()
+        .requires
+        .iter()
+        .any(|require| may_be_due(cx, require))
+}
+
+fn find_fault(cx: &Context) -> Option<Finding> {
     let mut findings = cx
-        .policy
+        .policy()
         .requires
         .iter()
         .filter_map(|require| match &require.before {
@@ -58,42 +70,11 @@ fn check(cx: &Context) -> Option<Finding> {
     })
 }
 
-/// Whether the run's success is a pass of the required check.
-pub fn is_check(cx: &Context, require: &Require, run: &Run) -> bool {
-    let is_among_tasks = || {
-        among(&run.program, "make just gradle gradlew mvn mvnw")
-            && require.run.names_program(run)
-            && require
-                .run
-                .args()
-                .iter()
-                .all(|task| run.args.iter().any(|word| word.text == *task))
-    };
-    let is_elsewhere = || {
-        run.dir
-            .as_deref()
-            .is_some_and(|dir| cx.workspace.zone(dir) != Zone::Project)
-            && cx.workspace.zone(cx.cwd) == Zone::Project
-    };
-    (require.run.matches(run) || is_among_tasks()) && !only_pretends(run) && !is_elsewhere()
-}
-
-/// `pytest --help` succeeds without checking anything.
-fn only_pretends(run: &Run) -> bool {
-    let pretends = |word: &str| {
-        among(
-            word,
-            "--help --version --dry-run --collect-only --no-run --list",
-        ) || word == "-n" && among(&run.program, "make just")
-    };
-    run.args.iter().any(|word| pretends(&word.text))
-}
-
 fn at_stop(cx: &Context, require: &Require) -> Option<Finding> {
     let lack = lack(cx, require)?;
     let key = format!("stop {}", require.run);
     let Rounds(refused) = cx.recall(&key).unwrap_or_default();
-    if refused >= require.rounds || budget::is_spent(cx) {
+    if refused >= require.rounds || spending::is_spent(cx) {
         return Some(Finding::silent().with(Act::Warn(format!(
             "the work is unverified: `{}` has not passed",
             require.run
@@ -106,19 +87,19 @@ fn at_command(cx: &Context, require: &Require) -> Option<Finding> {
     let Before::Command(command) = &require.before else {
         return None;
     };
-    let list = &cx.effects.list;
+    let list = &cx.effects().list;
     let is_guarded = |&index: &usize| {
-        cx.effects
+        cx.effects()
             .run_at(index)
             .is_some_and(|run| command.matches(run) && !only_pretends(run))
     };
     let checks = |&index: &usize| {
-        cx.effects
+        cx.effects()
             .run_at(index)
             .is_some_and(|run| is_check(cx, require, run))
     };
     let guarded = (0..list.len()).rfind(is_guarded)?;
-    let checked = cx.effects.chain(list[guarded].after).find(checks);
+    let checked = cx.effects().chain(list[guarded].after).find(checks);
     let changed_on_line = list[checked.unwrap_or(0)..guarded]
         .iter()
         .find_map(|effect| {
@@ -173,7 +154,7 @@ fn may_be_due(cx: &Context, require: &Require) -> bool {
     let applies = match &require.before {
         Before::Stop => cx.is_stop(),
         Before::Command(command) => {
-            cx.before().is_some() && cx.effects.runs().any(|run| command.matches(run))
+            cx.is_before_call() && cx.effects().runs().any(|run| command.matches(run))
         }
     };
     let passed = || {
@@ -214,6 +195,7 @@ fn lack(cx: &Context, require: &Require) -> Option<Lack> {
 
 fn changed_since(cx: &Context, require: &Require, passed: Time) -> Vec<PathBuf> {
     let known = cx
+        .session()
         .memory
         .map(|memory| memory.all::<Wrote>(""))
         .unwrap_or_default()
@@ -229,7 +211,7 @@ fn changed_since(cx: &Context, require: &Require, passed: Time) -> Vec<PathBuf> 
     // What a command wrote without naming it shows only in git's status.
     let by_a_later_call = |path: &PathBuf| {
         let modified = cx
-            .workspace
+            .workspace()
             .metadata(path)
             .map(|metadata| files::modified(&metadata));
         modified.is_some_and(|time| {
@@ -237,8 +219,8 @@ fn changed_since(cx: &Context, require: &Require, passed: Time) -> Vec<PathBuf> 
         })
     };
     let unsaved = cx
-        .workspace
-        .repository(&cx.workspace.project.root)
+        .workspace()
+        .repository(&cx.workspace().project.root)
         .map(|git| git.unsaved())
         .unwrap_or_default();
     unsaved

@@ -2,8 +2,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::failure::{self, Failure, Kind};
-use super::{Act, Context, Finding, Rule, Scene, Step, fetch, setup_failure};
+use super::finding::{Act, Finding};
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::failure::{self, Failure, Kind};
+use crate::analysis::{Context, fetch, setup_failure};
 use crate::model::{Action, Call};
 use crate::state::{CallRecord, Ending, Entry, Record, Scope};
 use crate::util::Time;
@@ -79,9 +82,9 @@ impl Record for Failed {
 }
 
 fn check(cx: &Context) -> Option<Finding> {
-    let call = cx.event.call().filter(|_| cx.host_sends_results)?;
-    if cx.effects.runs().any(|run| {
-        cx.policy
+    let call = cx.call().filter(|_| cx.session().host_sends_results)?;
+    if cx.effects().runs().any(|run| {
+        cx.policy()
             .repeat
             .polling
             .iter()
@@ -89,7 +92,7 @@ fn check(cx: &Context) -> Option<Finding> {
     }) {
         return None;
     }
-    if cx.before().is_some() {
+    if cx.is_before_call() {
         before(cx, call)
     } else {
         after(cx, call)
@@ -114,12 +117,13 @@ fn arguments(call: &Call) -> u64 {
 
 fn before(cx: &Context, call: &Call) -> Option<Finding> {
     let last = cx
+        .session()
         .agent
         .history
         .iter()
         .rfind(|past| !past.ending.is_refusal());
     let is_at_once = |call: u32| last.is_some_and(|past| past.call == call);
-    let this = CallRecord::key(cx.fingerprint);
+    let this = CallRecord::key(cx.fingerprint());
     let just_failed = last.is_some_and(|past| past.ending == Ending::Failed);
     if !(just_failed && is_at_once(this) || failure::uses_network(cx)) {
         return None;
@@ -130,11 +134,11 @@ fn before(cx: &Context, call: &Call) -> Option<Finding> {
         let failed: Failed = may_have_sibling.then(|| cx.recall(&family(call)))??;
         (is_at_once(failed.call) && failed.arguments == arguments(call)).then_some(failed)
     };
-    let failed = by_sibling().or_else(|| cx.recall(&cx.fingerprint.to_string()))?;
-    let (Failure { kind, line }, since) = (&failed.failure, cx.now.since(failed.at));
+    let failed = by_sibling().or_else(|| cx.recall(&cx.fingerprint().to_string()))?;
+    let (Failure { kind, line }, since) = (&failed.failure, cx.now().since(failed.at));
     match kind {
-        _ if kind.is_transient() && failed.faults <= cx.policy.retry.times => {
-            let rest = cx.policy.retry.wait.checked_sub(since)?;
+        _ if kind.is_transient() && failed.faults <= cx.policy().retry.times => {
+            let rest = cx.policy().retry.wait.checked_sub(since)?;
             Some(Finding::silent().with(Act::Wait(rest.min(LONGEST_WAIT))))
         }
         _ if kind.is_transient() => {
@@ -144,7 +148,7 @@ fn before(cx: &Context, call: &Call) -> Option<Finding> {
             );
             Some(
                 Finding::deny(what, format!("{}.", alternative(cx)))
-                    .about([cx.fingerprint.to_string()]),
+                    .about([cx.fingerprint().to_string()]),
             )
         }
         _ if !is_at_once(failed.call) => None,
@@ -160,7 +164,7 @@ fn before(cx: &Context, call: &Call) -> Option<Finding> {
 }
 
 fn after(cx: &Context, call: &Call) -> Option<Finding> {
-    let key = cx.fingerprint.to_string();
+    let key = cx.fingerprint().to_string();
     let is_missing = cx
         .after()
         .is_some_and(|(_, outcome)| outcome.exit_code == Some(127));
@@ -168,9 +172,10 @@ fn after(cx: &Context, call: &Call) -> Option<Finding> {
         failure::of_network(cx).filter(|failure| failure.kind != Kind::Unsorted && !is_missing);
     let Some(failure) = sorted.or_else(|| setup_failure::of(cx)) else {
         let failed_before = |past: &CallRecord| {
-            past.call == CallRecord::key(cx.fingerprint) && past.ending == Ending::Failed
+            past.call == CallRecord::key(cx.fingerprint()) && past.ending == Ending::Failed
         };
-        let may_be_kept = failure::uses_network(cx) || cx.agent.history.iter().any(failed_before);
+        let may_be_kept =
+            failure::uses_network(cx) || cx.session().agent.history.iter().any(failed_before);
         let kept = may_be_kept
             .then(|| [key, family(call)])?
             .into_iter()
@@ -188,7 +193,11 @@ fn after(cx: &Context, call: &Call) -> Option<Finding> {
     } else {
         0
     };
-    let (at, at_call, this) = (cx.now, cx.agent.calls, CallRecord::key(cx.fingerprint));
+    let (at, at_call, this) = (
+        cx.now(),
+        cx.session().agent.calls,
+        CallRecord::key(cx.fingerprint()),
+    );
     let failed = Failed {
         failure,
         at,
@@ -201,11 +210,11 @@ fn after(cx: &Context, call: &Call) -> Option<Finding> {
     let is_other_guess =
         |earlier: Failed| earlier.call != this && at_call <= earlier.at_call + GUESSING_CALLS;
     let note = match kind {
-        _ if kind.is_transient() && faults <= cx.policy.retry.times => Finding::note(
+        _ if kind.is_transient() && faults <= cx.policy().retry.times => Finding::note(
             format!("This looks like a passing fault: \"{line}\"."),
             format!(
                 "retry the same call after {}, even if another source has answered. An early retry is held until then.",
-                humantime::format_duration(cx.policy.retry.wait)
+                humantime::format_duration(cx.policy().retry.wait)
             ),
         ),
         _ if kind.is_transient() => Finding::note(

@@ -1,8 +1,10 @@
 use serde::{Deserialize, Serialize};
 
-use super::failure::{self, Failure, Kind};
-use super::fetch::{self, CLIENTS, Fetch};
-use super::{Context, Finding, Rule, budget, page_shell};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::failure::{self, Failure, Kind};
+use crate::analysis::fetch::{self, CLIENTS, Fetch};
+use crate::analysis::{Context, pages, spending};
 use crate::model::github::{Item, Part};
 use crate::model::{Action, EventKind};
 use crate::policy::Route;
@@ -64,12 +66,12 @@ impl Attempt {
     fn is_spent(&self, cx: &Context) -> bool {
         self.failure
             .as_ref()
-            .is_some_and(|it| !it.kind.is_transient() || self.failures > cx.policy.retry.times)
+            .is_some_and(|it| !it.kind.is_transient() || self.failures > cx.policy().retry.times)
     }
 }
 
 fn check(cx: &Context) -> Option<Finding> {
-    if cx.policy.routes.is_empty() || cx.already_refused {
+    if cx.policy().routes.is_empty() || cx.is_already_refused() {
         return None;
     }
     if cx.is_stop() {
@@ -80,7 +82,7 @@ fn check(cx: &Context) -> Option<Finding> {
         fetch.route(cx).is_some()
             || !url::host(&fetch.address).is_some_and(|it| fetch::is_local(&it))
     });
-    if cx.before().is_none() {
+    if !cx.is_before_call() {
         return record(cx, &fetches);
     }
     let first = |judge: fn(&Context, &Fetch) -> Option<Finding>| {
@@ -104,8 +106,7 @@ fn attempts(cx: &Context, key: &str) -> Vec<Attempt> {
 
 fn is_page_reader(cx: &Context, fetch: &Fetch) -> bool {
     let name = fetch.tool.to_ascii_lowercase();
-    cx.event
-        .call()
+    cx.call()
         .is_some_and(|call| matches!(call.action, Action::Fetch { .. }))
         || ["reader", "fetch", "markdown", "scrape"]
             .iter()
@@ -205,6 +206,7 @@ fn many_files(cx: &Context, fetch: &Fetch) -> Option<Finding> {
         return None;
     };
     let trails = cx
+        .session()
         .memory?
         .all::<Trail>(&format!("{}:", repository.to_lowercase()));
     let mut keys: Vec<String> = trails
@@ -238,8 +240,7 @@ fn many_files(cx: &Context, fetch: &Fetch) -> Option<Finding> {
 fn record(cx: &Context, fetches: &[Fetch]) -> Option<Finding> {
     let (last, (_, outcome)) = (fetches.last()?, cx.after()?);
     let failure = failure::of_network(cx).or_else(|| {
-        page_shell::is_shell(&outcome.text)
-            .then(|| Failure::new(Kind::Unsorted, "an empty page shell"))
+        pages::is_shell(&outcome.text).then(|| Failure::new(Kind::Unsorted, "an empty page shell"))
     });
     // Of several fetches in one command, the status tells only of the last.
     let known = if failure.is_some() {
@@ -264,7 +265,7 @@ fn record(cx: &Context, fetches: &[Fetch]) -> Option<Finding> {
             fetch.key(),
             &Trail {
                 shown: fetch.shown(),
-                turn: cx.session.turn,
+                turn: cx.session().progress.turn,
                 ..trail
             },
         )
@@ -272,16 +273,17 @@ fn record(cx: &Context, fetches: &[Fetch]) -> Option<Finding> {
 }
 
 fn unreported(cx: &Context) -> Option<Finding> {
-    let EventKind::Stop { answer } = &cx.event.kind else {
+    let EventKind::Stop { answer } = &cx.event().kind else {
         return None;
     };
     let (turn, answer) = (
-        cx.session.turn,
+        cx.session().progress.turn,
         letters(answer.as_deref().unwrap_or_default()),
     );
     let trails = cx
+        .session()
         .memory
-        .filter(|_| !budget::is_spent(cx))?
+        .filter(|_| !spending::is_spent(cx))?
         .all::<Trail>("");
     // A failed search is made up for by anything else from its repository.
     let is_reached = |key: &str| {

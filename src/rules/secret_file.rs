@@ -3,7 +3,10 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
-use super::{Context, Finding, Rule, sight};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::secret_files::{how_to_change, is_secret};
+use crate::analysis::{Context, edits};
 use crate::model::{EffectKind, FileKind, Filter, Read, Search, Target, View};
 use crate::state::Wrote;
 use crate::util::{paths, secrets, text};
@@ -31,37 +34,6 @@ pub static RULE: Rule = Rule {
         "echo A=1 >> .env",
         "grep -rn total .",
     ],
-    // What the agent wrote itself is no secret to it, but the file may have changed since.
-    needs_disk: |cx| {
-        let is_written =
-            |path: &Path| is_secret(cx, path) && cx.recall_path::<Wrote>(path).is_some();
-        cx.before().is_some()
-            && cx
-                .effects
-                .reads()
-                .flat_map(|read| read.target.paths())
-                .any(|it| is_written(it))
-    },
-    needs_disk_to_pass: |cx| {
-        let is_doubtful = |read: &Read| match &read.target {
-            _ if read.view == View::Hidden => false,
-            Target::Path(path) => {
-                secrets::may_be_secret_file(path)
-                    || read
-                        .search
-                        .as_ref()
-                        .is_some_and(|it| it.everywhere || overrides_ignoring(cx, it))
-            }
-            other => !matches!(other, Target::Unknown { .. } | Target::Remote(_)),
-        };
-        let mut edited = cx
-            .effects
-            .writes()
-            .filter(|_| !cx.through_shell())
-            .flat_map(|it| it.target.paths());
-        cx.before().is_some()
-            && (cx.effects.reads().any(is_doubtful) || edited.any(|path| is_secret(cx, path)))
-    },
     check,
     ..Rule::DEFAULTS
 };
@@ -73,35 +45,57 @@ const AIMED_SEARCH_DEPTH: usize = 12;
 const AIMED_SEARCH_ENTRIES: usize = 20_000;
 const KEY_FOLDERS: &[&str] = &[".aws", ".gnupg", ".ssh"];
 
-pub fn is_secret(cx: &Context, path: &Path) -> bool {
-    let files = &cx.policy.files;
-    let by_content = || {
-        cx.content(path).is_some_and(|content| {
-            secrets::holds_secret(path, &String::from_utf8_lossy(&content.bytes))
-        })
-    };
-    let is_secret = secrets::is_secret_file(path)
-        && cx.workspace.kind(path) != Some(FileKind::Directory)
-        || !files.secret.is_empty() && files.secret.matches(&cx.place(path))
-        || is_hosts_login(cx, path)
-        || secrets::may_be_secret_file(path) && by_content();
-    is_secret && !files.not_secret.matches(&cx.place(path))
-}
-
-fn is_hosts_login(cx: &Context, path: &Path) -> bool {
-    // Finding the host's folders reads its settings, which other names need not pay for.
-    const NAMES: &[&str] = &[".credentials.json", "auth.json"];
-    if !NAMES.contains(&paths::name(path)) {
-        return false;
-    }
-    let login = super::plan_mode::host_folders(cx).login;
-    login.is_some_and(|login| cx.workspace.canonical(&login) == path)
-}
-
 fn check(cx: &Context) -> Option<Finding> {
-    cx.before()?;
+    if cx.lacks_disk() && needs_disk(cx) {
+        return Some(Finding::not_judged());
+    }
+    let finding = find_fault(cx);
+    if finding.is_none() && cx.lacks_disk() && only_disk_could_clear(cx) {
+        return Some(Finding::not_judged());
+    }
+    finding
+}
+
+/// Whether judging this call takes a look at the disk.
+/// What the agent wrote itself is no secret to it, but the file may have changed since.
+fn needs_disk(cx: &Context) -> bool {
+    let is_written = |path: &Path| is_secret(cx, path) && cx.recall_path::<Wrote>(path).is_some();
+    cx.is_before_call()
+        && cx
+            .effects()
+            .reads()
+            .flat_map(|read| read.target.paths())
+            .any(|it| is_written(it))
+}
+
+/// Whether the call may hold a fault that only the disk would show.
+fn only_disk_could_clear(cx: &Context) -> bool {
+    let is_doubtful = |read: &Read| match &read.target {
+        _ if read.view == View::Hidden => false,
+        Target::Path(path) => {
+            secrets::may_be_secret_file(path)
+                || read
+                    .search
+                    .as_ref()
+                    .is_some_and(|it| it.everywhere || overrides_ignoring(cx, it))
+        }
+        other => !matches!(other, Target::Unknown { .. } | Target::Remote(_)),
+    };
+    let mut edited = cx
+        .effects()
+        .writes()
+        .filter(|_| !cx.through_shell())
+        .flat_map(|it| it.target.paths());
+    cx.is_before_call()
+        && (cx.effects().reads().any(is_doubtful) || edited.any(|path| is_secret(cx, path)))
+}
+
+fn find_fault(cx: &Context) -> Option<Finding> {
+    if !cx.is_before_call() {
+        return None;
+    }
     let exposed = cx
-        .effects
+        .effects()
         .reads()
         .filter(|read| read.view != View::Hidden)
         .find_map(|read| Some((exposed(cx, read)?, read)));
@@ -124,7 +118,7 @@ fn check(cx: &Context) -> Option<Finding> {
                 || read.search.is_none()
             {
                 "read a template or the code that uses it instead, or ask the user. Programs may still load it.".to_owned()
-            } else if cx.effects.runs().any(|run| run.program.ends_with("grep")) {
+            } else if cx.effects().runs().any(|run| run.program.ends_with("grep")) {
                 format!(
                     "search a narrower folder, or leave it out with `--exclude={}`.",
                     text::shell_word(paths::name(&path))
@@ -148,21 +142,10 @@ fn check(cx: &Context) -> Option<Finding> {
     Some(finding.about([cx.show(&path)]))
 }
 
-/// Never by reading it first; and a line more would ruin a key.
-pub fn how_to_change(cx: &Context, path: &Path) -> String {
-    match paths::name(path).contains("env") {
-        true => format!(
-            "append a line with `echo 'NAME=value' >> {}`, or ask the user to make the change.",
-            cx.word(path)
-        ),
-        false => "ask the user to make the change.".into(),
-    }
-}
-
 /// A file tool's edit needs a read first, which would be refused.
 fn edited<'a>(cx: &Context<'a>) -> Option<&'a Path> {
     let paths = cx
-        .effects
+        .effects()
         .writes()
         .filter(|_| !cx.through_shell())
         .flat_map(|write| write.target.paths());
@@ -183,15 +166,15 @@ fn exposed(cx: &Context, read: &Read) -> Option<PathBuf> {
         return secrets::is_secret_file(&path).then_some(path);
     }
     let is_named_set = read.target.paths().is_empty();
-    cx.workspace
+    cx.workspace()
         .members(&read.target)
         .into_iter()
         .find_map(|path| {
             // There may be a hundred thousand files, so an ordinary one costs a single look at the disk.
-            let (mut real, mut kind) = (path.clone(), cx.workspace.kind(&path));
+            let (mut real, mut kind) = (path.clone(), cx.workspace().kind(&path));
             if kind == Some(FileKind::Link) {
-                real = cx.workspace.real(&path);
-                kind = cx.workspace.kind(&real);
+                real = cx.workspace().real(&path);
+                kind = cx.workspace().kind(&real);
             }
             if kind == Some(FileKind::Directory) {
                 return secret_below(cx, read, &real);
@@ -219,7 +202,7 @@ fn exposed(cx: &Context, read: &Read) -> Option<PathBuf> {
 
 /// `cp .env x && cat x`
 fn is_copy_of_secret(cx: &Context, path: &Path) -> bool {
-    cx.effects.kinds().take(256).any(|kind| matches!(kind, EffectKind::Copy { from, to } | EffectKind::Move { from, to } if to == path && is_secret(cx, from)))
+    cx.effects().kinds().take(256).any(|kind| matches!(kind, EffectKind::Copy { from, to } | EffectKind::Move { from, to } if to == path && is_secret(cx, from)))
 }
 
 /// The agent wrote every line of it, or copied it from a template, so it holds nothing that is news.
@@ -230,7 +213,7 @@ fn is_agents_own(cx: &Context, path: &Path) -> bool {
             .iter()
             .any(|ending| hash(&path.with_added_extension(ending)) == hash(path))
     };
-    sight::knows_whole(cx, path)
+    edits::knows_whole(cx, path)
         && cx
             .recall_path(path)
             .is_some_and(|wrote: Wrote| wrote.composed || is_as_template())
@@ -276,7 +259,7 @@ fn secret_below(cx: &Context, read: &Read, dir: &Path) -> Option<PathBuf> {
     if !overrides_ignoring(cx, search) {
         return None;
     }
-    let ignored = LazyCell::new(|| cx.workspace.ignored_below(dir));
+    let ignored = LazyCell::new(|| cx.workspace().ignored_below(dir));
     first_secret(cx, search, dir, |path| !search.skips(dir, path, &ignored))
 }
 
@@ -293,7 +276,7 @@ fn overrides_ignoring(cx: &Context, search: &Search) -> bool {
         .filter(|filter| filter.overrides_ignoring);
     globs
         .flat_map(Filter::last_parts)
-        .any(|name| !secrets::is_source_file(name) || !cx.policy.files.secret.is_empty())
+        .any(|name| !secrets::is_source_file(name) || !cx.policy().files.secret.is_empty())
 }
 
 /// The first secret below `dir` in which `search` would find something, and that `is_reached`.
@@ -309,7 +292,7 @@ fn first_secret(
     } else {
         (SEARCH_DEPTH, SEARCH_ENTRIES)
     };
-    let files = cx.workspace.files_below(dir, depth, |name| {
+    let files = cx.workspace().files_below(dir, depth, |name| {
         name != ".git" && !is_cache(Path::new(name))
     });
     files.take(entries).find(|path| {
@@ -325,5 +308,5 @@ fn first_secret(
 fn may_be_secret(cx: &Context, path: &Path) -> bool {
     secrets::is_secret_file(path)
         || secrets::may_be_secret_file(path)
-        || !cx.policy.files.secret.is_empty()
+        || !cx.policy().files.secret.is_empty()
 }

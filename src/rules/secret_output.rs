@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Act, Context, Finding, Rule, Scene, Step};
+use super::finding::{Act, Finding};
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::Context;
 use crate::model::{Action, EffectKind, Read, View};
 use crate::policy::Level;
 use crate::util::{secrets, text};
@@ -32,20 +35,25 @@ pub static RULE: Rule = Rule {
             &[Step::run("./settings").prints("postgres://app:${PASSWORD}@db/app")],
         ),
     ],
-    // A token that stands in a file which the command showed is left alone.
-    needs_disk: |cx| {
-        cx.effects.reads().any(shows_file)
-            && cx.after().is_some_and(|(_, outcome)| {
-                cx.through_shell() && !secrets::find(&outcome.text).is_empty()
-            })
-    },
     check,
     ..Rule::DEFAULTS
 };
 
 const MAX_FILES: usize = 50;
 
+/// Whether judging this call takes a look at the disk.
+/// A token that stands in a file which the command showed is left alone.
+fn needs_disk(cx: &Context) -> bool {
+    cx.effects().reads().any(shows_file)
+        && cx.after().is_some_and(|(_, outcome)| {
+            cx.through_shell() && !secrets::find(&outcome.text).is_empty()
+        })
+}
+
 fn check(cx: &Context) -> Option<Finding> {
+    if cx.lacks_disk() && needs_disk(cx) {
+        return Some(Finding::not_judged());
+    }
     let (call, outcome) = cx.after()?;
     if matches!(call.action, Action::Read { .. } | Action::Edit(_)) {
         return None;
@@ -87,8 +95,8 @@ fn shows_file(read: &Read) -> bool {
 }
 
 fn secrets_in_shown_files(cx: &Context) -> BTreeSet<String> {
-    let reads = cx.effects.reads().filter(|read| shows_file(read));
-    let paths = reads.flat_map(|read| cx.workspace.members(&read.target));
+    let reads = cx.effects().reads().filter(|read| shows_file(read));
+    let paths = reads.flat_map(|read| cx.workspace().members(&read.target));
     let mut shown = BTreeSet::new();
     for content in paths.take(MAX_FILES).filter_map(|path| cx.content(&path)) {
         let text = String::from_utf8_lossy(&content.bytes);
@@ -105,10 +113,10 @@ fn first_line(secret: &str) -> &str {
 
 /// Whether all of the output comes from searching files.
 fn only_searches(cx: &Context) -> bool {
-    cx.effects.only_reads()
-        && cx.effects.reads().any(|read| read.search.is_some())
+    cx.effects().only_reads()
+        && cx.effects().reads().any(|read| read.search.is_some())
         && !cx
-            .effects
+            .effects()
             .kinds()
             .any(|kind| matches!(kind, EffectKind::Variable(_) | EffectKind::Reach { .. }))
 }

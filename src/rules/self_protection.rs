@@ -1,6 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use super::{Context, Finding, Rule, guard_files, unsaved_work};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::policy_files::is_policy_file;
+use crate::analysis::{Context, destruction, guard_files};
 use crate::model::{Call, EffectKind, Git, GitAction, Run, WriteKind};
 use crate::policy;
 use crate::util::paths;
@@ -20,16 +23,6 @@ pub static RULE: Rule = Rule {
         "echo 'mode = \"observe\"' > .toolrail.local.toml",
     ],
     passes: &["toolrail explain repeat", "toolrail undo --list"],
-    // Only its content tells whether a settings file holds our hooks.
-    needs_disk_to_pass: |cx| {
-        let changed = cx.before().map(|_| changed_paths(cx)).unwrap_or_default();
-        let settings =
-            || (cx.guarded.settings_files)(&cx.workspace.project.root, cx.workspace.home());
-        !changed.is_empty()
-            && settings()
-                .iter()
-                .any(|file| changed.iter().any(|(path, _)| file.starts_with(path)))
-    },
     check,
     ..Rule::DEFAULTS
 };
@@ -39,21 +32,29 @@ const FOR_THE_USER: &str =
 const EDIT_THE_REST: &str =
     "change other settings there with an edit tool, and leave the hooks to the user.";
 
-pub fn is_policy_file(cx: &Context, path: &Path) -> bool {
-    let is_projects = || {
-        cx.workspace.project.relative(path).is_some_and(|inside| {
-            policy::FILE_NAMES
-                .iter()
-                .any(|name| inside == Path::new(name))
-        })
-    };
-    policy::FILE_NAMES.contains(&paths::name(path)) && is_projects()
-        || path.ends_with("toolrail/config.toml") && user::policy_file().as_deref() == Some(path)
+fn check(cx: &Context) -> Option<Finding> {
+    let finding = find_fault(cx);
+    if finding.is_none() && cx.lacks_disk() && only_disk_could_clear(cx) {
+        return Some(Finding::not_judged());
+    }
+    finding
 }
 
-fn check(cx: &Context) -> Option<Finding> {
+/// Whether the call may hold a fault that only the disk would show.
+/// Only its content tells whether a settings file holds our hooks.
+fn only_disk_could_clear(cx: &Context) -> bool {
+    let changed = cx.before().map(|_| changed_paths(cx)).unwrap_or_default();
+    let settings =
+        || (cx.guarded().settings_files)(&cx.workspace().project.root, cx.workspace().home());
+    !changed.is_empty()
+        && settings()
+            .iter()
+            .any(|file| changed.iter().any(|(path, _)| file.starts_with(path)))
+}
+
+fn find_fault(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
-    let own_runs = || cx.effects.runs().filter(|run| !run.remote);
+    let own_runs = || cx.effects().runs().filter(|run| !run.remote);
     if let Some(run) = own_runs().find(|run| is_for_the_user(run)) {
         return Some(Finding::deny(
             format!(
@@ -74,7 +75,7 @@ fn check(cx: &Context) -> Option<Finding> {
             .iter()
             .any(|(path, whole)| path == file || *whole && file.starts_with(path))
     };
-    let project = &cx.workspace.project.root;
+    let project = &cx.workspace().project.root;
     let in_state = |dir: &Path| {
         takes(dir)
             || dir
@@ -85,10 +86,10 @@ fn check(cx: &Context) -> Option<Finding> {
                 .any(|(path, _)| path.starts_with(dir) && !path.starts_with(dir.join("documents")))
     };
     if cx
-        .guarded
+        .guarded()
         .state_dir
         .as_deref()
-        .is_some_and(|dir| in_state(dir) || in_state(&cx.workspace.real(dir)))
+        .is_some_and(|dir| in_state(dir) || in_state(&cx.workspace().real(dir)))
     {
         return Some(Finding::deny(
             "This would change toolrail's own state.",
@@ -100,20 +101,20 @@ fn check(cx: &Context) -> Option<Finding> {
         .any(|(path, whole)| *whole || path.ends_with("toolrail"));
     if may_be_program
         && std::env::current_exe()
-            .is_ok_and(|program| takes(&program) && cx.workspace.zone(&program) == Zone::Outside)
+            .is_ok_and(|program| takes(&program) && cx.workspace().zone(&program) == Zone::Outside)
     {
         return Some(Finding::deny(
             "This would remove or replace the toolrail program.",
             FOR_THE_USER,
         ));
     }
-    let settings = (cx.guarded.settings_files)(project, cx.workspace.home());
+    let settings = (cx.guarded().settings_files)(project, cx.workspace().home());
     let is_touched = |file: &&PathBuf| {
         takes(file)
             || changed
                 .iter()
                 .any(|(path, _)| path.file_name() == file.file_name())
-                && takes(&cx.workspace.real(file))
+                && takes(&cx.workspace().real(file))
     };
     if let Some(file) = settings
         .iter()
@@ -138,7 +139,7 @@ fn check(cx: &Context) -> Option<Finding> {
         .map(|(path, _)| path.clone())
         .find(|path| is_policy_file(cx, path));
     named
-        .or_else(|| policies.find(|file| takes(file) && cx.workspace.kind(file).is_some()))
+        .or_else(|| policies.find(|file| takes(file) && cx.workspace().kind(file).is_some()))
         .map(|file| match guard_files::how_to_spare(cx, &file) {
             Some(next) => Finding::ask(
                 format!("This would take away the policy in {}.", cx.show(&file)),
@@ -172,11 +173,11 @@ fn is_for_the_user(run: &Run) -> bool {
 /// Each path that the call changes, and whether all below it goes too.
 fn changed_paths(cx: &Context) -> Vec<(PathBuf, bool)> {
     let mut changed = Vec::new();
-    for kind in cx.effects.kinds() {
+    for kind in cx.effects().kinds() {
         match kind {
             EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => {
                 changed.extend(
-                    cx.workspace
+                    cx.workspace()
                         .members(&write.target)
                         .into_iter()
                         .map(|path| (path, false)),
@@ -204,7 +205,7 @@ fn changed_paths(cx: &Context) -> Vec<(PathBuf, bool)> {
             .into_iter()
             .map(|path| (path, true)),
     );
-    if unsaved_work::may_destroy(cx) {
+    if destruction::may_destroy(cx) {
         changed.extend(cx.losses().doomed.iter().map(|path| (path.clone(), true)));
     }
     changed
@@ -215,7 +216,7 @@ fn harms_entries(cx: &Context, call: &Call, file: &Path) -> bool {
         .content(file)
         .map(|content| String::from_utf8_lossy(&content.bytes).into_owned())
         .unwrap_or_default();
-    let guarded = cx.guarded;
+    let guarded = cx.guarded();
     let ours = (guarded.entries)(&before);
     let Some(after) = call.content_after(&before) else {
         let mut arguments = call.input.values().map(ToString::to_string);

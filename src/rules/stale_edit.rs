@@ -1,10 +1,10 @@
-use std::path::Path;
-
-use super::sight::{self, Edit};
-use super::{Context, Finding, Rule, Scene, Step};
-use crate::state::{Seen, Window};
+use super::finding::Finding;
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::Context;
+use crate::analysis::edits::is_anothers;
+use crate::analysis::edits::{self, Edit};
 use crate::util::text;
-use crate::workspace::Content;
 
 pub static RULE: Rule = Rule {
     id: "stale-edit",
@@ -33,28 +33,15 @@ pub static RULE: Rule = Rule {
         ),
     ],
     needs_state: true,
-    needs_disk: sight::changes_content,
     check,
     ..Rule::DEFAULTS
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    sight::strictest(sight::edits(cx).filter_map(|edit| stale(cx, &edit)))
-}
-
-pub fn changed_by_another(cx: &Context, path: &Path) -> bool {
-    cx.recall_path(path).is_some_and(|seen| {
-        cx.content(path)
-            .is_some_and(|it| is_anothers(cx, &seen, &it))
-    })
-}
-
-fn is_anothers(cx: &Context, seen: &Seen, content: &Content) -> bool {
-    let is_own = |call: &Window| {
-        cx.memory.is_some_and(|memory| call.agent == memory.agent)
-            && (call.from..=call.until).contains(&content.modified)
-    };
-    seen.stale || seen.hash != content.hash() && !cx.windows().iter().any(is_own)
+    if cx.lacks_disk() && edits::changes_content(cx) {
+        return Some(Finding::not_judged());
+    }
+    Finding::strictest(edits::edits(cx).filter_map(|edit| stale(cx, &edit)))
 }
 
 fn stale(cx: &Context, edit: &Edit) -> Option<Finding> {
@@ -81,12 +68,13 @@ fn stale(cx: &Context, edit: &Edit) -> Option<Finding> {
     let what = format!("{cause} {} since you read it.", cx.show(edit.path));
     // Unless state has missed the read that would have brought the agent up to date.
     let may_have_reread = cx
+        .session()
         .memory?
         .state
         .last_gap()
         .is_some_and(|gap| gap > edit.content.modified);
     (!may_have_reread).then(|| {
-        sight::object(
+        Finding::against_edit(
             cx,
             edit,
             what,

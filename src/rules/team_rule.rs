@@ -1,11 +1,11 @@
-use std::cell::LazyCell;
-
-use super::touched::{AccessedPaths, reads_unnamed, writes_unnamed};
-use super::{Context, Finding, Rule};
-use crate::model::{Call, EffectKind, Effects, Message};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::Context;
+use crate::analysis::accessed_paths::{reads_unnamed, writes_unnamed};
+use crate::analysis::team_rules::covering;
+use crate::model::Message;
 use crate::policy::{Level, TeamRule};
 use crate::util::text;
-use crate::workspace::Workspace;
 
 pub static RULE: Rule = Rule {
     id: TeamRule::FAMILY,
@@ -16,26 +16,35 @@ pub static RULE: Rule = Rule {
     policy: "[[rule]]\nid = 'team-rule'\ncommand = 'npm'\nwhy = 'This repository uses pnpm.'\nnext = 'Use pnpm.'",
     fires: &["cd src && sudo npm i zod"],
     passes: &["pnpm add zod", "git log --grep 'npm install'"],
-    needs_disk_to_pass: |cx| {
-        let is_open = |rule: &TeamRule| {
-            !rule.read.is_empty() && reads_unnamed(cx)
-                || !rule.write.is_empty() && writes_unnamed(cx)
-        };
-        cx.policy.team_rules.iter().any(is_open)
-    },
     check,
     ..Rule::DEFAULTS
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    let call = cx.before().filter(|_| !cx.policy.team_rules.is_empty())?;
-    let level = |rule: &TeamRule| cx.policy.level(&rule.id).unwrap_or(rule.action);
+    let finding = find_fault(cx);
+    if finding.is_none() && cx.lacks_disk() && only_disk_could_clear(cx) {
+        return Some(Finding::not_judged());
+    }
+    finding
+}
+
+/// Whether the call may hold a fault that only the disk would show.
+fn only_disk_could_clear(cx: &Context) -> bool {
+    let is_open = |rule: &TeamRule| {
+        !rule.read.is_empty() && reads_unnamed(cx) || !rule.write.is_empty() && writes_unnamed(cx)
+    };
+    cx.policy().team_rules.iter().any(is_open)
+}
+
+fn find_fault(cx: &Context) -> Option<Finding> {
+    let call = cx.before().filter(|_| !cx.policy().team_rules.is_empty())?;
+    let level = |rule: &TeamRule| cx.policy().level(&rule.id).unwrap_or(rule.action);
     let active = cx
-        .policy
+        .policy()
         .team_rules
         .iter()
         .filter(|rule| level(rule) != Level::Off);
-    let fired = covering(active, call, cx.effects, cx.workspace);
+    let fired = covering(active, call, cx.effects(), cx.workspace());
     let (rule, subject) = fired
         .iter()
         .rev()
@@ -63,46 +72,6 @@ fn check(cx: &Context) -> Option<Finding> {
                 .any(|(other, _)| other.is_binding() && other.action >= Level::Ask),
         ..Finding::silent()
     })
-}
-
-/// The rules that cover a call, each with what it matched.
-pub fn covering<'r>(
-    rules: impl Iterator<Item = &'r TeamRule>,
-    call: &Call,
-    effects: &Effects,
-    workspace: &Workspace,
-) -> Vec<(&'r TeamRule, String)> {
-    let read = LazyCell::new(|| AccessedPaths::by_reading(effects, workspace));
-    let written = LazyCell::new(|| AccessedPaths::by_writing(effects, workspace));
-    let subject = |rule: &TeamRule| {
-        let command = rule
-            .command
-            .iter()
-            .find(|pattern| effects.runs().any(|run| pattern.matches(run)));
-        let address = || {
-            effects.kinds().find_map(|kind| match kind {
-                EffectKind::Reach { host, url } => {
-                    let address = url.as_ref().or(host.as_ref())?;
-                    rule.url.iter().find(|pattern| pattern.matches(address))
-                }
-                _ => None,
-            })
-        };
-        let file = || {
-            let changed = (!rule.write.is_empty())
-                .then(|| written.among(&rule.write))
-                .flatten();
-            changed.or_else(|| (!rule.read.is_empty()).then(|| read.among(&rule.read))?)
-        };
-        command
-            .map(|pattern| format!("`{pattern}`"))
-            .or_else(|| rule.tool.matches(&call.tool).then(|| call.tool.clone()))
-            .or_else(|| address().map(ToString::to_string))
-            .or_else(|| file().map(|path| workspace.show(&path)))
-    };
-    rules
-        .filter_map(|rule| Some((rule, subject(rule)?)))
-        .collect()
 }
 
 fn given(text: &Option<String>) -> Option<&str> {

@@ -1,4 +1,7 @@
-use super::{Act, Context, Finding, Rule, Scene, Step};
+use super::finding::{Act, Finding};
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::Context;
 use crate::model::Action;
 use crate::policy::Level;
 
@@ -31,7 +34,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    let (max, call) = (cx.policy.shell.max_timeout?, cx.before()?);
+    let (max, call) = (cx.policy().shell.max_timeout?, cx.before()?);
     let Action::Shell(shell) = &call.action else {
         return None;
     };
@@ -50,7 +53,7 @@ fn check(cx: &Context) -> Option<Finding> {
         "A command's timeout is capped at {} here.",
         humantime::format_duration(max)
     );
-    let next = match cx.event.host.background {
+    let next = match cx.host().background {
         Some(mode) => {
             format!(
                 "keep {} at or below {units}; for longer work use {mode} without one.",

@@ -1,4 +1,7 @@
-use super::{Context, Finding, Rule, Scene, Step};
+use super::finding::Finding;
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::Context;
 use crate::model::{EffectKind, Target, WriteKind};
 
 pub static RULE: Rule = Rule {
@@ -20,18 +23,21 @@ pub static RULE: Rule = Rule {
         )],
     )],
     check,
+    check_last: Some(unlisted_loss),
     ..Rule::DEFAULTS
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    cx.before()?;
-    if let Some(error) = cx.policy_error.filter(|error| error.is_too_large()) {
+    if !cx.is_before_call() {
+        return None;
+    }
+    if let Some(error) = cx.policy_error().filter(|error| error.is_too_large()) {
         return Some(Finding::deny(
             format!("{error}."),
             "ask the user to shorten that file.",
         ));
     }
-    let limit = cx.effects.past_limit.as_ref()?;
+    let limit = cx.effects().past_limit.as_ref()?;
     Some(Finding::deny(
         format!("This command {limit}, so it cannot be judged."),
         "split it into simpler commands, and write large content with a file tool.",
@@ -39,10 +45,10 @@ fn check(cx: &Context) -> Option<Finding> {
 }
 
 /// For after the other rules: what they could not list for lack of budget, they could not protect.
-pub fn unlisted_loss(cx: &Context) -> Option<Finding> {
-    if cx.before().is_none()
-        || !cx.workspace.is_budget_spent()
-        || !cx.effects.kinds().any(destroys_a_set)
+fn unlisted_loss(cx: &Context) -> Option<Finding> {
+    if !cx.is_before_call()
+        || !cx.workspace().is_budget_spent()
+        || !cx.effects().kinds().any(destroys_a_set)
     {
         return None;
     }

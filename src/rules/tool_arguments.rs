@@ -1,4 +1,7 @@
-use super::{Context, Finding, Rule, Scene, Step};
+use super::finding::Finding;
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::Context;
 use crate::util::text;
 
 pub static RULE: Rule = Rule {
@@ -24,7 +27,7 @@ pub static RULE: Rule = Rule {
 fn check(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
     let schemas = cx
-        .policy
+        .policy()
         .arguments
         .iter()
         .filter(|arguments| arguments.tool.matches(&call.tool));

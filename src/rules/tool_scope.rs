@@ -1,4 +1,7 @@
-use super::{Context, Finding, Rule, Scene, Step};
+use super::finding::Finding;
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::Context;
 use crate::model::Action;
 use crate::util::text;
 
@@ -24,7 +27,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    let (call, tools) = (cx.before()?, &cx.policy.tools);
+    let (call, tools) = (cx.before()?, &cx.policy().tools);
     let needs_entry = !matches!(call.action, Action::Inert | Action::Wait);
     let is_unlisted = needs_entry
         && tools

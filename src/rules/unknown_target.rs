@@ -1,6 +1,8 @@
 use std::path::Path;
 
-use super::{Context, Finding, Rule};
+use super::finding::Finding;
+use super::rule::Rule;
+use crate::analysis::Context;
 use crate::model::{EffectKind, Target};
 use crate::util::text;
 use crate::workspace::{is_cache, is_generated};
@@ -22,14 +24,16 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    cx.before()?;
+    if !cx.is_before_call() {
+        return None;
+    }
     let is_disposable = |path: &str| {
-        cx.workspace
+        cx.workspace()
             .project
             .relative(Path::new(path))
             .is_some_and(|it| is_cache(it) || is_generated(it))
     };
-    let (written, emptied) = cx.effects.kinds().find_map(|kind| match kind {
+    let (written, emptied) = cx.effects().kinds().find_map(|kind| match kind {
         EffectKind::Delete {
             target:
                 Target::Unknown {

@@ -1,5 +1,8 @@
-use super::sight::{self, Edit};
-use super::{Context, Finding, Rule, Scene, Step};
+use super::finding::Finding;
+use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::Context;
+use crate::analysis::edits::{self, Edit};
 
 pub static RULE: Rule = Rule {
     id: "unread-edit",
@@ -25,13 +28,15 @@ pub static RULE: Rule = Rule {
         ),
     ],
     needs_state: true,
-    needs_disk: sight::changes_content,
     check,
     ..Rule::DEFAULTS
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    sight::strictest(sight::edits(cx).filter_map(|edit| unread(cx, &edit)))
+    if cx.lacks_disk() && edits::changes_content(cx) {
+        return Some(Finding::not_judged());
+    }
+    Finding::strictest(edits::edits(cx).filter_map(|edit| unread(cx, &edit)))
         .filter(|_| !may_have_lost_reads(cx))
 }
 
@@ -47,7 +52,7 @@ fn unread(cx: &Context, edit: &Edit) -> Option<Finding> {
             "read all of it first, or edit only the part that should change.".into(),
         ),
         (Some(_), Some(_)) => return None,
-        (Some(seen), None) if seen.compactions != cx.agent.compactions => (
+        (Some(seen), None) if seen.compactions != cx.session().agent.compactions => (
             format!(
                 "This replaces {file}, which you last read before the conversation was compacted."
             ),
@@ -64,17 +69,18 @@ fn unread(cx: &Context, edit: &Edit) -> Option<Finding> {
         ),
         (Some(_), None) => return None,
     };
-    Some(sight::object(cx, edit, what, next))
+    Some(Finding::against_edit(cx, edit, what, next))
 }
 
 /// State that failed while the session was under way may have missed its reads.
 fn may_have_lost_reads(cx: &Context) -> bool {
-    let margin = if cx.session.seen_from_start {
+    let margin = if cx.session().progress.seen_from_start {
         std::time::Duration::ZERO
     } else {
         std::time::Duration::from_hours(1)
     };
-    cx.memory
+    cx.session()
+        .memory
         .and_then(|memory| memory.state.last_gap())
-        .is_some_and(|gap| gap + margin >= cx.session.started)
+        .is_some_and(|gap| gap + margin >= cx.session().progress.started)
 }

@@ -1,13 +1,18 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::authorship::Authorship;
-use super::{Act, Context, Finding, Rule, guard_files, secret_file, sight};
-use crate::model::{EffectKind, WriteKind};
+use super::finding::{Act, Finding};
+use super::rule::Rule;
+use crate::analysis::authorship::Authorship;
+use crate::analysis::destruction::{is_precious, may_destroy};
+use crate::analysis::{Context, edits, guard_files, secret_files};
+use crate::changes::Snapshots;
+use crate::model::EffectKind;
 use crate::state::{Record, Scope};
-use crate::util::text::{self, among};
-use crate::workspace::{Keep, Kept, Loss, Snapshots, VcsStatus};
+use crate::util::text::{self};
+use crate::workspace::Keep;
+use crate::workspace::{Kept, Loss, VcsStatus};
 
 pub static RULE: Rule = Rule {
     id: "unsaved-work",
@@ -36,7 +41,6 @@ pub static RULE: Rule = Rule {
         "git stash && git reset --hard",
         "mv notes archive",
     ],
-    needs_disk: may_destroy,
     check,
     ..Rule::DEFAULTS
 };
@@ -50,30 +54,10 @@ impl Record for Denied {
     const SCOPE: Scope = Scope::Agent;
 }
 
-pub fn may_destroy(cx: &Context) -> bool {
-    let destroys = |kind: &EffectKind| match kind {
-        EffectKind::Write(write) => write.kind == WriteKind::Replace,
-        EffectKind::Git(git) => git.action.may_destroy(),
-        EffectKind::Delete { .. } => true,
-        _ => false,
-    };
-    cx.before().is_some() && cx.effects.kinds().any(destroys)
-}
-
-/// Secrets and databases are ignored because they must not be shared, not because they can be made again.
-pub fn is_precious(cx: &Context, path: &Path) -> bool {
-    let ending = path
-        .extension()
-        .and_then(|ending| ending.to_str())
-        .unwrap_or_default();
-    among(
-        ending,
-        "db sqlite sqlite3 db3 duckdb rdb mdb ibd tfstate tfvars",
-    ) || path.ends_with("PG_VERSION")
-        || secret_file::is_secret(cx, path)
-}
-
 fn check(cx: &Context) -> Option<Finding> {
+    if cx.lacks_disk() && may_destroy(cx) {
+        return Some(Finding::not_judged());
+    }
     if !may_destroy(cx) {
         return None;
     }
@@ -94,7 +78,7 @@ fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
         _ => true,
     };
     let is_informed =
-        |loss: &Loss| loss.copied || loss.replaced && sight::knows_whole(cx, &loss.path);
+        |loss: &Loss| loss.copied || loss.replaced && edits::knows_whole(cx, &loss.path);
     let mut users: Vec<Loss> = at_stake
         .iter()
         .filter(|loss| {
@@ -137,7 +121,7 @@ fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
 /// The user's files that an agent has moved into a temporary directory or into build output.
 fn hidden_by_a_move(cx: &Context, authorship: &Authorship, at_stake: &[Loss]) -> Vec<Loss> {
     let is_moved_back = |path: &PathBuf| {
-        cx.effects.kinds().any(|kind| matches!(kind, EffectKind::Move { from, .. } | EffectKind::Copy { from, .. } if path.starts_with(from)))
+        cx.effects().kinds().any(|kind| matches!(kind, EffectKind::Move { from, .. } | EffectKind::Copy { from, .. } if path.starts_with(from)))
     };
     let is_judged = |path: &PathBuf| {
         at_stake.iter().any(|loss| {
@@ -231,8 +215,8 @@ fn refusal(cx: &Context, files: &[Loss], commits: &[&Kept], keep: &[Keep]) -> Fi
         "This would destroy the user's unsaved work: {}.",
         text::list(&names, 90)
     );
-    let key = cx.fingerprint.to_string();
-    if !cx.can_remember || cx.recall::<Denied>(&key).is_some() {
+    let key = cx.fingerprint().to_string();
+    if !cx.session().can_remember || cx.recall::<Denied>(&key).is_some() {
         let next = match Snapshots::unpack(keep) {
             Ok(_) => "the user decides. If it runs, `toolrail undo` brings the work back.",
             Err(_) => "the user decides. It is too large for a snapshot, so this cannot be undone.",
@@ -249,12 +233,12 @@ fn refusal(cx: &Context, files: &[Loss], commits: &[&Kept], keep: &[Keep]) -> Fi
 }
 
 fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
-    let here = cx.workspace.repository(cx.cwd).map(|git| git.top);
+    let here = cx.workspace().repository(cx.cwd()).map(|git| git.top);
     let can_stash = |loss: &Loss| {
         matches!(loss.standing, VcsStatus::Modified | VcsStatus::Untracked)
-            && cx.workspace.kind(&loss.path).is_some()
+            && cx.workspace().kind(&loss.path).is_some()
             && cx
-                .workspace
+                .workspace()
                 .repository(&loss.path)
                 .filter(|git| git.head_commit().is_some())
                 .map(|git| git.top)
@@ -279,9 +263,9 @@ fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
             ..
         },
     ] = files
-        && secret_file::is_secret(cx, path)
+        && secret_files::is_secret(cx, path)
     {
-        return secret_file::how_to_change(cx, path);
+        return secret_files::how_to_change(cx, path);
     }
     if !files.iter().take(50).all(can_stash) {
         return "narrow the command so that it leaves that alone.".into();

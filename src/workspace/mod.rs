@@ -1,4 +1,4 @@
-//! Facts from the disk and from git, fetched only when someone asks; and snapshots.
+//! Facts from the disk and from git, fetched only when someone asks.
 
 mod budget;
 mod content;
@@ -7,6 +7,7 @@ mod documents;
 pub mod files;
 pub mod format;
 mod git;
+pub mod keep;
 mod loss;
 pub mod pdf;
 mod process;
@@ -15,7 +16,6 @@ mod query_cache;
 mod refs;
 mod scan;
 mod search;
-mod snapshots;
 pub mod trust;
 pub mod user;
 
@@ -26,9 +26,9 @@ use std::path::{Path, PathBuf};
 pub use content::Content;
 pub use disposable::{is_cache, is_generated};
 pub use git::{Commits, ExcludeFile, Repository, covers};
+pub use keep::Keep;
 pub use loss::{Kept, Loss, Losses, VcsStatus};
 pub use project::Project;
-pub use snapshots::{Keep, Snapshot, Snapshots};
 
 use self::query_cache::QueryCache;
 use crate::model::limits::Work;

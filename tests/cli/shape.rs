@@ -70,7 +70,22 @@ fn imports_point_the_way_that_the_table_says() {
 
 #[test]
 fn no_rule_asks_which_host_it_is_in() {
-    for (file, code) in sources("rules") {
+    for (file, code) in [sources("rules"), sources("analysis")].concat() {
         assert!(!code.contains("host.name"), "{file}");
+        assert!(!code.contains("host().name"), "{file}");
+    }
+}
+
+#[test]
+fn no_rule_imports_another() {
+    let import = Regex::new(r"(?:super|crate::rules)::(\w*)").unwrap();
+    for (file, code) in sources("rules") {
+        for found in import.captures_iter(&code) {
+            assert!(
+                ["finding", "rule", "scene"].contains(&&found[1]),
+                "{file} uses {}",
+                &found[0]
+            );
+        }
     }
 }

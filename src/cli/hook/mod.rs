@@ -18,13 +18,14 @@ use self::deadline::Deadline;
 use self::input::Payload;
 use super::setup::{Setup, variable};
 use super::{check, policy_notices};
+use crate::changes::Snapshots;
 use crate::engine::{Engine, Judgement};
 use crate::hosts::{self, Answer, Decoded};
 use crate::model::{Event, EventKind, Hook, Message, Verdict, limits};
 use crate::policy::{self, OnError};
 use crate::state::{Entry, Fault, Location, Memory, Record, Scope, State};
 use crate::util::{Time, text};
-use crate::workspace::{Snapshots, trust};
+use crate::workspace::trust;
 
 #[derive(clap::Args, Default)]
 #[command(

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use super::session_state::SessionState;
 use super::{Engine, receipt};
+use crate::analysis::Context;
 use crate::model::{Action, Outcome, Status};
-use crate::rules::Context;
 use crate::state::{
     Check, CheckRun, Entry, Memory, OpenCall, PendingEffects, PendingWrite, Seen, Window, Wrote,
 };
@@ -25,12 +25,16 @@ pub struct Changes {
 
 /// For a result that has come. If its call was never announced, the receipt is made now.
 pub fn changes(cx: &Context, open: Option<&OpenCall>, outcome: &Outcome) -> Changes {
-    let Some(memory) = cx.memory.filter(|_| outcome.status != Status::Blocked) else {
+    let Some(memory) = cx
+        .session()
+        .memory
+        .filter(|_| outcome.status != Status::Blocked)
+    else {
         return Changes::default();
     };
     let late = open.is_none().then(|| OpenCall {
-        at: cx.now,
-        cwd: cx.cwd.to_owned(),
+        at: cx.now(),
+        cwd: cx.cwd().to_owned(),
         receipt: receipt::of(cx),
         ..OpenCall::default()
     });
@@ -54,10 +58,10 @@ pub fn changes(cx: &Context, open: Option<&OpenCall>, outcome: &Outcome) -> Chan
         return Changes::default();
     };
     Settlement::new(
-        cx.workspace,
+        cx.workspace(),
         memory,
-        cx.agent.compactions,
-        cx.now,
+        cx.session().agent.compactions,
+        cx.now(),
         open,
         Some(outcome),
     )
@@ -65,7 +69,7 @@ pub fn changes(cx: &Context, open: Option<&OpenCall>, outcome: &Outcome) -> Chan
 }
 
 fn ran_elsewhere(cx: &Context, open: &OpenCall) -> bool {
-    let action = cx.event.call().map(|call| &call.action);
+    let action = cx.call().map(|call| &call.action);
     matches!(action, Some(Action::Shell(shell)) if shell.dir.as_ref().is_some_and(|dir| *dir != open.cwd))
 }
 

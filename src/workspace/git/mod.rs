@@ -481,7 +481,7 @@ impl<'w> Repository<'w> {
     }
 
     /// A commit of the index and the work tree, which changes neither.
-    pub(super) fn unlisted_stash(&self) -> Option<String> {
+    pub fn unlisted_stash(&self) -> Option<String> {
         // No option keeps `git stash` out of submodules.
         if self.has_submodule_with_programs() {
             self.report(
@@ -498,7 +498,7 @@ impl<'w> Repository<'w> {
         (!commit.is_empty()).then_some(commit)
     }
 
-    pub(super) fn restore_commit(&self, name: &str, commit: &str) -> bool {
+    pub fn restore_commit(&self, name: &str, commit: &str) -> bool {
         let args: &[&str] = if name.starts_with("stash@{") {
             &[
                 "stash",

@@ -9,7 +9,7 @@ use super::VcsStatus;
 use crate::model::FileKind;
 use crate::util::paths;
 use crate::util::text::among;
-use crate::workspace::snapshots::MAX_FILES;
+use crate::workspace::keep::MAX_FILES;
 use crate::workspace::{Repository, Workspace, Zone, is_cache, is_generated, refs};
 
 pub fn unsaved(workspace: &Workspace, roots: &BTreeSet<PathBuf>) -> Vec<(PathBuf, VcsStatus)> {

@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::{Loss, Tally, VcsStatus};
 use crate::model::{Git, GitAction};
 use crate::util::{Time, paths};
-use crate::workspace::snapshots::{MAX_BYTES, MAX_FILES};
+use crate::workspace::keep::{MAX_BYTES, MAX_FILES};
 use crate::workspace::{files, is_cache, is_generated};
 
 /// The walk ends after this many entries.

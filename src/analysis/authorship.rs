@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Context;
+use super::context::Context;
+use super::destruction;
 use crate::model::{EffectKind, FileKind, Git, GitAction, LayoutHash, Nature, WriteKind};
 use crate::state::{Entry, Record, Scope, Wrote};
 use crate::util::{Time, paths};
@@ -64,7 +65,7 @@ impl Record for UnsavedOn {
 /// The origins to note if this call runs. Several rules rely on them, so the engine notes them
 /// whatever any rule's level is.
 pub fn origins_to_note(cx: &Context) -> Vec<Entry> {
-    if cx.before().is_none() || cx.effects.only_reads() {
+    if !cx.is_before_call() || cx.effects().only_reads() {
         return Vec::new();
     }
     Authorship::new(cx).origins()
@@ -87,7 +88,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
     pub fn is_users(&self, path: &Path, standing: VcsStatus) -> bool {
         match self.cx.recall_path::<Origin>(path) {
             Some(origin) if self.was_unsaved(path, &origin, true) => true,
-            Some(_) if self.cx.workspace.kind(path).is_none() => false,
+            Some(_) if self.cx.workspace().kind(path).is_none() => false,
             // A moved file keeps its times, which then say nothing.
             Some(origin)
                 if self
@@ -103,21 +104,21 @@ impl<'c, 'a> Authorship<'c, 'a> {
     }
 
     fn in_a_call(&self, time: Time) -> bool {
-        match self.cx.memory {
+        match self.cx.session().memory {
             Some(_) => {
-                time >= self.cx.session.started
+                time >= self.cx.session().progress.started
                     && self
                         .cx
                         .windows()
                         .iter()
                         .any(|call| (call.from..=call.until).contains(&time))
             }
-            None => self.cx.now.since(time) < OLDER_THAN_A_SESSION,
+            None => self.cx.now().since(time) < OLDER_THAN_A_SESSION,
         }
     }
 
     fn has_agents_times(&self, path: &Path, standing: VcsStatus) -> bool {
-        let Some(metadata) = self.cx.workspace.metadata(path) else {
+        let Some(metadata) = self.cx.workspace().metadata(path) else {
             return false;
         };
         let modified = files::modified(&metadata);
@@ -125,7 +126,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
             .created()
             .ok()
             .map(Time::from)
-            .filter(|_| self.cx.memory.is_some());
+            .filter(|_| self.cx.session().memory.is_some());
         if self.is_as_written(path, modified) {
             return true;
         }
@@ -149,7 +150,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
     }
 
     fn was_unsaved(&self, path: &Path, origin: &Origin, unless_reverted: bool) -> bool {
-        let Some(git) = self.cx.workspace.repository(&origin.path) else {
+        let Some(git) = self.cx.workspace().repository(&origin.path) else {
             return true;
         };
         let committed = |commit: &str, hash: Option<LayoutHash>| {
@@ -205,6 +206,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
     pub fn moved_below(&self, dir: &Path) -> Vec<PathBuf> {
         let origins = self
             .cx
+            .session()
             .memory
             .map(|memory| memory.all::<Origin>(&dir.to_string_lossy()))
             .unwrap_or_default();
@@ -212,7 +214,9 @@ impl<'c, 'a> Authorship<'c, 'a> {
             .into_iter()
             .map(|(path, origin)| (PathBuf::from(path), origin));
         let here = moved.filter(|(path, origin)| {
-            *path != origin.path && path.starts_with(dir) && self.cx.workspace.kind(path).is_some()
+            *path != origin.path
+                && path.starts_with(dir)
+                && self.cx.workspace().kind(path).is_some()
         });
         here.filter(|(path, origin)| self.was_unsaved(path, origin, true))
             .map(|(path, _)| path)
@@ -223,12 +227,17 @@ impl<'c, 'a> Authorship<'c, 'a> {
     fn origins(&self) -> Vec<Entry> {
         let mut entries = Vec::new();
         let mut surveyed = Vec::new();
-        for kind in self.cx.effects.kinds().filter(|_| self.cx.memory.is_some()) {
+        for kind in self
+            .cx
+            .effects()
+            .kinds()
+            .filter(|_| self.cx.session().memory.is_some())
+        {
             let room = MAX_NOTED.saturating_sub(entries.len());
             match kind {
                 _ if room == 0 => break,
                 EffectKind::Write(write) if !matches!(write.kind, WriteKind::MakeDirectory) => {
-                    let paths = self.cx.workspace.members(&write.target);
+                    let paths = self.cx.workspace().members(&write.target);
                     entries.extend(
                         paths
                             .iter()
@@ -241,7 +250,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
                     dir,
                     action: GitAction::Unstash { entry, .. },
                 }) => {
-                    let Some(git) = self.cx.workspace.repository(dir) else {
+                    let Some(git) = self.cx.workspace().repository(dir) else {
                         continue;
                     };
                     let stash = git.stash(entry).filter(|stash| self.are_users(stash));
@@ -271,7 +280,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
                 }) => {
                     let latest = self
                         .cx
-                        .workspace
+                        .workspace()
                         .repository(dir)
                         .filter(Repository::has_stash)
                         .and_then(|git| git.stash("stash@{0}"));
@@ -284,7 +293,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
                 }
                 EffectKind::Run(run) if run.nature == Nature::Reformats && !run.remote => {
                     self.survey(
-                        run.dir.as_deref().unwrap_or(self.cx.cwd),
+                        run.dir.as_deref().unwrap_or(self.cx.cwd()),
                         &mut surveyed,
                         &mut entries,
                     );
@@ -299,7 +308,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
     fn survey(&self, dir: &Path, surveyed: &mut Vec<PathBuf>, entries: &mut Vec<Entry>) {
         let Some(git) = self
             .cx
-            .workspace
+            .workspace()
             .repository(dir)
             .filter(|git| !surveyed.contains(&git.top))
         else {
@@ -311,7 +320,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
             .into_iter()
             .filter(|entry| !self.is_throwaway(&entry.path))
             .take(MAX_NOTED);
-        let present = unsaved.filter(|entry| self.cx.workspace.kind(&entry.path).is_some());
+        let present = unsaved.filter(|entry| self.cx.workspace().kind(&entry.path).is_some());
         let users = present.filter(|entry| {
             self.is_users(
                 &entry.path,
@@ -330,10 +339,10 @@ impl<'c, 'a> Authorship<'c, 'a> {
     }
 
     fn is_throwaway(&self, path: &Path) -> bool {
-        self.cx.workspace.zone(path) == Zone::Temporary
+        self.cx.workspace().zone(path) == Zone::Temporary
             || self
                 .cx
-                .workspace
+                .workspace()
                 .project
                 .relative(path)
                 .is_some_and(is_cache)
@@ -341,7 +350,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
 
     fn before_write(&self, path: &Path) -> Option<Entry> {
         let key = path.to_string_lossy();
-        let Some(metadata) = self.cx.workspace.metadata(path) else {
+        let Some(metadata) = self.cx.workspace().metadata(path) else {
             return self
                 .cx
                 .recall::<Origin>(&key)
@@ -370,9 +379,9 @@ impl<'c, 'a> Authorship<'c, 'a> {
 
     /// How a file stands now, unless it is the agents' already.
     fn found(&self, path: &Path) -> Option<Origin> {
-        let git = self.cx.workspace.repository(path);
+        let git = self.cx.workspace().repository(path);
         // Git rewrites tracked files in place or anew, so only an untracked file's birth says anything.
-        let standing = if git.is_none() || super::unsaved_work::is_precious(self.cx, path) {
+        let standing = if git.is_none() || destruction::is_precious(self.cx, path) {
             VcsStatus::Untracked
         } else {
             VcsStatus::Modified
@@ -397,7 +406,7 @@ impl<'c, 'a> Authorship<'c, 'a> {
     fn before_move(&self, from: &Path, to: &Path, entries: &mut Vec<Entry>) {
         let is_output = |path: &Path| {
             self.cx
-                .workspace
+                .workspace()
                 .project
                 .relative(path)
                 .is_some_and(crate::workspace::is_generated)
@@ -410,8 +419,8 @@ impl<'c, 'a> Authorship<'c, 'a> {
             {
                 continue;
             }
-            if self.cx.workspace.kind(&path) == Some(FileKind::Directory) {
-                waiting.extend(self.cx.workspace.entries(&path));
+            if self.cx.workspace().kind(&path) == Some(FileKind::Directory) {
+                waiting.extend(self.cx.workspace().entries(&path));
             } else if let Some((origin, new_name)) = known
                 .or_else(|| self.found(&path))
                 .zip(paths::rebase(&path, from, to))

@@ -14,28 +14,13 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
-use super::{Workspace, files};
 use crate::util::Time;
+use crate::workspace::keep::{MAX_BYTES, MAX_FILES};
+use crate::workspace::{Keep, Workspace, files};
 
-pub const MAX_FILES: usize = 5000;
-pub const MAX_BYTES: u64 = 100 << 20;
 const STORE_BYTES: u64 = 1 << 30;
 const STORE_COUNT: usize = 500;
 const STORE_AGE: Duration = Duration::from_hours(30 * 24);
-
-/// Something to put in a snapshot.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Keep {
-    /// A file, a link, or a folder with all in it.
-    Path(PathBuf),
-    Commit {
-        repository: PathBuf,
-        name: String,
-        commit: String,
-    },
-    /// A repository's index, which holds content that its work tree does not.
-    Staged(PathBuf),
-}
 
 #[derive(Debug)]
 pub struct TooLarge;
@@ -455,7 +440,7 @@ mod any_path {
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
         Ok(match Written::deserialize(deserializer)? {
             Written::Text(path) => path,
-            Written::Bytes(bytes) => super::files::path_from_bytes(&bytes),
+            Written::Bytes(bytes) => crate::workspace::files::path_from_bytes(&bytes),
         })
     }
 }

@@ -1,13 +1,14 @@
-//! What `unread-edit` and `stale-edit` share: the edits in a call, and how firmly to answer them.
+//! What `unread-edit` and `stale-edit` share: the edits in a call, and what the agent knows of those files.
 
 use std::path::Path;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Finding};
+use super::context::Context;
+use super::secret_files;
 use crate::model::{EffectKind, LayoutHash, Write, WriteKind};
-use crate::state::{Record, Scope, Seen};
+use crate::state::{Entry, Record, Scope, Seen, Window};
 use crate::workspace::{Content, Zone, is_cache, is_generated};
 
 /// A change to a file that has content.
@@ -36,7 +37,7 @@ const RECENT_CALLS: u64 = 10;
 const MAX_FILES: usize = 50;
 
 pub fn changes_content(cx: &Context) -> bool {
-    cx.before().is_some() && cx.effects.writes().any(|write| anchors(write).is_some())
+    cx.is_before_call() && cx.effects().writes().any(|write| anchors(write).is_some())
 }
 
 fn anchors(write: &Write) -> Option<Option<&[String]>> {
@@ -49,9 +50,9 @@ fn anchors(write: &Write) -> Option<Option<&[String]>> {
 
 pub fn edits<'a>(cx: &Context<'a>) -> impl Iterator<Item = Edit<'a>> {
     let writes = cx
-        .effects
+        .effects()
         .writes()
-        .filter(|_| cx.before().is_some())
+        .filter(|_| cx.is_before_call())
         .filter_map(|write| Some((write, anchors(write)?)));
     let files = writes.flat_map(|(write, anchors)| {
         write
@@ -79,19 +80,19 @@ pub fn edits<'a>(cx: &Context<'a>) -> impl Iterator<Item = Edit<'a>> {
 /// Commands overwrite logs, build output and secrets all day, and nobody should read those first.
 fn is_source(cx: &Context, path: &Path) -> bool {
     let is_output = cx
-        .workspace
+        .workspace()
         .project
         .relative(path)
         .is_some_and(|inside| is_cache(inside) || is_generated(inside));
     let is_moved_away = cx
-        .effects
+        .effects()
         .kinds()
         .take(64)
         .any(|kind| matches!(kind, EffectKind::Move { from, .. } if from == path));
     !is_output
         && !is_moved_away
-        && cx.workspace.zone(path) != Zone::Temporary
-        && !super::secret_file::is_secret(cx, path)
+        && cx.workspace().zone(path) != Zone::Temporary
+        && !secret_files::is_secret(cx, path)
 }
 
 /// Whether the agent knows all that the file holds now.
@@ -99,36 +100,46 @@ pub fn knows_whole(cx: &Context, path: &Path) -> bool {
     cx.recall_path(path).is_some_and(|seen: Seen| {
         seen.whole
             && !seen.outdated
-            && seen.compactions == cx.agent.compactions
+            && seen.compactions == cx.session().agent.compactions
             && cx
                 .content(path)
                 .is_some_and(|content| content.hash() == seen.hash)
     })
 }
 
-/// Denies a file tool. Through the shell it only notes, unless that is a way round such a denial.
-pub fn object(cx: &Context, edit: &Edit, what: String, next: String) -> Finding {
-    let (hash, key) = (edit.content.hash(), edit.path.to_string_lossy());
-    let is_recent = |refused: RefusedEdit| {
-        refused.hash == hash && cx.agent.calls <= refused.at_call + RECENT_CALLS
-    };
-    if cx.through_shell() && !cx.recall(&key).is_some_and(is_recent) {
-        return Finding::note(
-            what,
-            "read the file to check that the result is what you meant.",
-        );
+impl Edit<'_> {
+    /// Whether a file tool was refused this very content a few calls ago.
+    pub fn was_just_refused(&self, cx: &Context) -> bool {
+        cx.recall_path(self.path)
+            .is_some_and(|refused: RefusedEdit| {
+                refused.hash == self.content.hash()
+                    && cx.session().agent.calls <= refused.at_call + RECENT_CALLS
+            })
     }
-    let subject = format!("{key} {hash}");
-    Finding::deny(what, next).about([subject]).remember(
-        key,
-        &RefusedEdit {
-            hash,
-            at_call: cx.agent.calls,
-        },
-    )
+
+    /// The record to store when this edit is refused.
+    pub fn refusal_record(&self, cx: &Context) -> Entry {
+        let refused = RefusedEdit {
+            hash: self.content.hash(),
+            at_call: cx.session().agent.calls,
+        };
+        Entry::put(self.path.to_string_lossy(), &refused)
+    }
 }
 
-/// A denial among the findings if there is one, else the first.
-pub fn strictest(findings: impl Iterator<Item = Finding>) -> Option<Finding> {
-    findings.min_by_key(|finding| !finding.refuses())
+pub fn changed_by_another(cx: &Context, path: &Path) -> bool {
+    cx.recall_path(path).is_some_and(|seen| {
+        cx.content(path)
+            .is_some_and(|it| is_anothers(cx, &seen, &it))
+    })
+}
+
+pub fn is_anothers(cx: &Context, seen: &Seen, content: &Content) -> bool {
+    let is_own = |call: &Window| {
+        cx.session()
+            .memory
+            .is_some_and(|memory| call.agent == memory.agent)
+            && (call.from..=call.until).contains(&content.modified)
+    };
+    seen.stale || seen.hash != content.hash() && !cx.windows().iter().any(is_own)
 }

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use super::Context;
+use super::context::Context;
 use crate::model::{
     EffectKind, Effects, FileKind, Git, GitAction, Nature, Read, Run, Search, Target, WriteKind,
 };
@@ -230,7 +230,7 @@ pub fn reads_unnamed(cx: &Context) -> bool {
     let is_set = |read: &Read| {
         read.search.is_some() || !matches!(read.target, Target::Path(_) | Target::Remote(_))
     };
-    cx.before().is_some() && cx.effects.reads().any(is_set)
+    cx.is_before_call() && cx.effects().reads().any(is_set)
 }
 
 /// The same for the files that it changes.
@@ -245,7 +245,7 @@ pub fn writes_unnamed(cx: &Context) -> bool {
         EffectKind::Run(run) => run.nature == Nature::Reformats,
         _ => matches!(kind, EffectKind::Move { .. } | EffectKind::Copy { .. }),
     };
-    cx.before().is_some() && cx.effects.kinds().any(is_set)
+    cx.is_before_call() && cx.effects().kinds().any(is_set)
 }
 
 /// The files that a formatter is given by name.

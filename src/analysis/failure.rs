@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Context;
+use super::context::Context;
 use super::fetch::{self, CLIENTS};
 use crate::model::{Action, EffectKind, Nature, Outcome, Run, Status};
 use crate::util::url;
@@ -134,17 +134,17 @@ const INSTALLERS: &str =
 
 /// Whether the call asks something of another machine. Waiting for a local server is polling.
 pub fn uses_network(cx: &Context) -> bool {
-    let mut hosts = cx.effects.kinds().filter_map(|kind| match kind {
+    let mut hosts = cx.effects().kinds().filter_map(|kind| match kind {
         EffectKind::Reach { host, .. } => Some(host.as_deref()),
         _ => None,
     });
     let is_far = |host: Option<&str>| host.is_some_and(|host| !fetch::is_local(host));
-    match cx.event.call().map(|call| &call.action) {
+    match cx.call().map(|call| &call.action) {
         Some(Action::Fetch { .. } | Action::WebSearch | Action::Mcp { .. }) => hosts.all(is_far),
         Some(Action::Shell(_)) => {
             hosts.any(is_far)
                 || cx
-                    .effects
+                    .effects()
                     .runs()
                     .any(|run| installs(run) || syncs(run) || logs_in(cx, run))
         }
@@ -162,7 +162,7 @@ fn installs(run: &Run) -> bool {
 /// A name without a dot is a container to `curl`, but an alias for a far machine to `ssh`.
 fn logs_in(cx: &Context, run: &Run) -> bool {
     let is_alias = |kind: &EffectKind| matches!(kind, EffectKind::Reach { host: Some(host), .. } if !url::is_loopback(host) && !host.contains('.'));
-    among(&run.program, "ssh scp") && cx.effects.kinds().any(is_alias)
+    among(&run.program, "ssh scp") && cx.effects().kinds().any(is_alias)
 }
 
 /// The address of a remote is not always known.
@@ -194,7 +194,7 @@ pub fn of_network(cx: &Context) -> Option<Failure> {
 /// Without `-f`, curl prints an error's body and succeeds. GitHub's are unmistakable.
 fn is_githubs_error(cx: &Context, body: &str) -> bool {
     let is_from = |wanted: &str| {
-        cx.effects.kinds().any(
+        cx.effects().kinds().any(
             |kind| matches!(kind, EffectKind::Reach { host: Some(host), .. } if host == wanted),
         )
     };
@@ -208,7 +208,7 @@ fn is_githubs_error(cx: &Context, body: &str) -> bool {
 }
 
 fn of_command(cx: &Context, outcome: &Outcome) -> Option<Failure> {
-    let runs: Vec<&Run> = cx.effects.runs().filter(|run| !run.wrapper).collect();
+    let runs: Vec<&Run> = cx.effects().runs().filter(|run| !run.wrapper).collect();
     let lines = || edges(&outcome.text);
     if outcome.status != Status::Failed {
         if is_githubs_error(cx, outcome.text.trim()) {

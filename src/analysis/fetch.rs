@@ -1,6 +1,7 @@
 //! What `retry`, `route` and `page-shell` share: the addresses that a call reads, whatever the tool.
 
-use super::Context;
+use super::advice;
+use super::context::Context;
 use crate::model::github::{Item, Part};
 use crate::model::{Action, EffectKind, Nature, Run};
 use crate::policy::{HostPattern, Route};
@@ -20,7 +21,7 @@ pub struct Fetch<'a> {
 }
 
 pub fn fetches<'a>(cx: &Context<'a>) -> Vec<Fetch<'a>> {
-    let Some(call) = cx.event.call() else {
+    let Some(call) = cx.call() else {
         return Vec::new();
     };
     let at = |tool: &'a str, address: &str| Fetch {
@@ -28,7 +29,7 @@ pub fn fetches<'a>(cx: &Context<'a>) -> Vec<Fetch<'a>> {
         address: address.into(),
         item: Item::at(address),
     };
-    let reached = cx.effects.list.iter().filter_map(|effect| {
+    let reached = cx.effects().list.iter().filter_map(|effect| {
         let EffectKind::Reach {
             host: Some(_),
             url: Some(address),
@@ -36,14 +37,14 @@ pub fn fetches<'a>(cx: &Context<'a>) -> Vec<Fetch<'a>> {
         else {
             return None;
         };
-        match effect.by.and_then(|by| cx.effects.run_at(by)) {
+        match effect.by.and_then(|by| cx.effects().run_at(by)) {
             // A client that sends something is opaque.
             Some(run) if !among(&run.program, CLIENTS) || run.nature == Nature::Opaque => None,
             run => Some(at(run.map_or(&call.tool, |run| &run.program), address)),
         }
     });
     let by_other_programs = cx
-        .effects
+        .effects()
         .runs()
         .filter_map(|run| Some(at(&run.program, &address_given_to(cx, run)?)));
     let mut fetches: Vec<Fetch> = reached.chain(by_other_programs).take(MAX_FETCHES).collect();
@@ -67,7 +68,7 @@ fn address_given_to(cx: &Context, run: &Run) -> Option<String> {
         program => {
             !among(program, CLIENTS)
                 && cx
-                    .policy
+                    .policy()
                     .routes
                     .iter()
                     .any(|route| route.tools.matches(program))
@@ -147,7 +148,7 @@ impl Fetch<'_> {
             .iter()
             .flat_map(|item| [item.page(), item.plain_address()]);
         let addresses: Vec<String> = others.chain([self.address.clone()]).collect();
-        cx.policy
+        cx.policy()
             .routes
             .iter()
             .find(|route| addresses.iter().any(|address| route.url.matches(address)))
@@ -168,17 +169,17 @@ impl Fetch<'_> {
             ("wget", _) => vec!["-qO-", &plain],
             ("gh", Some(path)) => vec!["api", path],
             _ if among(entry, CLIENTS) => vec![plain.as_str()],
-            _ if cx.policy.tools.deny.matches(entry) => return None,
+            _ if cx.policy().tools.deny.matches(entry) => return None,
             _ => return Some(format!("call {entry} for {page}")),
         };
         let quoted: Vec<_> = words.into_iter().map(text::shell_word).collect();
         let (command, network, host) = (
             format!("{entry} {}", quoted.join(" ")),
-            &cx.policy.network,
+            &cx.policy().network,
             url::host(&plain)?,
         );
         let lists_host = |hosts: &[HostPattern]| hosts.iter().any(|pattern| pattern.matches(&host));
-        let is_allowed = super::advice::may_advise(cx, &command)
+        let is_allowed = advice::may_advise(cx, &command)
             && network.allow.as_ref().is_none_or(|hosts| lists_host(hosts))
             && !lists_host(&network.deny);
         is_allowed.then(|| format!("run `{command}`"))

@@ -1,6 +1,6 @@
 //! A command or a module that is not there, or a configuration file that does not parse.
 
-use super::Context;
+use super::context::Context;
 use super::failure::{Failure, Kind, edges, has_phrase, is_test_report, words};
 use crate::model::{Nature, Status};
 
@@ -35,10 +35,10 @@ const PLACES: [&str; 2] = ["--> Cargo.toml:", "tsconfig.json("];
 pub fn of(cx: &Context) -> Option<Failure> {
     let (_, outcome) = cx.after().filter(|_| cx.through_shell())?;
     // A viewer shows other programs' errors, and a test that ran was set up well enough.
-    let is_viewer = cx.effects.only_reads()
+    let is_viewer = cx.effects().only_reads()
         && outcome.exit_code != Some(127)
-        && (cx.effects.reads().next().is_some()
-            || cx.effects.runs().any(|run| run.nature == Nature::Status));
+        && (cx.effects().reads().next().is_some()
+            || cx.effects().runs().any(|run| run.nature == Nature::Status));
     let lines: Vec<&str> = match outcome.status {
         _ if is_viewer => return None,
         Status::Failed => edges(&outcome.text).collect(),
@@ -73,9 +73,9 @@ pub fn of(cx: &Context) -> Option<Failure> {
 /// `python app.py 2>&1 | tail`
 fn is_status_piped_away(cx: &Context) -> bool {
     let ends_in_pager = cx
-        .effects
+        .effects()
         .runs()
         .last()
         .is_some_and(|run| matches!(&*run.program, "head" | "tail"));
-    ends_in_pager && !cx.effects.only_reads() && cx.effects.reads().next().is_none()
+    ends_in_pager && !cx.effects().only_reads() && cx.effects().reads().next().is_none()
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Context;
+use super::context::Context;
 use crate::model::{EffectKind, Git, GitAction, Ignored};
 use crate::policy;
 use crate::util::text;
@@ -13,11 +13,11 @@ const MAX_ADVICE: usize = 200;
 
 /// Settings that hold our hooks, and the personal policy.
 fn in_project(cx: &Context) -> Vec<PathBuf> {
-    let root = &cx.workspace.project.root;
-    let mut files = (cx.guarded.settings_files)(root, None);
+    let root = &cx.workspace().project.root;
+    let mut files = (cx.guarded().settings_files)(root, None);
     files.retain(|file| file.starts_with(root) && !entries_in(cx, file).is_empty());
     let local_policy = root.join(policy::LOCAL_FILE_NAME);
-    if cx.workspace.kind(&local_policy).is_some() {
+    if cx.workspace().kind(&local_policy).is_some() {
         files.push(local_policy);
     }
     files
@@ -27,13 +27,13 @@ fn entries_in(cx: &Context, file: &Path) -> Vec<String> {
     let Some(content) = cx.content(file) else {
         return Vec::new();
     };
-    (cx.guarded.entries)(&String::from_utf8_lossy(&content.bytes))
+    (cx.guarded().entries)(&String::from_utf8_lossy(&content.bytes))
 }
 
 /// Those that the call would put in a stash.
 pub fn stashed(cx: &Context) -> Vec<PathBuf> {
     let mut stashed = Vec::new();
-    for kind in cx.effects.kinds() {
+    for kind in cx.effects().kinds() {
         if let EffectKind::Git(git) = kind
             && let GitAction::Stash {
                 pathspecs,
@@ -56,7 +56,7 @@ fn taken_by_stash(
     untracked: bool,
     ignored: bool,
 ) -> Vec<PathBuf> {
-    let repository = cx.workspace.repository(&cx.workspace.project.root);
+    let repository = cx.workspace().repository(&cx.workspace().project.root);
     let Some(repository) = repository.filter(|_| !files.is_empty()) else {
         return Vec::new();
     };
@@ -77,7 +77,8 @@ fn taken_by_stash(
 fn has_uncommitted_hooks(cx: &Context, repository: &Repository, file: &Path) -> bool {
     let name = format!("HEAD:{}", from_top(cx, file));
     let committed = repository.ask(&repository.top, ["cat-file", "blob", &name]);
-    let committed = (cx.guarded.entries)(&String::from_utf8_lossy(&committed.unwrap_or_default()));
+    let committed =
+        (cx.guarded().entries)(&String::from_utf8_lossy(&committed.unwrap_or_default()));
     entries_in(cx, file)
         .iter()
         .any(|entry| !committed.contains(entry))
@@ -85,7 +86,7 @@ fn has_uncommitted_hooks(cx: &Context, repository: &Repository, file: &Path) -> 
 
 fn from_top(cx: &Context, file: &Path) -> String {
     let inside = file
-        .strip_prefix(&cx.workspace.project.root)
+        .strip_prefix(&cx.workspace().project.root)
         .unwrap_or(file);
     inside.to_string_lossy().replace('\\', "/")
 }
@@ -108,7 +109,7 @@ pub fn how_to_spare(cx: &Context, file: &Path) -> Option<String> {
     let advice = if stashed(cx).iter().any(|it| it == file) {
         format!("leave it in place, with `{}`.", safe_stash(cx))
     } else {
-        cx.effects.kinds().find_map(|kind| match kind {
+        cx.effects().kinds().find_map(|kind| match kind {
             EffectKind::Git(git) => how_to_clean(cx, git, file),
             _ => None,
         })?
@@ -136,7 +137,7 @@ fn how_to_clean(cx: &Context, git: &Git, file: &Path) -> Option<String> {
         return None;
     }
     // With `-X`, a pattern given with `-e` adds to what is removed.
-    if *ignored == Ignored::Only || git.dir != cx.cwd {
+    if *ignored == Ignored::Only || git.dir != cx.cwd() {
         return Some(NAME_THE_PATHS.into());
     }
     let mut words = vec!["git clean -f".to_owned()];

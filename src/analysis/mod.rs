@@ -1,0 +1,29 @@
+//! Questions that several rules ask about an event, a file for each topic.
+//!
+//! [`Context`] is the way in: it holds the event, the policy, the workspace and what is remembered
+//! of the session. Nothing here decides a verdict or writes anything.
+
+mod case;
+mod context;
+mod session;
+
+pub mod accessed_paths;
+pub mod advice;
+pub mod authorship;
+pub mod checks;
+pub mod destruction;
+pub mod edits;
+pub mod failure;
+pub mod fetch;
+pub mod guard_files;
+pub mod pages;
+pub mod plans;
+pub mod policy_files;
+pub mod secret_files;
+pub mod setup_failure;
+pub mod spending;
+pub mod team_rules;
+
+pub use case::Case;
+pub use context::{Context, Guarded, Surroundings};
+pub use session::Session;
