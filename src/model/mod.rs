@@ -1,6 +1,7 @@
 //! The vocabulary that every other module shares. No I/O.
 
 mod capabilities;
+mod cause;
 mod effect;
 mod event;
 mod fingerprint;
@@ -14,6 +15,7 @@ mod target;
 mod verdict;
 
 pub use capabilities::{Capabilities, HostFolders};
+pub use cause::{Cause, CauseKind};
 pub use effect::{
     Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, View, Word, Write, WriteKind,
 };
@@ -26,4 +28,4 @@ pub use layout::LayoutHash;
 pub use role::{Role, Roles};
 pub use search::{Entries, Filter, Search};
 pub use target::{Comparison, FileKind, Find, FindTest, Target};
-pub use verdict::{Decision, Message, Verdict};
+pub use verdict::{Decision, Lift, Message, Verdict, VerdictKind};

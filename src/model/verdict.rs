@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::{Input, limits};
 use crate::util::text;
 
+const MAX_RULE_CHARS: usize = 60;
+/// However long the advice is, this much of what happened is shown.
+const SHORTEST_ACCOUNT_CHARS: usize = 90;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Decision {
@@ -49,14 +53,76 @@ impl Verdict {
             .join("\n")
     }
 
+    /// The strongest thing that the verdict does.
+    pub fn kind(&self) -> VerdictKind {
+        match self.decision {
+            Decision::Deny => VerdictKind::Deny,
+            Decision::Ask => VerdictKind::Ask,
+            Decision::Pass if self.input.is_some() || self.output.is_some() => VerdictKind::Rewrite,
+            Decision::Pass if !self.messages.is_empty() => VerdictKind::Note,
+            Decision::Pass => VerdictKind::Pass,
+        }
+    }
+
     /// `pass`, `note`, `rewrite`, `ask` or `deny`.
     pub fn label(&self) -> &'static str {
-        match self.decision {
-            Decision::Deny => "deny",
-            Decision::Ask => "ask",
-            Decision::Pass if self.input.is_some() || self.output.is_some() => "rewrite",
-            Decision::Pass if !self.messages.is_empty() => "note",
-            Decision::Pass => "pass",
+        self.kind().name()
+    }
+}
+
+/// A verdict in one word, as it is logged and printed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum VerdictKind {
+    #[default]
+    Pass,
+    Note,
+    Rewrite,
+    Ask,
+    Deny,
+    /// In place of `Pass`, where a rule could not tell without the disk.
+    NotJudged,
+}
+
+impl VerdictKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            VerdictKind::Pass => "pass",
+            VerdictKind::Note => "note",
+            VerdictKind::Rewrite => "rewrite",
+            VerdictKind::Ask => "ask",
+            VerdictKind::Deny => "deny",
+            VerdictKind::NotJudged => "not-judged",
+        }
+    }
+
+    /// Whether it holds the agent up.
+    pub fn refuses(self) -> bool {
+        matches!(self, VerdictKind::Ask | VerdictKind::Deny)
+    }
+}
+
+/// A way in which the user keeps the rules' findings from the agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lift {
+    /// The policy says `mode = "observe"`.
+    Observe,
+    /// `TOOLRAIL_SKIP` is set.
+    Skip,
+    /// `toolrail pause` is in force.
+    Pause,
+    /// `toolrail allow` lets this one call through.
+    Allow,
+}
+
+impl Lift {
+    pub fn name(self) -> &'static str {
+        match self {
+            Lift::Observe => "observe",
+            Lift::Skip => "skip",
+            Lift::Pause => "pause",
+            Lift::Allow => "allow",
         }
     }
 }
@@ -82,6 +148,17 @@ impl Message {
         }
     }
 
+    /// The message with each part as it is displayed. Where both do not fit, the account gives way
+    /// before the advice does.
+    pub fn shortened(&self) -> Message {
+        let rule = text::excerpt(&self.rule, MAX_RULE_CHARS);
+        let room = limits::MESSAGE_CHARS - "toolrail[]:  Next: ".len() - rule.chars().count();
+        let kept_for_account = self.what.chars().count().min(SHORTEST_ACCOUNT_CHARS);
+        let next = text::excerpt(&self.next, room - kept_for_account);
+        let what = text::excerpt(&self.what, room - next.chars().count());
+        Message { rule, what, next }
+    }
+
     /// Reads back a message as it is displayed.
     pub fn parse(shown: &str) -> Option<Message> {
         let (rule, rest) = shown.strip_prefix("toolrail[")?.split_once("]: ")?;
@@ -91,17 +168,9 @@ impl Message {
 }
 
 impl fmt::Display for Message {
-    /// Where both parts do not fit, the account gives way before the advice does.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SHORTEST_ACCOUNT: usize = 90;
-        let head = format!("toolrail[{}]: ", text::excerpt(&self.rule, 60));
-        let room = limits::MESSAGE_CHARS - head.chars().count() - " Next: ".len();
-        let next = text::excerpt(
-            &self.next,
-            room - self.what.chars().count().min(SHORTEST_ACCOUNT),
-        );
-        let what = text::excerpt(&self.what, room - next.chars().count());
-        write!(f, "{head}{what} Next: {next}")
+        let Message { rule, what, next } = self.shortened();
+        write!(f, "toolrail[{rule}]: {what} Next: {next}")
     }
 }
 

@@ -5,6 +5,7 @@ use super::rule::Rule;
 use super::scene::{Scene, Step};
 use crate::analysis::Context;
 use crate::analysis::spending::{BUDGET_RULE, Meter, meters};
+use crate::model::CauseKind;
 use crate::state::{Record, Scope};
 
 pub static RULE: Rule = Rule {
@@ -49,10 +50,14 @@ fn check(cx: &Context) -> Option<Finding> {
     }
     let size = |meter: &Meter| format!("{} {}", meter.limit.div_ceil(meter.scale), meter.unit);
     if let Some(meter) = meters(cx).find(|meter| meter.used >= meter.limit) {
-        return Some(Finding::deny(
+        let finding = Finding::deny(
             format!("The budget of {} for this prompt is spent.", size(&meter)),
             "call no more tools, and give your final answer: what is done, what is not, and what comes next.",
-        ));
+        );
+        if meter.unit == "calls" {
+            return Some(finding.caused_by(CauseKind::CallBudget, meter.limit.to_string()));
+        }
+        return Some(finding);
     }
     let with_this_call = |meter: &Meter| meter.used + u64::from(meter.unit == "calls");
     let meter = meters(cx)

@@ -1,7 +1,7 @@
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::Context;
-use crate::model::{EffectKind, Nature, Run};
+use crate::model::{CauseKind, EffectKind, Nature, Run};
 use crate::policy::CommandPattern;
 use crate::util::text;
 use crate::workspace::Zone;
@@ -49,10 +49,10 @@ fn denied(cx: &Context) -> Option<Finding> {
         "The policy does not allow `{}`.",
         text::excerpt(&pattern.to_string(), 100)
     );
-    Some(Finding::deny(
-        what,
-        "go on without it, or ask the user to run it.",
-    ))
+    Some(
+        Finding::deny(what, "go on without it, or ask the user to run it.")
+            .caused_by(CauseKind::DeniedCommand, pattern.to_string()),
+    )
 }
 
 fn unlisted(cx: &Context) -> Option<Finding> {
@@ -99,7 +99,8 @@ fn unlisted(cx: &Context) -> Option<Finding> {
         false => Finding::deny(
             format!("`{line}` is not among the commands that the policy allows."),
             next,
-        ),
+        )
+        .caused_by(CauseKind::UnlistedCommand, line),
     };
     let is_partly_allowed =
         shell.read_only || allowed.iter().any(|pattern| pattern.names_program(run));

@@ -1,7 +1,7 @@
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::Context;
-use crate::model::EffectKind;
+use crate::model::{CauseKind, EffectKind};
 use crate::util::text;
 
 pub static RULE: Rule = Rule {
@@ -49,5 +49,9 @@ fn check(cx: &Context) -> Option<Finding> {
             text::list(&allowed.written(), 150)
         ),
     };
-    Some(Finding::deny(what, next))
+    let finding = Finding::deny(what, next);
+    Some(match name {
+        Some(name) => finding.caused_by(CauseKind::UnlistedVariable, name),
+        None => finding,
+    })
 }

@@ -6,7 +6,7 @@ use crate::analysis::accessed_paths::{
     AccessedPaths, reads_unnamed, unnamed_change, writes_unnamed,
 };
 use crate::analysis::{Context, plans};
-use crate::model::WriteKind;
+use crate::model::{CauseKind, WriteKind};
 use crate::policy::PathGlobs;
 use crate::util::text;
 
@@ -68,18 +68,18 @@ fn check_writes(cx: &Context) -> Option<Finding> {
     }
     let touched = AccessedPaths::by_writing(cx.effects(), cx.workspace());
     if let Some(path) = touched.among(denied) {
+        let glob = covering_entry(cx, denied, &path);
         let what = format!(
             "This would change {}, which the policy protects{}.",
             cx.show(&path),
-            entry(cx, denied, &path)
+            in_parentheses(glob.as_deref())
         );
-        return Some(
-            Finding::deny(
-                what,
-                format!("leave it as it is and work on other files, {ASK}"),
-            )
-            .about([cx.show(&path)]),
-        );
+        let next = format!("leave it as it is and work on other files, {ASK}");
+        let finding = Finding::deny(what, next).about([cx.show(&path)]);
+        return Some(match glob {
+            Some(glob) => finding.caused_by(CauseKind::DeniedWrite, glob),
+            None => finding,
+        });
     }
     let allowed = allowed?;
     let next = match allowed.is_empty() {
@@ -100,7 +100,11 @@ fn check_writes(cx: &Context) -> Option<Finding> {
             "This would change {}, which the policy does not allow.",
             cx.show(&path)
         );
-        return Some(Finding::deny(what, next).about([cx.show(&path)]));
+        return Some(
+            Finding::deny(what, next)
+                .caused_by(CauseKind::UnlistedWrite, cx.show(&path))
+                .about([cx.show(&path)]),
+        );
     }
     if let Some(written) = touched.unknown {
         return Some(undetermined(written, &next));
@@ -124,16 +128,21 @@ fn check_reads(cx: &Context) -> Option<Finding> {
     }
     let touched = AccessedPaths::by_reading(cx.effects(), cx.workspace());
     if let Some(path) = touched.among(denied) {
+        let glob = covering_entry(cx, denied, &path);
         let what = format!(
             "This would read {}, which the policy keeps closed{}.",
             cx.show(&path),
-            entry(cx, denied, &path)
+            in_parentheses(glob.as_deref())
         );
         let next = match touched.names(&path) {
             true => "work from other files, or ask the user for what you need from it.",
             false => "name a narrower folder that does not hold it.",
         };
-        return Some(Finding::deny(what, next).about([cx.show(&path)]));
+        let finding = Finding::deny(what, next).about([cx.show(&path)]);
+        return Some(match glob {
+            Some(glob) => finding.caused_by(CauseKind::DeniedRead, glob),
+            None => finding,
+        });
     }
     // Otherwise unread-edit would ask for the read that was just refused.
     let edits = cx
@@ -171,7 +180,11 @@ fn check_reads(cx: &Context) -> Option<Finding> {
             "This would read {}, which the policy does not allow.",
             cx.show(&path)
         );
-        return Some(Finding::deny(what, next).about([cx.show(&path)]));
+        return Some(
+            Finding::deny(what, next)
+                .caused_by(CauseKind::UnlistedRead, cx.show(&path))
+                .about([cx.show(&path)]),
+        );
     }
     touched.unknown.map(|written| undetermined(written, &next))
 }
@@ -184,13 +197,13 @@ fn undetermined(written: &str, next: &str) -> Finding {
     Finding::deny(what, format!("spell the path out; {next}"))
 }
 
-/// The entry of `globs` that covers `path`, in parentheses, where it says more than the path does.
-fn entry(cx: &Context, globs: &PathGlobs, path: &Path) -> String {
-    let glob = globs
-        .iter()
-        .find(|glob| glob.matches(&cx.place(path)))
-        .map(ToString::to_string);
-    glob.filter(|glob| *glob != cx.show(path))
-        .map(|glob| format!(" ({})", text::excerpt(&glob, 60)))
+/// The entry of `globs` that covers `path`, where it says more than the path does.
+fn covering_entry(cx: &Context, globs: &PathGlobs, path: &Path) -> Option<String> {
+    let glob = globs.iter().find(|glob| glob.matches(&cx.place(path)))?;
+    Some(glob.to_string()).filter(|glob| *glob != cx.show(path))
+}
+
+fn in_parentheses(glob: Option<&str>) -> String {
+    glob.map(|glob| format!(" ({})", text::excerpt(glob, 60)))
         .unwrap_or_default()
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::analysis::Context;
 use crate::analysis::edits::Edit;
-use crate::model::Message;
+use crate::model::{Cause, CauseKind, Message};
 use crate::policy::Level;
 use crate::state::{Entry, Record};
 use crate::workspace::Keep;
@@ -18,6 +18,8 @@ pub struct Finding {
     pub message: Option<Message>,
     /// What is refused, however it is worded: paths, say. Without any, the message stands for it.
     pub subjects: Vec<String>,
+    /// What the policy would have to allow for the call to pass.
+    pub cause: Option<Cause>,
     /// No mode, skip, pause or allowance lifts it.
     pub locked: bool,
     pub ends_turn: bool,
@@ -121,6 +123,7 @@ impl Finding {
             level: Level::Note,
             message: None,
             subjects: Vec::new(),
+            cause: None,
             locked: false,
             ends_turn: false,
             acts: Vec::new(),
@@ -131,6 +134,16 @@ impl Finding {
     #[must_use]
     pub fn about(mut self, subjects: impl IntoIterator<Item = String>) -> Finding {
         self.subjects.extend(subjects);
+        self
+    }
+
+    /// Names what the policy does not allow, so that `toolrail stats` can suggest a line that would.
+    #[must_use]
+    pub fn caused_by(mut self, kind: CauseKind, name: impl Into<String>) -> Finding {
+        self.cause = Some(Cause {
+            kind,
+            name: name.into(),
+        });
         self
     }
 

@@ -1,7 +1,7 @@
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::Context;
-use crate::model::{Action, EffectKind};
+use crate::model::{Action, CauseKind, EffectKind};
 use crate::policy::HostPattern;
 use crate::util::{text, url};
 
@@ -37,17 +37,21 @@ fn check(cx: &Context) -> Option<Finding> {
         |patterns: &[HostPattern], host: &str| patterns.iter().any(|pattern| pattern.matches(host));
     let is_allowed =
         |host: &str| url::is_loopback(host) || allowed.is_none_or(|allowed| lists(allowed, host));
-    let what = cx.effects().kinds().find_map(|kind| match kind {
+    let refused = cx.effects().kinds().find_map(|kind| match kind {
         EffectKind::Reach {
             host: Some(host), ..
-        } if lists(denied, host) || !is_allowed(host) => Some(format!(
+        } if lists(denied, host) || !is_allowed(host) => Some(Some(host)),
+        EffectKind::Reach { host: None, .. } if !is_allowed("") => Some(None),
+        _ => None,
+    });
+    let what = refused.map(|host| match host {
+        Some(host) => format!(
             "This would reach {}, which the policy does not allow.",
             text::excerpt(host, 80)
-        )),
-        EffectKind::Reach { host: None, .. } if !is_allowed("") => Some(
-            "The host that this would reach cannot be determined; it must be spelled out.".into(),
         ),
-        _ => None,
+        None => {
+            "The host that this would reach cannot be determined; it must be spelled out.".into()
+        }
     });
     let is_offline = allowed.is_some_and(|allowed| allowed.is_empty());
     let what = what.or_else(|| {
@@ -64,5 +68,9 @@ fn check(cx: &Context) -> Option<Finding> {
             )
         }
     };
-    Some(Finding::deny(what, next))
+    let finding = Finding::deny(what, next);
+    Some(match refused.flatten() {
+        Some(host) => finding.caused_by(CauseKind::Host, host),
+        None => finding,
+    })
 }

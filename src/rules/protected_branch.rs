@@ -1,7 +1,7 @@
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::Context;
-use crate::model::{EffectKind, Git, GitAction, Refspec};
+use crate::model::{CauseKind, EffectKind, Git, GitAction, Refspec};
 use crate::util::{paths, text};
 
 pub static RULE: Rule = Rule {
@@ -89,12 +89,10 @@ fn check(cx: &Context) -> Option<Finding> {
     let finding = match pushed.or_else(deleted_here)? {
         (branch, true) => Finding::deny(
             format!("This would delete the protected branch {branch}."),
-            "leave it, and tell the user if it needs to go.",
-        ),
+            "leave it, and tell the user if it needs to go.").caused_by(CauseKind::ProtectedBranch, branch),
         (branch, false) => Finding::deny(
             format!("This would force-push to the protected branch {branch}."),
-            "push without force after `git pull --rebase`, or push to another branch with `git push origin HEAD:my-change`.",
-        ),
+            "push without force after `git pull --rebase`, or push to another branch with `git push origin HEAD:my-change`.").caused_by(CauseKind::ProtectedBranch, branch),
     };
     Some(finding)
 }

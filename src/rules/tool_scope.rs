@@ -2,7 +2,7 @@ use super::finding::Finding;
 use super::rule::Rule;
 use super::scene::{Scene, Step};
 use crate::analysis::Context;
-use crate::model::Action;
+use crate::model::{Action, CauseKind};
 use crate::util::text;
 
 pub static RULE: Rule = Rule {
@@ -51,11 +51,14 @@ fn check(cx: &Context) -> Option<Finding> {
         }
         (None, _) => return None,
     };
-    Some(Finding::deny(
-        format!(
-            "The policy does not allow the tool {}.",
-            text::excerpt(&call.tool, 80)
-        ),
-        next,
-    ))
+    Some(
+        Finding::deny(
+            format!(
+                "The policy does not allow the tool {}.",
+                text::excerpt(&call.tool, 80)
+            ),
+            next,
+        )
+        .caused_by(CauseKind::Tool, &call.tool),
+    )
 }
