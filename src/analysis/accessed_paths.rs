@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::context::Context;
 use crate::model::{
-    EffectKind, Effects, FileKind, Git, GitAction, Nature, Read, Run, Search, Target, WriteKind,
+    EffectKind, Effects, FileKind, Git, GitAction, Nature, Read, Role, Run, Search, Target,
+    WriteKind,
 };
 use crate::policy::{PathGlobs, Place};
+use crate::shell;
 use crate::util::{paths, text};
 use crate::workspace::{Workspace, Zone};
 
@@ -67,7 +69,7 @@ impl<'a> AccessedPaths<'a> {
                 }
                 EffectKind::Write(write) => {
                     let by = effect.by.and_then(|index| effects.run_at(index));
-                    let unpacks = by.is_some_and(|run| text::among(&run.program, "tar unzip"));
+                    let unpacks = by.is_some_and(|run| run.has_role(Role::Unpacks));
                     for path in touched.members(&write.target) {
                         match (
                             write.kind == WriteKind::MakeDirectory,
@@ -250,28 +252,10 @@ pub fn writes_unnamed(cx: &Context) -> bool {
 
 /// The files that a formatter is given by name.
 fn reformatted(run: &Run, workspace: &Workspace) -> impl Iterator<Item = PathBuf> {
-    const FORMATTERS: &str =
-        "black isort ruff autopep8 yapf rustfmt gofmt goimports clang-format prettier eslint biome";
-    let dir = run
-        .dir
-        .as_deref()
-        .filter(|_| run.nature == Nature::Reformats && text::among(&run.program, FORMATTERS));
-    let follows_config = |at: usize| {
-        at > 0
-            && text::among(
-                &run.args[at - 1].text,
-                "-c --config --config-path --ignore-path",
-            )
-    };
-    let named = run
-        .args
-        .iter()
-        .enumerate()
-        .filter(move |(at, _)| !follows_config(*at));
-    named
-        .filter_map(move |(_, word)| {
-            Some(workspace.real(&paths::normalize(&dir?.join(&word.text))))
-        })
+    shell::files_given_to_formatter(run)
+        .into_iter()
+        .filter_map(|file| Some(run.dir.as_ref()?.join(file)))
+        .map(|path| workspace.real(&paths::normalize(&path)))
         .filter(|path| workspace.kind(path) == Some(FileKind::File))
 }
 
@@ -349,16 +333,9 @@ pub fn unnamed_change(effects: &Effects, workspace: &Workspace) -> Option<String
                 .as_deref()
                 .is_none_or(|dir| workspace.zone(dir) != Zone::Temporary) =>
         {
-            let leaves_files = || {
-                run.operands()
-                    .next()
-                    .is_none_or(|verb| text::among(verb, "fetch clone"))
-            };
             let harm = match run.nature {
                 Nature::Reformats => "rewrite source files",
-                Nature::Opaque if run.program == "git" && !leaves_files() => {
-                    "change the repository"
-                }
+                Nature::Opaque if run.has_role(Role::ChangesRepository) => "change the repository",
 
                 _ => return None,
             };

@@ -1,15 +1,14 @@
 //! Whether a run of a program is the check that a `[[require]]` asks for.
 
 use super::context::Context;
-use crate::model::Run;
+use crate::model::{Role, Run};
 use crate::policy::Require;
-use crate::util::text::among;
 use crate::workspace::Zone;
 
 /// Whether the run's success is a pass of the required check.
 pub fn is_check(cx: &Context, require: &Require, run: &Run) -> bool {
     let is_among_tasks = || {
-        among(&run.program, "make just gradle gradlew mvn mvnw")
+        run.has_role(Role::RunsSeveralTasks)
             && require.run.names_program(run)
             && require
                 .run
@@ -28,11 +27,5 @@ pub fn is_check(cx: &Context, require: &Require, run: &Run) -> bool {
 
 /// `pytest --help` succeeds without checking anything.
 pub fn only_pretends(run: &Run) -> bool {
-    let pretends = |word: &str| {
-        among(
-            word,
-            "--help --version --dry-run --collect-only --no-run --list",
-        ) || word == "-n" && among(&run.program, "make just")
-    };
-    run.args.iter().any(|word| pretends(&word.text))
+    run.has_role(Role::OnlyPretends)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Git, Role, Roles, Search, Target};
+use super::{Conventions, Git, Role, Roles, Search, Target};
 
 /// A call's effects, in the order in which they would happen.
 #[derive(Debug, Default)]
@@ -84,6 +84,7 @@ pub struct Run {
     pub wrapper: bool,
     pub nature: Nature,
     pub roles: Roles,
+    pub conventions: &'static Conventions,
     /// `None` if unknown.
     pub dir: Option<PathBuf>,
     /// On another machine or in a container, so none of its paths is local.
@@ -95,9 +96,32 @@ pub struct Run {
 }
 
 impl Run {
+    /// A run of which only the words are known, the program first. It has no roles yet.
+    pub fn from_words(words: impl IntoIterator<Item = String>) -> Run {
+        let mut words = words.into_iter();
+        let program = words.next().unwrap_or_default();
+        Run {
+            spelled: program.clone(),
+            program,
+            args: words.map(|text| Word { text, known: true }).collect(),
+            ..Run::default()
+        }
+    }
+
+    /// The program without a version at its end: `python` for `python3.12`.
+    pub fn unversioned_program(&self) -> &str {
+        self.program
+            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+    }
+
     /// Whether it has the role under this name. An alias has roles of its own.
     pub fn has_role(&self, role: Role) -> bool {
         self.roles.contains(role)
+    }
+
+    /// Whether it, or its alias, has the role.
+    pub fn has_role_by_any_name(&self, role: Role) -> bool {
+        self.spellings().any(|run| run.has_role(role))
     }
 
     /// The run itself, and then its alias.
@@ -259,6 +283,16 @@ impl Effects {
         } else {
             None
         }
+    }
+
+    /// The run that causes an effect. A file tool's effects have none.
+    pub fn cause_of(&self, effect: &Effect) -> Option<&Run> {
+        self.run_at(effect.by?)
+    }
+
+    /// Whether any of the runs has the role.
+    pub fn has_role(&self, role: Role) -> bool {
+        self.runs().any(|run| run.has_role(role))
     }
 
     /// The indices of `last` and of every run that had to succeed before it, latest first.

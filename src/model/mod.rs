@@ -2,6 +2,7 @@
 
 mod capabilities;
 mod cause;
+mod conventions;
 mod effect;
 mod event;
 mod fingerprint;
@@ -16,6 +17,7 @@ mod verdict;
 
 pub use capabilities::{Capabilities, HostFolders};
 pub use cause::{Cause, CauseKind};
+pub use conventions::Conventions;
 pub use effect::{
     Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, View, Word, Write, WriteKind,
 };

@@ -14,9 +14,6 @@ use super::values::written_as_text;
 use crate::model::Run;
 use crate::util::paths::{name, normalize};
 
-/// A pattern with one of these names also matches `python3.12`, `pip3` and the like.
-const VERSIONED_PROGRAMS: &[&str] = &["python", "pip"];
-
 /// The words with which a shell joins commands.
 const COMMAND_SEPARATORS: &[&str] = &["&&", "||", "|", ";", "&"];
 
@@ -48,7 +45,7 @@ impl CommandPattern {
         if self.program.contains('/') {
             return path_matches(Path::new(&self.program), run);
         }
-        is_version_of(&self.program, &run.program) || word_matches(&self.program, &run.program)
+        is_version_of(&self.program, run) || word_matches(&self.program, &run.program)
     }
 
     /// The words after the program.
@@ -85,9 +82,9 @@ impl CommandPattern {
     }
 }
 
-fn is_version_of(wanted: &str, program: &str) -> bool {
-    let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    VERSIONED_PROGRAMS.contains(&wanted) && wanted == unversioned
+/// A pattern for `python` also matches `python3.12`.
+fn is_version_of(wanted: &str, run: &Run) -> bool {
+    run.conventions.has_versioned_names && wanted == run.unversioned_program()
 }
 
 /// Paths are compared from their ends, so `./ci/test.sh` also matches `ci/test.sh`, its absolute
@@ -195,22 +192,16 @@ written_as_text!(CommandPattern, "a command");
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Word;
+    use crate::shell::plain_run;
 
     fn matches(pattern: &str, line: &str) -> bool {
-        let mut words = line.split(' ');
-        let spelled = words.next().unwrap();
+        let mut words: Vec<String> = line.split(' ').map(str::to_owned).collect();
+        let spelled = words[0].clone();
+        words[0] = name(Path::new(&spelled)).into();
         let run = Run {
-            program: name(Path::new(spelled)).into(),
-            spelled: spelled.into(),
-            args: words
-                .map(|text| Word {
-                    text: text.into(),
-                    known: true,
-                })
-                .collect(),
+            spelled,
             dir: Some("/app".into()),
-            ..Run::default()
+            ..plain_run(words)
         };
         pattern.parse::<CommandPattern>().unwrap().matches(&run)
     }

@@ -1,40 +1,11 @@
 //! Tells whether a command has an option that a command pattern asks for.
 //!
 //! A policy names an option in one spelling, and means all of them: `-f` is also in `-xdf`, may be
-//! written `--force`, and a value may follow as the next word or after `=`.
+//! written `--force`, and a value may follow as the next word or after `=`. Which spellings a
+//! program has is told by the run's [`Conventions`](crate::model::Conventions).
 
 use crate::model::Run;
 use crate::util::paths::wildcard;
-
-/// In these programs `-name` is one option, and not a cluster of four.
-#[rustfmt::skip]
-const PROGRAMS_WITHOUT_CLUSTERS: &[&str] = &[
-    "find", "go", "java", "javac", "terraform", "tofu", "gcc", "clang", "openssl", "ffmpeg",
-    "sqlite3",
-];
-
-/// The word after one of these is the message of a `git commit`.
-const MESSAGE_OPTIONS: &[&str] = &["-m", "-am", "--message"];
-
-/// The spellings of one option.
-struct Synonyms {
-    spellings: &'static [&'static str],
-    /// Where they mean the same. Each is a program, or a program and its subcommand.
-    commands: &'static [&'static str],
-}
-
-#[rustfmt::skip]
-const SYNONYMS: &[Synonyms] = &[
-    Synonyms { spellings: &["--force", "-f"], commands: &["git", "rm", "cp", "mv", "npm", "pnpm"] },
-    Synonyms { spellings: &["--recursive", "-r", "-R"], commands: &["rm", "cp"] },
-    Synonyms { spellings: &["--global", "-g"], commands: &["npm", "pnpm", "bun"] },
-    Synonyms { spellings: &["--no-verify", "-n"], commands: &["git commit"] },
-    Synonyms { spellings: &["--all", "-a"], commands: &["git commit"] },
-    Synonyms { spellings: &["--all", "-A"], commands: &["git add"] },
-    Synonyms { spellings: &["--delete", "-d"], commands: &["git push", "git branch", "git tag"] },
-    Synonyms { spellings: &["--request", "-X"], commands: &["curl"] },
-    Synonyms { spellings: &["--namespace", "-n"], commands: &["kubectl", "helm"] },
-];
 
 /// Whether `word` is written as an option. A lone `-` is an operand.
 pub fn is_option(word: &str) -> bool {
@@ -107,9 +78,7 @@ fn gives_option(run: &Run, word: &str, option: &str) -> bool {
 /// The letters of a word such as `-rf`, if the program takes its options in clusters.
 fn cluster_letters<'a>(run: &Run, word: &'a str) -> Option<&'a str> {
     let letters = word.strip_prefix('-')?;
-    if !letters.chars().all(|c| c.is_ascii_alphanumeric())
-        || PROGRAMS_WITHOUT_CLUSTERS.contains(&run.program.as_str())
-    {
+    if !run.conventions.has_clusters || !letters.chars().all(|c| c.is_ascii_alphanumeric()) {
         return None;
     }
     Some(letters)
@@ -117,36 +86,21 @@ fn cluster_letters<'a>(run: &Run, word: &'a str) -> Option<&'a str> {
 
 /// The ways to write `option` in this command.
 fn spellings<'a>(run: &Run, option: &'a str) -> impl Iterator<Item = &'a str> {
-    let synonyms = SYNONYMS.iter().find(|synonyms| {
-        synonyms.spellings.contains(&option)
-            && synonyms
-                .commands
-                .iter()
-                .any(|command| is_command(run, command))
-    });
-    let known: &[&'a str] = synonyms.map_or(&[], |synonyms| synonyms.spellings);
+    let mut synonyms = run.conventions.synonyms.iter().copied();
+    let known: &[&'a str] = synonyms
+        .find(|spellings| spellings.contains(&option))
+        .unwrap_or_default();
     known.iter().copied().chain([option])
 }
 
-/// `command` is a program, or a program and its subcommand.
-fn is_command(run: &Run, command: &str) -> bool {
-    match command.split_once(' ') {
-        Some((program, subcommand)) => {
-            run.program == program && run.operands().next() == Some(subcommand)
-        }
-        None => run.program == command,
-    }
-}
-
-/// The arguments that may hold options: all but a commit's message, which may say anything.
+/// The arguments that may hold options: all but a message, which may say anything.
 fn searched_words(run: &Run) -> impl Iterator<Item = &str> {
     (0..run.args.len())
-        .filter(|&index| !is_commit_message(run, index))
+        .filter(|&index| !is_message(run, index))
         .map(|index| run.args[index].text.as_str())
 }
 
-fn is_commit_message(run: &Run, index: usize) -> bool {
-    index > 0
-        && MESSAGE_OPTIONS.contains(&run.args[index - 1].text.as_str())
-        && is_command(run, "git commit")
+fn is_message(run: &Run, index: usize) -> bool {
+    let message_options = run.conventions.message_options;
+    index > 0 && message_options.contains(&run.args[index - 1].text.as_str())
 }

@@ -3,7 +3,7 @@ use super::rule::Rule;
 use crate::analysis::Context;
 use crate::analysis::accessed_paths::{AccessedPaths, unnamed_change, writes_unnamed};
 use crate::analysis::plans::{host_folders, is_plan_in_progress, is_planning};
-use crate::model::Run;
+use crate::model::Role;
 use crate::util::text;
 
 pub static RULE: Rule = Rule {
@@ -53,7 +53,7 @@ fn find_fault(cx: &Context) -> Option<Finding> {
     let path = path.or_else(|| touched.unknown.map(|written| text::excerpt(written, 60)));
     let what = match &path {
         Some(path) => format!("This would change {path}."),
-        None if cx.effects().runs().any(changes_dependencies) => {
+        None if cx.effects().has_role(Role::ChangesDependencies) => {
             "This would change the dependencies.".into()
         }
         None => unnamed_change(cx.effects(), cx.workspace())?,
@@ -69,17 +69,4 @@ fn find_fault(cx: &Context) -> Option<Finding> {
         "describe the change in the plan, which goes in {place}; make it once the user has agreed."
     );
     Some(Finding::deny(format!("{what} In plan mode only plans are written."), next).about(path))
-}
-
-/// `npm install zod`, unlike a bare `npm install`.
-fn changes_dependencies(run: &Run) -> bool {
-    let mut operands = run.operands();
-    let verbs = if text::among(&run.program, "npm pnpm yarn bun") {
-        "add remove install i uninstall"
-    } else {
-        "add remove"
-    };
-    text::among(&run.program, "npm pnpm yarn bun cargo uv poetry bundle")
-        && operands.next().is_some_and(|verb| text::among(verb, verbs))
-        && operands.next().is_some()
 }

@@ -7,7 +7,7 @@ use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::secret_files::{how_to_change, is_secret};
 use crate::analysis::{Context, edits};
-use crate::model::{EffectKind, FileKind, Filter, Read, Search, Target, View};
+use crate::model::{EffectKind, FileKind, Filter, Read, Role, Search, Target, View};
 use crate::state::Wrote;
 use crate::util::{paths, secrets, text};
 use crate::workspace::is_cache;
@@ -118,7 +118,7 @@ fn find_fault(cx: &Context) -> Option<Finding> {
                 || read.search.is_none()
             {
                 "read a template or the code that uses it instead, or ask the user. Programs may still load it.".to_owned()
-            } else if cx.effects().runs().any(|run| run.program.ends_with("grep")) {
+            } else if cx.effects().has_role(Role::TakesExcludeOption) {
                 format!(
                     "search a narrower folder, or leave it out with `--exclude={}`.",
                     text::shell_word(paths::name(&path))

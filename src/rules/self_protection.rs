@@ -4,10 +4,9 @@ use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::policy_files::is_policy_file;
 use crate::analysis::{Context, destruction, guard_files};
-use crate::model::{Call, EffectKind, Git, GitAction, Run, WriteKind};
+use crate::model::{Call, EffectKind, Git, GitAction, Role, WriteKind};
 use crate::policy;
 use crate::util::paths;
-use crate::util::text::among;
 use crate::workspace::{Zone, user};
 
 pub static RULE: Rule = Rule {
@@ -55,7 +54,7 @@ fn only_disk_could_clear(cx: &Context) -> bool {
 fn find_fault(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
     let own_runs = || cx.effects().runs().filter(|run| !run.remote);
-    if let Some(run) = own_runs().find(|run| is_for_the_user(run)) {
+    if let Some(run) = own_runs().find(|run| run.has_role(Role::ReservedForUser)) {
         return Some(Finding::deny(
             format!(
                 "`toolrail {}` is for the user to run.",
@@ -67,7 +66,7 @@ fn find_fault(cx: &Context) -> Option<Finding> {
     let changed = changed_paths(cx);
     if changed.is_empty() {
         return own_runs()
-            .any(|run| run.program == "toolrail" && run.operands().next() == Some("init"))
+            .any(|run| run.has_role(Role::WritesPolicy))
             .then(|| ask(policy::FILE_NAMES[0]));
     }
     let takes = |file: &Path| {
@@ -154,20 +153,6 @@ fn ask(file: &str) -> Finding {
         format!("This would change the policy in {file}."),
         "let the user approve the change, or describe it to them.",
     )
-}
-
-fn is_for_the_user(run: &Run) -> bool {
-    let only_looks = run
-        .args
-        .iter()
-        .any(|word| among(&word.text, "--list -l --dry-run --help -h"));
-    let subcommands = "allow pause reset uninstall undo pre-tool-use post-tool-use stop session";
-    run.program == "toolrail"
-        && !only_looks
-        && run
-            .operands()
-            .next()
-            .is_some_and(|name| among(name, subcommands))
 }
 
 /// Each path that the call changes, and whether all below it goes too.

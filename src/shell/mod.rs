@@ -17,5 +17,6 @@ mod tools;
 mod value;
 
 pub use disk::Disk;
+pub use programs::roles::{PackageScript, files_given_to_formatter, plain_run, transfers};
 pub use redact::{redact, redact_message, redacted_excerpt};
 pub use tools::effects;

@@ -17,6 +17,8 @@ use std::borrow::Cow;
 use crate::model::{Run, Word};
 use crate::util::paths;
 
+/// As a pattern's programs, this stands for every program.
+pub const ANY_PROGRAM: &[&str] = &[];
 /// Among a pattern's operands, this stands for any number of them.
 pub const ANY_OPERANDS: &[&str] = &[".."];
 /// Among the choices for an operand, this stands for there being no more operands.
@@ -92,7 +94,7 @@ impl<'a> Pattern<'a> {
 
     /// Whether the run fits. Its alias is not looked at.
     pub fn matches(&self, run: &Run, syntax: &Syntax) -> bool {
-        self.programs.contains(&run.program.as_str())
+        (self.programs == ANY_PROGRAM || self.programs.contains(&run.program.as_str()))
             && self.operands_match(run, syntax)
             && self.options_match(run, syntax)
     }

@@ -60,9 +60,8 @@ pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
         },
         Action::Code { source } => {
             interpreter.emit(EffectKind::Run(Run {
-                program: "python".into(),
                 spelled: call.tool.clone(),
-                ..Run::default()
+                ..programs::roles::plain_run(["python".to_owned()])
             }));
             let printed = programs::read_inline_code(&mut interpreter, source);
             interpreter.deliver(&printed, None);

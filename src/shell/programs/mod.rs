@@ -7,7 +7,7 @@
 //!   [`FAMILIES`]. An intricate program's row names a function that reads its [`Invocation`].
 //! - A [`Pattern`](super::pattern::Pattern) picks out one way of calling a program. Tables of them
 //!   say which commands are irreversible, which reformat files, and which have a
-//!   [`Role`](crate::model::Role) (`roles.rs`). Rules ask `run.has_role(…)`, and never for a name.
+//!   [`Role`](crate::model::Role) (`roles/`). Rules ask `run.has_role(…)`, and never for a name.
 
 mod archives;
 mod builtins;
@@ -29,7 +29,7 @@ mod irreversible;
 mod lists;
 mod network;
 mod remote;
-mod roles;
+pub mod roles;
 mod row;
 pub mod search_filters;
 mod system;

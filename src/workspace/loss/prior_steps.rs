@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::VcsStatus;
-use crate::model::{EffectKind, Effects, Git, GitAction, Run};
+use crate::model::{EffectKind, Effects, Git, GitAction, Role};
 use crate::util::paths;
-use crate::util::text::among;
 use crate::workspace::covers;
 
 /// How far back a step is looked for, which keeps a long line linear.
@@ -128,7 +127,7 @@ impl<'e> PriorSteps<'e> {
             self.effects.list[step]
                 .by
                 .and_then(|run| self.effects.run_at(run))
-                .is_some_and(|run| run.program == "git")
+                .is_some_and(|run| run.has_role(Role::TracksItsMoves))
         };
         self.before(index)
             .filter_map(move |step| match &self.effects.list[step].kind {
@@ -229,20 +228,11 @@ impl<'e> PriorSteps<'e> {
             .by
             .into_iter()
             .chain(self.succeeded_runs(index));
-        let verb = |run: &'e Run| run.operands().next().unwrap_or_default();
-        let since_commit: Vec<&Run> = runs
+        let mut from_rewind = runs
             .filter_map(|run| self.effects.run_at(run))
-            .take_while(|run| verb(run) != "commit")
-            .collect();
-        let goes_back = |run: &&'e Run| {
-            verb(run) == "reset" && run.operands().nth(1).is_some_and(|it| it != "HEAD")
-        };
-        let holds_on = |run: &&'e Run| among(verb(run), "branch tag push switch checkout");
-        since_commit.iter().any(goes_back)
-            && !since_commit
-                .iter()
-                .skip_while(|run| !goes_back(run))
-                .any(holds_on)
+            .take_while(|run| !run.has_role(Role::CommitsWork))
+            .skip_while(|run| !run.has_role(Role::RewindsBranch));
+        from_rewind.next().is_some() && !from_rewind.any(|run| run.has_role(Role::KeepsHead))
     }
 
     fn stash_steps(&self, index: usize) -> impl Iterator<Item = &'e Git> {
@@ -311,20 +301,8 @@ impl<'e> PriorSteps<'e> {
         self.succeeded_runs(index)
             .into_iter()
             .filter_map(|run| self.effects.run_at(run))
-            .any(|run| {
-                let keeps = run
-                    .operands()
-                    .next()
-                    .is_some_and(|subcommand| among(subcommand, "merge rebase push tag branch"));
-                let deletes = run
-                    .args
-                    .iter()
-                    .any(|word| among(&word.text, "-d -D --delete"));
-                run.program == "git"
-                    && keeps
-                    && !deletes
-                    && run.operands().any(|operand| operand == branch)
-            })
+            .filter(|run| run.has_role(Role::KeepsNamedBranch))
+            .any(|run| run.operands().any(|operand| operand == branch))
     }
 }
 

@@ -1,10 +1,7 @@
-//! Gives a run its roles, from tables of patterns.
+//! The table that lists the commands which have one role.
 
 use crate::model::{Role, Run};
 use crate::shell::pattern::{Pattern, Syntax};
-
-/// Every table. A role may have several.
-const TABLES: &[RoleTable] = &[];
 
 /// The commands that have one role.
 pub struct RoleTable {
@@ -36,41 +33,10 @@ impl RoleTable {
         }
     }
 
-    fn matches(&self, run: &Run) -> bool {
+    /// Whether the run has the role. Its alias is not looked at.
+    pub fn matches(&self, run: &Run) -> bool {
         let mut patterns = self.patterns.iter();
         patterns.any(|pattern| pattern.matches(run, &self.syntax))
             && !self.unless.is_some_and(|condition| condition(run))
-    }
-}
-
-/// Adds the roles that the tables give to a run, and to its alias.
-pub fn assign(run: &mut Run) {
-    for table in TABLES {
-        if table.matches(run) {
-            run.roles.insert(table.role);
-        }
-    }
-    if let Some(alias) = &mut run.alias {
-        assign(alias);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::shell::tests::read;
-
-    #[test]
-    fn each_example_fits_its_pattern_and_has_the_role() {
-        for table in TABLES {
-            for pattern in table.patterns {
-                let effects = read(pattern.example);
-                let mut runs = effects.runs().flat_map(Run::spellings);
-                assert!(
-                    runs.any(|run| pattern.matches(run, &table.syntax) && run.has_role(table.role)),
-                    "{pattern:?}"
-                );
-            }
-        }
     }
 }
