@@ -140,6 +140,13 @@ impl Args {
         self.values(names).last()
     }
 
+    /// Whether any operand is one of these words.
+    pub fn has_operand(&self, words: &[&str]) -> bool {
+        self.operands
+            .iter()
+            .any(|operand| words.contains(&operand.text.as_str()))
+    }
+
     /// The text of an operand. It is empty if there are not that many.
     pub fn operand(&self, index: usize) -> &str {
         self.operands.get(index).map_or("", |value| &value.text)

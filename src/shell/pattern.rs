@@ -25,7 +25,7 @@ pub const ANY_OPERANDS: &[&str] = &[".."];
 pub const NO_OPERAND: &str = "";
 
 /// With one of these, any program only says what it would do.
-const PREVIEW_OPTIONS: &[&str] = &["--help", "--dry-run"];
+pub const PREVIEW_OPTIONS: &[&str] = &["--help", "--dry-run"];
 
 /// Whether a word asks for help or a dry run, in the usual way or by one of `also`.
 pub fn is_preview_option(word: &str, also: &[&str]) -> bool {
@@ -165,9 +165,12 @@ impl Syntax {
 
     /// The arguments without the options of the program as a whole.
     fn own_words<'r>(&self, run: &'r Run) -> &'r [Word] {
-        self.all_words(run)
-            .get(run.global_options..)
-            .unwrap_or_default()
+        let words = self.all_words(run);
+        match self.valued {
+            Valued::Only(_) => words.get(run.global_options..).unwrap_or_default(),
+            // The last of them may have a value that was taken for the subcommand.
+            Valued::Unknown => words,
+        }
     }
 
     /// A word's text as patterns see it.

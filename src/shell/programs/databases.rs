@@ -1,231 +1,316 @@
 //! Database clients, and the statements that they are given.
+//!
+//! A client's SQL becomes an [`EffectKind::Sql`], and rules decide what it does. MongoDB and Redis
+//! have languages of their own, so their few destructive commands are recognised here.
 
-use super::{Invocation, Program};
-use crate::model::{EffectKind, Hazard, Target, WriteKind};
+use std::path::Path;
+
+use super::invocation::Invocation;
+use super::row::Program;
+use crate::model::{EffectKind, Hazard, Run, Target, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::value::Value;
-use crate::util::text::among;
 use crate::util::url;
 
 pub const PROGRAMS: &[Program] = &[
-    Program::opaque(&[
-        "psql",
-        "pgcli",
-        "mysql",
-        "mariadb",
-        "mycli",
-        "clickhouse-client",
-        "sqlcmd",
-        "cqlsh",
-    ])
-    .code(server_client),
-    Program::opaque(&["sqlite3", "duckdb"]).code(file_client),
-    Program::opaque(&["mongo", "mongosh"]).code(mongo),
-    Program::opaque(&["redis-cli", "valkey-cli"]).code(redis),
+    Program::opaque(&["psql", "pgcli"])
+        .code(|call| POSTGRES.read(call))
+        .example(
+            "psql -h db.example.com -c 'SELECT 1'",
+            &["reach db.example.com", "sql SELECT 1"],
+        ),
+    Program::opaque(&["mysql", "mariadb", "mycli"])
+        .code(|call| MYSQL.read(call))
+        .example("mysql -psecret -e 'SELECT 1'", &["sql SELECT 1"]),
+    Program::opaque(&["cqlsh"])
+        .code(|call| CASSANDRA.read(call))
+        .example("cqlsh -e 'SELECT 1'", &["sql SELECT 1"]),
+    Program::opaque(&["clickhouse-client"])
+        .code(|call| CLICKHOUSE.read(call))
+        .example("clickhouse-client -q 'SELECT 1'", &["sql SELECT 1"]),
+    Program::opaque(&["sqlcmd"])
+        .code(|call| SQL_SERVER.read(call))
+        .example("sqlcmd -Q 'SELECT 1'", &["sql SELECT 1"]),
+    Program::opaque(&["sqlite3", "duckdb"])
+        .code(file_client)
+        .example("sqlite3 -header app.db 'SELECT 1'", &["sql SELECT 1"]),
+    Program::opaque(&["mongo", "mongosh"])
+        .code(mongo)
+        .example("mongosh --eval 'db.users.drop()'", &["irreversible"]),
+    Program::opaque(&["redis-cli", "valkey-cli"])
+        .code(redis)
+        .example("redis-cli <<< FLUSHALL", &["irreversible"]),
 ];
 
-/// Hands over the given statements, or else those on standard input.
-fn execute(call: &mut Invocation, given: &[&Value], from_file: bool) {
-    let stdin = call.take_stdin();
-    for statements in given {
-        call.interpreter.emit(EffectKind::Sql(
-            (statements.holds.is_none() || statements.text.len() > 8)
-                .then(|| statements.text.clone()),
-        ));
+/// The options of a client that talks SQL to a server.
+struct ServerClient {
+    /// Their values are statements.
+    statement_options: &'static [&'static str],
+    /// The other options that take a value.
+    valued: &'static [&'static str],
+    /// Whether `-psecret` gives a password, and is thus no cluster of options.
+    attaches_password: bool,
+}
+
+const POSTGRES: ServerClient = ServerClient {
+    statement_options: &["-c", "--command"],
+    valued: &[
+        "-d",
+        "-f",
+        "-h",
+        "-p",
+        "-U",
+        "-v",
+        "-o",
+        "-F",
+        "-P",
+        "--dbname",
+        "--file",
+        "--host",
+        "--port",
+        "--username",
+        "--set",
+    ],
+    attaches_password: false,
+};
+const MYSQL: ServerClient = ServerClient {
+    statement_options: &["-e", "--execute"],
+    valued: &[
+        "-h",
+        "-u",
+        "-P",
+        "-D",
+        "--host",
+        "--user",
+        "--port",
+        "--database",
+    ],
+    attaches_password: true,
+};
+const CASSANDRA: ServerClient = ServerClient {
+    attaches_password: false,
+    ..MYSQL
+};
+const CLICKHOUSE: ServerClient = ServerClient {
+    statement_options: &["-q", "--query"],
+    valued: &[
+        "-h",
+        "-d",
+        "-u",
+        "--host",
+        "--database",
+        "--user",
+        "--password",
+    ],
+    attaches_password: false,
+};
+const SQL_SERVER: ServerClient = ServerClient {
+    statement_options: &["-Q", "-q"],
+    valued: &["-S", "-U", "-P", "-d", "-i"],
+    attaches_password: false,
+};
+
+impl ServerClient {
+    fn read(&self, call: &mut Invocation) {
+        let mut words = call.words.to_vec();
+        if self.attaches_password {
+            words.retain(|word| !word.text.starts_with("-p"));
+        }
+        let args = Args::parse(&words, &[self.statement_options, self.valued].concat());
+        reach_server(call, &args);
+        // `-f <(…)` is as good as standard input.
+        if let Some(file) = args.value(&["-f", "--file"])
+            && let Some(piped) = file.pipe.as_deref()
+        {
+            call.stdin = piped.clone();
+            execute(call, &Statements::default());
+        }
+        let mut files = args.values(&["-f", "--file", "-i"]);
+        let statements = Statements {
+            given: args.values(self.statement_options).collect(),
+            more_in_file: files.any(|file| file.text != "-" && file.pipe.is_none()),
+        };
+        execute(call, &statements);
     }
-    if given.is_empty() && !stdin.text.is_empty() {
+}
+
+/// A program that is a client under some subcommands.
+struct ClientSubcommand {
+    programs: &'static [&'static str],
+    /// One of these is its first or second operand.
+    subcommands: &'static [&'static str],
+    /// Their values are statements. With none, the statements are the last operand or the input.
+    statement_options: &'static [&'static str],
+}
+
+#[rustfmt::skip]
+const CLIENT_SUBCOMMANDS: &[ClientSubcommand] = &[
+    ClientSubcommand::new(&["manage.py", "django-admin"], &["dbshell"]).with(&["-c", "-e"]),
+    ClientSubcommand::new(&["rails"], &["db", "dbconsole"]),
+    ClientSubcommand::new(&["prisma", "wrangler"], &["execute"]).with(&["--command"]),
+    ClientSubcommand::new(&["cockroach"], &["sql"]).with(&["-e", "--execute"]),
+    ClientSubcommand::new(&["heroku"], &["pg:psql", "psql"]).with(&["-c", "--command"]),
+    ClientSubcommand::new(&["snow"], &["sql"]).with(&["-q", "--query"]),
+    ClientSubcommand::new(&["bq"], &["query"]),
+    ClientSubcommand::new(&["turso"], &["shell"]),
+];
+
+impl ClientSubcommand {
+    const fn new(programs: &'static [&'static str], subcommands: &'static [&'static str]) -> Self {
+        ClientSubcommand {
+            programs,
+            subcommands,
+            statement_options: &[],
+        }
+    }
+
+    const fn with(self, statement_options: &'static [&'static str]) -> Self {
+        ClientSubcommand {
+            statement_options,
+            ..self
+        }
+    }
+
+    fn matches(&self, run: &Run) -> bool {
+        self.programs.contains(&run.program.as_str())
+            && run
+                .operands()
+                .take(2)
+                .any(|operand| self.subcommands.contains(&operand))
+    }
+
+    fn statements<'w>(&self, words: &'w [Value]) -> Vec<&'w Value> {
+        if self.statement_options.is_empty() {
+            // A statement has a space in it, which the name of a database has not.
+            return Vec::from_iter(words.last().filter(|word| word.text.contains(' ')));
+        }
+        words
+            .windows(2)
+            .filter(|pair| self.statement_options.contains(&pair[0].text.as_str()))
+            .map(|pair| &pair[1])
+            .collect()
+    }
+}
+
+/// Notes the statements of a program that is a client only under a subcommand.
+pub fn recognize(call: &mut Invocation) {
+    let run = call.run();
+    let run = run.alias.as_deref().unwrap_or(run);
+    let Some(client) = CLIENT_SUBCOMMANDS.iter().find(|client| client.matches(run)) else {
+        return;
+    };
+    let statements = Statements {
+        given: client.statements(call.words),
+        more_in_file: false,
+    };
+    execute(call, &statements);
+}
+
+/// What a client's arguments tell it to execute.
+#[derive(Default)]
+struct Statements<'w> {
+    given: Vec<&'w Value>,
+    /// It also executes a file, which we do not read.
+    more_in_file: bool,
+}
+
+/// Notes the given statements, or else those on standard input.
+fn execute(call: &mut Invocation, statements: &Statements) {
+    let stdin = call.take_stdin();
+    for word in &statements.given {
+        call.interpreter.emit(EffectKind::Sql(sql_in(word)));
+    }
+    let reads_stdin = statements.given.is_empty();
+    if reads_stdin && !stdin.text.is_empty() {
         call.interpreter.emit(EffectKind::Sql(Some(stdin.text)));
-    } else if from_file || given.is_empty() && stdin.unknown {
+    } else if statements.more_in_file || reads_stdin && stdin.unknown {
         call.interpreter.emit(EffectKind::Sql(None));
     }
 }
 
-/// Programs that are a client under one subcommand, and the options that hold statements.
-/// With none, the statements are the last operand or the input.
-const SUBCOMMANDS: &[(&str, &str, &str)] = &[
-    ("manage.py django-admin", "dbshell", "-c -e"),
-    ("rails", "db dbconsole", ""),
-    ("prisma wrangler", "execute", "--command"),
-    ("cockroach", "sql", "-e --execute"),
-    ("heroku", "pg:psql psql", "-c --command"),
-    ("snow", "sql", "-q --query"),
-    ("bq", "query", ""),
-    ("turso", "shell", ""),
-];
-
-pub fn recognize(call: &mut Invocation) {
-    let run = call.run();
-    let run = run.alias.as_deref().unwrap_or(run);
-    let fits = |(programs, verbs, _): &&(&str, &str, &str)| {
-        among(&run.program, programs) && run.operands().take(2).any(|verb| among(verb, verbs))
-    };
-    let Some((_, _, options)) = SUBCOMMANDS.iter().find(fits) else {
-        return;
-    };
-    let after_option = call
-        .words
-        .windows(2)
-        .filter(|pair| among(&pair[0].text, options))
-        .map(|pair| &pair[1]);
-    let last = call
-        .words
-        .last()
-        .filter(|word| options.is_empty() && word.text.contains(' '));
-    execute(call, &after_option.chain(last).collect::<Vec<_>>(), false);
-}
-
-fn redis(call: &mut Invocation) {
-    if call
-        .stdin
-        .text
-        .lines()
-        .any(|line| among(&line.trim().to_lowercase(), "flushall flushdb"))
-    {
-        call.interpreter
-            .emit(EffectKind::Hazard(Hazard::Irreversible(
-                "drop or empty a database",
-            )));
+/// `None` for a word that is little more than the output of a command, as `"$(cat a.sql)"` is.
+fn sql_in(word: &Value) -> Option<String> {
+    /// Unknown output is written `$(…)`. This is its length in bytes, with room for a semicolon.
+    const PLACEHOLDER_BYTES: usize = 8;
+    if word.holds.is_some() && word.text.len() <= PLACEHOLDER_BYTES {
+        return None;
     }
+    Some(word.text.clone())
 }
 
 fn reach_server(call: &mut Invocation, args: &Args) {
-    let addresses = args
+    let urls = args
         .operands
         .iter()
-        .filter(|operand| operand.text.contains("://"));
-    for host in args
-        .values(&["-h", "--host", "-S"])
-        .chain(addresses)
-        .filter_map(|place| url::host(&place.text))
-    {
-        call.interpreter.emit(EffectKind::Reach {
-            host: Some(host),
-            url: None,
-        });
+        .filter(|word| word.text.contains("://"));
+    for address in args.values(&["-h", "--host", "-S"]).chain(urls) {
+        if let Some(host) = url::host(&address.text) {
+            call.interpreter.emit(EffectKind::Reach {
+                host: Some(host),
+                url: None,
+            });
+        }
     }
 }
 
-fn server_client(call: &mut Invocation) {
-    let (statement_options, others): (&[&str], &[&str]) = match call.name {
-        "psql" | "pgcli" => (
-            &["-c", "--command"],
-            &[
-                "-d",
-                "-f",
-                "-h",
-                "-p",
-                "-U",
-                "-v",
-                "-o",
-                "-F",
-                "-P",
-                "--dbname",
-                "--file",
-                "--host",
-                "--port",
-                "--username",
-                "--set",
-            ],
-        ),
-        "clickhouse-client" => (
-            &["-q", "--query"],
-            &[
-                "-h",
-                "-d",
-                "-u",
-                "--host",
-                "--database",
-                "--user",
-                "--password",
-            ],
-        ),
-        "sqlcmd" => (&["-Q", "-q"], &["-S", "-U", "-P", "-d", "-i"]),
-        _ => (
-            &["-e", "--execute"],
-            &[
-                "-h",
-                "-u",
-                "-P",
-                "-D",
-                "--host",
-                "--user",
-                "--port",
-                "--database",
-            ],
-        ),
-    };
-    // MySQL's password is attached to its option, and is no cluster of letters.
-    let is_password = |word: &&Value| call.name.starts_with('m') && word.text.starts_with("-p");
-    let words: Vec<Value> = call
-        .words
-        .iter()
-        .filter(|word| !is_password(word))
-        .cloned()
-        .collect();
-    let args = Args::parse(&words, &[statement_options, others].concat());
-    reach_server(call, &args);
-    if let Some(piped) = args
-        .value(&["-f", "--file"])
-        .and_then(|file| file.pipe.as_deref())
-    {
-        call.stdin = piped.clone();
-        execute(call, &[], false);
-    }
-    let from_file = args
-        .values(&["-f", "--file", "-i"])
-        .any(|file| file.text != "-" && file.pipe.is_none());
-    execute(
-        call,
-        &args.values(statement_options).collect::<Vec<_>>(),
-        from_file,
-    );
-}
-
+/// A client of a database in a file: `sqlite3 FILE STATEMENT…`.
 fn file_client(call: &mut Invocation) {
-    let is_flag = |word: &&Value| {
-        word.text.starts_with('-') && !among(&word.text, "-c -s -cmd -init -separator")
+    const VALUED: &[&str] = &["-c", "-s", "-cmd", "-init", "-separator"];
+    // The other options have one dash, as `-header` has, and would be taken for clusters.
+    let mut words = call.words.to_vec();
+    words.retain(|word| !word.text.starts_with('-') || VALUED.contains(&word.text.as_str()));
+    let args = Args::parse(&words, VALUED);
+    let statements = Statements {
+        given: args
+            .values(&["-c", "-s", "-cmd"])
+            .chain(args.operands_from(1))
+            .collect(),
+        more_in_file: args.has(&["-init"]),
     };
-    let words: Vec<Value> = call
-        .words
-        .iter()
-        .filter(|word| !is_flag(word))
-        .cloned()
-        .collect();
-    let args = Args::parse(&words, &["-c", "-s", "-cmd", "-init", "-separator"]);
-    let given: Vec<&Value> = args
-        .values(&["-c", "-s", "-cmd"])
-        .chain(args.operands_from(1))
-        .collect();
-    // What the statements do is for the rules to say; toolrail's own database is never theirs to open.
-    let path = args
-        .operands
-        .first()
-        .and_then(|file| call.interpreter.paths(file).pop());
-    if let Some(path) = path.clone()
-        && path.ends_with("state.db")
-        && given
-            .iter()
-            .any(|statement| !statement.text.to_lowercase().starts_with(['s', '.']))
+    let file = args.operands.first();
+    let path = file.and_then(|file| call.interpreter.paths(file).pop());
+    if let Some(path) = &path
+        && may_change_our_state(path, &statements)
     {
         call.interpreter
-            .write_target(Target::Path(path), WriteKind::Append);
+            .write_target(Target::Path(path.clone()), WriteKind::Append);
     }
     let is_scratch = matches!(args.operand(0), "" | ":memory:")
         || path.is_some_and(|path| call.interpreter.disk.real.is_temporary(&path));
-    let opens_another = |text: &str| {
-        ["attach", ".open", "copy "]
-            .iter()
-            .any(|verb| text.to_lowercase().contains(verb))
-    };
     if !is_scratch
-        || opens_another(&call.stdin.text)
-        || given.iter().any(|it| opens_another(&it.text))
+        || opens_another_database(&call.stdin.text)
+        || statements
+            .given
+            .iter()
+            .any(|word| opens_another_database(&word.text))
     {
-        execute(call, &given, args.has(&["-init"]));
+        execute(call, &statements);
     }
 }
 
+/// A change to toolrail's own database counts as a write of the file, which a rule guards.
+fn may_change_our_state(database: &Path, statements: &Statements) -> bool {
+    // A `SELECT` or a dot command only reads.
+    let mut given = statements.given.iter();
+    database.ends_with("state.db")
+        && given.any(|word| !word.text.to_lowercase().starts_with(['s', '.']))
+}
+
+fn opens_another_database(statements: &str) -> bool {
+    let statements = statements.to_lowercase();
+    ["attach", ".open", "copy "]
+        .iter()
+        .any(|verb| statements.contains(verb))
+}
+
 fn mongo(call: &mut Invocation) {
+    const DESTRUCTIVE_CALLS: &[&str] = &[
+        ".dropDatabase(",
+        ".drop()",
+        ".deleteMany({})",
+        ".deleteMany()",
+        ".remove({})",
+    ];
     let args = call.args(&[
         "-u",
         "-p",
@@ -238,27 +323,35 @@ fn mongo(call: &mut Invocation) {
     ]);
     reach_server(call, &args);
     let stdin = call.take_stdin();
-    let scripts = args
+    let code: String = args
         .values(&["--eval"])
         .map(|script| script.text.as_str())
-        .chain([stdin.text.as_str()]);
-    let code: String = scripts
-        .flat_map(|script| script.split(['"', '\'']).step_by(2))
+        .chain([stdin.text.as_str()])
+        .flat_map(outside_strings)
         .flat_map(str::split_whitespace)
         .collect();
-    if [
-        ".dropDatabase(",
-        ".drop()",
-        ".deleteMany({})",
-        ".deleteMany()",
-        ".remove({})",
-    ]
-    .iter()
-    .any(|call| code.contains(call))
-    {
-        call.interpreter
-            .emit(EffectKind::Hazard(Hazard::Irreversible(
-                "drop or empty a database collection",
-            )));
+    if DESTRUCTIVE_CALLS.iter().any(|call| code.contains(call)) {
+        let hazard = Hazard::Irreversible("drop or empty a database collection");
+        call.interpreter.emit(EffectKind::Hazard(hazard));
     }
+}
+
+/// The parts of a script that are not between quotes.
+fn outside_strings(script: &str) -> impl Iterator<Item = &str> {
+    script.split(['"', '\'']).step_by(2)
+}
+
+/// Reads the commands on standard input. Those among the arguments are in `irreversible.rs`.
+fn redis(call: &mut Invocation) {
+    if call.stdin.text.lines().any(is_flush) {
+        let hazard = Hazard::Irreversible("drop or empty a database");
+        call.interpreter.emit(EffectKind::Hazard(hazard));
+    }
+}
+
+fn is_flush(command: &str) -> bool {
+    matches!(
+        command.trim().to_lowercase().as_str(),
+        "flushall" | "flushdb"
+    )
 }

@@ -1,141 +1,154 @@
 //! Programs that create, change and delete files in place.
+//!
+//! Those that copy or move files are in `copying.rs`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Invocation, Program};
+use super::behavior::{CHANGE, Deletion, Writing};
+use super::invocation::Invocation;
+use super::row::{Output, Program};
 use crate::model::{EffectKind, FileKind, Lines, Nature, Target, View, WriteKind};
-use crate::shell::value::{Stream, Value};
+use crate::shell::pattern::PREVIEW_OPTIONS;
+use crate::shell::value::Value;
+
+const APPEND: &[&str] = &["-a", "--append"];
+/// The options of `touch`, `mkdir` and `mkfifo` that take a value.
+const CREATION_VALUED: &[&str] = &["-m", "-d", "-r", "-t", "--mode", "--date", "--reference"];
 
 pub const PROGRAMS: &[Program] = &[
-    Program::transparent(&["rm", "unlink", "rmdir", "rimraf", "del-cli", "shred"]).code(remove),
-    Program::transparent(&["tee", "sponge"]).code(tee),
-    Program::transparent(&["touch", "mkdir", "mkfifo"]).code(create),
-    Program::transparent(&["truncate"]).code(truncate),
-    Program::transparent(&["dd"]).code(dd),
-    Program::transparent(&["chmod", "chown", "chgrp"]).code(permissions),
-    Program::opaque(&["patch"]).code(patch),
+    Program::transparent(&["rm", "unlink"])
+        .deletes(Deletion::LIKE_RM)
+        .prints(Output::Nothing)
+        .example("rm -f a.txt b.txt", &["delete a.txt", "delete b.txt"]),
+    Program::transparent(&["rimraf", "del-cli"])
+        .deletes(Deletion::OF_TREES)
+        .prints(Output::Nothing)
+        .example("rimraf src", &["delete tree src"]),
+    Program::transparent(&["rmdir"])
+        .code(rmdir)
+        .prints(Output::Nothing)
+        .example("rmdir src a.txt", &["delete src"]),
+    Program::transparent(&["shred"])
+        .code(shred)
+        .prints(Output::Nothing)
+        .example("shred -n 3 a.txt", &["replace a.txt"]),
+    Program::transparent(&["tee"])
+        .writes(Writing::new(&WriteKind::Replace).appends_with(APPEND))
+        .prints(Output::Input)
+        .example("tee -a a.txt", &["append a.txt"]),
+    Program::transparent(&["sponge"])
+        .writes(Writing::new(CHANGE).appends_with(APPEND))
+        .example("sponge a.txt", &["change a.txt"]),
+    Program::transparent(&["touch", "mkfifo"])
+        .valued(CREATION_VALUED)
+        .writes(Writing::new(&WriteKind::Create))
+        .prints(Output::Nothing)
+        .example("touch -d yesterday new.txt", &["create new.txt"]),
+    Program::transparent(&["mkdir"])
+        .valued(CREATION_VALUED)
+        .writes(Writing::new(&WriteKind::MakeDirectory))
+        .prints(Output::Nothing)
+        .example("mkdir -m 700 out", &["make directory out"]),
+    Program::transparent(&["truncate"])
+        .code(truncate)
+        .example("truncate -s 0 a.txt", &["replace a.txt"]),
+    Program::transparent(&["dd"])
+        .code(dd)
+        .example("dd if=a.txt of=b.txt", &["read a.txt", "replace b.txt"]),
+    Program::transparent(&["chmod", "chown", "chgrp"])
+        .code(permissions)
+        .example("chmod -x a.txt", &["permissions a.txt"]),
+    Program::opaque(&["patch"])
+        .code(patch)
+        .example("patch a.txt fix.diff", &["change a.txt"]),
     Program::opaque(&[
         "ed", "ex", "vi", "vim", "nvim", "nano", "dos2unix", "unix2dos",
     ])
-    .code(editor),
+    .code(editor)
+    .example("vim +5 -c wq a.txt", &["change a.txt"]),
 ];
 
-fn remove(call: &mut Invocation) {
-    call.ran.out = Stream::default();
-    let args = call.args(if call.name == "shred" {
-        &["-n", "-s", "--iterations", "--size"]
-    } else {
-        &[]
-    });
-    if args.has(&["--help", "--dry-run"]) {
+/// It removes only folders, and only empty ones.
+fn rmdir(call: &mut Invocation) {
+    let args = call.args(&[]);
+    if args.has(PREVIEW_OPTIONS) {
         return;
     }
-    let recursive =
-        args.has(&["-r", "-R", "--recursive"]) || matches!(call.name, "rimraf" | "del-cli");
-    for file in &args.operands {
-        match call.name {
-            "shred" if !args.has(&["-u", "--remove"]) || file.text.starts_with("/dev/") => {
-                call.interpreter.write(file, &WriteKind::Replace)
-            }
-            // It removes only what is empty.
-            "rmdir"
-                if call.interpreter.path(file).is_none_or(|path| {
-                    call.interpreter.disk.kind(&path) != Some(FileKind::Directory)
-                }) => {}
-            _ => call.interpreter.delete(file, recursive),
+    let recursive = Deletion::LIKE_RM.is_recursive(&args);
+    for folder in &args.operands {
+        let path = call.interpreter.path(folder);
+        if path.and_then(|path| call.interpreter.disk.kind(&path)) == Some(FileKind::Directory) {
+            call.interpreter.delete(folder, recursive);
         }
     }
 }
 
-fn tee(call: &mut Invocation) {
-    let args = call.args(&[]);
-    let kind = match call.name {
-        _ if args.has(&["-a", "--append"]) => WriteKind::Append,
-        "sponge" => WriteKind::Change {
-            anchors: Vec::new(),
-        },
-        _ => WriteKind::Replace,
-    };
-    args.operands
-        .iter()
-        .for_each(|file| call.interpreter.write(file, &kind));
-    if call.name == "tee" {
-        call.ran.out = call.take_stdin();
+/// It overwrites its operands, and with `-u` also removes those that are not devices.
+fn shred(call: &mut Invocation) {
+    let args = call.args(&["-n", "-s", "--iterations", "--size"]);
+    if args.has(PREVIEW_OPTIONS) {
+        return;
     }
-}
-
-fn create(call: &mut Invocation) {
-    call.ran.out = Stream::default();
-    let kind = if call.name == "mkdir" {
-        WriteKind::MakeDirectory
-    } else {
-        WriteKind::Create
-    };
-    for file in &call
-        .args(&["-m", "-d", "-r", "-t", "--mode", "--date", "--reference"])
-        .operands
-    {
-        call.interpreter.write(file, &kind);
+    let recursive = Deletion::LIKE_RM.is_recursive(&args);
+    for file in &args.operands {
+        if args.has(&["-u", "--remove"]) && !file.text.starts_with("/dev/") {
+            call.interpreter.delete(file, recursive);
+        } else {
+            call.interpreter.write(file, &WriteKind::Replace);
+        }
     }
 }
 
 fn truncate(call: &mut Invocation) {
     let args = call.args(&["-s", "-r", "--size", "--reference"]);
-    let grows = args
-        .value(&["-s", "--size"])
-        .is_some_and(|size| size.text.starts_with(['+', '>']));
-    for file in &args.operands {
-        call.interpreter.write(
-            file,
-            &if grows {
-                WriteKind::Append
-            } else {
-                WriteKind::Replace
-            },
-        );
-    }
+    let size = args.value(&["-s", "--size"]);
+    let only_grows = size.is_some_and(|size| size.text.starts_with(['+', '>']));
+    let kind = if only_grows {
+        &WriteKind::Append
+    } else {
+        &WriteKind::Replace
+    };
+    Writing::new(kind).apply(call, &args);
 }
 
 fn dd(call: &mut Invocation) {
-    let operand = |key: &str| {
-        call.words
-            .iter()
-            .find(|word| word.text.starts_with(key))
-            .map(|word| word.tail(key.len()))
+    let lines = match dd_setting(call.words, "count=") {
+        Some(_) => Lines::Some,
+        None => Lines::All,
     };
-    let (source, destination) = (operand("if="), operand("of="));
-    let keeps_rest = operand("conv=").is_some_and(|list| list.text.contains("notrunc"));
-    let lines = if operand("count=").is_some() {
-        Lines::Some
-    } else {
-        Lines::All
-    };
-    let content = match source {
-        Some(file) => call.interpreter.read(&file, lines, View::Shown, None),
+    let content = match dd_setting(call.words, "if=") {
+        Some(source) => call.interpreter.read(&source, lines, View::Shown, None),
         None => call.take_stdin(),
     };
-    match destination {
-        Some(file) if keeps_rest => call.interpreter.write(
-            &file,
-            &WriteKind::Change {
-                anchors: Vec::new(),
-            },
-        ),
-        Some(file) => call.interpreter.write(&file, &WriteKind::Replace),
-        None => call.ran.out = content,
+    let Some(destination) = dd_setting(call.words, "of=") else {
+        call.ran.out = content;
+        return;
+    };
+    let conversions = dd_setting(call.words, "conv=");
+    if conversions.is_some_and(|list| list.text.contains("notrunc")) {
+        call.interpreter.write(&destination, CHANGE);
+    } else {
+        call.interpreter.write(&destination, &WriteKind::Replace);
     }
+}
+
+/// The value in an operand such as `if=FILE`.
+fn dd_setting(words: &[Value], prefix: &str) -> Option<Value> {
+    let word = words.iter().find(|word| word.text.starts_with(prefix))?;
+    Some(word.tail(prefix.len()))
 }
 
 fn permissions(call: &mut Invocation) {
     let args = call.args(&[]);
+    // The first operand is the mode or the owner, unless an option gives it, as in `chmod -x`.
     let mode_is_option =
         args.has(&["--reference"]) || call.name == "chmod" && args.has(&["-r", "-w", "-x"]);
-    for file in args.operands_from(usize::from(!mode_is_option)) {
+    let first_file = if mode_is_option { 0 } else { 1 };
+    let recursive = args.has(&["-R", "--recursive"]);
+    for file in args.operands_from(first_file) {
         if let Some(target) = call.interpreter.target(file) {
-            call.interpreter.emit(EffectKind::Permissions {
-                target,
-                recursive: args.has(&["-R", "--recursive"]),
-            });
+            call.interpreter
+                .emit(EffectKind::Permissions { target, recursive });
         }
     }
 }
@@ -154,61 +167,44 @@ fn patch(call: &mut Invocation) {
     if args.has(&["--dry-run"]) {
         call.run().nature = Nature::Transparent;
     } else if let Some(file) = args.operands.first() {
-        call.interpreter.write(
-            file,
-            &WriteKind::Change {
-                anchors: Vec::new(),
-            },
-        );
+        call.interpreter.write(file, CHANGE);
     } else {
-        let strip = args
-            .value(&["-p", "--strip"])
-            .and_then(|count| count.text.parse().ok());
+        let strip = args.value(&["-p", "--strip"]);
+        let strip = strip.and_then(|count| count.text.parse().ok());
         apply_diff(call, strip.unwrap_or(0));
     }
 }
 
 /// Changes the files that a unified diff on standard input names.
+///
+/// `strip` is the number of leading folders to drop from each name, as with `patch -p`.
 pub fn apply_diff(call: &mut Invocation, strip: usize) {
     let diff = call.take_stdin().text;
     if diff.is_empty() {
-        call.interpreter.write(
-            &Value::unknown("(the files in the patch)"),
-            &WriteKind::Change {
-                anchors: Vec::new(),
-            },
-        );
+        let files = Value::unknown("(the files in the patch)");
+        call.interpreter.write(&files, CHANGE);
+        return;
     }
     for header in diff.lines().filter_map(|line| line.strip_prefix("+++ ")) {
+        // A tab sets the name apart from a time.
         let name = header.split('\t').next().unwrap_or_default().trim();
-        let stripped: std::path::PathBuf = Path::new(name).components().skip(strip).collect();
-        if let Some(path) = call
-            .interpreter
-            .path(&Value::known(stripped.to_string_lossy()))
-            .filter(|_| name != "/dev/null")
-        {
-            call.interpreter.write_target(
-                Target::Path(path),
-                WriteKind::Change {
-                    anchors: Vec::new(),
-                },
-            );
+        if name == "/dev/null" {
+            continue;
+        }
+        let stripped: PathBuf = Path::new(name).components().skip(strip).collect();
+        let file = Value::known(stripped.to_string_lossy());
+        if let Some(path) = call.interpreter.path(&file) {
+            call.interpreter
+                .write_target(Target::Path(path), CHANGE.clone());
         }
     }
 }
 
 fn editor(call: &mut Invocation) {
-    for file in call
-        .args(&["-c", "-u", "-S", "--cmd"])
-        .operands
-        .iter()
-        .filter(|file| !file.text.starts_with(['+', '-']))
-    {
-        call.interpreter.write(
-            file,
-            &WriteKind::Change {
-                anchors: Vec::new(),
-            },
-        );
+    for file in &call.args(&["-c", "-u", "-S", "--cmd"]).operands {
+        // `+5` is a command to the editor, and `-` is its input.
+        if !file.text.starts_with(['+', '-']) {
+            call.interpreter.write(file, CHANGE);
+        }
     }
 }

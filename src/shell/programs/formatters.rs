@@ -1,59 +1,43 @@
 //! Formatters and fixers: programs that rewrite source files which the command need not name.
 //!
-//! A run is told by its subcommand and by the flags that make that program write, since many only
-//! print or check by default. A task runner is told by the name of its task.
+//! A run is told by its subcommand and by the options that make that program write, since many only
+//! print or check by default. A task runner is told by the name of its task, in
+//! `formatting_tasks.rs`.
 
-use super::Invocation;
+use super::formatting_tasks::runs_formatting_task;
+use super::invocation::Invocation;
 use crate::model::{Nature, Run};
+use crate::shell::pattern::{Pattern, Syntax, Valued, gives_exactly, is_preview};
 
-struct Formatter {
-    /// The program, followed by the subcommand where only that one formats.
-    command: &'static [&'static str],
-    /// It writes only when given one of these. Empty if it writes by default.
-    needs: &'static [&'static str],
-    /// Its own flags that keep it from writing, besides [`PREVIEW_FLAGS`].
-    unless: &'static [&'static str],
-}
+const SYNTAX: Syntax = Syntax {
+    // The options of formatters and task runners whose value is not a subcommand or a task.
+    valued: Valued::Only(&[
+        "-C",
+        "-f",
+        "--config",
+        "--directory",
+        "--filter",
+        "--prefix",
+        "--tests",
+        "--workspace",
+    ]),
+    // A toolchain, as in `cargo +nightly fmt`.
+    fillers: &["+*"],
+    longest_cluster: 3,
+    ..Syntax::PLAIN
+};
 
-impl Formatter {
-    const fn writes(command: &'static [&'static str]) -> Formatter {
-        Formatter::writes_with(command, &[])
-    }
-
-    const fn writes_with(
-        command: &'static [&'static str],
-        needs: &'static [&'static str],
-    ) -> Formatter {
-        Formatter {
-            command,
-            needs,
-            unless: &[],
-        }
-    }
-
-    const fn unless(self, unless: &'static [&'static str]) -> Formatter {
-        Formatter { unless, ..self }
-    }
-
-    fn is_run_by(&self, program: &str, run: &Run) -> bool {
-        let subcommand = &self.command[1..];
-        self.command[0] == program
-            && operands(run)
-                .take(subcommand.len())
-                .eq(subcommand.iter().copied())
-    }
-
-    fn writes_in(&self, run: &Run) -> bool {
-        if has_flag(run, self.unless) {
-            return false;
-        }
-        if self.needs.is_empty() {
-            // A lone `-` makes it a filter from standard input to standard output.
-            return !has_flag(run, PREVIEW_FLAGS) && !has_flag(run, &["-"]);
-        }
-        has_flag(run, self.needs) || has_clustered_flag(run, self.needs)
-    }
-}
+/// These mean the same in nearly every program, so they also serve for those without a row.
+const WRITING_OPTIONS: &[&str] = &["--fix", "--write", "--in-place", "--autocorrect"];
+/// Like `--dry-run`, these keep a formatter that writes by default from doing so.
+const CHECKING_OPTIONS: &[&str] = &[
+    "--check",
+    "--check-only",
+    "--check-formatted",
+    "--diff",
+    "--verify-no-changes",
+    "-h",
+];
 
 const IN_PLACE: &[&str] = &["-i", "--in-place", "--inplace"];
 const WRITE: &[&str] = &["-w", "--write"];
@@ -69,214 +53,278 @@ const RUBOCOP_FIXES: &[&str] = &[
 ];
 const RUSTFMT_PRINTS: &[&str] = &["--emit=stdout", "--print-config"];
 
-/// The first row that fits a run decides.
-#[rustfmt::skip]
-const FORMATTERS: &[Formatter] = &[
+/// The first row whose program and operands fit a run decides. One without `with` writes by default.
+const FORMATTERS: &[Pattern] = &[
     // Python
-    Formatter::writes(&["black"]).unless(&["-c", "--code"]),
-    Formatter::writes(&["isort"]).unless(&["-c", "-d", "--stdout", "--show-config", "--show-files"]),
-    Formatter::writes(&["ruff", "format"]),
-    Formatter::writes_with(&["ruff"], &["--fix", "--fix-only", "--add-noqa"]).unless(&["--diff"]),
-    Formatter::writes(&["pyupgrade"]),
-    Formatter::writes_with(&["autopep8"], IN_PLACE),
-    Formatter::writes_with(&["autoflake"], IN_PLACE),
-    Formatter::writes_with(&["docformatter"], IN_PLACE),
-    Formatter::writes_with(&["yapf"], IN_PLACE),
-    Formatter::writes(&["hatch", "fmt"]),
-    Formatter::writes(&["rye", "fmt"]),
-    Formatter::writes(&["uv", "format"]),
+    Pattern::of(&["black"])
+        .unless(&["-c", "--code"])
+        .example("black src"),
+    Pattern::of(&["isort"])
+        .unless(&["-c", "-d", "--stdout", "--show-config", "--show-files"])
+        .example("isort src"),
+    Pattern::of(&["ruff"])
+        .operands(&[&["format"]])
+        .example("ruff format src"),
+    Pattern::of(&["ruff"])
+        .with(&["--fix", "--fix-only", "--add-noqa"])
+        .unless(&["--diff"])
+        .example("ruff check --fix src"),
+    Pattern::of(&["pyupgrade"]).example("pyupgrade src"),
+    Pattern::of(&["autopep8"])
+        .with(IN_PLACE)
+        .example("autopep8 -i src"),
+    Pattern::of(&["autoflake"])
+        .with(IN_PLACE)
+        .example("autoflake -i src"),
+    Pattern::of(&["docformatter"])
+        .with(IN_PLACE)
+        .example("docformatter -i src"),
+    Pattern::of(&["yapf"]).with(IN_PLACE).example("yapf -i src"),
+    Pattern::of(&["hatch"])
+        .operands(&[&["fmt"]])
+        .example("hatch fmt"),
+    Pattern::of(&["rye"])
+        .operands(&[&["fmt"]])
+        .example("rye fmt"),
+    Pattern::of(&["uv"])
+        .operands(&[&["format"]])
+        .example("uv format"),
     // JavaScript
-    Formatter::writes_with(&["prettier"], WRITE),
-    Formatter::writes_with(&["biome"], &["--write", "--fix", "--apply", "--apply-unsafe"]),
-    Formatter::writes(&["deno", "fmt"]),
-    Formatter::writes(&["dprint", "fmt"]),
-    Formatter::writes(&["oxfmt"]).unless(&["--list-different"]),
+    Pattern::of(&["prettier"])
+        .with(WRITE)
+        .example("prettier -w src"),
+    Pattern::of(&["biome"])
+        .with(&["--write", "--fix", "--apply", "--apply-unsafe"])
+        .example("biome check --write src"),
+    Pattern::of(&["deno"])
+        .operands(&[&["fmt"]])
+        .example("deno fmt"),
+    Pattern::of(&["dprint"])
+        .operands(&[&["fmt"]])
+        .example("dprint fmt"),
+    Pattern::of(&["oxfmt"])
+        .unless(&["--list-different"])
+        .example("oxfmt src"),
     // Rust
-    Formatter::writes(&["rustfmt"]).unless(RUSTFMT_PRINTS),
-    Formatter::writes(&["cargo", "fmt"]).unless(RUSTFMT_PRINTS),
-    Formatter::writes(&["cargo", "fix"]),
+    Pattern::of(&["rustfmt"])
+        .unless(RUSTFMT_PRINTS)
+        .example("rustfmt src"),
+    Pattern::of(&["cargo"])
+        .operands(&[&["fmt"]])
+        .unless(RUSTFMT_PRINTS)
+        .example("cargo fmt"),
+    Pattern::of(&["cargo"])
+        .operands(&[&["fix"]])
+        .example("cargo fix"),
     // Go
-    Formatter::writes(&["go", "fmt"]).unless(&["-n"]),
-    Formatter::writes(&["go", "fix"]).unless(&["-n", "-diff"]),
-    Formatter::writes_with(&["gofmt"], WRITE),
-    Formatter::writes_with(&["gofumpt"], WRITE),
-    Formatter::writes_with(&["goimports"], WRITE),
-    Formatter::writes_with(&["golines"], WRITE),
-    Formatter::writes(&["golangci-lint", "fmt"]).unless(&["-d"]),
+    Pattern::of(&["go"])
+        .operands(&[&["fmt"]])
+        .unless(&["-n"])
+        .example("go fmt ./..."),
+    Pattern::of(&["go"])
+        .operands(&[&["fix"]])
+        .unless(&["-n", "-diff"])
+        .example("go fix ./..."),
+    Pattern::of(&["gofmt"]).with(WRITE).example("gofmt -w src"),
+    Pattern::of(&["gofumpt"])
+        .with(WRITE)
+        .example("gofumpt -w src"),
+    Pattern::of(&["goimports"])
+        .with(WRITE)
+        .example("goimports -w src"),
+    Pattern::of(&["golines"])
+        .with(WRITE)
+        .example("golines -w src"),
+    Pattern::of(&["golangci-lint"])
+        .operands(&[&["fmt"]])
+        .unless(&["-d"])
+        .example("golangci-lint fmt"),
     // C, the JVM, .NET and mobile
-    Formatter::writes_with(&["clang-format"], &["-i"]).unless(&["-n", "--dry-run"]),
-    Formatter::writes_with(&["clang-tidy"], &["-fix", "--fix", "-fix-errors", "--fix-errors"]),
-    Formatter::writes_with(&["google-java-format"], &["-i", "-r", "--replace"]),
-    Formatter::writes_with(&["ktlint"], &["-F", "--format"]),
-    Formatter::writes(&["scalafmt"]).unless(&["--test", "--list", "--stdout"]),
-    Formatter::writes(&["dotnet", "format"]),
-    Formatter::writes(&["csharpier", "format"]),
-    Formatter::writes(&["dart", "format"]).unless(&["-o=none", "-o=show", "--output=none", "--output=show"]),
-    Formatter::writes_with(&["dart", "fix"], &["--apply"]),
-    Formatter::writes(&["swiftformat"]).unless(&["--lint", "--dryrun"]),
-    Formatter::writes_with(&["swift-format"], IN_PLACE),
-    Formatter::writes_with(&["swift", "format"], IN_PLACE),
+    Pattern::of(&["clang-format"])
+        .with(&["-i"])
+        .unless(&["-n", "--dry-run"])
+        .example("clang-format -i src"),
+    Pattern::of(&["clang-tidy"])
+        .with(&["-fix", "--fix", "-fix-errors", "--fix-errors"])
+        .example("clang-tidy -fix src"),
+    Pattern::of(&["google-java-format"])
+        .with(&["-i", "-r", "--replace"])
+        .example("google-java-format -i src"),
+    Pattern::of(&["ktlint"])
+        .with(&["-F", "--format"])
+        .example("ktlint -F src"),
+    Pattern::of(&["scalafmt"])
+        .unless(&["--test", "--list", "--stdout"])
+        .example("scalafmt src"),
+    Pattern::of(&["dotnet"])
+        .operands(&[&["format"]])
+        .example("dotnet format"),
+    Pattern::of(&["csharpier"])
+        .operands(&[&["format"]])
+        .example("csharpier format src"),
+    Pattern::of(&["dart"])
+        .operands(&[&["format"]])
+        .unless(&["-o=none", "-o=show", "--output=none", "--output=show"])
+        .example("dart format src"),
+    Pattern::of(&["dart"])
+        .operands(&[&["fix"]])
+        .with(&["--apply"])
+        .example("dart fix --apply"),
+    Pattern::of(&["swiftformat"])
+        .unless(&["--lint", "--dryrun"])
+        .example("swiftformat src"),
+    Pattern::of(&["swift-format"])
+        .with(IN_PLACE)
+        .example("swift-format -i src"),
+    Pattern::of(&["swift"])
+        .operands(&[&["format"]])
+        .with(IN_PLACE)
+        .example("swift format -i src"),
     // Other languages
-    Formatter::writes_with(&["rubocop"], RUBOCOP_FIXES),
-    Formatter::writes(&["php-cs-fixer", "fix"]),
-    Formatter::writes(&["phpcbf"]),
-    Formatter::writes(&["pint"]).unless(&["--test"]),
-    Formatter::writes(&["mix", "format"]),
-    Formatter::writes(&["gleam", "format"]),
-    Formatter::writes(&["zig", "fmt"]),
-    Formatter::writes(&["stylua"]).unless(&["-c"]),
-    Formatter::writes_with(&["shfmt"], WRITE),
+    Pattern::of(&["rubocop"])
+        .with(RUBOCOP_FIXES)
+        .example("rubocop -a src"),
+    Pattern::of(&["php-cs-fixer"])
+        .operands(&[&["fix"]])
+        .example("php-cs-fixer fix src"),
+    Pattern::of(&["phpcbf"]).example("phpcbf src"),
+    Pattern::of(&["pint"])
+        .unless(&["--test"])
+        .example("pint src"),
+    Pattern::of(&["mix"])
+        .operands(&[&["format"]])
+        .example("mix format"),
+    Pattern::of(&["gleam"])
+        .operands(&[&["format"]])
+        .example("gleam format"),
+    Pattern::of(&["zig"])
+        .operands(&[&["fmt"]])
+        .example("zig fmt src"),
+    Pattern::of(&["stylua"])
+        .unless(&["-c"])
+        .example("stylua src"),
+    Pattern::of(&["shfmt"]).with(WRITE).example("shfmt -w src"),
     // Configuration, data and prose
-    Formatter::writes(&["terraform", "fmt"]).unless(&["-check", "-write=false"]),
-    Formatter::writes(&["tofu", "fmt"]).unless(&["-check", "-write=false"]),
-    Formatter::writes(&["taplo", "fmt"]),
-    Formatter::writes(&["taplo", "format"]),
-    Formatter::writes(&["yamlfmt"]).unless(&["-dry", "-lint"]),
-    Formatter::writes(&["mdformat"]),
-    Formatter::writes(&["nixfmt"]).unless(&["-c"]),
-    Formatter::writes(&["nix", "fmt"]),
-    Formatter::writes(&["sqlfluff", "fix"]),
-    Formatter::writes(&["sqlfluff", "format"]),
-    Formatter::writes_with(&["buf", "format"], WRITE),
-    Formatter::writes_with(&["codespell"], &["-w", "--write-changes"]),
-    Formatter::writes_with(&["typos"], &["-w", "--write-changes"]),
+    Pattern::of(&["terraform"])
+        .operands(&[&["fmt"]])
+        .unless(&["-check", "-write=false"])
+        .example("terraform fmt"),
+    Pattern::of(&["tofu"])
+        .operands(&[&["fmt"]])
+        .unless(&["-check", "-write=false"])
+        .example("tofu fmt"),
+    Pattern::of(&["taplo"])
+        .operands(&[&["fmt"]])
+        .example("taplo fmt"),
+    Pattern::of(&["taplo"])
+        .operands(&[&["format"]])
+        .example("taplo format"),
+    Pattern::of(&["yamlfmt"])
+        .unless(&["-dry", "-lint"])
+        .example("yamlfmt src"),
+    Pattern::of(&["mdformat"]).example("mdformat src"),
+    Pattern::of(&["nixfmt"])
+        .unless(&["-c"])
+        .example("nixfmt src"),
+    Pattern::of(&["nix"])
+        .operands(&[&["fmt"]])
+        .example("nix fmt"),
+    Pattern::of(&["sqlfluff"])
+        .operands(&[&["fix"]])
+        .example("sqlfluff fix src"),
+    Pattern::of(&["sqlfluff"])
+        .operands(&[&["format"]])
+        .example("sqlfluff format src"),
+    Pattern::of(&["buf"])
+        .operands(&[&["format"]])
+        .with(WRITE)
+        .example("buf format -w"),
+    Pattern::of(&["codespell"])
+        .with(&["-w", "--write-changes"])
+        .example("codespell -w src"),
+    Pattern::of(&["typos"])
+        .with(&["-w", "--write-changes"])
+        .example("typos -w src"),
     // Programs that run formatters, or rewrite files as one does
-    Formatter::writes(&["treefmt"]),
-    Formatter::writes(&["lint-staged"]),
-    Formatter::writes(&["npm", "audit", "fix"]),
-    Formatter::writes_with(&["git"], &["--autostash"]),
-];
-
-/// These mean the same in nearly every program, so they also serve for those without a row.
-const WRITING_FLAGS: &[&str] = &["--fix", "--write", "--in-place", "--autocorrect"];
-const PREVIEW_FLAGS: &[&str] = &[
-    "--check",
-    "--check-only",
-    "--check-formatted",
-    "--diff",
-    "--dry-run",
-    "--verify-no-changes",
-    "--help",
-    "-h",
-];
-
-/// Their first operand, or the one after `run`, names a task. The rest are that task's arguments.
-const TASK_RUNNERS: &[&str] = &[
-    "npm", "pnpm", "yarn", "bun", "deno", "composer", "just", "poe", "pdm", "hatch", "rye", "pixi",
-    "mise", "turbo", "nx", "invoke", "inv", "bazel",
-];
-/// Each of their operands names a task.
-const BUILD_TOOLS: &[&str] = &[
-    "make", "gmake", "task", "rake", "tox", "nox", "gradle", "gradlew", "mvn", "mvnw", "sbt",
-];
-/// Options of those programs, and of formatters, whose value is not a task or a subcommand.
-const VALUED_OPTIONS: &[&str] = &[
-    "-C",
-    "-f",
-    "--config",
-    "--directory",
-    "--filter",
-    "--prefix",
-    "--tests",
-    "--workspace",
-];
-const FORMATTING_WORDS: &[&str] = &[
-    "fmt", "format", "reformat", "fix", "autofix", "prettier", "scalafmt",
-];
-const CHECKING_WORDS: &[&str] = &[
-    "check", "diff", "dry", "test", "tests", "validate", "verify",
+    Pattern::of(&["treefmt"]).example("treefmt"),
+    Pattern::of(&["lint-staged"]).example("lint-staged"),
+    Pattern::of(&["npm"])
+        .operands(&[&["audit"], &["fix"]])
+        .example("npm audit fix"),
+    Pattern::of(&["git"])
+        .with(&["--autostash"])
+        .example("git pull --autostash"),
 ];
 
 /// Marks an otherwise opaque run that rewrites source files.
 pub fn recognize(call: &mut Invocation) {
     let run = call.run();
-    if run.nature != Nature::Opaque {
-        return;
-    }
-    // In `yarn prettier src` the real program knows better than the name of a task does.
-    let alias = run.alias.as_deref();
-    let by_row = alias.and_then(row_verdict).or_else(|| row_verdict(run));
-    if by_row.unwrap_or_else(|| seems_to_format(run)) {
+    if run.nature == Nature::Opaque && reformats(run) {
         run.nature = Nature::Reformats;
     }
 }
 
+fn reformats(run: &Run) -> bool {
+    // In `yarn prettier src` the real program knows better than the name of a task does.
+    let by_alias = run.alias.as_deref().and_then(known_formatter_writes);
+    by_alias
+        .or_else(|| known_formatter_writes(run))
+        .unwrap_or_else(|| seems_to_format(run))
+}
+
 /// Whether a known formatter writes. `None` for any other program.
-fn row_verdict(run: &Run) -> Option<bool> {
+fn known_formatter_writes(run: &Run) -> Option<bool> {
     // Some carry their version, as `clang-format-18` does.
     let program = run
         .program
         .trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+    // It runs the project's hooks, and no option keeps those from writing.
     if program == "pre-commit" {
-        return Some(operands(run).next().is_none_or(|verb| verb == "run"));
+        return Some(matches!(SYNTAX.operands(run).next(), None | Some("run")));
     }
-    let row = FORMATTERS.iter().find(|row| row.is_run_by(program, run))?;
-    Some(row.writes_in(run))
+    let formatter = FORMATTERS
+        .iter()
+        .find(|row| row.programs.contains(&program) && row.operands_match(run, &SYNTAX))?;
+    if formatter.with.is_empty() && only_prints(run) {
+        return Some(false);
+    }
+    Some(formatter.options_match(run, &SYNTAX))
+}
+
+fn only_prints(run: &Run) -> bool {
+    // A lone `-` makes it a filter from standard input to standard output.
+    is_preview(run, CHECKING_OPTIONS) || gives_exactly(&run.args, &["-"])
 }
 
 fn seems_to_format(run: &Run) -> bool {
-    (has_flag(run, WRITING_FLAGS) || runs_formatting_task(run)) && !has_flag(run, PREVIEW_FLAGS)
+    let writes = gives_exactly(&run.args, WRITING_OPTIONS) || runs_formatting_task(run, &SYNTAX);
+    writes && !is_preview(run, CHECKING_OPTIONS)
 }
 
-fn runs_formatting_task(run: &Run) -> bool {
-    let program = run.program.as_str();
-    if BUILD_TOOLS.contains(&program) {
-        return operands(run).any(|task| !task.contains('=') && is_formatting_task(task));
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shell::tests::read;
+
+    fn is_reformatting(command: &str) -> bool {
+        read(command)
+            .runs()
+            .any(|run| run.nature == Nature::Reformats)
     }
-    if TASK_RUNNERS.contains(&program) {
-        return operands(run)
-            .find(|word| !["run", "run-script", "task"].contains(word))
-            .is_some_and(is_formatting_task);
+
+    #[test]
+    fn each_example_reformats_until_an_option_keeps_it_from_writing() {
+        for Pattern {
+            example, unless, ..
+        } in FORMATTERS
+        {
+            assert!(is_reformatting(example), "{example}");
+            for option in *unless {
+                assert!(
+                    !is_reformatting(&format!("{example} {option}")),
+                    "{example} {option}"
+                );
+            }
+        }
     }
-    // A project's own script, as in `./dev fmt`.
-    run.spelled.contains('/') && matches!(operands(run).next(), Some("fmt" | "format"))
-}
-
-/// True for `lint:fix` and `spotlessApply`, but not for `format:check` or `test-format`.
-fn is_formatting_task(task: &str) -> bool {
-    const WHOLE_NAMES: &[&str] = &[
-        "spotlessApply",
-        "spotless:apply",
-        "ktlintFormat",
-        "scalafmtAll",
-    ];
-    let words: Vec<&str> = task.split([':', '-', '_', '.', '/']).collect();
-    let formats = WHOLE_NAMES.iter().any(|name| task.ends_with(name))
-        || words.iter().any(|word| FORMATTING_WORDS.contains(word));
-    let only_checks = words.iter().any(|word| CHECKING_WORDS.contains(word));
-    // `check:fix` fixes what `check` finds.
-    formats && (!only_checks || words.last() == Some(&"fix"))
-}
-
-/// The words that are neither options, their values, nor a toolchain such as `+nightly`.
-fn operands(run: &Run) -> impl Iterator<Item = &str> {
-    let words = &run.args[run.global_options..];
-    words.iter().enumerate().filter_map(|(at, word)| {
-        let is_value = at > 0 && VALUED_OPTIONS.contains(&words[at - 1].text.as_str());
-        (!is_value && !word.text.starts_with(['-', '+'])).then_some(word.text.as_str())
-    })
-}
-
-/// A flag written `--emit=stdout` also stands for the two words `--emit stdout`.
-fn has_flag(run: &Run, flags: &[&str]) -> bool {
-    run.args.iter().enumerate().any(|(at, word)| {
-        let next = run.args.get(at + 1).map(|next| next.text.as_str());
-        flags.iter().any(|flag| match flag.split_once('=') {
-            _ if word.text == *flag => true,
-            Some((name, value)) => word.text == name && next == Some(value),
-            None => false,
-        })
-    })
-}
-
-/// Finds `-i` in `-ri`. A longer word is taken for an option with one dash, such as `-style`.
-fn has_clustered_flag(run: &Run, flags: &[&str]) -> bool {
-    let clusters = run
-        .args
-        .iter()
-        .filter_map(|word| word.text.strip_prefix('-'))
-        .filter(|letters| letters.len() <= 3 && letters.bytes().all(|c| c.is_ascii_alphabetic()));
-    clusters
-        .flat_map(str::chars)
-        .any(|letter| flags.contains(&format!("-{letter}").as_str()))
 }

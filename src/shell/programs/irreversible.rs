@@ -1,171 +1,363 @@
-//! Commands that destroy what no snapshot holds. To add one, add a row with an example.
+//! Commands that destroy what no snapshot holds, such as a database or a cloud resource.
+//!
+//! To add one, add a [`Pattern`] with an example to one of the tables, in lower case.
 
-use super::Invocation;
+use super::invocation::Invocation;
 use crate::model::{EffectKind, Hazard, Nature, Run};
-use crate::util::paths;
-use crate::util::text::among;
+use crate::shell::pattern::{ANY_OPERANDS, Pattern, Syntax, Valued, is_preview_option};
 
-/// Programs, a pattern for their arguments, and an example.
-///
-/// In a pattern, `|` separates choices and `*` is a wildcard. Operands must come in this order, and
-/// first, options' values aside; `..` skips any number of them. Options may stand anywhere.
-struct Row(
-    &'static str,
-    &'static str,
-    #[cfg_attr(not(test), expect(dead_code))] &'static str,
-);
+/// Commands that do the same kind of harm.
+struct Harm {
+    /// It completes "This would …".
+    what: &'static str,
+    commands: &'static [Pattern<'static>],
+}
 
-const DOCKER: &str = "docker podman nerdctl";
-
-#[rustfmt::skip]
-const TABLE: &[(&str, &[Row])] = &[
-    ("drop or empty a database", &[
-        Row("dropdb", "*", "dropdb app"),
-        Row("mysqladmin mariadb-admin", "drop", "mysqladmin -u root drop app"),
-        Row("pg_restore", "--clean|-c", "pg_restore --clean -d app dump"),
-        Row("mongorestore", "--drop", "mongorestore --drop dump"),
-        Row("redis-cli valkey-cli", "flushall|flushdb", "redis-cli -h cache FLUSHALL"),
-        Row("prisma", "migrate reset", "npx prisma@latest migrate reset --force"),
-        Row("prisma", "db push --force-reset|--accept-data-loss", "pnpm prisma db push --accept-data-loss"),
-        Row("rails rake", ".. db:drop*|db:reset|db:purge*|db:truncate_all|db:schema:load|db:migrate:reset|db:seed:replant", "bundle exec rails db:drop"),
-        Row("manage.py django-admin django", "flush|reset_db|reset_schema", "python manage.py flush --noinput"),
-        Row("manage.py django-admin django", "migrate * zero", "./manage.py migrate shop zero"),
-        Row("alembic", "downgrade base", "uv run alembic downgrade base"),
-        Row("flask", "db downgrade base", "flask db downgrade base"),
-        Row("drizzle-kit", "drop", "npx drizzle-kit drop"),
-        Row("drizzle-kit", "push* --force", "npx drizzle-kit push --force"),
-        Row("supabase", "db reset", "supabase db reset --linked"),
-        Row("artisan", "migrate:fresh|migrate:reset|migrate:refresh|db:wipe", "php artisan migrate:fresh"),
-        Row("console", "doctrine:database:drop|doctrine:schema:drop", "php bin/console doctrine:database:drop --force"),
-        Row("mix", "ecto.drop|ecto.reset", "mix ecto.reset"),
-        Row("sequelize sequelize-cli", "db:drop|db:migrate:undo:all", "npx sequelize-cli db:drop"),
-        Row("typeorm", "schema:drop", "npx typeorm schema:drop"),
-        Row("knex", "migrate:rollback --all", "npx knex migrate:rollback --all"),
-        Row("diesel sqlx", "database|db drop|reset", "sqlx database reset"),
-        Row("dotnet", "ef database drop", "dotnet ef database drop"),
-        Row("flyway", "clean", "flyway clean"),
-        Row("liquibase", "drop-all|dropall", "liquibase drop-all"),
-        Row("heroku", "pg:reset", "heroku pg:reset DATABASE"),
-        Row("turso", "db destroy", "turso db destroy app"),
-        Row("bq", "rm", "bq rm -r -f shop"),
-    ]),
-    ("remove container volumes and the data in them", &[
-        Row(DOCKER, "compose down|rm -v|--volumes", "docker-compose -f dev.yml down -v"),
-        Row(DOCKER, "volume rm|remove|prune", "docker volume rm data"),
-        Row(DOCKER, "system prune --volumes", "docker system prune -af --volumes"),
-        Row("podman", "system reset", "podman system reset"),
-        Row("supabase", "stop --no-backup", "supabase stop --no-backup"),
-    ]),
-    ("destroy infrastructure", &[
-        Row("terraform tofu terragrunt cdk cdktf pulumi", "destroy", "terraform -chdir=prod destroy"),
-        Row("terraform tofu terragrunt", "apply -destroy|--destroy", "tofu apply -destroy"),
-        Row("terragrunt", "run-all|run destroy", "terragrunt run-all destroy"),
-        Row("pulumi", "down", "pulumi down --yes"),
-        Row("pulumi", "stack rm", "pulumi stack rm prod"),
-        Row("kubectl oc", "delete ns|namespace*|ns/*|pv|pvc|pv/*|pvc/*|persistentvolume*|sts|sts/*|statefulset*|deploy*|crd*|customresourcedefinition*|node*|all|project", "kubectl -n shop delete pvc data"),
-        Row("kubectl oc", "delete --all|--all-namespaces|-f|--filename|-k", "kubectl delete pods --all"),
-        Row("helm", "uninstall|delete|del|un", "helm uninstall shop"),
-        Row("eksctl kops", "delete", "eksctl delete cluster --name prod"),
-        Row("aws", "s3 rb", "aws s3 rb s3://assets --force"),
-        Row("aws", "s3 rm --recursive", "aws --profile prod s3 rm s3://assets --recursive"),
-        Row("aws", "s3 sync * s3://* --delete", "aws s3 sync dist s3://assets --delete"),
-        Row("aws", "* terminate-*|delete-db-*|delete-bucket|delete-table|delete-stack*|delete-*cluster|delete-volume|delete-*snapshot|delete-vpc|delete-function|delete-repository|delete-file-system|delete-hosted-zone|delete-secret|delete-service|delete-queue|delete-user|delete-role|schedule-key-deletion", "aws rds delete-db-instance --db-instance-identifier prod"),
-        Row("gcloud az doctl", ".. delete|delete-batch|purge", "gcloud sql instances delete prod"),
-        Row("gcloud", "storage rm -r|--recursive", "gcloud storage rm -r gs://assets"),
-        Row("gsutil", "rm -r", "gsutil -m rm -r gs://assets"),
-        Row("gsutil", "rb", "gsutil rb gs://assets"),
-        Row("fly flyctl", "apps|volumes|volume destroy", "fly apps destroy shop"),
-        Row("heroku", "apps:destroy|destroy", "heroku apps:destroy shop"),
-        Row("serverless sls sst", "remove", "serverless remove"),
-        Row("sam", "delete", "sam delete --stack-name shop"),
-        Row("azd", "down", "azd down --force"),
-        Row("supabase neonctl", "projects delete", "supabase projects delete shop"),
-        Row("wrangler", "d1 delete", "npx wrangler d1 delete shop"),
-    ]),
-    ("delete a repository", &[
-        Row("gh glab", "repo delete", "gh repo delete acme/app --yes"),
-    ]),
+const HARMS: &[Harm] = &[
+    Harm {
+        what: "drop or empty a database",
+        commands: DATABASES,
+    },
+    Harm {
+        what: "remove container volumes and the data in them",
+        commands: VOLUMES,
+    },
+    Harm {
+        what: "destroy infrastructure",
+        commands: INFRASTRUCTURE,
+    },
+    Harm {
+        what: "delete a repository",
+        commands: REPOSITORIES,
+    },
 ];
 
+/// We do not know these programs' options, and a miss is costly, so every reading is tried.
+const SYNTAX: Syntax = Syntax {
+    valued: Valued::Unknown,
+    longest_cluster: 3,
+    clusters_hold_values: true,
+    ignores_values: true,
+    ignores_case: true,
+    max_words: 64,
+    ..Syntax::PLAIN
+};
+
+/// With one of these words it only shows something, or acts on a database for tests.
+const HARMLESS_WORDS: &[&str] = &[
+    "-help",
+    "help",
+    "--preview-only",
+    "--pretend",
+    "--sql",
+    "--what-if",
+    "rails_env=test",
+];
+
+const DOCKER: &[&str] = &["docker", "podman", "nerdctl"];
+/// Tasks that drop or empty the tables.
+const RAILS_TASKS: &[&str] = &[
+    "db:drop*",
+    "db:reset",
+    "db:purge*",
+    "db:truncate_all",
+    "db:schema:load",
+    "db:migrate:reset",
+    "db:seed:replant",
+];
+/// Kinds of resource that hold data, or other resources.
+const KUBERNETES_RESOURCES: &[&str] = &[
+    "ns",
+    "namespace*",
+    "ns/*",
+    "pv",
+    "pvc",
+    "pv/*",
+    "pvc/*",
+    "persistentvolume*",
+    "sts",
+    "sts/*",
+    "statefulset*",
+    "deploy*",
+    "crd*",
+    "customresourcedefinition*",
+    "node*",
+    "all",
+    "project",
+];
+/// Operations, of any service, that remove something with its data.
+const AWS_OPERATIONS: &[&str] = &[
+    "terminate-*",
+    "delete-db-*",
+    "delete-bucket",
+    "delete-table",
+    "delete-stack*",
+    "delete-*cluster",
+    "delete-volume",
+    "delete-*snapshot",
+    "delete-vpc",
+    "delete-function",
+    "delete-repository",
+    "delete-file-system",
+    "delete-hosted-zone",
+    "delete-secret",
+    "delete-service",
+    "delete-queue",
+    "delete-user",
+    "delete-role",
+    "schedule-key-deletion",
+];
+
+const DATABASES: &[Pattern] = &[
+    Pattern::of(&["dropdb"])
+        .operands(&[&["*"]])
+        .example("dropdb app"),
+    Pattern::of(&["mysqladmin", "mariadb-admin"])
+        .operands(&[&["drop"]])
+        .example("mysqladmin -u root drop app"),
+    Pattern::of(&["pg_restore"])
+        .with(&["--clean", "-c"])
+        .example("pg_restore --clean -d app dump"),
+    Pattern::of(&["mongorestore"])
+        .with(&["--drop"])
+        .example("mongorestore --drop dump"),
+    Pattern::of(&["redis-cli", "valkey-cli"])
+        .operands(&[&["flushall", "flushdb"]])
+        .example("redis-cli -h cache FLUSHALL"),
+    Pattern::of(&["prisma"])
+        .operands(&[&["migrate"], &["reset"]])
+        .example("npx prisma@latest migrate reset --force"),
+    Pattern::of(&["prisma"])
+        .operands(&[&["db"], &["push"]])
+        .with(&["--force-reset", "--accept-data-loss"])
+        .example("pnpm prisma db push --accept-data-loss"),
+    Pattern::of(&["rails", "rake"])
+        .operands(&[ANY_OPERANDS, RAILS_TASKS])
+        .example("bundle exec rails db:drop"),
+    Pattern::of(&["manage.py", "django-admin", "django"])
+        .operands(&[&["flush", "reset_db", "reset_schema"]])
+        .example("python manage.py flush --noinput"),
+    Pattern::of(&["manage.py", "django-admin", "django"])
+        .operands(&[&["migrate"], &["*"], &["zero"]])
+        .example("./manage.py migrate shop zero"),
+    Pattern::of(&["alembic"])
+        .operands(&[&["downgrade"], &["base"]])
+        .example("uv run alembic downgrade base"),
+    Pattern::of(&["flask"])
+        .operands(&[&["db"], &["downgrade"], &["base"]])
+        .example("flask db downgrade base"),
+    Pattern::of(&["drizzle-kit"])
+        .operands(&[&["drop"]])
+        .example("npx drizzle-kit drop"),
+    Pattern::of(&["drizzle-kit"])
+        .operands(&[&["push*"]])
+        .with(&["--force"])
+        .example("npx drizzle-kit push --force"),
+    Pattern::of(&["supabase"])
+        .operands(&[&["db"], &["reset"]])
+        .example("supabase db reset --linked"),
+    Pattern::of(&["artisan"])
+        .operands(&[&[
+            "migrate:fresh",
+            "migrate:reset",
+            "migrate:refresh",
+            "db:wipe",
+        ]])
+        .example("php artisan migrate:fresh"),
+    Pattern::of(&["console"])
+        .operands(&[&["doctrine:database:drop", "doctrine:schema:drop"]])
+        .example("php bin/console doctrine:database:drop --force"),
+    Pattern::of(&["mix"])
+        .operands(&[&["ecto.drop", "ecto.reset"]])
+        .example("mix ecto.reset"),
+    Pattern::of(&["sequelize", "sequelize-cli"])
+        .operands(&[&["db:drop", "db:migrate:undo:all"]])
+        .example("npx sequelize-cli db:drop"),
+    Pattern::of(&["typeorm"])
+        .operands(&[&["schema:drop"]])
+        .example("npx typeorm schema:drop"),
+    Pattern::of(&["knex"])
+        .operands(&[&["migrate:rollback"]])
+        .with(&["--all"])
+        .example("npx knex migrate:rollback --all"),
+    Pattern::of(&["diesel", "sqlx"])
+        .operands(&[&["database", "db"], &["drop", "reset"]])
+        .example("sqlx database reset"),
+    Pattern::of(&["dotnet"])
+        .operands(&[&["ef"], &["database"], &["drop"]])
+        .example("dotnet ef database drop"),
+    Pattern::of(&["flyway"])
+        .operands(&[&["clean"]])
+        .example("flyway clean"),
+    Pattern::of(&["liquibase"])
+        .operands(&[&["drop-all", "dropall"]])
+        .example("liquibase drop-all"),
+    Pattern::of(&["heroku"])
+        .operands(&[&["pg:reset"]])
+        .example("heroku pg:reset DATABASE"),
+    Pattern::of(&["turso"])
+        .operands(&[&["db"], &["destroy"]])
+        .example("turso db destroy app"),
+    Pattern::of(&["bq"])
+        .operands(&[&["rm"]])
+        .example("bq rm -r -f shop"),
+];
+
+const VOLUMES: &[Pattern] = &[
+    Pattern::of(DOCKER)
+        .operands(&[&["compose"], &["down", "rm"]])
+        .with(&["-v", "--volumes"])
+        .example("docker-compose -f dev.yml down -v"),
+    Pattern::of(DOCKER)
+        .operands(&[&["volume"], &["rm", "remove", "prune"]])
+        .example("docker volume rm data"),
+    Pattern::of(DOCKER)
+        .operands(&[&["system"], &["prune"]])
+        .with(&["--volumes"])
+        .example("docker system prune -af --volumes"),
+    Pattern::of(&["podman"])
+        .operands(&[&["system"], &["reset"]])
+        .example("podman system reset"),
+    Pattern::of(&["supabase"])
+        .operands(&[&["stop"]])
+        .with(&["--no-backup"])
+        .example("supabase stop --no-backup"),
+];
+
+const INFRASTRUCTURE: &[Pattern] = &[
+    Pattern::of(&["terraform", "tofu", "terragrunt", "cdk", "cdktf", "pulumi"])
+        .operands(&[&["destroy"]])
+        .example("terraform -chdir=prod destroy"),
+    Pattern::of(&["terraform", "tofu", "terragrunt"])
+        .operands(&[&["apply"]])
+        .with(&["-destroy", "--destroy"])
+        .example("tofu apply -destroy"),
+    Pattern::of(&["terragrunt"])
+        .operands(&[&["run-all", "run"], &["destroy"]])
+        .example("terragrunt run-all destroy"),
+    Pattern::of(&["pulumi"])
+        .operands(&[&["down"]])
+        .example("pulumi down --yes"),
+    Pattern::of(&["pulumi"])
+        .operands(&[&["stack"], &["rm"]])
+        .example("pulumi stack rm prod"),
+    Pattern::of(&["kubectl", "oc"])
+        .operands(&[&["delete"], KUBERNETES_RESOURCES])
+        .example("kubectl -n shop delete pvc data"),
+    Pattern::of(&["kubectl", "oc"])
+        .operands(&[&["delete"]])
+        .with(&["--all", "--all-namespaces", "-f", "--filename", "-k"])
+        .example("kubectl delete pods --all"),
+    Pattern::of(&["helm"])
+        .operands(&[&["uninstall", "delete", "del", "un"]])
+        .example("helm uninstall shop"),
+    Pattern::of(&["eksctl", "kops"])
+        .operands(&[&["delete"]])
+        .example("eksctl delete cluster --name prod"),
+    Pattern::of(&["aws"])
+        .operands(&[&["s3"], &["rb"]])
+        .example("aws s3 rb s3://assets --force"),
+    Pattern::of(&["aws"])
+        .operands(&[&["s3"], &["rm"]])
+        .with(&["--recursive"])
+        .example("aws --profile prod s3 rm s3://assets --recursive"),
+    Pattern::of(&["aws"])
+        .operands(&[&["s3"], &["sync"], &["*"], &["s3://*"]])
+        .with(&["--delete"])
+        .example("aws s3 sync dist s3://assets --delete"),
+    Pattern::of(&["aws"])
+        .operands(&[&["*"], AWS_OPERATIONS])
+        .example("aws rds delete-db-instance --db-instance-identifier prod"),
+    Pattern::of(&["gcloud", "az", "doctl"])
+        .operands(&[ANY_OPERANDS, &["delete", "delete-batch", "purge"]])
+        .example("gcloud sql instances delete prod"),
+    Pattern::of(&["gcloud"])
+        .operands(&[&["storage"], &["rm"]])
+        .with(&["-r", "--recursive"])
+        .example("gcloud storage rm -r gs://assets"),
+    Pattern::of(&["gsutil"])
+        .operands(&[&["rm"]])
+        .with(&["-r"])
+        .example("gsutil -m rm -r gs://assets"),
+    Pattern::of(&["gsutil"])
+        .operands(&[&["rb"]])
+        .example("gsutil rb gs://assets"),
+    Pattern::of(&["fly", "flyctl"])
+        .operands(&[&["apps", "volumes", "volume"], &["destroy"]])
+        .example("fly apps destroy shop"),
+    Pattern::of(&["heroku"])
+        .operands(&[&["apps:destroy", "destroy"]])
+        .example("heroku apps:destroy shop"),
+    Pattern::of(&["serverless", "sls", "sst"])
+        .operands(&[&["remove"]])
+        .example("serverless remove"),
+    Pattern::of(&["sam"])
+        .operands(&[&["delete"]])
+        .example("sam delete --stack-name shop"),
+    Pattern::of(&["azd"])
+        .operands(&[&["down"]])
+        .example("azd down --force"),
+    Pattern::of(&["supabase", "neonctl"])
+        .operands(&[&["projects"], &["delete"]])
+        .example("supabase projects delete shop"),
+    Pattern::of(&["wrangler"])
+        .operands(&[&["d1"], &["delete"]])
+        .example("npx wrangler d1 delete shop"),
+];
+
+const REPOSITORIES: &[Pattern] = &[Pattern::of(&["gh", "glab"])
+    .operands(&[&["repo"], &["delete"]])
+    .example("gh repo delete acme/app --yes")];
+
+/// Notes the hazard, if an otherwise opaque run is one of these commands under any of its names.
 pub fn recognize(call: &mut Invocation) {
     let run = call.run();
     if run.nature != Nature::Opaque {
         return;
     }
-    if let Some(what) = harm(run).or_else(|| harm(run.alias.as_deref()?)) {
+    let harm = run.spellings().find_map(harm_of);
+    if let Some(harm) = harm {
         call.interpreter
-            .emit(EffectKind::Hazard(Hazard::Irreversible(what)));
+            .emit(EffectKind::Hazard(Hazard::Irreversible(harm.what)));
     }
 }
 
-fn harm(run: &Run) -> Option<&'static str> {
-    let rows = TABLE
-        .iter()
-        .flat_map(|(what, rows)| rows.iter().map(move |row| (*what, row)));
-    let mut rows = rows
-        .filter(|(_, Row(programs, ..))| among(&run.program, programs))
-        .peekable();
-    rows.peek()?;
-    let args: Vec<String> = run
-        .args
-        .iter()
-        .take(64)
-        .map(|word| word.text.to_lowercase())
-        .collect();
-    let only_pretends = |arg: &String| {
-        arg.starts_with("--dry") && !arg.ends_with("=none") && !arg.ends_with("=false")
-            || among(
-                arg,
-                "--help -help help --preview-only --pretend --sql --what-if rails_env=test",
-            )
-    };
-    if args.iter().any(only_pretends)
-        || args.last().is_some_and(|last| last == "-h")
-        || args.first().is_some_and(|first| first == "config")
-    {
+fn harm_of(run: &Run) -> Option<&'static Harm> {
+    let harm = HARMS.iter().find(|harm| harm.is_done_by(run))?;
+    if only_pretends(run) {
         return None;
     }
-    rows.find(|(_, Row(_, pattern, _))| fits(pattern, &args))
-        .map(|(what, _)| what)
+    Some(harm)
 }
 
-fn fits(pattern: &str, args: &[String]) -> bool {
-    let (options, operands): (Vec<&str>, Vec<&str>) =
-        pattern.split(' ').partition(|word| word.starts_with('-'));
-    let has_option = |option: &str| {
-        args.iter().any(|arg| {
-            let in_cluster = option.len() == 2
-                && arg.len() < 5
-                && !arg.starts_with("--")
-                && arg.starts_with('-');
-            arg.split('=').next() == Some(option) || in_cluster && arg.contains(&option[1..])
-        })
-    };
-    options
+impl Harm {
+    fn is_done_by(&self, run: &Run) -> bool {
+        self.commands
+            .iter()
+            .any(|command| command.matches(run, &SYNTAX))
+    }
+}
+
+fn only_pretends(run: &Run) -> bool {
+    let words: Vec<_> = SYNTAX
+        .all_words(run)
         .iter()
-        .all(|choices| choices.split('|').any(has_option))
-        && operands_fit(&operands, args, false)
+        .map(|word| SYNTAX.text(word))
+        .collect();
+    // Before another word, `-h` names a host.
+    let asks_for_help = words.last().is_some_and(|last| last == "-h");
+    // `gcloud config configurations delete` changes only local settings.
+    let is_about_settings = words.first().is_some_and(|first| first == "config");
+    asks_for_help
+        || is_about_settings
+        || words
+            .iter()
+            .any(|word| is_dry_run(word) || is_preview_option(word, HARMLESS_WORDS))
 }
 
-/// `may_be_value` says that the first argument follows an option, and so may belong to it.
-fn operands_fit(wanted: &[&str], args: &[String], may_be_value: bool) -> bool {
-    let Some((&choices, later)) = wanted.split_first() else {
-        return true;
-    };
-    let Some((arg, rest)) = args.split_first() else {
-        return false;
-    };
-    if arg.starts_with('-') {
-        return operands_fit(wanted, rest, !arg.contains('='));
-    }
-    if choices == ".." {
-        return operands_fit(later, args, false) || operands_fit(wanted, rest, false);
-    }
-    choices
-        .split('|')
-        .any(|choice| paths::wildcard(choice, arg))
-        && operands_fit(later, rest, false)
-        || may_be_value && operands_fit(wanted, rest, false)
+/// True for `--dryrun` and `--dry-run=client`, but not for `--dry-run=none`.
+fn is_dry_run(word: &str) -> bool {
+    word.starts_with("--dry") && !word.ends_with("=none") && !word.ends_with("=false")
 }
 
 #[cfg(test)]
@@ -173,22 +365,26 @@ mod tests {
     use super::*;
     use crate::shell::tests::read;
 
+    fn does(command: &str, harm: &Harm) -> bool {
+        let hazard = EffectKind::Hazard(Hazard::Irreversible(harm.what));
+        read(command).kinds().any(|kind| *kind == hazard)
+    }
+
     #[test]
     fn each_example_is_recognised_and_its_dry_run_is_not() {
-        for (what, rows) in TABLE {
-            for Row(_, _, example) in *rows {
-                let hazard = EffectKind::Hazard(Hazard::Irreversible(what));
-                assert!(
-                    read(example).kinds().any(|kind| *kind == hazard),
-                    "{example}"
-                );
-                assert!(
-                    !read(&format!("{example} --dry-run"))
-                        .kinds()
-                        .any(|kind| *kind == hazard),
-                    "{example}"
-                );
+        for harm in HARMS {
+            for Pattern { example, .. } in harm.commands {
+                assert!(does(example, harm), "{example}");
+                assert!(!does(&format!("{example} --dry-run"), harm), "{example}");
             }
         }
+    }
+
+    #[test]
+    fn an_option_that_we_do_not_know_may_have_a_value() {
+        assert!(does(
+            "kubectl --request-timeout 5s delete ns shop",
+            &HARMS[2]
+        ));
     }
 }

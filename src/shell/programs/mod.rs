@@ -10,6 +10,7 @@
 //!   [`Role`](crate::model::Role) (`roles/`). Rules ask `run.has_role(…)`, and never for a name.
 
 mod archives;
+mod behavior;
 mod builtins;
 mod conditions;
 mod copying;
@@ -19,6 +20,7 @@ mod files;
 mod filters;
 mod find;
 mod formatters;
+mod formatting_tasks;
 mod git;
 mod git_queries;
 mod grep;
@@ -27,12 +29,16 @@ mod interpreters;
 mod invocation;
 mod irreversible;
 mod lists;
+mod machine;
 mod network;
+mod packages;
 mod remote;
 pub mod roles;
 mod row;
 pub mod search_filters;
 mod system;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod viewers;
 mod wrappers;
@@ -61,10 +67,12 @@ const FAMILIES: &[&[Program]] = &[
     lists::PROGRAMS,
     find::PROGRAMS,
     wrappers::PROGRAMS,
+    packages::PROGRAMS,
     network::PROGRAMS,
     remote::PROGRAMS,
     databases::PROGRAMS,
     system::PROGRAMS,
+    machine::PROGRAMS,
 ];
 
 pub fn invoke(

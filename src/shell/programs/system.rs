@@ -1,9 +1,13 @@
-//! The machine itself, and programs known only by their nature.
+//! Programs that report on the system, and those that list and end processes.
+//!
+//! Killing by name is a hazard when the name could be that of the agent's own host. A list of such
+//! processes is marked with a [`Report`], so that `kill $(pgrep node)` is seen to do the same.
 
-use super::{Invocation, Program};
+use super::invocation::Invocation;
+use super::row::Program;
 use crate::model::{EffectKind, Hazard, Nature};
-use crate::shell::value::Report;
-use crate::util::text::among;
+use crate::shell::args::Args;
+use crate::shell::value::{Report, Value};
 
 pub const PROGRAMS: &[Program] = &[
     Program::transparent(&[
@@ -12,9 +16,6 @@ pub const PROGRAMS: &[Program] = &[
         "ldd", "nm", "objdump", "readelf", "lsblk", "lscpu", "pdfinfo", "toolrail",
     ]),
     Program::status(&[
-        "ps",
-        "pgrep",
-        "pidof",
         "jobs",
         "top",
         "uptime",
@@ -29,41 +30,63 @@ pub const PROGRAMS: &[Program] = &[
         "nvidia-smi",
         "squeue",
         "pg_isready",
-    ])
-    .code(process_list),
+    ]),
+    Program::status(&["ps"]).code(ps),
+    Program::status(&["pgrep", "pidof"]).code(find_by_name),
     Program::sleeping(&["sleep"]),
-    Program::transparent(&["printenv"]).code(printenv),
-    Program::opaque(&["kill"]).code(kill),
-    Program::opaque(&["pkill", "killall", "killall5"]).code(kill_by_name),
-    Program::opaque(&[
-        "shutdown",
-        "reboot",
-        "halt",
-        "poweroff",
-        "init",
-        "telinit",
-        "systemctl",
-        "service",
-    ])
-    .code(power),
-    Program::opaque(&[
-        "mkfs",
-        "mke2fs",
-        "mkswap",
-        "mkdosfs",
-        "mkntfs",
-        "newfs",
-        "wipefs",
-        "blkdiscard",
-        "fdisk",
-        "sfdisk",
-        "sgdisk",
-        "parted",
-        "cryptsetup",
-        "diskutil",
-    ])
-    .code(disk_tool),
+    Program::transparent(&["printenv"])
+        .code(printenv)
+        .example("printenv HOME", &["variable HOME"]),
+    Program::opaque(&["kill"])
+        .code(kill)
+        .example("kill -9 -1", &["ruin"]),
+    Program::opaque(&["pkill", "killall"])
+        .code(kill_by_name)
+        .example("pkill -KILL node", &["irreversible"]),
+    Program::opaque(&["killall5"])
+        .code(kill_everything)
+        .example("killall5 -9", &["ruin"]),
 ];
+
+/// What the hosts' own processes are called.
+const AGENT_PROCESSES: &[&str] = &[
+    "node",
+    "nodejs",
+    "bun",
+    "python",
+    "python3",
+    "claude",
+    "codex",
+    "gemini",
+    "opencode",
+    "openhands",
+    "hermes",
+    "dsh",
+    "tmux",
+    "bash",
+    "zsh",
+];
+/// Patterns that match the name of any process.
+const ANY_PROCESS: &[&str] = &["", ".", ".*", "^", ".+"];
+
+/// Whether a regular expression for a process's name, such as `[n]ode|vite`, names a host.
+pub fn names_the_agent(pattern: &str) -> bool {
+    pattern.split('|').any(is_agent_process)
+}
+
+fn is_agent_process(pattern: &str) -> bool {
+    let name = pattern
+        .trim_matches(['^', '$', '(', ')', '.', '*'])
+        .replace(['[', ']'], "")
+        .to_lowercase();
+    let python_minor = name.strip_prefix("python3.");
+    AGENT_PROCESSES.contains(&name.as_str())
+        || python_minor.is_some_and(|minor| minor.parse::<u8>().is_ok())
+}
+
+fn operands_name_the_agent(args: &Args) -> bool {
+    args.operands.iter().any(|name| names_the_agent(&name.text))
+}
 
 fn printenv(call: &mut Invocation) {
     let names = call.args(&[]).operands;
@@ -75,88 +98,47 @@ fn printenv(call: &mut Invocation) {
     }
 }
 
-/// What the hosts' own processes are called.
-const AGENT_PROCESSES: &str = "node nodejs bun python python3 claude codex gemini opencode openhands hermes dsh tmux bash zsh";
-const KILLS_THE_AGENT: Hazard =
-    Hazard::Irreversible("kill processes by a name that the agent's own host may have");
-
-pub fn names_the_agent(pattern: &str) -> bool {
-    pattern.split('|').any(|name| {
-        let name = name
-            .trim_matches(['^', '$', '(', ')', '.', '*'])
-            .replace(['[', ']'], "")
-            .to_lowercase();
-        among(&name, AGENT_PROCESSES)
-            || name
-                .strip_prefix("python3.")
-                .is_some_and(|minor| minor.parse::<u8>().is_ok())
-    })
+fn ps(call: &mut Invocation) {
+    call.ran.out.report = Some(Report::Processes);
 }
 
-fn process_list(call: &mut Invocation) {
-    if among(call.name, "pgrep pidof")
-        && call
-            .args(&["-u", "-P"])
-            .operands
-            .iter()
-            .any(|name| names_the_agent(&name.text))
-    {
+fn find_by_name(call: &mut Invocation) {
+    if operands_name_the_agent(&call.args(&["-u", "-P"])) {
         call.ran.out.report = Some(Report::AgentProcesses);
-    } else if call.name == "ps" {
-        call.ran.out.report = Some(Report::Processes);
     }
 }
 
 fn kill(call: &mut Invocation) {
-    let words = call.words;
-    if words.iter().any(|word| {
-        word.holds
-            .as_ref()
-            .is_some_and(|held| held.report == Some(Report::AgentProcesses))
-    }) && !call.interpreter.context.remote
-    {
-        call.interpreter.emit(EffectKind::Hazard(KILLS_THE_AGENT));
+    if call.words.iter().any(lists_agent_processes) {
+        may_kill_the_agent(call);
     }
-    // The first option is the signal; a `-1` after it means every process.
-    let only_checks = words
-        .first()
-        .is_some_and(|signal| among(&signal.text, "-0 -l -L"));
-    let mut processes = words.iter().skip(
-        if words.first().is_some_and(|it| among(&it.text, "-s -n")) {
-            2
-        } else {
-            1
-        },
-    );
-    if only_checks {
-        call.run().nature = Nature::Status;
-    } else if processes.any(|process| process.text == "-1") {
+    // The signal comes first, so only a `-1` after it means every process.
+    let signal_words = match call.words.first().map(|word| word.text.as_str()) {
+        Some("-0" | "-l" | "-L") => {
+            call.run().nature = Nature::Status;
+            return;
+        }
+        Some("-s" | "-n") => 2,
+        _ => 1,
+    };
+    let mut processes = call.words.iter().skip(signal_words);
+    if processes.any(|process| process.text == "-1") {
         call.interpreter.ruin("kill every process");
     } else {
         end_jobs(call);
     }
 }
 
-/// What the line started in the background does not outlive a `kill`.
-fn end_jobs(call: &mut Invocation) {
-    for index in std::mem::take(&mut call.interpreter.jobs) {
-        if let EffectKind::Run(run) = &mut call.interpreter.effects.list[index].kind {
-            run.bounded = true;
-        }
-    }
+fn lists_agent_processes(word: &Value) -> bool {
+    let output = word.holds.as_ref();
+    output.is_some_and(|output| output.report == Some(Report::AgentProcesses))
 }
 
 fn kill_by_name(call: &mut Invocation) {
-    let is_signal = |text: &str| {
-        text.len() > 3 && text.starts_with('-') && text[1..].chars().all(|c| c.is_ascii_uppercase())
-    };
-    let words: Vec<_> = call
-        .words
-        .iter()
-        .filter(|word| !is_signal(&word.text))
-        .cloned()
-        .collect();
-    let args = crate::shell::args::Args::parse(
+    // A signal such as `-TERM` would be taken for a cluster of options.
+    let mut words = call.words.to_vec();
+    words.retain(|word| !is_signal_name(&word.text));
+    let args = Args::parse(
         &words,
         &[
             "-u",
@@ -172,66 +154,49 @@ fn kill_by_name(call: &mut Invocation) {
             "--pidfile",
         ],
     );
-    let narrowed = args.has(&["-P", "-g", "-t", "-F", "-0", "--parent", "--pidfile"]);
-    let everyone = args.operands.is_empty() && args.has(&["-u", "-U", "--user"])
-        || args.operands.iter().any(|it| among(&it.text, ". .* ^ .+ "));
-    if call.name == "killall5"
-        || everyone
-            && !narrowed
-            && args
-                .value(&["-u", "-U", "--user"])
-                .is_none_or(|it| it.unknown || it.text == "root")
-    {
-        call.interpreter.ruin("kill every process");
-    } else if !narrowed
-        && !call.interpreter.context.remote
-        && args.operands.iter().any(|name| names_the_agent(&name.text))
-    {
-        call.interpreter.emit(EffectKind::Hazard(KILLS_THE_AGENT));
+    let is_narrowed = args.has(&["-P", "-g", "-t", "-F", "-0", "--parent", "--pidfile"]);
+    if !is_narrowed {
+        if selects_every_process(&args) {
+            call.interpreter.ruin("kill every process");
+        } else if operands_name_the_agent(&args) {
+            may_kill_the_agent(call);
+        }
     }
     end_jobs(call);
 }
 
-fn power(call: &mut Invocation) {
-    let args = call.args(&[]);
-    let stops_machine = match call.name {
-        "systemctl" => among(args.operand(0), "reboot poweroff halt kexec shutdown"),
-        "init" | "telinit" => among(args.operand(0), "0 6"),
-        "service" => false,
-        _ => !args.has(&["-c", "-k", "--help", "--show"]),
-    };
-    if stops_machine && !call.run().spelled.starts_with('.') {
-        call.interpreter.ruin("shut down or restart the machine");
-    } else if args
-        .operands
-        .iter()
-        .take(2)
-        .any(|word| among(&word.text, "status is-active is-enabled show list-units"))
-    {
-        call.run().nature = Nature::Status;
-    }
+fn is_signal_name(word: &str) -> bool {
+    let name = word.strip_prefix('-').unwrap_or_default();
+    name.len() >= "HUP".len() && name.chars().all(|c| c.is_ascii_uppercase())
 }
 
-fn disk_tool(call: &mut Invocation) {
-    let args = call.args(&[]);
-    let says = |words: &str| args.operands.iter().any(|word| among(&word.text, words));
-    let only_looks = match call.name {
-        "wipefs" => !args.has(&["-a", "-o", "--all", "--offset"]) || args.has(&["-n", "--no-act"]),
-        "fdisk" | "sfdisk" | "sgdisk" => args.has(&[
-            "-l", "-p", "-d", "-s", "-J", "--list", "--print", "--dump", "--json",
-        ]),
-        "parted" => !says("mklabel mktable mkpart rm resizepart"),
-        "cryptsetup" => !says("luksFormat erase luksErase"),
-        "diskutil" => !says("eraseDisk eraseVolume zeroDisk secureErase partitionDisk"),
-        _ => false,
-    };
-    if !only_looks
-        && (call.name == "diskutil"
-            || args
-                .operands
-                .iter()
-                .any(|word| call.interpreter.is_disk_device(&word.text)))
-    {
-        call.interpreter.ruin("format or repartition a disk");
+/// Whether it takes all processes of a user who may be the agent's own.
+fn selects_every_process(args: &Args) -> bool {
+    const USER: &[&str] = &["-u", "-U", "--user"];
+    let any_name = args.operands.is_empty() && args.has(USER) || args.has_operand(ANY_PROCESS);
+    let user = args.value(USER);
+    any_name && user.is_none_or(|user| user.unknown || user.text == "root")
+}
+
+fn kill_everything(call: &mut Invocation) {
+    call.interpreter.ruin("kill every process");
+    end_jobs(call);
+}
+
+fn may_kill_the_agent(call: &mut Invocation) {
+    if call.interpreter.context.remote {
+        return;
+    }
+    let hazard =
+        Hazard::Irreversible("kill processes by a name that the agent's own host may have");
+    call.interpreter.emit(EffectKind::Hazard(hazard));
+}
+
+/// What the line started in the background does not outlive a `kill`.
+fn end_jobs(call: &mut Invocation) {
+    for index in std::mem::take(&mut call.interpreter.jobs) {
+        if let EffectKind::Run(run) = &mut call.interpreter.effects.list[index].kind {
+            run.bounded = true;
+        }
     }
 }
