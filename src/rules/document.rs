@@ -32,7 +32,9 @@ const MAX_FILES: usize = 50;
 /// So few bytes are a look at the signature.
 const SIGNATURE_BYTES: u32 = 64;
 /// Read tools that show PDFs may show these too, and say so themselves if not.
-const RICH_MEDIA: &str = "doc docx xls xlsx pptx mp3 wav aac flac ogg mp4 mov";
+const RICH_MEDIA: &[&str] = &[
+    "doc", "docx", "xls", "xlsx", "pptx", "mp3", "wav", "aac", "flac", "ogg", "mp4", "mov",
+];
 
 fn check(cx: &Context) -> Option<Finding> {
     if cx.lacks_disk() && views(cx).next().is_some() {

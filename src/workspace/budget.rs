@@ -15,13 +15,14 @@ const ENTRY_STEPS: usize = 3;
 const FILE_STEPS: usize = 4;
 const COMPARISONS_PER_STEP: usize = 128;
 
+/// The steps that the current event has used.
 #[derive(Default)]
 pub struct Budget {
     spent: Cell<usize>,
 }
 
 impl Budget {
-    /// False if the work is to be left undone. From then on all other work is, too.
+    /// Pays for `work`. Returns false if the budget is spent, and the work is to be left undone.
     pub fn spend(&self, work: Work) -> bool {
         let steps = match work {
             Work::Entries(count) => ENTRY_STEPS * count,
@@ -37,11 +38,13 @@ impl Budget {
         (STEPS + RESERVE).saturating_sub(self.spent.get()) / FILE_STEPS
     }
 
+    /// Whether work has been refused. All further work is then refused too.
     pub fn is_spent(&self) -> bool {
         self.spent.get() > STEPS
     }
 
+    /// Starts again, for the next event.
     pub fn renew(&self) {
-        self.spent.take();
+        self.spent.set(0);
     }
 }

@@ -1,4 +1,7 @@
 //! A file's content, read within bounds.
+//!
+//! Rules compare what a file holds now with what the agent saw of it. [`Content`] gives them its lines,
+//! and a hash that a formatter does not change.
 
 use std::cell::OnceCell;
 use std::path::Path;
@@ -11,8 +14,11 @@ use crate::util::nesting::Language;
 /// Of a larger file only this much is read; its size stands in for the rest.
 const MAX_BYTES: u64 = 4 << 20;
 
+/// What a regular file held when it was read.
 pub struct Content {
+    /// Only the start of the file, unless [`Content::is_complete`].
     pub bytes: Vec<u8>,
+    /// The size of the whole file.
     pub size: u64,
     pub modified: Time,
     language: Option<Language>,
@@ -31,11 +37,12 @@ impl Content {
         })
     }
 
+    /// Whether the whole file was read.
     pub fn is_complete(&self) -> bool {
         self.size <= MAX_BYTES
     }
 
-    /// Unchanged by a change of layout.
+    /// A hash that stays the same when only the file's layout changes.
     pub fn hash(&self) -> LayoutHash {
         let unread = if self.is_complete() { 0 } else { self.size };
         *self
@@ -43,10 +50,11 @@ impl Content {
             .get_or_init(|| LayoutHash::in_language(self.language, &self.bytes, unread))
     }
 
-    /// Up to the last line that is not blank.
+    /// The lines, up to the last one that is not blank.
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
-        let text = self.bytes.trim_ascii_end();
-        text.split(|&byte| byte == b'\n')
-            .filter(move |_| !text.is_empty())
+        self.bytes
+            .trim_ascii_end()
+            .split_inclusive(|&byte| byte == b'\n')
+            .map(|line| line.strip_suffix(b"\n").unwrap_or(line))
     }
 }

@@ -1,100 +1,121 @@
 //! Text that is kept for the agent to read: converted PDFs, and the whole of output that was cut.
 //!
-//! It lies in the project, where the agent may read without asking. Files are named by content.
+//! These *documents* lie in the project, where the agent may read without asking. Each is named by the
+//! hash of its source, so the same PDF is converted only once. Old ones go whenever a new one is saved.
 
+use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::{Workspace, files};
+use tempfile::NamedTempFile;
+
+use super::files;
+use super::machine::Workspace;
 use crate::model::FileKind;
 use crate::util::{Time, paths, text};
 
+/// Our own folder in the project.
+const OWN_FOLDER: &str = ".toolrail";
 const FOLDER: &str = ".toolrail/documents";
+const HASH_DIGITS: usize = 16;
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 const KEPT_BYTES: u64 = 256 << 20;
+
+struct Document {
+    path: PathBuf,
+    size: u64,
+    last_used: Time,
+}
 
 impl Workspace {
     /// Where the text that is made from `source` belongs.
     pub fn document_path(&self, source: &[u8], extension: &str) -> PathBuf {
-        self.project
-            .root
-            .join(format!("{FOLDER}/{:016x}.{extension}", text::hash(source)))
+        let hash = text::hash(source);
+        let relative = format!("{FOLDER}/{hash:0HASH_DIGITS$x}.{extension}");
+        self.project.root.join(relative)
     }
 
+    /// Whether `path` lies among the documents.
     pub fn is_document(&self, path: &Path) -> bool {
         self.project
             .relative(path)
             .is_some_and(|inside| inside.starts_with(FOLDER))
     }
 
-    /// Whether it is there already, in which case its life starts again.
+    /// Whether the document is there already. If so, it counts as new again.
     pub fn renew_document(&self, path: &Path) -> bool {
-        let is_there = self.link_on_the_way().is_none() && self.kind(path) == Some(FileKind::File);
-        if is_there {
-            File::open(path)
-                .and_then(|file| file.set_modified(SystemTime::now()))
-                .ok();
+        if self.link_to_documents().is_some() || self.kind(path) != Some(FileKind::File) {
+            return false;
         }
-        is_there
+        if let Ok(file) = File::open(path) {
+            // If this fails, the document is only pruned sooner.
+            file.set_modified(SystemTime::now()).ok();
+        }
+        true
     }
 
-    /// Never replaces a file, and never writes through a link.
+    /// Saves a document. It never replaces a file, and never writes through a link.
     pub fn save_document(&self, path: &Path, text: &str) -> io::Result<()> {
         if self.renew_document(path) {
             return Ok(());
         }
-        if let Some(link) = self.link_on_the_way() {
-            return Err(io::Error::other(format!(
-                "{} is a symbolic link",
-                self.show(&link)
-            )));
+        if let Some(link) = self.link_to_documents() {
+            let problem = format!("{} is a symbolic link", self.show(&link));
+            return Err(io::Error::other(problem));
         }
         let folder = self.project.root.join(FOLDER);
-        folder.parent().map(files::create_ignored_dir).transpose()?;
+        files::create_ignored_dir(&self.project.root.join(OWN_FOLDER))?;
         files::create_private_dir(&folder)?;
         self.prune_documents(&folder);
-        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-        file.write_all(text.as_bytes())?;
-        // Another hook may have saved the same text meanwhile.
-        let saved = file.persist_noclobber(path).map(drop);
-        saved.or_else(|failure| {
-            if self.renew_document(path) {
-                Ok(())
-            } else {
-                Err(failure.error)
-            }
-        })
+        let mut draft = NamedTempFile::new_in(&folder)?;
+        draft.write_all(text.as_bytes())?;
+        // Another hook may have saved the same text meanwhile, which is as good.
+        if let Err(failure) = draft.persist_noclobber(path)
+            && !self.renew_document(path)
+        {
+            return Err(failure.error);
+        }
+        Ok(())
     }
 
-    fn link_on_the_way(&self) -> Option<PathBuf> {
-        let folders = Path::new(FOLDER)
-            .ancestors()
-            .take(2)
-            .map(|folder| self.project.root.join(folder));
-        folders
+    /// A link in the place of one of our folders. A repository could use it to redirect our writes.
+    fn link_to_documents(&self) -> Option<PathBuf> {
+        [FOLDER, OWN_FOLDER]
             .into_iter()
+            .map(|folder| self.project.root.join(folder))
             .find(|folder| self.kind(folder) == Some(FileKind::Link))
     }
 
+    /// Removes the documents that are too old, and the oldest of those for which there is no room.
     fn prune_documents(&self, folder: &Path) {
-        let is_ours = |path: &PathBuf| {
-            let (stem, _) = paths::name(path).split_once('.').unwrap_or_default();
-            stem.len() == 16 && stem.bytes().all(|byte| byte.is_ascii_hexdigit())
-        };
-        let ours = self
+        let mut documents: Vec<Document> = self
             .entries(folder)
-            .filter(is_ours)
-            .filter_map(|path| Some((self.metadata(&path)?, path)));
-        let mut newest_first: Vec<_> = ours.collect();
-        newest_first.sort_by_key(|(metadata, _)| std::cmp::Reverse(files::modified(metadata)));
-        let (oldest, mut total) = (Time::now() - KEPT_FOR, 0);
-        for (metadata, path) in newest_first {
-            total += metadata.len();
-            if total > KEPT_BYTES || files::modified(&metadata) < oldest {
-                fs::remove_file(path).ok();
+            .filter_map(|path| self.document_at(path))
+            .collect();
+        documents.sort_by_key(|document| Reverse(document.last_used));
+        let oldest_kept = Time::now() - KEPT_FOR;
+        let mut total_size = 0;
+        for document in documents {
+            total_size += document.size;
+            if total_size > KEPT_BYTES || document.last_used < oldest_kept {
+                fs::remove_file(document.path).ok();
             }
         }
+    }
+
+    /// `None` for a file that is not named as we name ours, and so must be left alone.
+    fn document_at(&self, path: PathBuf) -> Option<Document> {
+        let (stem, _) = paths::name(&path).split_once('.')?;
+        if stem.len() != HASH_DIGITS || !stem.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return None;
+        }
+        let metadata = self.metadata(&path)?;
+        Some(Document {
+            path,
+            size: metadata.len(),
+            last_used: files::modified(&metadata),
+        })
     }
 }

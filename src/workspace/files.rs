@@ -1,4 +1,7 @@
 //! File operations that differ by platform, or that must not hang or be left half done.
+//!
+//! A path in a project may be anything, such as a FIFO that blocks whoever opens it. Read files through
+//! [`read_start`] or [`open_regular`], which refuse those.
 
 use std::fs::{self, DirBuilder, File, FileType, Metadata, OpenOptions};
 use std::io::{self, Read, Write};
@@ -9,17 +12,25 @@ use std::path::{Path, PathBuf};
 use crate::model::FileKind;
 use crate::util::Time;
 
-pub fn kind_of(kind: FileType) -> FileKind {
-    match kind {
-        _ if kind.is_file() => FileKind::File,
-        _ if kind.is_dir() => FileKind::Directory,
-        _ if kind.is_symlink() => FileKind::Link,
-        #[cfg(unix)]
-        _ if kind.is_block_device() => FileKind::BlockDevice,
-        _ => FileKind::Special,
+/// Our own name for a file's type.
+pub fn kind_of(file_type: FileType) -> FileKind {
+    if file_type.is_file() {
+        return FileKind::File;
     }
+    if file_type.is_dir() {
+        return FileKind::Directory;
+    }
+    if file_type.is_symlink() {
+        return FileKind::Link;
+    }
+    #[cfg(unix)]
+    if file_type.is_block_device() {
+        return FileKind::BlockDevice;
+    }
+    FileKind::Special
 }
 
+/// When the file was last written, or the earliest time if the system does not say.
 pub fn modified(metadata: &Metadata) -> Time {
     metadata.modified().map(Time::from).unwrap_or_default()
 }
@@ -31,6 +42,7 @@ pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
         return Err(io::Error::other("not a regular file"));
     }
     let mut options = OpenOptions::new();
+    // The file may have been swapped for a FIFO since the check.
     #[cfg(unix)]
     options.custom_flags(libc::O_NONBLOCK);
     Ok((options.read(true).open(path)?, metadata))
@@ -43,6 +55,17 @@ pub fn read_start(path: &Path, max: u64) -> io::Result<(Vec<u8>, Metadata)> {
     let mut bytes = Vec::with_capacity(usize::try_from(length).unwrap_or(0));
     file.take(length).read_to_end(&mut bytes)?;
     Ok((bytes, metadata))
+}
+
+/// Whether `wanted` occurs anywhere in a file's `bytes`.
+pub(super) fn contains_bytes(bytes: &[u8], wanted: &[u8]) -> bool {
+    bytes.windows(wanted.len()).any(|window| window == wanted)
+}
+
+/// The paths directly in `dir`. What cannot be read is left out.
+pub(super) fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let listing = fs::read_dir(dir).into_iter().flatten();
+    listing.filter_map(Result::ok).map(|entry| entry.path())
 }
 
 /// Makes a folder, and any that lead to it, for its owner alone.
@@ -61,50 +84,61 @@ pub fn open_private(path: &Path) -> io::Result<File> {
     options.create(true).append(true).open(path)
 }
 
-/// The project's own `.toolrail/`, which git ignores.
+/// Makes a private folder that git ignores, such as a project's `.toolrail/`.
 pub fn create_ignored_dir(dir: &Path) -> io::Result<()> {
     create_private_dir(dir)?;
     match File::create_new(dir.join(".gitignore")) {
+        Ok(mut file) => file.write_all(b"*\n"),
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-        file => file?.write_all(b"*\n"),
+        Err(error) => Err(error),
     }
 }
 
+/// The file's permission bits.
 #[cfg(unix)]
 pub fn mode(metadata: &Metadata) -> u32 {
     metadata.permissions().mode() & 0o7777
 }
 
+/// Sets the file's permission bits.
 #[cfg(unix)]
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, fs::Permissions::from_mode(mode))
 }
 
+/// Makes a symbolic link at `path` that leads to `target`.
 #[cfg(unix)]
 pub fn link(target: &Path, path: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, path)
 }
 
+/// A path that another program printed, which need not be UTF-8.
 #[cfg(unix)]
 pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+    use std::os::unix::ffi::OsStrExt;
+
+    std::ffi::OsStr::from_bytes(bytes).into()
 }
 
+/// Windows has no permission bits, so every file counts as an ordinary one.
 #[cfg(windows)]
 pub fn mode(_: &Metadata) -> u32 {
     0o644
 }
 
+/// Does nothing, since Windows has no permission bits.
 #[cfg(windows)]
 pub fn set_mode(_: &Path, _: u32) -> io::Result<()> {
     Ok(())
 }
 
+/// Makes a symbolic link at `path` that leads to `target`.
 #[cfg(windows)]
 pub fn link(target: &Path, path: &Path) -> io::Result<()> {
     std::os::windows::fs::symlink_file(target, path)
 }
 
+/// A path that another program printed.
 #[cfg(windows)]
 pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()

@@ -1,19 +1,24 @@
-//! What a file holds, told from its first bytes; and how many lines it has.
+//! What kind of data a file holds, told from its first bytes; and how many lines it has.
+//!
+//! The rules use these to keep an agent from filling its context with a binary or a huge file.
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::{Workspace, files};
-use crate::util::text::among;
+use super::files;
+use super::machine::Workspace;
 
+/// A format that is not text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Pdf,
-    /// Each with its name: "a PNG image".
+    /// An image, and what messages call it: "a PNG image".
     Image(&'static str),
+    /// Anything else, and what messages call it: "a zip archive".
     Binary(&'static str),
 }
 
+/// The bytes with which files of each format start.
 const SIGNATURES: &[(&[u8], Format)] = &[
     (b"\x89PNG", Format::Image("a PNG image")),
     (b"\xFF\xD8\xFF", Format::Image("a JPEG image")),
@@ -28,61 +33,91 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"\0asm", Format::Binary("a WebAssembly module")),
     (b"SQLite format 3\0", Format::Binary("an SQLite database")),
 ];
+const PDF_HEADER: &[u8] = b"%PDF-";
 
-/// Files with these extensions are not even opened.
-const SOURCE: &str = "py rs js jsx ts tsx go java kt c h cc cpp hpp cs rb php swift sh md rst toml yaml yml json css";
-/// PDF readers look this far for the header.
+/// Files with these extensions are taken for text, and are not even opened.
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "py", "rs", "js", "jsx", "ts", "tsx", "go", "java", "kt", "c", "h", "cc", "cpp", "hpp", "cs",
+    "rb", "php", "swift", "sh", "md", "rst", "toml", "yaml", "yml", "json", "css",
+];
+const IMAGE_EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "gif", "webp", "bmp"];
+
+/// How much of a file is looked at. PDF readers look this far for the header.
 const SAMPLE_BYTES: u64 = 1024;
-/// No more than this is read for the sake of a count.
-const COUNTED_BYTES: u64 = 256 << 20;
+/// No more than this is read for the sake of counting lines.
+const MAX_COUNTED_BYTES: u64 = 256 << 20;
+const BUFFER_BYTES: usize = 64 << 10;
 
-pub fn has_extension(path: &Path, extensions: &str) -> bool {
-    path.extension()
-        .is_some_and(|it| among(&it.to_string_lossy().to_ascii_lowercase(), extensions))
+/// Whether `path` has one of the `extensions`, in whatever case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| {
+        extensions
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+    })
 }
 
+/// Whether `path` is named like source code, or like other text that people edit.
 pub fn is_source(path: &Path) -> bool {
-    has_extension(path, SOURCE)
+    has_extension(path, SOURCE_EXTENSIONS)
 }
 
 impl Workspace {
-    /// `None` for text, and for anything but a regular file.
+    /// The file's format. It is `None` for text, and for anything but a regular file.
     pub fn binary_format(&self, path: &Path) -> Option<Format> {
-        if !self.present || is_source(path) {
+        if !self.is_present() || is_source(path) {
             return None;
         }
         let (start, _) = files::read_start(path, SAMPLE_BYTES).ok()?;
-        let has_late_header =
-            || has_extension(path, "pdf") && start.windows(5).any(|it| it == b"%PDF-");
-        if start.starts_with(b"%PDF-") || has_late_header() {
+        if is_pdf(path, &start) {
             return Some(Format::Pdf);
         }
-        if let Some((_, format)) = SIGNATURES
-            .iter()
-            .find(|(signature, _)| start.starts_with(signature))
-        {
-            return Some(*format);
+        for (signature, format) in SIGNATURES {
+            if start.starts_with(signature) {
+                return Some(*format);
+            }
         }
-        let is_utf16 = start.starts_with(b"\xFF\xFE") || start.starts_with(b"\xFE\xFF");
-        // A stray NUL does not make a log binary.
-        let controls = start.iter().filter(|&&byte| byte < b'\t').count();
-        let is_binary = !is_utf16 && start.contains(&0) && controls * 100 > start.len();
-        is_binary.then(|| match path {
-            _ if has_extension(path, "png jpg jpeg gif webp bmp") => Format::Image("an image"),
-            _ => Format::Binary("a binary file"),
-        })
+        if !looks_binary(&start) {
+            return None;
+        }
+        if has_extension(path, IMAGE_EXTENSIONS) {
+            return Some(Format::Image("an image"));
+        }
+        Some(Format::Binary("a binary file"))
     }
 
-    /// Counts until there are more than `enough`. Also tells whether it came to the file's end.
+    /// Counts lines until there are more than `enough`.
+    ///
+    /// Returns the count, and whether it is that of the whole file.
     pub fn count_lines(&self, path: &Path, enough: usize) -> Option<(usize, bool)> {
-        let (file, metadata) = self.present.then(|| files::open_regular(path).ok())??;
-        let (mut reader, mut count) = (
-            BufReader::with_capacity(1 << 16, file.take(COUNTED_BYTES)),
-            0,
-        );
+        if !self.is_present() {
+            return None;
+        }
+        let (file, metadata) = files::open_regular(path).ok()?;
+        let mut reader = BufReader::with_capacity(BUFFER_BYTES, file.take(MAX_COUNTED_BYTES));
+        let mut count = 0;
         while count <= enough && reader.skip_until(b'\n').ok()? > 0 {
             count += 1;
         }
-        Some((count, count <= enough && metadata.len() <= COUNTED_BYTES))
+        let is_whole = count <= enough && metadata.len() <= MAX_COUNTED_BYTES;
+        Some((count, is_whole))
     }
+}
+
+fn is_pdf(path: &Path, start: &[u8]) -> bool {
+    if start.starts_with(PDF_HEADER) {
+        return true;
+    }
+    // The header may follow other bytes, but so may it in a text about PDFs.
+    has_extension(path, &["pdf"]) && files::contains_bytes(start, PDF_HEADER)
+}
+
+fn looks_binary(start: &[u8]) -> bool {
+    let is_utf16 = start.starts_with(b"\xFF\xFE") || start.starts_with(b"\xFE\xFF");
+    if is_utf16 || !start.contains(&0) {
+        return false;
+    }
+    // A stray NUL does not make a log binary: over 1% of the bytes must be control characters.
+    let controls = start.iter().filter(|&&byte| byte < b'\t').count();
+    controls * 100 > start.len()
 }

@@ -1,30 +1,39 @@
-//! PDF to Markdown. Parsers crash and hang on damaged files, so each runs in a child process.
+//! Converts a PDF to Markdown, for hosts whose tools cannot read one.
+//!
+//! The text comes from Poppler's `pdftotext` if the user has it, and otherwise from the `pdf-extract`
+//! crate. Parsers crash and hang on damaged files, so either runs in a child process with a time limit.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
+use std::{env, io};
 
-use super::{Workspace, files, process};
+use pdf_extract::{Document, PlainTextOutput};
 
-/// Our own subcommand that stands in for `pdftotext`.
+use super::machine::Workspace;
+use super::{files, process};
+
+/// Our own hidden subcommand, which stands in for `pdftotext`.
 pub const SUBCOMMAND: &str = "pdf-text";
-/// For each of the two converters, which together must stay within a hook's time.
+/// The limit for each of the two converters, which together must stay within a hook's time.
 pub const TIME_LIMIT: Duration = Duration::from_secs(8);
 const MAX_BYTES: u64 = 256 << 20;
+/// Both converters print a form feed after each page.
 const PAGE_END: char = '\x0c';
 
+/// Why a PDF could not be converted.
 #[derive(Debug)]
 pub enum Failure {
     Damaged,
     Encrypted,
+    /// It holds only pictures, as a scan does.
     NoText,
     /// It is past the limit of time or of size.
     TooLong,
     Io(io::Error),
 }
 
-/// Returns the Markdown file.
+/// Converts `pdf`, unless that has been done before, and returns the path of the Markdown file.
 pub fn convert(workspace: &Workspace, pdf: &Path) -> Result<PathBuf, Failure> {
     let (bytes, metadata) = files::read_start(pdf, MAX_BYTES).map_err(Failure::Io)?;
     if metadata.len() > MAX_BYTES {
@@ -34,63 +43,72 @@ pub fn convert(workspace: &Workspace, pdf: &Path) -> Result<PathBuf, Failure> {
     if workspace.renew_document(&path) {
         return Ok(path);
     }
-    let is_encrypted = || bytes.windows(8).any(|window| window == b"/Encrypt");
-    let text = match extract(workspace, pdf) {
-        Err(Failure::Damaged | Failure::NoText) if is_encrypted() => Err(Failure::Encrypted),
-        other => other,
-    }?;
+    let text = match extract_text(workspace, pdf) {
+        Ok(text) => text,
+        Err(Failure::Damaged | Failure::NoText) if files::contains_bytes(&bytes, b"/Encrypt") => {
+            return Err(Failure::Encrypted);
+        }
+        Err(failure) => return Err(failure),
+    };
     workspace
-        .save_document(&path, &markdown(&text))
+        .save_document(&path, &to_markdown(&text))
         .map_err(Failure::Io)?;
     Ok(path)
 }
 
-fn extract(workspace: &Workspace, pdf: &Path) -> Result<String, Failure> {
-    let text_from = |command: &mut Command| match process::output(command, TIME_LIMIT) {
-        Ok(Some(text)) if text.trim_ascii().is_empty() => Err(Failure::NoText),
-        Ok(Some(text)) => Ok(String::from_utf8_lossy(&text).into_owned()),
-        Ok(None) => Err(Failure::Damaged),
-        Err(error) if error.kind() == io::ErrorKind::TimedOut => Err(Failure::TooLong),
-        Err(error) => Err(Failure::Io(error)),
-    };
-    let by_poppler = process::installed("pdftotext", workspace)
-        .map_err(Failure::Io)
-        .and_then(|mut command| text_from(command.args(["-enc", "UTF-8"]).arg(pdf).arg("-")));
-    match by_poppler {
-        settled @ (Ok(_) | Err(Failure::NoText)) => settled,
-        Err(_) => text_from(
-            Command::new(std::env::current_exe().map_err(Failure::Io)?)
-                .arg(SUBCOMMAND)
-                .arg(pdf),
-        ),
+fn extract_text(workspace: &Workspace, pdf: &Path) -> Result<String, Failure> {
+    if let Ok(mut poppler) = process::installed("pdftotext", workspace) {
+        let result = run_converter(poppler.args(["-enc", "UTF-8"]).arg(pdf).arg("-"));
+        // Where Poppler finds no text, a second converter would find none either.
+        if matches!(result, Ok(_) | Err(Failure::NoText)) {
+            return result;
+        }
     }
+    let this_program = env::current_exe().map_err(Failure::Io)?;
+    run_converter(Command::new(this_program).arg(SUBCOMMAND).arg(pdf))
 }
 
-fn markdown(text: &str) -> String {
-    let page = |(text, number): (&str, usize)| {
-        let text = text
-            .trim()
-            .replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "");
-        format!(
-            "## Page {number}\n\n{}\n",
-            if text.is_empty() {
-                "(no text on this page)"
-            } else {
-                &text
-            }
-        )
+fn run_converter(command: &mut Command) -> Result<String, Failure> {
+    let output = match process::run(command, TIME_LIMIT) {
+        Ok(output) => output,
+        Err(error) if error.kind() == io::ErrorKind::TimedOut => return Err(Failure::TooLong),
+        Err(error) => return Err(Failure::Io(error)),
     };
-    text.split_terminator(PAGE_END)
-        .zip(1..)
-        .map(page)
-        .collect::<Vec<_>>()
-        .join("\n")
+    if !output.status.success() {
+        return Err(Failure::Damaged);
+    }
+    if output.stdout.trim_ascii().is_empty() {
+        return Err(Failure::NoText);
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// The text as `pdftotext` gives it, with a form feed after each page. It may panic or never end.
+fn to_markdown(text: &str) -> String {
+    let pages: Vec<String> = text
+        .split_terminator(PAGE_END)
+        .enumerate()
+        .map(|(index, page)| page_to_markdown(index + 1, page))
+        .collect();
+    pages.join("\n")
+}
+
+fn page_to_markdown(number: usize, text: &str) -> String {
+    let text = text
+        .trim()
+        .replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "");
+    let body = if text.is_empty() {
+        "(no text on this page)"
+    } else {
+        &text
+    };
+    format!("## Page {number}\n\n{body}\n")
+}
+
+/// The text as `pdftotext` would print it. This may panic or never end, so only [`SUBCOMMAND`] calls it.
 pub fn text_in_this_process(pdf: &Path) -> anyhow::Result<String> {
-    let mut document = pdf_extract::Document::load(pdf)?;
+    let mut document = Document::load(pdf)?;
     if document.is_encrypted() {
+        // Many files are encrypted only to restrict printing, and open with an empty password.
         document.decrypt("")?;
     }
     let pages = document.get_pages();
@@ -98,12 +116,9 @@ pub fn text_in_this_process(pdf: &Path) -> anyhow::Result<String> {
     let mut text = String::new();
     for &number in pages.keys() {
         let mut page = String::new();
-        pdf_extract::output_doc_page(
-            &document,
-            &mut pdf_extract::PlainTextOutput::new(&mut page),
-            number,
-        )?;
-        text.extend(page.chars().filter(|&c| c != PAGE_END).chain([PAGE_END]));
+        pdf_extract::output_doc_page(&document, &mut PlainTextOutput::new(&mut page), number)?;
+        text.extend(page.chars().filter(|&c| c != PAGE_END));
+        text.push(PAGE_END);
     }
     Ok(text)
 }

@@ -1,4 +1,6 @@
-//! Child processes: found where no repository can have put them, and ended in time.
+//! Starting other programs: git, and the PDF converters.
+//!
+//! A program is looked for only where no repository can have put it, and is ended if it takes too long.
 
 use std::env;
 use std::fs;
@@ -8,13 +10,17 @@ use std::process::{Command, Output, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use super::{Workspace, files};
+use super::files;
+use super::machine::Workspace;
 
 /// Where programs are looked for when `PATH` is not set.
 const DEFAULT_PATH: &str = "/usr/bin:/bin";
+const EXECUTE_BITS: u32 = 0o111;
 
-/// A program that the user installed. Entries of `PATH` that are relative or lie in the project are
-/// left out, both here and for whatever the program starts in turn.
+/// A command for a program that the user installed.
+///
+/// Entries of `PATH` that are relative or lie in the project are left out, both here and for whatever
+/// the program starts in turn.
 pub fn installed(name: &str, workspace: &Workspace) -> io::Result<Command> {
     let path = env::var_os("PATH").unwrap_or_else(|| DEFAULT_PATH.into());
     let folders: Vec<PathBuf> = env::split_paths(&path)
@@ -41,11 +47,15 @@ fn is_in_project(folder: &Path, workspace: &Workspace) -> bool {
 }
 
 fn is_executable(file: &Path) -> bool {
-    fs::metadata(file)
-        .is_ok_and(|it| it.is_file() && (cfg!(windows) || files::mode(&it) & 0o111 != 0))
+    let Ok(metadata) = fs::metadata(file) else {
+        return false;
+    };
+    metadata.is_file() && (cfg!(windows) || files::mode(&metadata) & EXECUTE_BITS != 0)
 }
 
-/// Runs the command to its end. One that outlasts `limit` is killed: `TimedOut`.
+/// Runs the command to its end. One that outlasts `limit` is killed, and the error is `TimedOut`.
+///
+/// What it wrote to standard error is returned only if it failed.
 pub fn run(command: &mut Command, limit: Duration) -> io::Result<Output> {
     let deadline = Instant::now() + limit;
     let mut child = command
@@ -75,12 +85,7 @@ pub fn run(command: &mut Command, limit: Duration) -> io::Result<Output> {
     })
 }
 
-/// What the command prints, or `None` if it fails.
-pub fn output(command: &mut Command, limit: Duration) -> io::Result<Option<Vec<u8>>> {
-    let output = run(command, limit)?;
-    Ok(output.status.success().then_some(output.stdout))
-}
-
+/// Reads on a thread of its own, so that a full pipe never blocks the child and the wait can time out.
 fn read_in_background(mut pipe: impl Read + Send + 'static) -> Receiver<io::Result<Vec<u8>>> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {

@@ -1,4 +1,7 @@
 //! Which folder is the project, and which paths lie in it.
+//!
+//! A git repository may have several work trees: the main one, and those linked to it by
+//! `git worktree add`. All of them count as one [`Project`].
 
 use std::cell::OnceCell;
 use std::fs;
@@ -8,16 +11,17 @@ use super::refs;
 use crate::policy::FILE_NAMES;
 use crate::util::paths;
 
+/// The folders in which an agent is meant to work.
 pub struct Project {
     /// The work tree in which the host started.
     pub root: PathBuf,
-    /// The main work tree, which names the project that linked ones share.
+    /// The main work tree. It is `root`, unless that is a linked one.
     pub main: PathBuf,
-    work_trees: OnceCell<Vec<PathBuf>>,
+    linked: OnceCell<Vec<PathBuf>>,
 }
 
 impl Project {
-    /// The git root at `start`, else the nearest folder with a policy, else `start` itself.
+    /// The project at [`Project::marked_root`], or at `start` itself if nothing marks one.
     pub fn find(start: &Path) -> Project {
         let start = fs::canonicalize(start).unwrap_or_else(|_| paths::normalize(start));
         let root = Project::marked_root(&start).unwrap_or(&start).to_owned();
@@ -25,36 +29,40 @@ impl Project {
         Project {
             root,
             main,
-            work_trees: OnceCell::new(),
+            linked: OnceCell::new(),
         }
     }
 
-    /// The git root at `dir`, else the nearest folder with a policy.
-    pub fn marked_root(dir: &Path) -> Option<&Path> {
-        refs::work_tree(dir).or_else(|| {
-            dir.ancestors()
-                .find(|dir| FILE_NAMES.iter().any(|name| dir.join(name).exists()))
-        })
-    }
-
-    pub fn linked_work_trees(&self) -> &[PathBuf] {
-        self.work_trees
-            .get_or_init(|| refs::linked_work_trees(&self.main))
-    }
-
+    /// A project of which only the name is known.
     pub(super) fn without_disk(root: &Path) -> Project {
         Project {
             root: root.to_owned(),
             main: root.to_owned(),
-            work_trees: OnceCell::from(Vec::new()),
+            linked: OnceCell::from(Vec::new()),
         }
     }
 
-    /// `path` from the top of the innermost work tree of ours that holds it.
+    /// The top of the git work tree that holds `dir`, else the nearest folder with a policy.
+    pub fn marked_root(dir: &Path) -> Option<&Path> {
+        refs::work_tree(dir).or_else(|| dir.ancestors().find(|folder| has_policy(folder)))
+    }
+
+    /// The tops of the work trees that are linked to the main one.
+    pub fn linked_work_trees(&self) -> &[PathBuf] {
+        self.linked
+            .get_or_init(|| refs::linked_work_trees(&self.main))
+    }
+
+    /// `path` from the top of the innermost work tree that holds it, or `None` outside the project.
     pub fn relative<'p>(&self, path: &'p Path) -> Option<&'p Path> {
-        let linked = self.linked_work_trees();
-        let tops = linked.iter().chain([&self.root, &self.main]);
-        tops.filter_map(|top| path.strip_prefix(top).ok())
+        self.linked_work_trees()
+            .iter()
+            .chain([&self.root, &self.main])
+            .filter_map(|top| path.strip_prefix(top).ok())
             .min_by_key(|inside| inside.as_os_str().len())
     }
+}
+
+fn has_policy(dir: &Path) -> bool {
+    FILE_NAMES.iter().any(|name| dir.join(name).exists())
 }

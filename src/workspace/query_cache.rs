@@ -1,4 +1,8 @@
-//! What has been found out for one event: no slow question is asked twice, and all of them end in time.
+//! What has been found out for one event.
+//!
+//! Several rules may ask git the same question, or need the result of the same search. [`QueryCache`]
+//! keeps the answers, counts the time and the work that they took, and collects the problems that the
+//! user must hear of. All of it is forgotten when the event ends, since the call will change the disk.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -11,54 +15,71 @@ use super::budget::Budget;
 use super::git::Answer;
 use crate::model::Find;
 
-const KEPT_SEARCHES: usize = 16;
+const MAX_KEPT_SEARCHES: usize = 16;
+const BUDGET_SPENT: &str =
+    "this call's patterns and searches cover too many files, so only the first were judged";
 
+/// The slow answers about one event, and what they have cost.
 #[derive(Default)]
 pub struct QueryCache {
-    /// By git's folder and arguments.
+    /// The key is the folder in which git ran, followed by its arguments.
     git_answers: RefCell<BTreeMap<Vec<OsString>, Answer>>,
+    /// How long git has run in all.
     pub git_time: Cell<Duration>,
-    searches: RefCell<Vec<(Rc<Find>, Vec<PathBuf>)>>,
+    /// The latest comes first.
+    searches: RefCell<Vec<FinishedSearch>>,
     pub budget: Budget,
-    /// Why a fact could not be had, for the user.
-    troubles: RefCell<Vec<String>>,
+    problems: RefCell<Vec<String>>,
+}
+
+struct FinishedSearch {
+    find: Rc<Find>,
+    found: Vec<PathBuf>,
 }
 
 impl QueryCache {
-    pub fn git_answer(&self, args: Vec<OsString>, ask: impl FnOnce() -> Answer) -> Answer {
+    /// Git's answer to `question`. Only the first time is `ask` called for it.
+    pub fn git_answer(&self, question: Vec<OsString>, ask: impl FnOnce() -> Answer) -> Answer {
         self.git_answers
             .borrow_mut()
-            .entry(args)
+            .entry(question)
             .or_insert_with(ask)
             .clone()
     }
 
+    /// The files that `find` finds. `search` is called unless it is among the latest searches.
     pub fn found_by(&self, find: &Rc<Find>, search: impl FnOnce() -> Vec<PathBuf>) -> Vec<PathBuf> {
         let mut searches = self.searches.borrow_mut();
-        if let Some((_, found)) = searches.iter().find(|(known, _)| known == find) {
-            return found.clone();
+        if let Some(earlier) = searches.iter().find(|earlier| earlier.find == *find) {
+            return earlier.found.clone();
         }
-        searches.truncate(KEPT_SEARCHES - 1);
-        searches.insert(0, (Rc::clone(find), search()));
-        searches[0].1.clone()
+        let found = search();
+        let finished = FinishedSearch {
+            find: Rc::clone(find),
+            found: found.clone(),
+        };
+        searches.insert(0, finished);
+        searches.truncate(MAX_KEPT_SEARCHES);
+        found
     }
 
-    pub fn report(&self, trouble: String) {
-        let mut troubles = self.troubles.borrow_mut();
-        if !troubles.contains(&trouble) {
-            troubles.push(trouble);
+    /// Notes, once, why a fact could not be had.
+    pub fn report(&self, problem: String) {
+        let mut problems = self.problems.borrow_mut();
+        if !problems.contains(&problem) {
+            problems.push(problem);
         }
     }
 
-    /// Forgets all, since the disk will change, and returns the troubles.
+    /// Forgets everything, and returns the problems that were reported.
     pub fn close(&self) -> Vec<String> {
-        self.git_answers.take();
-        self.git_time.take();
-        self.searches.take();
+        self.git_answers.borrow_mut().clear();
+        self.git_time.set(Duration::ZERO);
+        self.searches.borrow_mut().clear();
         if self.budget.is_spent() {
-            self.report("this call's patterns and searches cover too many files, so only the first were judged".into());
+            self.report(BUDGET_SPENT.to_owned());
         }
         self.budget.renew();
-        self.troubles.take()
+        self.problems.take()
     }
 }

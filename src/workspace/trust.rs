@@ -7,13 +7,15 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use super::{Workspace, files, refs, user};
+use super::machine::Workspace;
+use super::{files, refs, user};
 use crate::util::{paths, text};
 
 /// Systems give up on a path after this many links.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 /// Git searches an index that is larger than this faster than we do.
 const SEARCHED_INDEX_BYTES: u64 = 1 << 20;
+const MAX_SHOWN_CHARS: usize = 80;
 
 /// Who put something where it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +38,7 @@ pub struct ForeignLink {
 
 impl fmt::Display for ForeignLink {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let link = text::excerpt(&self.link.to_string_lossy(), 80);
+        let link = text::excerpt(&self.link.to_string_lossy(), MAX_SHOWN_CHARS);
         let whose = match self.origin {
             Origin::Repository => "that came with the repository",
             _ => "that git cannot show to be your own",
@@ -61,7 +63,7 @@ fn is_home_or_root(project: &Path) -> bool {
     project.parent().is_none() || home.is_some_and(|home| home == project)
 }
 
-/// The folders that lead to `path` must hold no link.
+/// Who put the file or link at `path` there. The folders that lead to it must hold no link.
 pub fn origin(project: &Path, path: &Path) -> Origin {
     if !is_exposed(project, path) {
         return Origin::User;
@@ -121,6 +123,7 @@ fn index_may_name(top: &Path, path: &Path) -> bool {
     })
 }
 
+/// Whether git keeps most of the index in a second file. If we cannot tell, it may.
 fn is_split(index: &Path) -> bool {
     let Some(Ok(siblings)) = index.parent().map(fs::read_dir) else {
         return true;
@@ -133,9 +136,9 @@ fn is_split(index: &Path) -> bool {
 /// Fails if the way to `path` leads through a link that the repository may have planted. Where the
 /// user's own links lead is checked too.
 pub fn check_links(project: &Path, path: &Path) -> Result<(), ForeignLink> {
-    let mut way = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    for _ in 0..=MOST_LINKS {
-        let Some(step) = first_link(&way) else {
+    let mut current = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    for _ in 0..=MAX_LINKS {
+        let Some(step) = first_link(&current) else {
             break;
         };
         let origin = origin(project, &step.link);
@@ -146,15 +149,16 @@ pub fn check_links(project: &Path, path: &Path) -> Result<(), ForeignLink> {
                 origin,
             });
         }
-        way = step.way_on;
+        current = step.redirected;
     }
     Ok(())
 }
 
+/// A link that was met on the way along a path.
 struct LinkStep {
     link: PathBuf,
     /// The whole path, with the link's target in place of the link.
-    way_on: PathBuf,
+    redirected: PathBuf,
 }
 
 fn first_link(path: &Path) -> Option<LinkStep> {
@@ -165,11 +169,11 @@ fn first_link(path: &Path) -> Option<LinkStep> {
         // No link has been met yet, so `..` means what it says.
         so_far = paths::normalize(&so_far);
         if let Ok(target) = fs::read_link(&so_far) {
-            let mut way_on = so_far.parent()?.join(target);
-            way_on.extend(parts);
+            let mut redirected = so_far.parent()?.join(target);
+            redirected.extend(parts);
             return Some(LinkStep {
                 link: so_far,
-                way_on,
+                redirected,
             });
         }
     }

@@ -1,29 +1,44 @@
-//! The user's own folders, from the environment alone. Without `HOME`, `dirs` would ask the user
-//! database, and that can crash a statically linked program.
+//! The user's own folders, found from the environment alone.
+//!
+//! Without `HOME`, the `dirs` crate would ask the system's user database, and that can crash a
+//! statically linked program. So it is called only when it will find its answer in a variable.
 
-use std::path::PathBuf;
+use std::env;
+use std::path::{Path, PathBuf};
 
-fn is_named_by(variable: &str) -> bool {
-    let is_set = |name| std::env::var_os(name).is_some_and(|dir| PathBuf::from(dir).is_absolute());
-    cfg!(windows) || is_set("HOME") || cfg!(target_os = "linux") && is_set(variable)
-}
-
+/// The home directory.
 pub fn home() -> Option<PathBuf> {
-    is_named_by("HOME").then(dirs::home_dir)?
+    if !can_find_dir("HOME") {
+        return None;
+    }
+    dirs::home_dir()
 }
 
+/// Where the user's own policy belongs. The file need not exist.
 pub fn policy_file() -> Option<PathBuf> {
-    Some(
-        is_named_by("XDG_CONFIG_HOME")
-            .then(dirs::config_dir)??
-            .join("toolrail/config.toml"),
-    )
+    if !can_find_dir("XDG_CONFIG_HOME") {
+        return None;
+    }
+    Some(dirs::config_dir()?.join("toolrail/config.toml"))
 }
 
+/// Where our state belongs. The folder need not exist.
 pub fn state_dir() -> Option<PathBuf> {
-    Some(
-        is_named_by("XDG_STATE_HOME")
-            .then(|| dirs::state_dir().or_else(dirs::data_local_dir))??
-            .join("toolrail"),
-    )
+    if !can_find_dir("XDG_STATE_HOME") {
+        return None;
+    }
+    let base = dirs::state_dir().or_else(dirs::data_local_dir)?;
+    Some(base.join("toolrail"))
+}
+
+/// Whether `dirs` can safely be asked for the folder that `linux_variable` names on Linux.
+fn can_find_dir(linux_variable: &str) -> bool {
+    if cfg!(windows) || names_dir("HOME") {
+        return true;
+    }
+    cfg!(target_os = "linux") && names_dir(linux_variable)
+}
+
+fn names_dir(variable: &str) -> bool {
+    env::var_os(variable).is_some_and(|dir| Path::new(&dir).is_absolute())
 }

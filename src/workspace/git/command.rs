@@ -1,4 +1,4 @@
-//! How git is started, and how it fails. Every call of ours goes through [`Repository::ask`].
+//! How git is started. Every call of ours goes through [`Repository::ask`].
 //!
 //! Git takes no lock, ends in time, and runs no program that the repository chose: no hook, monitor,
 //! pager or transport, and none of the filters that `config` finds. A question that looks at the work
@@ -8,21 +8,23 @@
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
-use super::{Repository, config};
-use crate::util::secrets;
-use crate::workspace::{process, refs};
+use super::answer::{self, Answer, Failure};
+use super::config;
+use super::repository::Repository;
+use crate::util::paths;
+use crate::workspace::{files, process, refs};
 
-/// For all the questions about one call.
+/// How long git may take over all the questions about one call.
 const TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Compares which commit a submodule is at, and does not look at its files.
+/// With this option git compares which commit a submodule is at, and does not look at its files.
 pub const NO_SUBMODULE_CONTENT: &str = "--ignore-submodules=dirty";
 
-/// These outrank every configuration file.
+/// Values for `git -c`, which outrank every configuration file.
 const SETTINGS: &[&str] = &[
     // Older versions of git would take `false` for the name of a program.
     "core.fsmonitor=",
@@ -52,52 +54,15 @@ const REMOVED_VARIABLES: &[&str] = &[
     "GIT_WORK_TREE",
 ];
 
-/// What a healthy git says about a revision or a path that does not exist.
-const WAYS_TO_SAY_NO: &[&str] = &[
-    "ambiguous argument",
-    "bad file",
-    "bad revision",
-    "beyond a symbolic link",
-    "cannot resolve 'simple' push",
-    "does not exist",
-    "does not have any commits",
-    "does not point to a branch",
-    "exists on disk, but not in",
-    "has no local tracking branch",
-    "invalid diff option",
-    "invalid object name",
-    "invalid revision range",
-    "is not a symbolic ref",
-    "log for ",
-    "no such branch",
-    "no upstream",
-    "not a valid object name",
-    "not stored as a remote-tracking branch",
-    "outside repository",
-    "pathspec",
-    "push has no destination",
-    "push refspecs for",
-    "unknown change class",
-];
-
-/// Why git gave no output.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Failure {
-    /// Git works, and the answer is no: there is no such revision, for example.
-    No,
-    /// Git could not answer. The text continues a sentence that starts with "git".
-    Broken(String),
-}
-
-pub type Answer = Result<Vec<u8>, Failure>;
-
 impl Repository<'_> {
-    /// Runs git in `dir`, once for each event. If git is broken, the user is told.
+    /// Runs git in `dir`, unless it was asked the same during this event.
+    ///
+    /// If git is broken, the user is told.
     pub fn ask<S: AsRef<OsStr>>(&self, dir: &Path, args: impl IntoIterator<Item = S>) -> Answer {
-        let args: Vec<OsString> = args.into_iter().map(|it| it.as_ref().into()).collect();
+        let args: Vec<OsString> = args.into_iter().map(|arg| arg.as_ref().into()).collect();
         let answer = self
             .overrides(dir)
-            .and_then(|overrides| self.cached(dir, &overrides, &args));
+            .and_then(|overrides| self.run_once(dir, &overrides, &args));
         if let Err(Failure::Broken(problem)) = &answer {
             self.failed.set(true);
             self.report(problem);
@@ -105,15 +70,15 @@ impl Repository<'_> {
         answer
     }
 
-    /// Whether any question so far found git broken, so that an empty answer proves nothing.
-    pub fn has_failed(&self) -> bool {
-        self.failed.get()
+    /// Asks at the top of the work tree, for an answer that is text. It is trimmed.
+    pub(super) fn ask_for_text(&self, args: &[&str]) -> Option<String> {
+        let output = self.ask(&self.top, args).ok()?;
+        Some(String::from_utf8_lossy(output.trim_ascii()).into_owned())
     }
 
-    pub(super) fn report(&self, problem: &str) {
-        self.workspace.queries.report(format!(
-            "git {problem}, so unsaved work may have gone unseen"
-        ));
+    /// Asks at the top of the work tree, for a list of paths. The arguments must include `-z`.
+    pub(super) fn ask_for_paths(&self, args: &[&str]) -> Vec<PathBuf> {
+        paths_in(self.ask(&self.top, args), &self.top)
     }
 
     /// Settings that switch off the programs named by the repository that git would find from `dir`.
@@ -121,8 +86,8 @@ impl Repository<'_> {
         // Git follows links, so it may find another repository than the path's spelling suggests.
         let dir = fs::canonicalize(dir).map_err(|_| Failure::No)?;
         let top = refs::work_tree(&dir).ok_or(Failure::No)?;
-        let mut way_up = dir.ancestors().take_while(|it| it.starts_with(top));
-        if let Some(bare) = way_up.find(|it| is_bare_repository(it)) {
+        let mut way_up = dir.ancestors().take_while(|folder| folder.starts_with(top));
+        if let Some(bare) = way_up.find(|folder| is_bare_repository(folder)) {
             return Err(Failure::Broken(format!(
                 "was not asked about {}, a bare repository that could name programs to run",
                 self.workspace.show(bare)
@@ -134,20 +99,15 @@ impl Repository<'_> {
         if !config::may_name_programs(top) {
             return Ok(Vec::new());
         }
-        config::overrides(&self.cached(top, &[], &config::LIST.map(OsString::from))?)
+        let listing = self.run_once(top, &[], &config::LIST.map(OsString::from))?;
+        config::overrides(&listing)
     }
 
-    fn cached(&self, dir: &Path, overrides: &[String], args: &[OsString]) -> Answer {
+    fn run_once(&self, dir: &Path, overrides: &[String], args: &[OsString]) -> Answer {
         let question = [&[dir.into()], args].concat();
         self.workspace.queries.git_answer(question, || {
-            match self.run_in_time(dir, overrides, args) {
-                Ok(output) => answer_from(output),
-                Err(error) if error.kind() == ErrorKind::TimedOut => Err(Failure::Broken(format!(
-                    "did not answer in {} seconds",
-                    TIMEOUT.as_secs()
-                ))),
-                Err(error) => Err(Failure::Broken(format!("could not be run ({error})"))),
-            }
+            let output = self.run_in_time(dir, overrides, args);
+            answer::from_output(output.map_err(|error| failure_to_run(&error))?)
         })
     }
 
@@ -180,6 +140,7 @@ impl Repository<'_> {
             command.env_remove(name);
         }
         command.envs(ENVIRONMENT.iter().copied());
+        // If this `.git` is damaged, git must not go on to a repository further up.
         let dir = fs::canonicalize(dir)?;
         if let Some(ceiling) = refs::work_tree(&dir).and_then(Path::parent) {
             command.env("GIT_CEILING_DIRECTORIES", ceiling);
@@ -188,44 +149,43 @@ impl Repository<'_> {
     }
 }
 
+fn failure_to_run(error: &io::Error) -> Failure {
+    if error.kind() == ErrorKind::TimedOut {
+        return Failure::Broken(format!("did not answer in {} seconds", TIMEOUT.as_secs()));
+    }
+    Failure::Broken(format!("could not be run ({error})"))
+}
+
 /// Unlike a `.git` folder, such a folder can be committed, with a configuration of its author's choice.
 fn is_bare_repository(dir: &Path) -> bool {
-    fs::symlink_metadata(dir.join("HEAD")).is_ok()
-        && (dir.join("objects").is_dir() && dir.join("refs").is_dir()
-            || dir.join("commondir").exists())
+    if fs::symlink_metadata(dir.join("HEAD")).is_err() {
+        return false;
+    }
+    let has_own_objects = dir.join("objects").is_dir() && dir.join("refs").is_dir();
+    has_own_objects || dir.join("commondir").exists()
 }
 
 /// Some sandboxes make an empty `.git` folder where there is no repository.
 fn is_placeholder(dot_git: &Path) -> bool {
-    !dot_git.join("HEAD").exists() && fs::read_dir(dot_git).is_ok_and(|mut it| it.next().is_none())
+    !dot_git.join("HEAD").exists()
+        && fs::read_dir(dot_git).is_ok_and(|mut entries| entries.next().is_none())
 }
 
-fn answer_from(output: Output) -> Answer {
-    if output.status.success() {
-        return Ok(output.stdout);
+/// The paths in an answer whose names end in NUL bytes, and are relative to `base`.
+pub fn paths_in(answer: Answer, base: &Path) -> Vec<PathBuf> {
+    answer
+        .unwrap_or_default()
+        .split(|&byte| byte == 0)
+        .filter_map(|name| path_from_name(name, base))
+        .collect()
+}
+
+/// The full path for a name that git printed, or `None` if the name is blank.
+pub fn path_from_name(name: &[u8], base: &Path) -> Option<PathBuf> {
+    // `git log` puts a newline before the first name of each commit.
+    let name = name.trim_ascii_start();
+    if name.is_empty() {
+        return None;
     }
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    let complaint = stderr
-        .lines()
-        .filter(|line| !line.starts_with("warning: ") && !line.starts_with("hint: "))
-        .find(|line| !line.trim().is_empty());
-    let Some(complaint) = complaint else {
-        // With `--quiet`, a no is an exit code of 1 and nothing else.
-        return Err(match output.status.code() {
-            Some(1) => Failure::No,
-            _ => Failure::Broken(format!("failed ({})", output.status)),
-        });
-    };
-    let complaint = complaint
-        .trim_start_matches("fatal: ")
-        .trim_start_matches("error: ");
-    let lower_case = complaint.to_lowercase();
-    // The message about ownership quotes the repository's path, which may hold any word.
-    if !lower_case.contains("dubious ownership")
-        && WAYS_TO_SAY_NO.iter().any(|no| lower_case.contains(no))
-    {
-        return Err(Failure::No);
-    }
-    let complaint = secrets::excerpt(complaint, 160);
-    Err(Failure::Broken(format!("failed ({complaint})")))
+    Some(paths::normalize(&base.join(files::path_from_bytes(name))))
 }

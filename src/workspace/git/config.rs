@@ -6,9 +6,10 @@
 //! for the rest, git lists its configuration once for each event.
 
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::command::Failure;
+use super::answer::Failure;
+use super::folders::GitFolders;
 use crate::workspace::files;
 
 /// The arguments that make git print what [`overrides`] reads.
@@ -19,8 +20,8 @@ const MAX_BYTES: u64 = 1 << 20;
 /// Sections that name programs, or other files that may.
 const SUSPECT_SECTIONS: &[&str] = &["[filter", "[hook", "[include"];
 
-/// What these tools write into a repository's configuration. They are looked up on the user's `PATH`,
-/// and without them clean files would look modified.
+/// The filters of well-known tools, which stay on. They are looked up on the user's `PATH`, and
+/// without them clean files would look modified.
 const KNOWN_FILTERS: &[&str] = &[
     "cat",
     "git-crypt clean",
@@ -33,46 +34,22 @@ const KNOWN_FILTERS: &[&str] = &[
 /// Where packages put those tools. git-crypt writes its full path.
 const SYSTEM_FOLDERS: &[&str] = &["/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"];
 
+/// What switches off a filter, and what a hook.
+const NO_FILTER: &[&str] = &["clean=", "smudge=", "process=", "required=false"];
+const NO_HOOK: &[&str] = &["enabled=false"];
+
+/// A section of the configuration that names a program, and the settings that switch it off.
+struct Switch<'a> {
+    section: &'a str,
+    settings: &'static [&'static str],
+}
+
 /// False only if it is certain that the repository at `top` names no program.
 pub fn may_name_programs(top: &Path) -> bool {
     let Some(folders) = GitFolders::of(top) else {
         return true;
     };
     is_suspect(&folders.common.join("config")) || is_suspect(&folders.own.join("config.worktree"))
-}
-
-/// Where a work tree's repository is. The paths are read exactly as git reads them, since any tidying
-/// would let a repository show us one folder and git another.
-pub struct GitFolders {
-    /// It holds this work tree's `HEAD` and index.
-    pub own: PathBuf,
-    /// It holds what linked work trees share.
-    pub common: PathBuf,
-}
-
-impl GitFolders {
-    pub fn of(top: &Path) -> Option<GitFolders> {
-        let mut own = top.join(".git");
-        if !own.is_dir() {
-            own = top.join(path_in(&own, b"gitdir: ")?);
-        }
-        let pointer = own.join("commondir");
-        let common = if pointer.exists() {
-            own.join(path_in(&pointer, b"")?)
-        } else {
-            own.clone()
-        };
-        Some(GitFolders { own, common })
-    }
-}
-
-fn path_in(file: &Path, prefix: &[u8]) -> Option<PathBuf> {
-    let (bytes, _) = files::read_start(file, MAX_BYTES).ok()?;
-    let mut path = bytes.strip_prefix(prefix)?;
-    while let [rest @ .., b'\n' | b'\r'] = path {
-        path = rest;
-    }
-    (!path.contains(&0)).then(|| files::path_from_bytes(path))
 }
 
 fn is_suspect(file: &Path) -> bool {
@@ -85,12 +62,16 @@ fn is_suspect(file: &Path) -> bool {
     // A backslash could hide the word.
     let may_extend_lfs =
         text.contains("[lfs") && (text.contains("extension") || text.contains('\\'));
-    may_extend_lfs || SUSPECT_SECTIONS.iter().any(|it| text.contains(it))
+    may_extend_lfs
+        || SUSPECT_SECTIONS
+            .iter()
+            .any(|section| text.contains(section))
 }
 
 /// Values for `git -c` that switch off each program that the repository's own files name.
 pub fn overrides(listing: &[u8]) -> Result<Vec<String>, Failure> {
     let listing = String::from_utf8_lossy(listing);
+    // Scopes and settings alternate. A setting is its key, a newline and its value.
     let mut fields = listing.split('\0');
     let mut overrides = Vec::new();
     while let (Some(scope), Some(setting)) = (fields.next(), fields.next()) {
@@ -98,38 +79,55 @@ pub fn overrides(listing: &[u8]) -> Result<Vec<String>, Failure> {
             continue;
         }
         let (key, value) = setting.split_once('\n').unwrap_or((setting, ""));
-        let Some((owner, name)) = key.rsplit_once('.') else {
+        let Some(Switch { section, settings }) = switch_for(key, value) else {
             continue;
         };
-        let is_filter = owner.starts_with("filter.") && matches!(name, "clean" | "process");
-        let (owner, settings): (&str, &[&str]) = if is_filter && !is_known_filter(value) {
-            (owner, NO_FILTER)
-        } else if owner.starts_with("lfs.extension.") {
-            // git-lfs would run the extension.
-            ("filter.lfs", NO_FILTER)
-        } else if owner.starts_with("hook.") {
-            (owner, &["enabled=false"])
-        } else {
-            continue;
-        };
-        if owner.contains(['=', char::REPLACEMENT_CHARACTER]) {
-            return Err(Failure::Broken(
-                "was not asked, because the repository names a program that cannot be switched off"
-                    .into(),
-            ));
+        // `git -c` has no way to spell such a name.
+        if section.contains(['=', char::REPLACEMENT_CHARACTER]) {
+            let problem =
+                "was not asked, because the repository names a program that cannot be switched off";
+            return Err(Failure::Broken(problem.to_owned()));
         }
-        overrides.extend(settings.iter().map(|setting| format!("{owner}.{setting}")));
+        overrides.extend(
+            settings
+                .iter()
+                .map(|setting| format!("{section}.{setting}")),
+        );
     }
     Ok(overrides)
 }
 
-const NO_FILTER: &[&str] = &["clean=", "smudge=", "process=", "required=false"];
+/// `None` if the setting makes git run nothing that must be switched off.
+fn switch_for<'a>(key: &'a str, value: &str) -> Option<Switch<'a>> {
+    let (section, name) = key.rsplit_once('.')?;
+    let is_filter = section.starts_with("filter.") && matches!(name, "clean" | "process");
+    if is_filter && !is_known_filter(value) {
+        return Some(Switch {
+            section,
+            settings: NO_FILTER,
+        });
+    }
+    // git-lfs would run the extension, so git-lfs itself must not run.
+    if section.starts_with("lfs.extension.") {
+        return Some(Switch {
+            section: "filter.lfs",
+            settings: NO_FILTER,
+        });
+    }
+    if section.starts_with("hook.") {
+        return Some(Switch {
+            section,
+            settings: NO_HOOK,
+        });
+    }
+    None
+}
 
 fn is_known_filter(command: &str) -> bool {
     let (program, arguments) = command.split_once(' ').unwrap_or((command, ""));
     let program = program
         .strip_prefix('"')
-        .and_then(|it| it.strip_suffix('"'))
+        .and_then(|rest| rest.strip_suffix('"'))
         .unwrap_or(program);
     let name = SYSTEM_FOLDERS
         .iter()

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::config::GitFolders;
+use super::folders::GitFolders;
 use crate::workspace::files;
 
 const MARK: &[u8] = b"# Personal, added by `toolrail install`:";
@@ -16,7 +16,7 @@ const MARK: &[u8] = b"# Personal, added by `toolrail install`:";
 /// The list as it is on disk, with any changes that have not been saved yet.
 pub struct ExcludeFile {
     pub path: PathBuf,
-    /// Each with its line ending.
+    /// Each line includes its line ending.
     lines: Vec<Vec<u8>>,
 }
 
@@ -25,7 +25,7 @@ impl ExcludeFile {
     pub fn open(top: &Path) -> Result<ExcludeFile> {
         let folders = GitFolders::of(top).context("its .git names no repository")?;
         ensure!(
-            belongs_to(&folders, top),
+            folders.belong_to(top),
             "its .git leads to a folder that is not known to be this project's repository"
         );
         let info = fs::canonicalize(&folders.common)?.join("info");
@@ -36,11 +36,9 @@ impl ExcludeFile {
             path.display()
         );
         let bytes = match files::read_start(&path, u64::MAX) {
+            Ok((bytes, _)) => bytes,
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-            read => {
-                read.with_context(|| format!("cannot read {}", path.display()))?
-                    .0
-            }
+            Err(error) => return Err(error).context(format!("cannot read {}", path.display())),
         };
         let lines = bytes.split_inclusive(|&byte| byte == b'\n');
         Ok(ExcludeFile {
@@ -52,10 +50,16 @@ impl ExcludeFile {
     /// Lists `file`, given from the top of the work tree. False if it was listed already.
     pub fn add(&mut self, file: &str) -> bool {
         let pattern = format!("/{file}");
-        if self.lines.iter().any(|line| is(line, pattern.as_bytes())) {
+        if self
+            .lines
+            .iter()
+            .any(|line| line_is(line, pattern.as_bytes()))
+        {
             return false;
         }
-        if let Some(last) = self.lines.last_mut().filter(|it| !it.ends_with(b"\n")) {
+        if let Some(last) = self.lines.last_mut()
+            && !last.ends_with(b"\n")
+        {
             last.push(b'\n');
         }
         self.lines.push([MARK, b"\n"].concat());
@@ -63,13 +67,13 @@ impl ExcludeFile {
         true
     }
 
-    /// False if no line of ours lists `file`.
+    /// Takes `file` off the list. False if no line of ours lists it.
     pub fn remove(&mut self, file: &str) -> bool {
         let pattern = format!("/{file}");
         let found = self
             .lines
             .windows(2)
-            .position(|pair| is(&pair[0], MARK) && is(&pair[1], pattern.as_bytes()));
+            .position(|pair| line_is(&pair[0], MARK) && line_is(&pair[1], pattern.as_bytes()));
         let Some(index) = found else {
             return false;
         };
@@ -77,6 +81,7 @@ impl ExcludeFile {
         true
     }
 
+    /// Replaces the file on disk in one step.
     pub fn save(&self) -> Result<()> {
         self.write()
             .with_context(|| format!("cannot write {}", self.path.display()))
@@ -86,7 +91,8 @@ impl ExcludeFile {
         let folder = self.path.parent().ok_or(io::ErrorKind::NotFound)?;
         fs::create_dir_all(folder)?;
         // Unlike a plain temporary file, this one gets the mode that the user's umask gives.
-        let mut draft = tempfile::Builder::new().make_in(folder, |it| fs::File::create_new(it))?;
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
         if let Ok(metadata) = self.path.metadata() {
             draft.as_file().set_permissions(metadata.permissions())?;
         }
@@ -96,27 +102,6 @@ impl ExcludeFile {
     }
 }
 
-fn is(line: &[u8], text: &[u8]) -> bool {
+fn line_is(line: &[u8], text: &[u8]) -> bool {
     line.trim_ascii_end() == text
-}
-
-/// A `.git` that came in an archive could point at any folder of the user's.
-fn belongs_to(folders: &GitFolders, top: &Path) -> bool {
-    let (Ok(own), Ok(common)) = (
-        fs::canonicalize(&folders.own),
-        fs::canonicalize(&folders.common),
-    ) else {
-        return false;
-    };
-    let dot_git = top.join(".git");
-    let is_submodule = top
-        .ancestors()
-        .skip(1)
-        .any(|above| common.starts_with(above.join(".git/modules")));
-    // A linked work tree's folder lies in the repository, and points back.
-    let is_linked = own.starts_with(common.join("worktrees"))
-        && fs::read_to_string(own.join("gitdir")).is_ok_and(|back| {
-            fs::canonicalize(own.join(back.trim_end())).is_ok_and(|back| back == dot_git)
-        });
-    common == dot_git || is_submodule || is_linked
 }

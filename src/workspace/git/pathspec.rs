@@ -1,4 +1,7 @@
-//! Which files a git command's pathspecs take in, worked out without git.
+//! Which files a git command works on, worked out without git.
+//!
+//! A *pathspec* is git's argument for choosing files: a path or a glob, which may start with "magic"
+//! such as `:/` (from the top of the work tree) or `:!` (leave these out).
 
 use std::path::Path;
 
@@ -6,7 +9,7 @@ use crate::model::Git;
 use crate::util::paths;
 use crate::workspace::refs;
 
-const EXCLUDING: &[&str] = &[":!", ":^", ":(exclude)"];
+const EXCLUDING_MAGIC: &[&str] = &[":!", ":^", ":(exclude)"];
 
 /// Whether a command with these pathspecs works on `path`. With none, it works on the whole work tree.
 pub fn covers(git: &Git, pathspecs: &[String], path: &Path) -> bool {
@@ -16,30 +19,53 @@ pub fn covers(git: &Git, pathspecs: &[String], path: &Path) -> bool {
     if path.parent().and_then(refs::work_tree) != Some(top) {
         return false;
     }
-    let mut is_included = None;
+    if pathspecs.is_empty() {
+        return true;
+    }
+    let mut has_inclusion = false;
+    let mut is_included = false;
     for pathspec in pathspecs {
-        match EXCLUDING.iter().find_map(|it| pathspec.strip_prefix(it)) {
-            // After the short signs, a slash means the top of the work tree.
-            Some(rest)
-                if rest.starts_with('/') && names(&format!(":{rest}"), &git.dir, top, path) =>
-            {
+        if let Some(excluded) = excluded_by(pathspec) {
+            if excludes(excluded, &git.dir, top, path) {
                 return false;
             }
-            Some(rest) if names(rest, &git.dir, top, path) => return false,
-            Some(_) => {}
-            // An exclusion with further magic, which we do not follow.
-            None if pathspec.starts_with(":(") && pathspec.contains("exclude") => return false,
-            None => *is_included.get_or_insert(false) |= names(pathspec, &git.dir, top, path),
+        } else if pathspec.starts_with(":(") && pathspec.contains("exclude") {
+            // We do not follow an exclusion with further magic, so it may leave out anything.
+            return false;
+        } else {
+            has_inclusion = true;
+            is_included |= names(pathspec, &git.dir, top, path);
         }
     }
-    is_included.unwrap_or(pathspecs.is_empty() || path.starts_with(&git.dir))
+    if has_inclusion {
+        return is_included;
+    }
+    // Exclusions alone are taken out of the folder in which git runs.
+    path.starts_with(&git.dir)
 }
 
+/// What follows the magic, if the pathspec is an exclusion.
+fn excluded_by(pathspec: &str) -> Option<&str> {
+    EXCLUDING_MAGIC
+        .iter()
+        .find_map(|magic| pathspec.strip_prefix(magic))
+}
+
+fn excludes(excluded: &str, dir: &Path, top: &Path, path: &Path) -> bool {
+    // After the short magic, a slash means the top of the work tree.
+    if excluded.starts_with('/') && names(&format!(":{excluded}"), dir, top, path) {
+        return true;
+    }
+    names(excluded, dir, top, path)
+}
+
+/// Whether `pathspec`, given in `dir`, names `path` or a folder above it.
 fn names(pathspec: &str, dir: &Path, top: &Path, path: &Path) -> bool {
-    let pattern = paths::normalize(&match pathspec.strip_prefix(":/") {
+    let pattern = match pathspec.strip_prefix(":/") {
         Some(from_top) => top.join(from_top),
         None => dir.join(pathspec.trim_start_matches(":(literal)")),
-    });
+    };
+    let pattern = paths::normalize(&pattern);
     path.starts_with(&pattern)
         || paths::wildcard(&pattern.to_string_lossy(), &path.to_string_lossy())
 }

@@ -2,15 +2,15 @@
 //!
 //! Git is never left to enter them by itself, since each has a configuration of its own.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::Repository;
-use super::config::GitFolders;
+use super::folders::GitFolders;
+use super::repository::Repository;
 use crate::workspace::files;
 
-/// The mode of a submodule's entry, as the index stores it.
+/// The mode of a submodule's entry, as the index stores it and as `git ls-files` prints it.
 const STORED_MODE: [u8; 4] = 0o160_000_u32.to_be_bytes();
+const PRINTED_MODE: &[u8] = b"160000 ";
 const MAX_INDEX_BYTES: u64 = 64 << 20;
 
 impl Repository<'_> {
@@ -19,12 +19,10 @@ impl Repository<'_> {
         if !self.may_have_submodules() {
             return Vec::new();
         }
-        let listing = self.ask(&self.top, ["ls-files", "--stage", "-z"]);
-        listing
+        self.ask(&self.top, ["ls-files", "--stage", "-z"])
             .unwrap_or_default()
             .split(|&byte| byte == 0)
-            .filter(|line| line.starts_with(b"160000 "))
-            .filter_map(|line| line.splitn(2, |&byte| byte == b'\t').nth(1))
+            .filter_map(submodule_name)
             .map(|name| self.top.join(files::path_from_bytes(name)))
             .filter(|dir| !dir.is_symlink() && *dir != self.top && dir.join(".git").exists())
             .collect()
@@ -34,8 +32,8 @@ impl Repository<'_> {
     pub(super) fn has_submodule_with_programs(&self) -> bool {
         self.submodules().into_iter().any(|top| {
             let submodule = Repository::new(top, self.workspace);
-            submodule.overrides(&submodule.top) != Ok(Vec::new())
-                || submodule.has_submodule_with_programs()
+            let names_none = submodule.overrides(&submodule.top) == Ok(Vec::new());
+            !names_none || submodule.has_submodule_with_programs()
         })
     }
 
@@ -47,17 +45,24 @@ impl Repository<'_> {
         let Ok((index, metadata)) = files::read_start(&own.join("index"), MAX_INDEX_BYTES) else {
             return false;
         };
-        // A split index keeps most of its entries in another file.
-        let is_split = fs::read_dir(&own)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .any(|file| {
-                let name = file.file_name();
-                name.as_encoded_bytes().starts_with(b"sharedindex.")
-            });
-        is_split
+        has_split_index(&own)
             || metadata.len() > MAX_INDEX_BYTES
-            || index.windows(4).any(|bytes| bytes == STORED_MODE)
+            || index
+                .windows(STORED_MODE.len())
+                .any(|bytes| bytes == STORED_MODE)
     }
+}
+
+/// The name in a line that reads `MODE HASH STAGE<tab>NAME`, if the mode is a submodule's.
+fn submodule_name(line: &[u8]) -> Option<&[u8]> {
+    let rest = line.strip_prefix(PRINTED_MODE)?;
+    rest.splitn(2, |&byte| byte == b'\t').nth(1)
+}
+
+/// A split index keeps most of its entries in another file.
+fn has_split_index(git_dir: &Path) -> bool {
+    files::entries(git_dir).any(|file| {
+        let name = file.file_name().unwrap_or_default();
+        name.as_encoded_bytes().starts_with(b"sharedindex.")
+    })
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Doomed, Kept, Loss, Tally, VcsStatus};
 use crate::model::{Git, GitAction, Ignored, Spared};
-use crate::workspace::git::{Commits, Entry, Repository, covers};
+use crate::workspace::{Commits, Repository, StatusEntry, covers};
 
 impl Tally<'_> {
     pub(super) fn add_git(&mut self, index: usize, git: &Git, repository: &Repository) {
@@ -101,7 +101,7 @@ impl Tally<'_> {
             return;
         };
         let other = source.as_deref().filter(|source| *source != "HEAD");
-        let is_lost = |entry: &Entry| match spares {
+        let is_lost = |entry: &StatusEntry| match spares {
             Spared::NewlyAdded if source.is_some() && other.is_none() && entry.index == b'A' => {
                 false
             }
@@ -126,7 +126,7 @@ impl Tally<'_> {
             self.losses.indexes.push(repository.top.clone());
         }
         if *staged_too && pathspecs.is_empty() && self.prior_steps.touches_index(index) {
-            let is_added = |it: &Entry| {
+            let is_added = |it: &StatusEntry| {
                 self.prior_steps
                     .staging(index, &it.path, VcsStatus::Untracked)
                     == Some(true)

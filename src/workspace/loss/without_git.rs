@@ -44,7 +44,7 @@ impl Tally<'_> {
             });
         }
         if count < named.len() {
-            self.workspace.queries.report(format!(
+            self.workspace.report_problem(format!(
                 "a snapshot has room for only {count} of the {} files that the command may change",
                 named.len()
             ));

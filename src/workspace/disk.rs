@@ -1,0 +1,78 @@
+//! The workspace as the shell interpreter sees it.
+//!
+//! `shell` does no I/O of its own. It asks through its [`Disk`] trait, which is implemented here.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::machine::{Workspace, Zone};
+use super::refs;
+use crate::model::limits::Work;
+use crate::model::{FileKind, Target};
+use crate::shell::Disk;
+use crate::util::paths;
+
+impl Disk for Workspace {
+    fn home(&self) -> Option<&Path> {
+        Workspace::home(self)
+    }
+
+    fn temp_dir(&self) -> Option<&Path> {
+        self.temp_dir.as_deref()
+    }
+
+    fn is_present(&self) -> bool {
+        Workspace::is_present(self)
+    }
+
+    fn kind(&self, path: &Path) -> Option<FileKind> {
+        Workspace::kind(self, path)
+    }
+
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        // The way to the project is already known to hold no link.
+        if !self.is_present() || self.project.root.starts_with(path) {
+            return None;
+        }
+        fs::read_link(path).ok()
+    }
+
+    fn list(&self, dir: &Path) -> Vec<String> {
+        self.entries(dir)
+            .map(|path| paths::name(&path).to_owned())
+            .filter(|name| !name.is_empty())
+            .collect()
+    }
+
+    fn size(&self, path: &Path) -> Option<u64> {
+        self.metadata(path)
+            .filter(fs::Metadata::is_file)
+            .map(|file| file.len())
+    }
+
+    fn is_temporary(&self, path: &Path) -> bool {
+        self.zone(path) == Zone::Temporary
+    }
+
+    fn spend(&self, work: Work) -> bool {
+        self.queries.budget.spend(work)
+    }
+
+    fn other_branches(&self, dir: &Path) -> Vec<String> {
+        self.repository(dir)
+            .map(|repository| refs::other_branches(&repository.top))
+            .unwrap_or_default()
+    }
+
+    fn members(&self, target: &Target) -> Vec<PathBuf> {
+        Workspace::members(self, target)
+    }
+
+    fn work_tree(&self, dir: &Path) -> Option<PathBuf> {
+        Some(self.repository(dir)?.top)
+    }
+
+    fn remote_url(&self, dir: &Path, remote: &str) -> Option<String> {
+        refs::remote_url(&self.repository(dir)?.top, remote)
+    }
+}

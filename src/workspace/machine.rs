@@ -1,0 +1,201 @@
+//! The [`Workspace`]: where a path lies, how it is shown, and what is at it.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use super::content::Content;
+use super::project::Project;
+use super::query_cache::QueryCache;
+use super::{files, user};
+use crate::model::FileKind;
+use crate::policy::Place;
+use crate::util::text;
+
+/// The temporary directories of Linux and macOS. `TMPDIR` may name one more.
+const TEMPORARY_DIRS: &[&str] = &[
+    "/tmp",
+    "/var/tmp",
+    "/dev/shm",
+    "/private/tmp",
+    "/private/var/tmp",
+    "/private/var/folders",
+];
+
+const MAX_SHOWN_CHARS: usize = 120;
+
+/// A machine, as seen from one project.
+///
+/// When a transcript is replayed, the machine on which it was recorded may be *absent*. Paths are
+/// then only text: no file is known to exist, and our own disk is not looked at.
+pub struct Workspace {
+    pub project: Project,
+    home: Option<PathBuf>,
+    /// What `TMPDIR` names.
+    pub(super) temp_dir: Option<PathBuf>,
+    present: bool,
+    pub(super) queries: QueryCache,
+}
+
+/// The part of the machine in which a path lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zone {
+    /// The project, or one of its linked work trees.
+    Project,
+    Temporary,
+    Outside,
+}
+
+impl Workspace {
+    /// This machine, around the project that holds `start`.
+    pub fn at(start: &Path) -> Workspace {
+        let temp_dir = env::var_os("TMPDIR")
+            .map(PathBuf::from)
+            .filter(|dir| dir.is_absolute());
+        Workspace {
+            project: Project::find(start),
+            home: user::home().map(resolve_links),
+            temp_dir: temp_dir.map(resolve_links),
+            present: true,
+            queries: QueryCache::default(),
+        }
+    }
+
+    /// A machine that is no longer there, on which the project was at `root`.
+    pub fn absent(root: &Path, home: Option<PathBuf>) -> Workspace {
+        Workspace {
+            project: Project::without_disk(root),
+            home,
+            temp_dir: None,
+            present: false,
+            queries: QueryCache::default(),
+        }
+    }
+
+    /// The user's home directory, if it is known.
+    pub fn home(&self) -> Option<&Path> {
+        self.home.as_deref()
+    }
+
+    /// Whether the machine is the one that we run on, so that its disk can be looked at.
+    pub fn is_present(&self) -> bool {
+        self.present
+    }
+
+    /// Where `path` lies. A project or a home directory inside `/tmp` is not temporary.
+    pub fn zone(&self, path: &Path) -> Zone {
+        if self.project.relative(path).is_some() {
+            return Zone::Project;
+        }
+        for dir in path.ancestors() {
+            if Some(dir) == self.home() {
+                return Zone::Outside;
+            }
+            if self.is_temp_dir(dir) {
+                return Zone::Temporary;
+            }
+        }
+        Zone::Outside
+    }
+
+    fn is_temp_dir(&self, dir: &Path) -> bool {
+        Some(dir) == self.temp_dir.as_deref()
+            || TEMPORARY_DIRS.iter().any(|known| dir.as_os_str() == *known)
+    }
+
+    /// `path` in the form that a policy's globs are matched against.
+    pub fn place<'a>(&'a self, path: &'a Path) -> Place<'a> {
+        Place {
+            absolute: path,
+            relative: self.project.relative(path),
+            home: self.home(),
+        }
+    }
+
+    /// `path` as messages give it: relative to the project, else to `~`, else in full.
+    pub fn show(&self, path: &Path) -> String {
+        text::excerpt(&self.shorten(path).to_string_lossy(), MAX_SHOWN_CHARS)
+    }
+
+    fn shorten(&self, path: &Path) -> PathBuf {
+        if let Ok(inside) = path.strip_prefix(&self.project.root) {
+            if inside.as_os_str().is_empty() {
+                return PathBuf::from(".");
+            }
+            return inside.to_owned();
+        }
+        if let Some(home) = self.home()
+            && let Ok(inside) = path.strip_prefix(home)
+        {
+            return Path::new("~").join(inside);
+        }
+        path.to_owned()
+    }
+
+    /// If `path` itself is a link that leads somewhere, that place. Otherwise `path`.
+    pub fn real(&self, path: &Path) -> PathBuf {
+        if self.kind(path) != Some(FileKind::Link) {
+            return path.to_owned();
+        }
+        self.canonical(path)
+    }
+
+    /// `path` with every link in it resolved, or as it is if it does not exist.
+    pub fn canonical(&self, path: &Path) -> PathBuf {
+        if self.present
+            && let Ok(resolved) = fs::canonicalize(path)
+        {
+            return resolved;
+        }
+        path.to_owned()
+    }
+
+    /// The metadata of what is at `path`. A link is not followed.
+    pub fn metadata(&self, path: &Path) -> Option<fs::Metadata> {
+        if !self.present {
+            return None;
+        }
+        fs::symlink_metadata(path).ok()
+    }
+
+    /// What is at `path`, or `None` if nothing is. A link is not followed.
+    pub fn kind(&self, path: &Path) -> Option<FileKind> {
+        Some(files::kind_of(self.metadata(path)?.file_type()))
+    }
+
+    /// What the file holds, or `None` if it is not a regular file that can be read.
+    pub fn content(&self, path: &Path) -> Option<Content> {
+        if !self.present {
+            return None;
+        }
+        Content::read(path)
+    }
+
+    /// The files and folders directly in `dir`. There are none if it cannot be read.
+    pub fn entries(&self, dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+        let entries = if self.present {
+            Some(files::entries(dir))
+        } else {
+            None
+        };
+        entries.into_iter().flatten()
+    }
+
+    /// Whether a pattern, a walk or a search has been cut short during this event.
+    pub fn is_budget_spent(&self) -> bool {
+        self.queries.budget.is_spent()
+    }
+
+    /// Notes something that could not be found out, of which the user will be told.
+    pub fn report_problem(&self, problem: String) {
+        self.queries.report(problem);
+    }
+
+    /// Ends the questions about one event. Returns what could not be found out, for the user.
+    pub fn finish_queries(&self) -> Vec<String> {
+        self.queries.close()
+    }
+}
+
+fn resolve_links(path: PathBuf) -> PathBuf {
+    fs::canonicalize(&path).unwrap_or(path)
+}
