@@ -12,10 +12,11 @@ use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::destruction;
+use super::loss::VcsStatus;
 use crate::model::{EffectKind, FileKind, Git, GitAction, LayoutHash, Nature, WriteKind};
 use crate::state::{Entry, Record, Scope, Wrote};
 use crate::util::{Time, paths};
-use crate::workspace::{Commits, Repository, VcsStatus, Zone, files, is_cache};
+use crate::workspace::{Commits, Repository, Zone, files, is_cache};
 
 const MAX_NOTED: usize = 2000;
 /// Without state, what is older than this is still plainly not a running session's.

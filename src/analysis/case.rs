@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::loss::Losses;
 use crate::model::{Effects, Event};
 use crate::state::Window;
-use crate::workspace::{Content, Losses, Workspace};
+use crate::workspace::{Content, Workspace};
 
 /// How many files' content is held at a time.
 const MAX_CACHED_FILES: usize = 4;

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::case::Case;
+use super::loss::{self, Losses};
 use super::session::Session;
 use crate::model::{Action, Call, Capabilities, Effects, Event, EventKind, Outcome};
 use crate::policy::{Place, Policy, PolicyError};
 use crate::state::{Record, Window};
 use crate::util::{Time, text};
-use crate::workspace::{Content, Losses, Workspace};
+use crate::workspace::{Content, Workspace};
 
 /// About how many characters a list of paths may take in a message.
 const LIST_WIDTH: usize = 100;
@@ -183,7 +184,7 @@ impl<'a> Context<'a> {
     pub fn losses(&self) -> &'a Losses {
         self.case
             .losses
-            .get_or_init(|| self.workspace().losses(self.effects()))
+            .get_or_init(|| loss::predict(self.workspace(), self.effects()))
     }
 
     /// A regular file's content. The last few are kept for the next rule.

@@ -16,6 +16,7 @@ pub mod edits;
 pub mod failure;
 pub mod fetch;
 pub mod guard_files;
+pub mod loss;
 pub mod pages;
 pub mod plans;
 pub mod policy_files;

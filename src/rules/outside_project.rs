@@ -1,9 +1,9 @@
 use super::finding::{Act, Finding};
 use super::rule::Rule;
 use crate::analysis::authorship::Authorship;
+use crate::analysis::loss::VcsStatus;
 use crate::analysis::{Context, destruction, edits, plans, secret_files};
 use crate::workspace::Keep;
-use crate::workspace::VcsStatus;
 
 pub static RULE: Rule = Rule {
     id: "outside-project",
@@ -25,7 +25,7 @@ fn check(cx: &Context) -> Option<Finding> {
     let outside: Vec<_> = losses
         .files
         .iter()
-        .filter(|loss| loss.standing == VcsStatus::Outside)
+        .filter(|loss| loss.status == VcsStatus::Outside)
         .collect();
     let snapshot = Act::Snapshot(
         outside
@@ -34,7 +34,7 @@ fn check(cx: &Context) -> Option<Finding> {
             .collect(),
     );
     let authorship = Authorship::new(cx);
-    let is_informed = |loss: &&crate::workspace::Loss| {
+    let is_informed = |loss: &&crate::analysis::loss::Loss| {
         loss.copied || loss.replaced && edits::knows_whole(cx, &loss.path)
     };
     if outside.is_empty() {
@@ -49,7 +49,7 @@ fn check(cx: &Context) -> Option<Finding> {
                 .iter()
                 .any(|folder| plans::holds(cx, folder, &loss.path))
         })
-        .filter(|loss| !is_informed(loss) && authorship.is_users(&loss.path, loss.standing))
+        .filter(|loss| !is_informed(loss) && authorship.is_users(&loss.path, loss.status))
         .collect();
     if theirs.is_empty() {
         return Some(Finding::silent().with(snapshot));

@@ -6,13 +6,13 @@ use super::finding::{Act, Finding};
 use super::rule::Rule;
 use crate::analysis::authorship::Authorship;
 use crate::analysis::destruction::{is_precious, may_destroy};
+use crate::analysis::loss::{Kept, Loss, VcsStatus};
 use crate::analysis::{Context, edits, guard_files, secret_files};
 use crate::changes::Snapshots;
 use crate::model::EffectKind;
 use crate::state::{Record, Scope};
 use crate::util::text::{self};
 use crate::workspace::Keep;
-use crate::workspace::{Kept, Loss, VcsStatus};
 
 pub static RULE: Rule = Rule {
     id: "unsaved-work",
@@ -69,10 +69,10 @@ fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
     let mut at_stake: Vec<Loss> = losses
         .files
         .iter()
-        .filter(|loss| loss.standing != VcsStatus::Outside)
+        .filter(|loss| loss.status != VcsStatus::Outside)
         .cloned()
         .collect();
-    let is_guarded = |loss: &Loss| match loss.standing {
+    let is_guarded = |loss: &Loss| match loss.status {
         VcsStatus::Ignored => is_precious(cx, &loss.path),
         VcsStatus::Generated | VcsStatus::Unversioned => false,
         _ => true,
@@ -82,7 +82,7 @@ fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
     let mut users: Vec<Loss> = at_stake
         .iter()
         .filter(|loss| {
-            is_guarded(loss) && !is_informed(loss) && authorship.is_users(&loss.path, loss.standing)
+            is_guarded(loss) && !is_informed(loss) && authorship.is_users(&loss.path, loss.status)
         })
         .cloned()
         .collect();
@@ -92,7 +92,7 @@ fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
         .filter(|(parent, path)| authorship.was_committed(path, parent));
     let rewound = rewound.map(|(_, path)| Loss {
         path: path.clone(),
-        standing: VcsStatus::History,
+        status: VcsStatus::History,
         replaced: false,
         copied: false,
     });
@@ -127,7 +127,7 @@ fn hidden_by_a_move(cx: &Context, authorship: &Authorship, at_stake: &[Loss]) ->
         at_stake.iter().any(|loss| {
             loss.path == *path
                 && matches!(
-                    loss.standing,
+                    loss.status,
                     VcsStatus::Modified | VcsStatus::Untracked | VcsStatus::Unversioned
                 )
         })
@@ -142,7 +142,7 @@ fn hidden_by_a_move(cx: &Context, authorship: &Authorship, at_stake: &[Loss]) ->
     hidden
         .map(|path| Loss {
             path,
-            standing: VcsStatus::Ignored,
+            status: VcsStatus::Ignored,
             replaced: false,
             copied: false,
         })
@@ -159,7 +159,7 @@ fn to_keep(at_stake: &[Loss], commits: &[Kept], users: &[Loss]) -> Option<Vec<Ke
     let list = |losses: &[Loss], wanted: fn(VcsStatus) -> bool| -> Vec<Keep> {
         losses
             .iter()
-            .filter(|loss| wanted(loss.standing))
+            .filter(|loss| wanted(loss.status))
             .map(|loss| Keep::Path(loss.path.clone()))
             .chain(commits.clone())
             .collect()
@@ -184,7 +184,7 @@ fn too_large(cx: &Context, authorship: &Authorship, at_stake: &[Loss], keep: &[K
         return Finding::silent();
     };
     let is_theirs = |loss: &&Loss| {
-        loss.standing != VcsStatus::Generated && authorship.is_users(&loss.path, loss.standing)
+        loss.status != VcsStatus::Generated && authorship.is_users(&loss.path, loss.status)
     };
     if !at_stake.iter().any(|loss| is_theirs(&loss)) {
         return Finding::silent();
@@ -235,7 +235,7 @@ fn refusal(cx: &Context, files: &[Loss], commits: &[&Kept], keep: &[Keep]) -> Fi
 fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
     let here = cx.workspace().repository(cx.cwd()).map(|git| git.top);
     let can_stash = |loss: &Loss| {
-        matches!(loss.standing, VcsStatus::Modified | VcsStatus::Untracked)
+        matches!(loss.status, VcsStatus::Modified | VcsStatus::Untracked)
             && cx.workspace().kind(&loss.path).is_some()
             && cx
                 .workspace()
@@ -251,7 +251,7 @@ fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
         cx.losses()
             .rewound
             .iter()
-            .any(|(_, path)| *path == loss.path && loss.standing == VcsStatus::History)
+            .any(|(_, path)| *path == loss.path && loss.status == VcsStatus::History)
     }) {
         return "reset without `--hard`, or keep your commit of it first with `git branch kept`."
             .into();

@@ -7,9 +7,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use super::{Loss, Tally, VcsStatus};
+use super::losses::{Loss, VcsStatus};
+use super::tally::Tally;
 use crate::model::{Git, GitAction};
 use crate::util::{Time, paths};
 use crate::workspace::keep::{MAX_BYTES, MAX_FILES};
@@ -25,30 +26,28 @@ struct NamedFile {
     size: u64,
 }
 
-impl Tally<'_> {
-    pub(super) fn add_named_files(&mut self, git: &Git, top: &Path) {
-        let mut named = files_below(&named_paths(git, top), top);
-        named.sort_by_key(|file| (file.is_generated, Reverse(file.modified)));
-        let (mut count, mut bytes) = (0, 0);
-        for file in &named {
-            if count == MAX_FILES || bytes + file.size > MAX_BYTES {
-                continue;
-            }
-            count += 1;
-            bytes += file.size;
-            self.losses.files.push(Loss {
-                path: file.path.clone(),
-                standing: VcsStatus::Unversioned,
-                replaced: false,
-                copied: false,
-            });
+/// Adds the files that `git` names in the work tree at `top`, as many as a snapshot has room for.
+pub fn add_named_files(tally: &mut Tally, git: &Git, top: &Path) {
+    let mut named = files_below(&named_paths(git, top), top);
+    named.sort_by_key(|file| (file.is_generated, Reverse(file.modified)));
+    let total = named.len();
+    let mut count = 0;
+    let mut bytes = 0;
+    for file in named {
+        if count == MAX_FILES || bytes + file.size > MAX_BYTES {
+            continue;
         }
-        if count < named.len() {
-            self.workspace.report_problem(format!(
-                "a snapshot has room for only {count} of the {} files that the command may change",
-                named.len()
-            ));
-        }
+        count += 1;
+        bytes += file.size;
+        tally
+            .losses
+            .files
+            .push(Loss::outright(file.path, VcsStatus::Unversioned));
+    }
+    if count < total {
+        tally.workspace.report_problem(format!(
+            "a snapshot has room for only {count} of the {total} files that the command may change"
+        ));
     }
 }
 
@@ -74,6 +73,7 @@ fn named_paths(git: &Git, top: &Path) -> BTreeSet<PathBuf> {
         .collect()
 }
 
+/// A file or folder that holds all that the pathspec can match.
 fn widest_reach(pathspec: &str, dir: &Path, top: &Path) -> PathBuf {
     if let Some(path) = pathspec.strip_prefix(":(literal)") {
         return dir.join(path);
@@ -92,26 +92,33 @@ fn files_below(roots: &BTreeSet<PathBuf>, top: &Path) -> Vec<NamedFile> {
     let outermost = roots
         .iter()
         .filter(|root| !root.ancestors().skip(1).any(|dir| roots.contains(dir)));
-    let entries = outermost.flat_map(|root| {
-        let walk = WalkDir::new(root).follow_root_links(false).into_iter();
-        walk.filter_entry(|entry| {
-            entry.file_name() != ".git" && !is_cache(inside(entry.path(), top))
-        })
-    });
-    entries
+    outermost
+        .flat_map(|root| walk(root, top))
         .take(MAX_VISITED)
         .flatten()
-        .filter(|entry| entry.file_type().is_file() || entry.file_type().is_symlink())
-        .filter_map(|entry| {
-            let metadata = entry.metadata().ok()?;
-            Some(NamedFile {
-                is_generated: is_generated(inside(entry.path(), top)),
-                modified: files::modified(&metadata),
-                size: metadata.len(),
-                path: entry.into_path(),
-            })
-        })
+        .filter_map(|entry| named_file(entry, top))
         .collect()
+}
+
+fn walk(root: &Path, top: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
+    WalkDir::new(root)
+        .follow_root_links(false)
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".git" && !is_cache(inside(entry.path(), top)))
+}
+
+/// `None` for anything but a file or a link.
+fn named_file(entry: DirEntry, top: &Path) -> Option<NamedFile> {
+    if !entry.file_type().is_file() && !entry.file_type().is_symlink() {
+        return None;
+    }
+    let metadata = entry.metadata().ok()?;
+    Some(NamedFile {
+        is_generated: is_generated(inside(entry.path(), top)),
+        modified: files::modified(&metadata),
+        size: metadata.len(),
+        path: entry.into_path(),
+    })
 }
 
 fn inside<'p>(path: &'p Path, top: &Path) -> &'p Path {
