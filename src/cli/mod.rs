@@ -7,7 +7,6 @@ mod config;
 mod doctor;
 mod explain;
 mod hook;
-mod hook_command;
 mod init;
 mod install;
 mod log;

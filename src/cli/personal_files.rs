@@ -1,130 +1,170 @@
 //! Keeps personal settings out of git's reach, for `install`, `uninstall` and `doctor`.
 //!
-//! `git stash -u` and `git clean` take every untracked file, and with a host's settings go our hooks.
-//! Both leave an ignored file alone, so such files are listed in `.git/info/exclude`.
+//! `git stash -u` and `git clean` take every untracked file, and with a host's settings go our
+//! hooks. Both leave an ignored file alone, so such files are listed in `.git/info/exclude`.
 
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::output;
+use crate::hosts::settings::{self, Entry};
 use crate::hosts::wiring::{self, Wiring};
-use crate::hosts::{self, Host, settings};
+use crate::hosts::{self, Host};
 use crate::policy::LOCAL_FILE_NAME;
-use crate::workspace::{ExcludeFile, Repository, Workspace};
+use crate::workspace::{ExcludeFile, Project, Repository, Workspace};
 
-/// What `doctor` should say.
+/// Whether a subcommand changes files, or only says what it would change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WriteMode {
+    Write,
+    DryRun,
+}
+
+impl WriteMode {
+    pub fn from_dry_run_flag(dry_run: bool) -> WriteMode {
+        if dry_run {
+            WriteMode::DryRun
+        } else {
+            WriteMode::Write
+        }
+    }
+}
+
+/// What `doctor` should say. Only a problem makes it fail.
 #[derive(Default)]
 pub struct Diagnosis {
     pub notes: Vec<String>,
     pub problems: Vec<String>,
 }
 
-/// Lists the hosts' personal files. A file that is written to be `shared` is taken off the list.
-pub fn exclude(
-    workspace: &Workspace,
-    hosts: &[&dyn Host],
-    shared: bool,
-    dry_run: bool,
-) -> Result<()> {
+/// Has git ignore the hosts' personal files and the local policy, unless they are tracked.
+pub fn exclude(workspace: &Workspace, hosts: &[&dyn Host], mode: WriteMode) -> Result<()> {
     let Some(repository) = workspace.repository(&workspace.project.root) else {
         return Ok(());
     };
-    let wirings: Vec<&Wiring> = hosts
-        .iter()
-        .map(|host| host.wiring())
-        .filter(|wiring| !wiring.is_per_user())
-        .collect();
+    let wirings = project_wirings(hosts);
     if wirings.is_empty() {
         return Ok(());
     }
     let mut list = match ExcludeFile::open(&repository.top) {
         Ok(list) => list,
-        Err(_) if shared => return Ok(()),
         Err(error) => {
-            warn(&error);
+            warn_not_excluded(&error);
             return Ok(());
         }
     };
-    if shared {
-        let files = wirings.iter().map(|wiring| wiring.shared_file());
-        let removed: Vec<&str> = files.filter(|file| list.remove(file)).collect();
-        return save_without(&list, &removed, workspace, dry_run);
+
+    let mut added = Vec::new();
+    let settings_files = wirings.iter().map(|wiring| wiring.file);
+    for file in settings_files.chain([LOCAL_FILE_NAME]) {
+        if !is_tracked(&repository, file) && list.add(file) {
+            added.push(file);
+        }
     }
-    let files = wirings.iter().map(|wiring| wiring.file);
-    let added: Vec<&str> = files
-        .chain([LOCAL_FILE_NAME])
-        .filter(|file| !is_tracked(&repository, file) && list.add(file))
-        .collect();
     if added.is_empty() {
         return Ok(());
     }
-    if !dry_run && let Err(error) = list.save() {
-        warn(&error);
-        return Ok(());
-    }
+    let verb = match mode {
+        WriteMode::DryRun => "would add",
+        WriteMode::Write => {
+            if let Err(error) = list.save() {
+                warn_not_excluded(&error);
+                return Ok(());
+            }
+            "added"
+        }
+    };
     output::line(format_args!(
-        "Git: {} {} to {}, so that `git stash -u` and `git clean` leave the guard on",
-        if dry_run { "would add" } else { "added" },
+        "Git: {verb} {} to {}, so that `git stash -u` and `git clean` leave the guard on",
         added.join(", "),
         workspace.show(&list.path)
     ))
 }
 
 /// The hooks are installed all the same, so this is no error.
-fn warn(error: &anyhow::Error) {
+fn warn_not_excluded(error: &anyhow::Error) {
     eprintln!(
         "warning: the project's personal settings are within git's reach: {error:#}. \
          Have git ignore them, or `git stash -u` takes the hooks away."
     );
 }
 
-/// Takes our lines for these hosts out again, unless another work tree still needs them.
-pub fn release(workspace: &Workspace, chosen: &[&dyn Host], dry_run: bool) -> Result<()> {
+/// Stops ignoring the files that `install --shared` writes, so that they can be committed.
+pub fn share(workspace: &Workspace, hosts: &[&dyn Host], mode: WriteMode) -> Result<()> {
+    let Some(repository) = workspace.repository(&workspace.project.root) else {
+        return Ok(());
+    };
+    let wirings = project_wirings(hosts);
+    if wirings.is_empty() {
+        return Ok(());
+    }
+    let Ok(mut list) = ExcludeFile::open(&repository.top) else {
+        return Ok(());
+    };
+    let mut removed = Vec::new();
+    for wiring in wirings {
+        let file = wiring.shared_file();
+        if list.remove(file) {
+            removed.push(file);
+        }
+    }
+    save_removals(&list, &removed, workspace, mode)
+}
+
+/// Stops ignoring the `unwired` hosts' files. All work trees share one list, so a line stays while
+/// another of them needs it.
+pub fn release(workspace: &Workspace, unwired: &[&dyn Host], mode: WriteMode) -> Result<()> {
     let project = &workspace.project;
     let Ok(mut list) = ExcludeFile::open(&project.root) else {
         return Ok(());
     };
     let mut removed = Vec::new();
-    let mut is_any_left = false;
-    for host in hosts::ALL {
-        let file = host.wiring().file;
-        if wiring::is_per_user(file) {
-            continue;
-        }
-        let is_chosen = chosen.iter().any(|it| it.wiring().file == file);
-        let is_needed = project
-            .linked_work_trees()
-            .iter()
-            .chain([&project.main])
-            .filter(|top| !is_chosen || **top != project.root)
-            .any(|top| !entries_in(&top.join(file)).is_empty());
-        is_any_left |= is_needed;
-        if is_chosen && !is_needed && list.remove(file) {
+    let mut is_any_host_left = false;
+    for wiring in project_wirings(hosts::ALL) {
+        let file = wiring.file;
+        let is_unwired = unwired.iter().any(|host| host.wiring().file == file);
+        // After a dry run the entries are still in this work tree, and must not count.
+        let skipped = is_unwired.then_some(project.root.as_path());
+        if is_wired_in_any_work_tree(project, file, skipped) {
+            is_any_host_left = true;
+        } else if is_unwired && list.remove(file) {
             removed.push(file);
         }
     }
-    if !is_any_left && list.remove(LOCAL_FILE_NAME) {
+    if !is_any_host_left && list.remove(LOCAL_FILE_NAME) {
         removed.push(LOCAL_FILE_NAME);
     }
-    save_without(&list, &removed, workspace, dry_run)
+    save_removals(&list, &removed, workspace, mode)
 }
 
-fn save_without(
+fn is_wired_in_any_work_tree(project: &Project, file: &str, skipped: Option<&Path>) -> bool {
+    project
+        .linked_work_trees()
+        .iter()
+        .chain([&project.main])
+        .filter(|top| Some(top.as_path()) != skipped)
+        .any(|top| !entries_in(&top.join(file)).is_empty())
+}
+
+fn save_removals(
     list: &ExcludeFile,
     removed: &[&str],
     workspace: &Workspace,
-    dry_run: bool,
+    mode: WriteMode,
 ) -> Result<()> {
     if removed.is_empty() {
         return Ok(());
     }
-    if !dry_run {
-        list.save()?;
-    }
+    let verb = match mode {
+        WriteMode::DryRun => "would remove",
+        WriteMode::Write => {
+            list.save()?;
+            "removed"
+        }
+    };
     output::line(format_args!(
-        "Git: {} {} from {}",
-        if dry_run { "would remove" } else { "removed" },
+        "Git: {verb} {} from {}",
         removed.join(", "),
         workspace.show(&list.path)
     ))
@@ -143,32 +183,49 @@ pub fn diagnose(workspace: &Workspace, hosts: &[&dyn Host]) -> Diagnosis {
             if entries.is_empty() || !is_untracked(&repository, file) {
                 continue;
             }
-            let what =
+            let danger =
                 format!("`git stash -u` or `git clean` would take {file}, and the hooks with it");
-            let names_this_machine = entries
-                .iter()
-                .any(|entry| entry.program().is_some_and(|it| it.is_absolute()));
-            if file == wiring.file && (names_this_machine || file != wiring.shared_file()) {
-                let name = host.capabilities().name;
+            if is_personal(wiring, file, &entries) {
                 diagnosis.problems.push(format!(
-                    "{what}; run `toolrail install --host {name}`, or have git ignore it"
+                    "{danger}; run `toolrail install --host {}`, or have git ignore it",
+                    host.name()
                 ));
             } else {
-                diagnosis.notes.push(format!("{what}; commit it"));
+                diagnosis.notes.push(format!("{danger}; commit it"));
             }
         }
     }
     if repository.top.join(LOCAL_FILE_NAME).exists() && is_untracked(&repository, LOCAL_FILE_NAME) {
         diagnosis.notes.push(format!(
-            "`git stash -u` or `git clean` would take {LOCAL_FILE_NAME}; run `toolrail install`, or have git ignore it"
+            "`git stash -u` or `git clean` would take {LOCAL_FILE_NAME}; \
+             run `toolrail install`, or have git ignore it"
         ));
     }
     diagnosis.notes.extend(workspace.finish_queries());
     diagnosis
 }
 
-fn entries_in(file: &Path) -> Vec<settings::Entry> {
-    hosts::entries(&settings::read(file).unwrap_or_default())
+/// Whether a settings file is for this user alone, and so should be ignored and not committed.
+fn is_personal(wiring: &Wiring, file: &str, entries: &[Entry]) -> bool {
+    if file != wiring.file {
+        return false;
+    }
+    if file != wiring.shared_file() {
+        return true;
+    }
+    // The host has one file for both uses, so it is personal if it names a path on this machine.
+    let mut programs = entries.iter().filter_map(Entry::program);
+    programs.any(|program| program.is_absolute())
+}
+
+/// The wirings of those hosts that keep their settings in the project.
+fn project_wirings(hosts: &[&dyn Host]) -> Vec<&'static Wiring> {
+    let wirings = hosts.iter().map(|host| host.wiring());
+    wirings.filter(|wiring| !wiring.is_per_user()).collect()
+}
+
+fn entries_in(file: &Path) -> Vec<Entry> {
+    settings::entries(&settings::read(file).unwrap_or_default())
 }
 
 fn is_tracked(repository: &Repository, file: &str) -> bool {
@@ -176,7 +233,7 @@ fn is_tracked(repository: &Repository, file: &str) -> bool {
     listed.is_ok_and(|names| !names.is_empty())
 }
 
-/// Neither tracked nor ignored.
+/// Whether the file is neither tracked nor ignored.
 fn is_untracked(repository: &Repository, file: &str) -> bool {
     let question = ["ls-files", "--others", "--exclude-standard", "--", file];
     let listed = repository.ask(&repository.top, question);

@@ -1,43 +1,45 @@
-//! What `install`, `uninstall` and `doctor` share: which hosts, in which project.
+//! What `install`, `uninstall` and `doctor` share: which hosts they act on, and where.
+//!
+//! [`HostArgs`] is their `--host` option. A [`Place`] is the project and the home directory, the two
+//! folders in which hosts keep their settings.
 
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 
 use super::setup::Setup;
-use crate::hosts::wiring::Site;
 use crate::hosts::worktrees::{self, UnguardedWorktree};
-use crate::hosts::{self, Host};
+use crate::hosts::{self, Host, Site};
 use crate::workspace::{Project, user};
 
 #[derive(clap::Args)]
-pub struct Hosts {
+pub struct HostArgs {
     /// Only this host; may be repeated
     #[arg(long = "host", value_name = "NAME", value_delimiter = ',', value_parser = host_names())]
     names: Vec<String>,
 }
 
 fn host_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.capabilities().name))
+    PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.name()))
 }
 
-impl Hosts {
+impl HostArgs {
+    /// Whether the user gave `--host`.
     pub fn are_named(&self) -> bool {
         !self.names.is_empty()
     }
 
-    /// All of them, if none is named.
+    /// The hosts that are named, or all of them if none is.
     pub fn chosen(&self) -> Vec<&'static dyn Host> {
-        let is_chosen =
-            |name: &str| !self.are_named() || self.names.iter().any(|named| named == name);
-        hosts::ALL
-            .iter()
-            .copied()
-            .filter(|host| is_chosen(host.capabilities().name))
-            .collect()
+        let mut chosen = hosts::ALL.to_vec();
+        if self.are_named() {
+            chosen.retain(|host| self.names.iter().any(|name| name == host.name()));
+        }
+        chosen
     }
 }
 
+/// The project that a subcommand was run in, and the user's home directory.
 pub struct Place {
     pub project: PathBuf,
     home: Option<PathBuf>,
@@ -51,6 +53,7 @@ impl Place {
         }
     }
 
+    /// The same two folders, borrowed, as `hosts` takes them.
     pub fn site(&self) -> Site<'_> {
         Site {
             project: &self.project,
@@ -70,13 +73,14 @@ impl Place {
 
     /// The path as the user would type it in the project.
     pub fn show(&self, path: &Path) -> String {
-        match (
-            path.strip_prefix(&self.project),
-            self.home.as_ref().map(|home| path.strip_prefix(home)),
-        ) {
-            (Ok(in_project), _) => in_project.display().to_string(),
-            (_, Some(Ok(in_home))) => format!("~/{}", in_home.display()),
-            _ => path.display().to_string(),
+        if let Ok(in_project) = path.strip_prefix(&self.project) {
+            return in_project.display().to_string();
         }
+        if let Some(home) = &self.home
+            && let Ok(in_home) = path.strip_prefix(home)
+        {
+            return format!("~/{}", in_home.display());
+        }
+        path.display().to_string()
     }
 }

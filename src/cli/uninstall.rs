@@ -1,78 +1,102 @@
 //! `toolrail uninstall`: take our hooks out of the hosts' settings, and nothing else.
+//!
+//! As in `install`, every file is planned before any is written. A file in the home directory
+//! serves other projects too, so it is changed only if `install` writes it and `--host` names it.
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::place::{Hosts, Place};
+use super::output;
+use super::personal_files::{self, WriteMode};
+use super::place::{HostArgs, Place};
 use super::setup::Setup;
-use super::{output, personal_files};
-use crate::hosts::settings::{self, Edit};
-use crate::hosts::{self, wiring};
+use crate::hosts::settings::{self, PlannedEdit};
+use crate::hosts::{Host, wiring};
 use crate::workspace::trust;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  toolrail uninstall\n  toolrail uninstall --host hermes")]
 pub struct Args {
     #[command(flatten)]
-    hosts: Hosts,
+    hosts: HostArgs,
     /// Say which files would change, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
 
+/// An edit that takes our entries out of one file.
+struct Removal {
+    host_title: &'static str,
+    edit: PlannedEdit,
+}
+
 pub fn run(args: &Args) -> Result<ExitCode> {
     let setup = Setup::here()?;
     let place = Place::of(&setup);
-    let site = place.site();
-    let mut edits = Vec::new();
-    for host in args.hosts.chosen() {
-        let wiring = host.wiring();
-        for file in wiring.files() {
-            let Some(path) = site.locate(wiring, file) else {
-                continue;
-            };
-            if let Err(link) = trust::check_links(site.project, &path) {
-                eprintln!("hint: {link}");
-                continue;
-            }
-            // A file in the home directory serves other projects too, and `install` writes few of them.
-            if !wiring::is_per_user(file) || (wiring.is_per_user() && args.hosts.are_named()) {
-                edits.push((wiring.title, Edit::plan(path, settings::unwired)?));
-            } else if !hosts::entries(&site.read(wiring, file)).is_empty() {
-                let remedy = if wiring.is_per_user() {
-                    format!("use --host {}", host.capabilities().name)
-                } else {
-                    "edit it".into()
-                };
-                eprintln!(
-                    "hint: {} still runs toolrail in all projects; to stop that, {remedy}",
-                    place.show(&path)
-                );
-            }
-        }
+    let mode = WriteMode::from_dry_run_flag(args.dry_run);
+    let hosts = args.hosts.chosen();
+
+    let mut removals = Vec::new();
+    for &host in &hosts {
+        removals.extend(plan(host, &place, args)?);
     }
-    edits.retain(|(_, edit)| edit.changes_anything());
-    if edits.is_empty() {
-        output::line(format_args!(
-            "No toolrail hooks to remove in {}.",
-            place.project.display()
-        ))?;
+    if removals.is_empty() {
+        let project = place.project.display();
+        output::line(format_args!("No toolrail hooks to remove in {project}."))?;
     }
-    for (title, edit) in edits {
-        if !args.dry_run {
-            edit.apply()?;
-        }
-        let verb = if args.dry_run {
-            "would remove"
-        } else {
-            "removed"
+    for Removal { host_title, edit } in removals {
+        let file = place.show(&edit.path);
+        let verb = match mode {
+            WriteMode::DryRun => "would remove",
+            WriteMode::Write => {
+                edit.apply()?;
+                "removed"
+            }
         };
-        output::line(format_args!(
-            "{title}: {verb} toolrail from {}",
-            place.show(&edit.path)
-        ))?;
+        output::line(format_args!("{host_title}: {verb} toolrail from {file}"))?;
     }
-    personal_files::release(&setup.workspace, &args.hosts.chosen(), args.dry_run)?;
+    personal_files::release(&setup.workspace, &hosts, mode)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The removals from one host's files. Each file that has to be left alone gets a hint.
+fn plan(host: &dyn Host, place: &Place, args: &Args) -> Result<Vec<Removal>> {
+    let wiring = host.wiring();
+    let site = place.site();
+    let may_edit_home = wiring.is_per_user() && args.hosts.are_named();
+
+    let mut removals = Vec::new();
+    for file in wiring.files() {
+        let Some(path) = site.locate(wiring, file) else {
+            continue;
+        };
+        if let Err(link) = trust::check_links(site.project, &path) {
+            eprintln!("hint: {link}");
+            continue;
+        }
+        if wiring::is_per_user(file) && !may_edit_home {
+            if site.has_entries(wiring, file) {
+                hint_still_wired(host, &place.show(&path));
+            }
+            continue;
+        }
+        let edit = PlannedEdit::new(path, settings::unwired)?;
+        if edit.changes_anything() {
+            removals.push(Removal {
+                host_title: wiring.title,
+                edit,
+            });
+        }
+    }
+    Ok(removals)
+}
+
+fn hint_still_wired(host: &dyn Host, file: &str) {
+    let remedy = if host.wiring().is_per_user() {
+        format!("use --host {}", host.name())
+    } else {
+        "edit it".to_owned()
+    };
+    eprintln!("hint: {file} still runs toolrail in all projects; to stop that, {remedy}");
 }

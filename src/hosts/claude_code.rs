@@ -1,16 +1,21 @@
-//! Claude Code, whose dialect is also the one for payloads typed by hand.
+//! Anthropic's Claude Code, the default host. Payloads that are typed by hand use its fields too.
+//!
+//! A result arrives in one of three events. `PostToolUse` has a structured response for a call that
+//! succeeded, and `PostToolUseFailure` has the text of an error. `PostToolBatch` then lists all calls
+//! of the model's turn, and is the only sign of those that Claude Code itself rejected.
 
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::answer::{self, Answer};
-use super::arguments::{Arguments, MILLISECONDS, Timer};
-use super::json::Object;
-use super::payload::{self, Env, Payload};
-use super::settings::{self, Entry};
-use super::wiring::{Format, Groups, Relocation, Site, Wiring};
-use super::{Host, results};
+use super::host::Host;
+use super::protocol::{
+    Answer, Arguments, Env, MILLISECONDS, Object, Payload, TimeoutArgument, ToolDecoder, answer,
+    payload, results,
+};
+use super::settings::Entry;
+use super::site::Site;
+use super::wiring::{Events, Format, Groups, Relocation, Wiring};
 use crate::model::{
     Action, Call, Capabilities, Decision, EditKind, Event, EventKind, FileEdit, Hook, HostFolders,
     Lines, Outcome, Status, Verdict,
@@ -18,7 +23,7 @@ use crate::model::{
 
 pub struct ClaudeCode;
 
-static ABILITIES: Capabilities = Capabilities {
+static CAPABILITIES: Capabilities = Capabilities {
     name: "claude-code",
     ask: true,
     rewrite_input: true,
@@ -38,7 +43,7 @@ static ABILITIES: Capabilities = Capabilities {
     folders,
 };
 
-const EVENTS: &[(&str, Hook)] = &[
+const EVENTS: Events = &[
     ("PreToolUse", Hook::Pre),
     ("PostToolUse", Hook::Post),
     ("PostToolUseFailure", Hook::Post),
@@ -65,20 +70,29 @@ static WIRING: Wiring = Wiring {
     )
 };
 
-const TIMER: Timer = Timer {
+const TIMEOUT: TimeoutArgument = TimeoutArgument {
     key: "timeout",
     unit: MILLISECONDS,
     default: Some(120_000),
 };
+
 const MEMORY_FOLDERS: &[&str] = &[
     "~/.claude/projects/*/memory",
     "~/.claude/agent-memory",
     ".claude/agent-memory",
     ".claude/agent-memory-local",
 ];
+
+/// How many lines the read tool shows when it is given no limit.
 const PAGE_LINES: usize = 2000;
-/// A command's output is cut here, counted in UTF-16 units.
-const OUTPUT_UNITS: usize = 30_000;
+
+/// A command's output is cut at this length, which JavaScript counts in UTF-16 units.
+const MAX_OUTPUT_UNITS: usize = 30_000;
+
+/// The fields by which a response says that its call failed after all.
+const FAILURE_FLAGS: &[&str] = &["interrupted", "isError", "is_error"];
+
+const FIRST_HTTP_ERROR: u16 = 400;
 
 fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
     let site = Site { project, home };
@@ -96,142 +110,126 @@ fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
 
 impl Host for ClaudeCode {
     fn capabilities(&self) -> &'static Capabilities {
-        &ABILITIES
+        &CAPABILITIES
     }
 
     fn wiring(&self) -> &'static Wiring {
         &WIRING
     }
 
+    fn tool_decoder(&self) -> ToolDecoder {
+        action
+    }
+
     fn recognises(&self, json: &Object) -> bool {
         json.has("prompt_id")
     }
 
-    fn action(&self, tool: &str, arguments: Arguments) -> Option<Action> {
-        match tool {
-            "Bash" => arguments.shell(Some(TIMER)),
-            "Monitor" => arguments.background_shell(),
-            "Read" => arguments.read(Some(PAGE_LINES)),
-            "NotebookRead" => arguments.read(None),
-            "Edit" | "MultiEdit" | "NotebookEdit" => arguments.edit(),
-            "Write" => arguments.write(),
-            "Grep" => arguments.search(arguments.text(&["output_mode"]) == Some("content")),
-            "Glob" | "LS" => arguments.search(false),
-            "WebFetch" => arguments.fetch(),
-            "WebSearch" => Some(Action::WebSearch),
-            "ReadMcpResourceTool" => arguments.resource(),
-            "SendUserFile" | "SendFile" => arguments.upload(&["files"]),
-            "Projects" => arguments.upload(&["local_path"]),
-            "Artifact" => artifact(arguments),
-            // Without this flag the host itself refuses to remove a work tree that holds work.
-            "ExitWorktree" if arguments.flag("discard_changes") => {
-                (arguments.text(&["action"])? == "remove").then_some(Action::DiscardWorktree)
-            }
-            "Agent" | "Task" | "Workflow" => Some(Action::Delegate),
-            "TaskOutput" | "BashOutput" | "AgentOutputTool" | "Sleep" | "ScheduleWakeup"
-            | "ReadNotifications" => Some(Action::Wait),
-            "StructuredOutput" => Some(Action::Finish),
-            "TodoWrite"
-            | "TodoRead"
-            | "TaskCreate"
-            | "TaskGet"
-            | "TaskList"
-            | "TaskUpdate"
-            | "EnterPlanMode"
-            | "ExitPlanMode"
-            | "AskUserQuestion"
-            | "ToolSearch"
-            | "Skill"
-            | "LSP"
-            | "CronList"
-            | "OfferChromeSetup"
-            | "ProposeGoal"
-            | "ProposeSkills"
-            | "ReadMcpResourceDirTool"
-            | "RefreshMcpTools"
-            | "ReportFindings"
-            | "ShowOnboardingRolePicker"
-            | "ListMcpResourcesTool" => Some(Action::Inert),
-            _ => None,
-        }
-    }
-
     fn decode(&self, payload: &Payload, env: Env) -> Event {
-        let kind = match payload.name().as_str() {
-            "PostToolBatch" => EventKind::BatchEnd(
-                payload
-                    .json
-                    .objects("tool_calls")
-                    .iter()
-                    .map(batched)
-                    .collect(),
-            ),
-            "PostToolUseFailure" => payload.kind(self, "PostToolUse", |_| {
-                failure(payload.json.content("error"))
-            }),
-            name => payload.kind(self, name, |call| success(call, &payload.json)),
+        let json = &payload.json;
+        let kind = match payload.event_name().as_str() {
+            "PostToolBatch" => batch(payload),
+            "PostToolUseFailure" => {
+                EventKind::After(payload.call(), error_outcome(json.content("error")))
+            }
+            name => payload.common_kind(name, |call| response_outcome(call, json)),
         };
         Event {
-            start_dir: payload::directory(env, "CLAUDE_PROJECT_DIR"),
-            ..payload.event(&ABILITIES, kind)
+            start_dir: payload::directory_in(env, "CLAUDE_PROJECT_DIR"),
+            ..payload.event(&CAPABILITIES, kind)
         }
     }
 
     fn encode(&self, payload: &Payload, event: &Event, verdict: &Verdict) -> Answer {
-        let name = payload.name();
         let mut body = match (&event.kind, verdict.decision) {
             (EventKind::Before(_), Decision::Ask | Decision::Deny) => {
-                let fields = json!({
-                    "permissionDecision": verdict.decision,
-                    "permissionDecisionReason": verdict.text(),
-                    "updatedInput": verdict.input,
-                });
-                json!({"hookSpecificOutput": answer::specific(&name, fields)})
+                permission_body(payload, verdict)
             }
             (_, Decision::Deny) => answer::block(verdict),
             // Context given at a stop would send the agent back to work.
             (EventKind::Stop { .. } | EventKind::AgentStop, _) => json!({}),
-            _ => {
-                let output = verdict.output.as_ref().zip(event.call());
-                let fields = json!({
-                    "additionalContext": answer::note(verdict),
-                    "updatedInput": verdict.input,
-                    "updatedToolOutput": output.map(|(text, call)| reshaped(text, call, &payload.json)),
-                });
-                json!({"hookSpecificOutput": answer::specific(&name, fields)})
-            }
+            _ => passing_body(payload, event, verdict),
         };
         answer::add_user_fields(&mut body, verdict);
         Answer::new(verdict, body)
     }
 
-    fn obstacles(&self, site: &Site, _: &Path, _: &[Entry]) -> Vec<String> {
-        let setting = |file| {
-            Some((
-                file,
-                settings::parse(&site.read(&WIRING, file))["disableAllHooks"].as_bool()?,
-            ))
-        };
-        let disabling = WIRING
-            .files()
-            .find_map(setting)
-            .filter(|&(_, disabled)| disabled);
-        disabling
-            .map(|(file, _)| format!("disableAllHooks is true in {file}; remove it"))
-            .into_iter()
-            .collect()
+    fn obstacles(&self, site: &Site, _file: &Path, _entries: &[Entry]) -> Vec<String> {
+        // The files are in order of precedence, so the first that has the setting decides.
+        for file in WIRING.files() {
+            match site.parse(&WIRING, file)["disableAllHooks"].as_bool() {
+                Some(true) => return vec![format!("disableAllHooks is true in {file}; remove it")],
+                Some(false) => break,
+                None => {}
+            }
+        }
+        Vec::new()
     }
+}
+
+fn action(tool: &str, arguments: Arguments) -> Option<Action> {
+    match tool {
+        "Bash" => arguments.shell(Some(TIMEOUT)),
+        "Monitor" => arguments.background_shell(),
+        "Read" => arguments.read(Some(PAGE_LINES)),
+        "NotebookRead" => arguments.read(None),
+        "Edit" | "MultiEdit" | "NotebookEdit" => arguments.edit(),
+        "Write" => arguments.write(),
+        "Grep" => arguments.search(arguments.text("output_mode") == Some("content")),
+        "Glob" | "LS" => arguments.search_names(),
+        "WebFetch" => arguments.fetch(),
+        "WebSearch" => Some(Action::WebSearch),
+        "ReadMcpResourceTool" => arguments.resource(),
+        "SendUserFile" | "SendFile" => arguments.upload(&["files"]),
+        "Projects" => arguments.upload(&["local_path"]),
+        "Artifact" => artifact(arguments),
+        "ExitWorktree" => exit_worktree(arguments),
+        "Agent" | "Task" | "Workflow" => Some(Action::Delegate),
+        "TaskOutput" | "BashOutput" | "AgentOutputTool" | "Sleep" | "ScheduleWakeup"
+        | "ReadNotifications" => Some(Action::Wait),
+        "StructuredOutput" => Some(Action::Finish),
+        "TodoWrite"
+        | "TodoRead"
+        | "TaskCreate"
+        | "TaskGet"
+        | "TaskList"
+        | "TaskUpdate"
+        | "EnterPlanMode"
+        | "ExitPlanMode"
+        | "AskUserQuestion"
+        | "ToolSearch"
+        | "Skill"
+        | "LSP"
+        | "CronList"
+        | "OfferChromeSetup"
+        | "ProposeGoal"
+        | "ProposeSkills"
+        | "ReadMcpResourceDirTool"
+        | "RefreshMcpTools"
+        | "ReportFindings"
+        | "ShowOnboardingRolePicker"
+        | "ListMcpResourcesTool" => Some(Action::Inert),
+        _ => None,
+    }
+}
+
+/// Unless changes are to be discarded, the host itself refuses to remove a work tree that holds work.
+fn exit_worktree(arguments: Arguments) -> Option<Action> {
+    if arguments.flag("discard_changes") && arguments.text("action") == Some("remove") {
+        return Some(Action::DiscardWorktree);
+    }
+    None
 }
 
 /// One tool publishes pages, sends files for them, and fetches those files back.
 fn artifact(arguments: Arguments) -> Option<Action> {
-    match arguments.text(&["action"]).unwrap_or("publish") {
+    match arguments.text("action").unwrap_or("publish") {
         "publish" | "upload_asset" => arguments.upload(&["file_path", "file_paths"]),
         "read_asset" => {
             // The file's ending depends on the asset's type, which the call does not show.
-            let folder = Path::new(arguments.text(&["out_dir"])?);
+            let folder = Path::new(arguments.text("out_dir")?);
             Some(Action::Edit(vec![FileEdit {
-                path: folder.join(arguments.text(&["asset_id"])?),
+                path: folder.join(arguments.text("asset_id")?),
                 change: EditKind::Whole { key: None },
             }]))
         }
@@ -239,7 +237,7 @@ fn artifact(arguments: Arguments) -> Option<Action> {
     }
 }
 
-/// The field of a tool's response that holds its text, where that text can be replaced.
+/// The field of a tool's response that holds its text, for the tools whose text we can replace.
 fn text_field(action: &Action) -> Option<&'static str> {
     match action {
         Action::Shell(_) => Some("stdout"),
@@ -251,132 +249,162 @@ fn text_field(action: &Action) -> Option<&'static str> {
     }
 }
 
-fn success(call: &Call, json: &Object) -> Outcome {
+/// Reads the result in a `PostToolUse` payload.
+fn response_outcome(call: &Call, json: &Object) -> Outcome {
     let response = json.object("tool_response");
     if matches!(call.action, Action::Read { .. }) && response.has("file") {
-        return read(&response);
+        let file = response.object("file");
+        return results::read(file.content("content"), lines_read(&file));
     }
-    let field = text_field(&call.action).filter(|&field| response.has(field));
-    let text = match (field, &call.action) {
-        (Some(field), _) => {
-            let mut text = response.content(field);
-            text.extend(
-                response
-                    .text("stderr")
-                    .iter()
-                    .flat_map(|stderr| ["\n", stderr]),
-            );
-            text
-        }
-        // The response repeats the whole file, of which the model sees nothing.
-        (None, Action::Edit(_)) => String::new(),
-        (None, _) if response.has("content") => response.content("content"),
-        (None, _) => json.content("tool_response"),
+
+    let field = text_field(&call.action).filter(|field| response.has(field));
+    let text = match field {
+        Some(field) => with_stderr(response.content(field), &response),
+        None => unstructured_text(call, json, &response),
     };
     let exit_code = response
         .get("exit_code")
         .or_else(|| response.get("exitCode"));
-    let failed = ["interrupted", "isError", "is_error"]
-        .iter()
-        .any(|key| response.flag(key));
-    let mut outcome = results::outcome(text, exit_code, failed);
-    outcome.omitted = !json.has("tool_response");
-    outcome.rewritable = !failed && (field.is_some() || matches!(call.action, Action::Mcp { .. }));
+    let failed = FAILURE_FLAGS.iter().any(|key| response.flag(key));
+    let mut outcome = Outcome {
+        omitted: !json.has("tool_response"),
+        rewritable: !failed && (field.is_some() || matches!(call.action, Action::Mcp { .. })),
+        ..results::outcome(text, exit_code, failed)
+    };
+
     match call.action {
         Action::Shell(_) if response.has("backgroundTaskId") => outcome.status = Status::Running,
-        Action::Shell(_) => {
-            let is_long = outcome.text.encode_utf16().nth(OUTPUT_UNITS - 1).is_some();
-            outcome.paged = response.has("persistedOutputPath");
-            outcome.truncated |= is_long || outcome.paged;
-        }
-        Action::Delegate
-            if response.flag("isAsync") || response.raw("status") == Some("\"async_launched\"") =>
-        {
-            outcome.status = Status::Running;
-        }
-        // An HTTP error is reported as a page like any other.
-        Action::Fetch { .. } => {
-            if let Some(code) = response.get::<u16>("code").filter(|&code| code >= 400) {
-                outcome.text = format!(
-                    "HTTP {code} {}\n{}",
-                    response.content("codeText"),
-                    outcome.text
-                );
-                (outcome.status, outcome.rewritable) = (Status::Failed, false);
-            }
-        }
+        Action::Shell(_) => mark_long_output(&mut outcome, &response),
+        Action::Delegate if is_async_agent(&response) => outcome.status = Status::Running,
+        Action::Fetch { .. } => mark_http_error(&mut outcome, &response),
         _ => {}
     }
     outcome
 }
 
-fn read(response: &Object) -> Outcome {
-    let file = response.object("file");
-    let lines = match (
-        file.get::<usize>("startLine"),
-        file.get::<usize>("numLines"),
-    ) {
-        (_, Some(0)) => Some(Lines::Some),
-        (first, Some(count)) => {
-            let first = first.unwrap_or(1).max(1);
-            Some(results::page(
-                first,
-                first.saturating_add(count - 1),
-                file.get("totalLines"),
-            ))
-        }
-        _ => None,
-    };
-    Outcome {
-        text: file.content("content"),
-        lines,
-        ..Outcome::default()
+fn with_stderr(mut text: String, response: &Object) -> String {
+    if let Some(stderr) = response.text("stderr") {
+        text.push('\n');
+        text.push_str(&stderr);
+    }
+    text
+}
+
+/// The text of a response that has no [`text_field`].
+fn unstructured_text(call: &Call, json: &Object, response: &Object) -> String {
+    // The response to an edit repeats the whole file, of which the model sees nothing.
+    if matches!(call.action, Action::Edit(_)) {
+        return String::new();
+    }
+    if response.has("content") {
+        return response.content("content");
+    }
+    json.content("tool_response")
+}
+
+fn lines_read(file: &Object) -> Option<Lines> {
+    let count: usize = file.get("numLines")?;
+    if count == 0 {
+        return Some(Lines::Some);
+    }
+    let first = file.get::<usize>("startLine").unwrap_or(1).max(1);
+    let last = first.saturating_add(count - 1);
+    Some(results::page(first, last, file.get("totalLines")))
+}
+
+fn mark_long_output(outcome: &mut Outcome, response: &Object) {
+    let reaches_limit = outcome
+        .text
+        .encode_utf16()
+        .nth(MAX_OUTPUT_UNITS - 1)
+        .is_some();
+    outcome.paged = response.has("persistedOutputPath");
+    outcome.truncated |= reaches_limit || outcome.paged;
+}
+
+fn is_async_agent(response: &Object) -> bool {
+    response.flag("isAsync") || response.field_is("status", "async_launched")
+}
+
+/// Claude Code reports an HTTP error as a page like any other.
+fn mark_http_error(outcome: &mut Outcome, response: &Object) {
+    if let Some(code) = response.get::<u16>("code")
+        && code >= FIRST_HTTP_ERROR
+    {
+        let reason = response.content("codeText");
+        outcome.text = format!("HTTP {code} {reason}\n{}", outcome.text);
+        outcome.status = Status::Failed;
+        outcome.rewritable = false;
     }
 }
 
-fn failure(error: String) -> Outcome {
+/// Reads the text of an error. A command's has `Exit code N` on its first line, and then its output.
+fn error_outcome(error: String) -> Outcome {
     let exit_code = error
         .strip_prefix("Exit code ")
         .and_then(results::leading_number);
-    let text = match exit_code {
-        Some(_) => error
-            .split_once('\n')
-            .map(|(_, output)| output.to_owned())
-            .unwrap_or_default(),
-        None => error,
-    };
-    results::outcome(text, exit_code, true)
+    if exit_code.is_none() {
+        return results::failure(error);
+    }
+    let output = error.split_once('\n').map_or("", |(_, output)| output);
+    Outcome {
+        exit_code,
+        ..results::failure(output.to_owned())
+    }
+}
+
+fn batch(payload: &Payload) -> EventKind {
+    let mut calls = Vec::new();
+    for entry in payload.json.objects("tool_calls") {
+        let outcome = batched_outcome(entry.content("tool_response"));
+        calls.push((payload.tools.call_in(&entry), outcome));
+    }
+    EventKind::BatchEnd(calls)
 }
 
 /// A batch shows each result as the model saw it, with no status.
-fn batched(entry: &Object) -> (Call, Outcome) {
-    let text = entry.content("tool_response");
-    let rejection = text
-        .strip_prefix("<tool_use_error>")
-        .map(|rest| rest.trim_end_matches("</tool_use_error>"));
-    let outcome = match rejection {
-        Some(error) => failure(error.to_owned()),
-        None if text.starts_with("PreToolUse:") => Outcome {
-            status: Status::Blocked,
-            text,
-            ..Outcome::default()
-        },
-        None => Outcome {
-            status: Status::Unknown,
-            text,
-            ..Outcome::default()
-        },
-    };
-    (payload::call(&ClaudeCode, entry), outcome)
+fn batched_outcome(text: String) -> Outcome {
+    if let Some(error) = text.strip_prefix("<tool_use_error>") {
+        return error_outcome(error.trim_end_matches("</tool_use_error>").to_owned());
+    }
+    if text.starts_with("PreToolUse:") {
+        return results::remark(Status::Blocked, text);
+    }
+    results::remark(Status::Unknown, text)
 }
 
-/// A new output is ignored unless it has the shape of the old one.
-fn reshaped(text: &str, call: &Call, json: &Object) -> Value {
+/// The answer that denies a call, or has the user asked about it.
+fn permission_body(payload: &Payload, verdict: &Verdict) -> Value {
+    let fields = json!({
+        "permissionDecision": verdict.decision,
+        "permissionDecisionReason": verdict.text(),
+        "updatedInput": verdict.input,
+    });
+    answer::hook_specific(&payload.event_name(), fields)
+}
+
+/// The answer that lets an event pass, perhaps with a note or with a new input or output.
+fn passing_body(payload: &Payload, event: &Event, verdict: &Verdict) -> Value {
+    let new_response = match (&verdict.output, event.call()) {
+        (Some(text), Some(call)) => response_with_text(text, call, &payload.json),
+        _ => Value::Null,
+    };
+    let fields = json!({
+        "additionalContext": answer::note(verdict),
+        "updatedInput": verdict.input,
+        "updatedToolOutput": new_response,
+    });
+    answer::hook_specific(&payload.event_name(), fields)
+}
+
+/// The call's response with `text` in place of its own. One of another shape would be ignored.
+fn response_with_text(text: &str, call: &Call, json: &Object) -> Value {
     let Some(field) = text_field(&call.action) else {
         return text.into();
     };
     let mut response = json.input("tool_response");
     response.insert(field.into(), text.into());
+    // The new text stands for all of the old one, so the other ways to that are removed.
     response.retain(|key, _| !key.starts_with("persistedOutput"));
     if let Some(stderr) = response.get_mut("stderr") {
         *stderr = "".into();

@@ -1,22 +1,23 @@
-//! GitHub Copilot CLI, which runs the hooks in Claude Code's settings. Written from its documentation,
-//! and untested.
+//! GitHub Copilot CLI, which runs the hooks in Claude Code's settings but sends payloads of its own.
+//!
+//! Those come in two forms: one like Claude Code's, and one in camel case that names no event. This
+//! file was written from its documentation, and has not been tried against the real program.
 
 use serde_json::json;
 
-use super::answer::{self, Answer};
-use super::arguments::Arguments;
 use super::claude_code::ClaudeCode;
-use super::json::Object;
-use super::payload::{self, Env, Payload};
+use super::host::Host;
+use super::protocol::{
+    Answer, Arguments, Env, Object, Payload, ToolDecoder, answer, payload, results,
+};
 use super::wiring::Wiring;
-use super::{Host, results};
 use crate::model::{
     Action, Call, Capabilities, Decision, Event, EventKind, Hook, Outcome, Session, Status, Verdict,
 };
 
 pub struct Copilot;
 
-static ABILITIES: Capabilities = Capabilities {
+static CAPABILITIES: Capabilities = Capabilities {
     note_after: true,
     reads_images: true,
     pages_reads: true,
@@ -25,50 +26,29 @@ static ABILITIES: Capabilities = Capabilities {
 
 impl Host for Copilot {
     fn capabilities(&self) -> &'static Capabilities {
-        &ABILITIES
+        &CAPABILITIES
     }
 
     fn wiring(&self) -> &'static Wiring {
         ClaudeCode.wiring()
     }
 
+    fn tool_decoder(&self) -> ToolDecoder {
+        action
+    }
+
     fn recognises(&self, json: &Object) -> bool {
-        let has_any = |keys: &[&str]| keys.iter().any(|key| json.has(key));
-        let is_claude = has_any(&["prompt_id", "permission_mode", "tool_use_id"]);
-        has_any(&["sessionId", "toolName", "tool_result"]) || (json.has("timestamp") && !is_claude)
-    }
-
-    /// Under Claude Code's names, its tools keep their own arguments.
-    fn action(&self, tool: &str, arguments: Arguments) -> Option<Action> {
-        match tool {
-            "bash" | "Bash" => arguments.shell(None),
-            "view" | "Read" => arguments.view(),
-            "create" => arguments.write(),
-            "edit" | "Edit" => arguments.edit().or_else(|| arguments.patch()),
-            "read_bash" | "list_bash" | "read_agent" => Some(Action::Wait),
-            "report_intent" | "update_todo" => Some(Action::Inert),
-            _ => None,
+        if json.has_any(&["sessionId", "toolName", "tool_result"]) {
+            return true;
         }
+        let is_from_claude_code = json.has_any(&["prompt_id", "permission_mode", "tool_use_id"]);
+        json.has("timestamp") && !is_from_claude_code
     }
 
-    fn decode(&self, payload: &Payload, _: Env) -> Event {
+    fn decode(&self, payload: &Payload, _env: Env) -> Event {
         let json = &payload.json;
-        // The camelCase payloads name no event, so the subcommand does.
-        let kind = match (payload.hook, json.text("toolName")) {
-            (Hook::Pre, Some(tool)) => {
-                EventKind::Before(payload::named_call(self, tool, json.input("toolArgs")))
-            }
-            (Hook::Post, Some(tool)) => {
-                let call = payload::named_call(self, tool, json.input("toolArgs"));
-                let outcome = outcome(&call, json);
-                EventKind::After(call, outcome)
-            }
-            _ => payload.kind(self, &payload::capitalised(&payload.name()), |call| {
-                outcome(call, json)
-            }),
-        };
-        let kind = match kind {
-            // Any failure of this hook would deny the call.
+        let kind = match event_kind(payload) {
+            // A call without a tool is an error, and Copilot denies a call whose hook fails.
             EventKind::Before(call) if call.tool.is_empty() => EventKind::Unknown,
             EventKind::Before(call) => EventKind::Before(Call {
                 stamp: json.id("timestamp"),
@@ -76,38 +56,64 @@ impl Host for Copilot {
             }),
             kind => kind,
         };
-        let event = payload.event(&ABILITIES, kind);
-        Event {
-            session: json.id("sessionId").map_or(event.session, Session::Named),
-            ..event
+        let mut event = payload.event(&CAPABILITIES, kind);
+        if let Some(id) = json.id("sessionId") {
+            event.session = Session::Named(id);
         }
+        event
     }
 
-    fn encode(&self, _: &Payload, _: &Event, verdict: &Verdict) -> Answer {
-        let body = match verdict.decision {
-            Decision::Deny => {
-                json!({"permissionDecision": "deny", "permissionDecisionReason": verdict.text()})
-            }
-            _ => json!({"additionalContext": answer::note(verdict)}),
+    fn encode(&self, _payload: &Payload, _event: &Event, verdict: &Verdict) -> Answer {
+        let body = if verdict.decision == Decision::Deny {
+            json!({"permissionDecision": "deny", "permissionDecisionReason": verdict.text()})
+        } else {
+            json!({"additionalContext": answer::note(verdict)})
         };
         Answer::new(verdict, body)
     }
 }
 
+/// Its tools keep their own arguments, even when they come under Claude Code's names.
+fn action(tool: &str, arguments: Arguments) -> Option<Action> {
+    match tool {
+        "bash" | "Bash" => arguments.shell(None),
+        "view" | "Read" => arguments.view(),
+        "create" => arguments.write(),
+        "edit" | "Edit" => arguments.edit().or_else(|| arguments.patch()),
+        "read_bash" | "list_bash" | "read_agent" => Some(Action::Wait),
+        "report_intent" | "update_todo" => Some(Action::Inert),
+        _ => None,
+    }
+}
+
+fn event_kind(payload: &Payload) -> EventKind {
+    let json = &payload.json;
+    // A camel-case payload names no event, so the subcommand has to.
+    match (payload.hook, camel_case_call(payload)) {
+        (Hook::Pre, Some(call)) => EventKind::Before(call),
+        (Hook::Post, Some(call)) => payload::after(call, |call| outcome(call, json)),
+        _ => payload.common_kind(&payload.capitalised_event_name(), |call| {
+            outcome(call, json)
+        }),
+    }
+}
+
+fn camel_case_call(payload: &Payload) -> Option<Call> {
+    let tool = payload.json.text("toolName")?;
+    Some(payload.tools.call(tool, payload.json.input("toolArgs")))
+}
+
 fn outcome(call: &Call, json: &Object) -> Outcome {
     if json.has("error") {
-        return results::outcome(json.content("error"), None, true);
+        return results::failure(json.content("error"));
     }
+    // Only one of the two forms is present, and the other gives an empty text.
     let text = json.object("tool_result").content("text_result_for_llm")
         + &json.object("toolResult").content("textResultForLlm");
-    // The documentation shows no exit code.
-    let status = if matches!(call.action, Action::Shell(_)) {
-        Status::Unknown
-    } else {
-        Status::Succeeded
-    };
-    Outcome {
-        status,
-        ..results::outcome(text, None, false)
+    let mut outcome = results::success(text);
+    // The documentation shows no exit code, so a command may well have failed.
+    if matches!(call.action, Action::Shell(_)) {
+        outcome.status = Status::Unknown;
     }
+    outcome
 }

@@ -1,20 +1,22 @@
-//! Strands Agents, through the provider in `adapters/strands_hooks.py`.
+//! Strands Agents, a Python library that has callbacks and no shell hooks.
 //!
-//! The SDK's own tools and those of `strands_tools` both have a `shell`, with different results.
+//! `install` writes the hook provider in `adapters/strands_hooks.py`, which speaks the protocol of
+//! [`adapter`]. Tools come from the SDK itself and from the package `strands_tools`. Both have a
+//! `shell`: the result of one is JSON, and that of the other is prose.
 
 use serde_json::Value;
 
-use super::answer::Answer;
-use super::arguments::{Arguments, SECONDS, Timer};
-use super::json::Object;
-use super::payload::{Env, Payload};
+use super::host::Host;
+use super::protocol::{
+    Answer, Arguments, Env, Object, Payload, SECONDS, TimeoutArgument, ToolDecoder, adapter,
+    results,
+};
 use super::wiring::{Format, Wiring};
-use super::{Host, adapter, results};
 use crate::model::{Action, Call, Capabilities, Event, Lines, Outcome, Status, Verdict};
 
 pub struct Strands;
 
-static ABILITIES: Capabilities = Capabilities {
+static CAPABILITIES: Capabilities = Capabilities {
     rewrite_input: true,
     note_after: true,
     note_after_failure: true,
@@ -36,99 +38,107 @@ static WIRING: Wiring = Wiring {
     ..Wiring::new("Strands Agents", "toolrail_hooks.py", PROVIDER)
 };
 
-const TIMER: Timer = Timer {
+const TIMEOUT: TimeoutArgument = TimeoutArgument {
     key: "timeout",
     unit: SECONDS,
     default: Some(120),
 };
+
+/// How many lines the read tool shows when it is given no limit.
 const PAGE_LINES: usize = 2000;
 
 impl Host for Strands {
     fn capabilities(&self) -> &'static Capabilities {
-        &ABILITIES
+        &CAPABILITIES
     }
 
     fn wiring(&self) -> &'static Wiring {
         &WIRING
     }
 
+    fn tool_decoder(&self) -> ToolDecoder {
+        action
+    }
+
     fn recognises(&self, json: &Object) -> bool {
-        adapter::is_from(self, json)
+        adapter::is_from(&CAPABILITIES, json)
     }
 
-    fn action(&self, tool: &str, arguments: Arguments) -> Option<Action> {
-        match tool {
-            "shell" => {
-                Some(arguments.shell_running(script(arguments.0.get("command")?)?, Some(TIMER)))
-            }
-            "read" => arguments.read(Some(PAGE_LINES)),
-            "image_reader" => Some(Action::Read {
-                path: arguments.text(&["image_path"])?.into(),
-                lines: Lines::All,
-            }),
-            "file_read" => file_read(arguments),
-            "edit" => arguments.edit(),
-            "write" | "file_write" => arguments.write(),
-            "file_editor" | "editor" => arguments.editor(),
-            "web_fetch" | "http_request" => arguments.fetch(),
-            "python_repl" => arguments.code(),
-            // The command runs later, and is judged as if it ran now.
-            "cron" => arguments.background_shell(),
-            "environment" => match arguments.text(&["action"])? {
-                "get" => Some(Action::ShowVariable(Some(
-                    arguments.text(&["name"])?.to_owned(),
-                ))),
-                "list" => Some(Action::ShowVariable(None)),
-                _ => None,
-            },
-            // Other hosts start agents with a tool of this name. Here it also lists and deletes them.
-            "workflow" if arguments.text(&["action"]) != Some("start") => Some(Action::Other),
-            "exa_search" | "tavily_search" => Some(Action::WebSearch),
-            "subagent" | "agent_graph" | "workflow" | "use_agent" | "use_llm" | "swarm"
-            | "graph" => Some(Action::Delegate),
-            "sleep" => Some(Action::Wait),
-            "stop" | "handoff_to_user" => Some(Action::Finish),
-            "think" | "calculator" | "current_time" => Some(Action::Inert),
-            _ => None,
-        }
+    fn decode(&self, payload: &Payload, _env: Env) -> Event {
+        adapter::decode(&CAPABILITIES, payload, outcome)
     }
 
-    fn decode(&self, payload: &Payload, _: Env) -> Event {
-        adapter::decode(self, payload, outcome)
-    }
-
-    fn encode(&self, _: &Payload, _: &Event, verdict: &Verdict) -> Answer {
+    fn encode(&self, _payload: &Payload, _event: &Event, verdict: &Verdict) -> Answer {
         adapter::encode(verdict)
     }
 }
 
-/// `command` may be a list of commands that run in turn, and that list may be JSON in a string.
+fn action(tool: &str, arguments: Arguments) -> Option<Action> {
+    match tool {
+        "shell" => shell(arguments),
+        "read" => arguments.read(Some(PAGE_LINES)),
+        "image_reader" => Some(Action::Read {
+            path: arguments.text("image_path")?.into(),
+            lines: Lines::All,
+        }),
+        "file_read" => file_read(arguments),
+        "edit" => arguments.edit(),
+        "write" | "file_write" => arguments.write(),
+        "file_editor" | "editor" => arguments.editor(),
+        "web_fetch" | "http_request" => arguments.fetch(),
+        "python_repl" => arguments.code(),
+        // The command runs later, and is judged as if it ran now.
+        "cron" => arguments.background_shell(),
+        "environment" => environment(arguments),
+        // Other hosts start agents with a tool of this name. Here it also lists and deletes them.
+        "workflow" if arguments.text("action") != Some("start") => Some(Action::Other),
+        "exa_search" | "tavily_search" => Some(Action::WebSearch),
+        "subagent" | "agent_graph" | "workflow" | "use_agent" | "use_llm" | "swarm" | "graph" => {
+            Some(Action::Delegate)
+        }
+        "sleep" => Some(Action::Wait),
+        "stop" | "handoff_to_user" => Some(Action::Finish),
+        "think" | "calculator" | "current_time" => Some(Action::Inert),
+        _ => None,
+    }
+}
+
+fn shell(arguments: Arguments) -> Option<Action> {
+    let script = script(arguments.get("command")?)?;
+    Some(Action::Shell(
+        arguments.shell_running(script, Some(TIMEOUT)),
+    ))
+}
+
+/// Makes one script of a `command` argument.
+///
+/// That may be a line, an object with a `command` of its own, or a list of either that run in turn.
+/// The list may also be JSON inside a string.
 fn script(command: &Value) -> Option<String> {
     match command {
         Value::String(line) => match serde_json::from_str(line) {
             Ok(list @ Value::Array(_)) => script(&list),
             _ => Some(line.clone()),
         },
-        Value::Array(commands) => Some(
-            commands
-                .iter()
-                .filter_map(script)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        ),
-        command => script(command.get("command")?),
+        Value::Array(commands) => {
+            let lines: Vec<String> = commands.iter().filter_map(script).collect();
+            Some(lines.join("\n"))
+        }
+        object => script(object.get("command")?),
     }
 }
 
+/// One tool reads, searches and describes files, as its `mode` says.
 fn file_read(arguments: Arguments) -> Option<Action> {
-    match arguments.text(&["mode"]).unwrap_or("view") {
+    match arguments.text("mode").unwrap_or("view") {
         "view" | "document" => arguments.read(None),
-        "lines" => arguments.read_lines(
-            arguments.count("start_line").unwrap_or(0).saturating_add(1),
-            arguments.count("end_line"),
-        ),
-        "search" => arguments.search(true),
-        "find" => arguments.search(false),
+        "lines" => {
+            // It counts lines from 0.
+            let first = arguments.count("start_line").unwrap_or(0).saturating_add(1);
+            arguments.read_lines(first, arguments.count("end_line"))
+        }
+        "search" => arguments.search_lines(),
+        "find" => arguments.search_names(),
         _ => Some(Action::Read {
             path: arguments.path()?,
             lines: Lines::Some,
@@ -136,32 +146,51 @@ fn file_read(arguments: Arguments) -> Option<Action> {
     }
 }
 
-fn outcome(call: &Call, response: &Object) -> Outcome {
-    let mut outcome = adapter::plain_outcome(response);
-    let failed = outcome.status == Status::Failed;
-    match call.action {
-        _ if response.flag("cancelled") => outcome.status = Status::Blocked,
-        Action::Shell(_) | Action::Code { .. } => {
-            let result = Object::of(&outcome.text);
-            if let Some(exit_code) = result.get("exit_code") {
-                return results::outcome(
-                    result.content("output") + &result.content("error"),
-                    Some(exit_code),
-                    failed,
-                );
-            }
-            let in_prose = outcome.text.split_once("\nExit Code: ");
-            outcome.exit_code = in_prose.and_then(|(_, rest)| results::leading_number(rest));
+fn environment(arguments: Arguments) -> Option<Action> {
+    match arguments.text("action")? {
+        "get" => {
+            let name = arguments.text("name")?;
+            Some(Action::ShowVariable(Some(name.to_owned())))
         }
-        Action::Read { .. } => {
-            let footer = outcome
-                .text
-                .lines()
-                .next_back()
-                .filter(|line| line.starts_with("[Showing lines"));
-            outcome.lines = footer.and_then(results::shown_lines);
-        }
-        _ => {}
+        "list" => Some(Action::ShowVariable(None)),
+        _ => None,
     }
+}
+
+fn outcome(call: &Call, response: &Object) -> Outcome {
+    let mut outcome = adapter::common_outcome(response);
+    if response.flag("cancelled") {
+        outcome.status = Status::Blocked;
+        return outcome;
+    }
+    match call.action {
+        Action::Shell(_) | Action::Code { .. } => with_exit_code(outcome),
+        Action::Read { .. } => Outcome {
+            lines: lines_read(&outcome.text),
+            ..outcome
+        },
+        _ => outcome,
+    }
+}
+
+/// Finds the exit code in the text of a result, which is JSON or prose.
+fn with_exit_code(mut outcome: Outcome) -> Outcome {
+    let json = Object::of(&outcome.text);
+    if let Some(exit_code) = json.get("exit_code") {
+        let text = json.content("output") + &json.content("error");
+        let failed = outcome.status == Status::Failed;
+        return results::outcome(text, Some(exit_code), failed);
+    }
+    let in_prose = outcome.text.split_once("\nExit Code: ");
+    outcome.exit_code = in_prose.and_then(|(_, rest)| results::leading_number(rest));
     outcome
+}
+
+/// Part of a file is followed by a line that says which part.
+fn lines_read(text: &str) -> Option<Lines> {
+    let last_line = text.lines().next_back()?;
+    if !last_line.starts_with("[Showing lines") {
+        return None;
+    }
+    results::shown_lines(last_line)
 }

@@ -2,11 +2,15 @@
 //! what each one means.
 
 use std::fs;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::*;
-use crate::model::{Call, EditKind, EventKind, Lines, Outcome, Session, Status};
+use super::decode::{Decoded, decode};
+use super::registry::{ALL, GUESTS, by_name};
+use crate::model::{
+    Action, Call, EditKind, Event, EventKind, Hook, Lines, Outcome, Session, Status,
+};
 use crate::util::text;
 
 fn decoded<'a>(payload: &'a str, hook: Option<Hook>, host: Option<&str>) -> Decoded<'a> {

@@ -5,7 +5,8 @@
 
 use serde_json::{Value, json};
 
-use super::{by_name, named_call};
+use super::decode::named_call;
+use super::registry::by_name;
 use crate::model::Action;
 
 fn action(host: &str, tool: &str, input: Value) -> Action {

@@ -1,55 +1,59 @@
-//! The command lines that `install` writes, and how to know them again.
+//! The command lines that `install` writes, and how to recognise them again.
+//!
+//! A line is `toolrail pre-tool-use --host NAME`, perhaps behind a guard that checks that the
+//! executable exists. Entries carry no other mark, so [`parse`] alone decides which of the user's
+//! hooks are ours to replace or remove.
 
 use std::path::{Path, PathBuf};
 
 use crate::model::Hook;
 use crate::util::text;
 
-const NAME: &str = "toolrail";
+pub const PROGRAM_NAME: &str = "toolrail";
+
+/// Makes the hook do nothing for a teammate who has not installed toolrail.
 const ON_PATH_GUARD: &str = "command -v toolrail >/dev/null || exit 0";
-/// Ends a guard that checks for the executable.
+
+/// Stands between a guard and the command.
 const THEN_RUN: &str = "; exec ";
 
+/// How a hook finds toolrail.
 pub enum Executable {
-    /// For a personal file.
+    /// By its path, for a personal file.
     At(String),
-    /// For a file that teammates get too, some of them without toolrail.
+    /// By its name, for a file that teammates get too, some of them without toolrail.
     OnPath,
 }
 
 impl Executable {
-    /// `None` if entries that run this path could not be told from other programs' entries.
+    /// Returns `None` if entries that run this path could not be told from other programs' entries.
     pub fn at(path: &Path) -> Option<Executable> {
         let name = path.file_name()?.to_str()?;
-        Some(Executable::At(
-            path.to_str().filter(|_| name.starts_with(NAME))?.to_owned(),
-        ))
+        if !name.starts_with(PROGRAM_NAME) {
+            return None;
+        }
+        Some(Executable::At(path.to_str()?.to_owned()))
     }
 
     pub(super) fn program(&self) -> &str {
         match self {
             Executable::At(path) => path,
-            Executable::OnPath => NAME,
+            Executable::OnPath => PROGRAM_NAME,
         }
     }
 
-    pub(super) fn command(&self, hook: Hook, host: &str) -> String {
-        format!(
-            "{} {} --host {host}",
-            text::shell_word(self.program()),
-            hook.subcommand()
-        )
+    /// The bare command, which needs no shell.
+    pub(super) fn command(&self, hook: Hook, host_name: &str) -> String {
+        let program = text::shell_word(self.program());
+        format!("{program} {} --host {host_name}", hook.subcommand())
     }
 
-    /// In a host that `fails_closed`, the shell's exit 127 for a missing program would block every call.
-    pub(super) fn shell_command(&self, hook: Hook, host: &str, fails_closed: bool) -> String {
-        let command = self.command(hook, host);
+    /// The command behind a check that the executable exists.
+    pub(super) fn guarded_command(&self, hook: Hook, host_name: &str) -> String {
+        let command = self.command(hook, host_name);
         match self {
+            Executable::At(path) => format!("{}{THEN_RUN}{command}", exists_guard(path)),
             Executable::OnPath => format!("{ON_PATH_GUARD}{THEN_RUN}{command}"),
-            Executable::At(path) if fails_closed => {
-                format!("{}{THEN_RUN}{command}", exists_guard(path))
-            }
-            Executable::At(_) => command,
         }
     }
 }
@@ -58,8 +62,14 @@ fn exists_guard(path: &str) -> String {
     format!("test -x {} || exit 1", text::shell_word(path))
 }
 
-/// The program and subcommand of a line that runs one of our hooks and does nothing else.
-pub(super) fn read(line: &str) -> Option<(PathBuf, Hook)> {
+/// What one of our command lines runs.
+pub struct HookCommand {
+    pub program: PathBuf,
+    pub hook: Hook,
+}
+
+/// Reads a line that runs one of our hooks and does nothing else. Any other line gives `None`.
+pub fn parse(line: &str) -> Option<HookCommand> {
     let (guard, command) = line.rsplit_once(THEN_RUN).unwrap_or(("", line));
     let words = shlex::split(command)?;
     let [program, subcommand, options @ ..] = words.as_slice() else {
@@ -68,12 +78,21 @@ pub(super) fn read(line: &str) -> Option<(PathBuf, Hook)> {
     let hook = Hook::ALL
         .into_iter()
         .find(|hook| hook.subcommand() == subcommand)?;
+
     let name = Path::new(program).file_name()?.to_str()?;
-    let is_ours = match options {
-        [] => name == NAME,
-        [flag, _] => flag == "--host" && name.starts_with(NAME),
+    let runs_toolrail = match options {
+        [] => name == PROGRAM_NAME,
+        // Our flag is evidence enough that a name such as `toolrail-1.2` is a renamed toolrail.
+        [flag, _host_name] => flag == "--host" && name.starts_with(PROGRAM_NAME),
         _ => false,
     };
-    let is_plain = ["", ON_PATH_GUARD, &exists_guard(program)].contains(&guard);
-    (is_ours && is_plain).then(|| (program.into(), hook))
+    let has_foreign_guard =
+        !guard.is_empty() && guard != ON_PATH_GUARD && guard != exists_guard(program);
+    if !runs_toolrail || has_foreign_guard {
+        return None;
+    }
+    Some(HookCommand {
+        program: program.into(),
+        hook,
+    })
 }

@@ -1,12 +1,21 @@
-use super::*;
-use crate::hosts::by_name;
+//! Installs into, and uninstalls from, settings as people write them.
 
-fn wire(host: &str, text: &str) -> Result<String> {
-    wired(
-        by_name(host).unwrap(),
-        text,
-        &Executable::At("/my tools/toolrail".into()),
-    )
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::command::Executable;
+use super::entry::entries;
+use super::syntax::parse;
+use super::wire::{unwired, wired, with_plugin};
+use crate::hosts::by_name;
+use crate::model::Hook;
+
+fn wire(host_name: &str, text: &str) -> Result<String> {
+    let format = &by_name(host_name).unwrap().wiring().format;
+    let executable = Executable::At("/my tools/toolrail".into());
+    wired(text, format, host_name, &executable)
 }
 
 /// Wiring keeps every line, a second run changes nothing, and unwiring gives the text back.
@@ -106,15 +115,18 @@ fn what_cannot_be_edited_is_refused_with_the_cause() {
 
 #[test]
 fn bare_events_are_not_hidden_behind_a_hooks_key() {
-    let wired = parse(
-        &wire(
-            "openhands",
-            r#"{"pre_tool_use": [{"hooks": [{"command": "mine"}]}]}"#,
-        )
-        .unwrap(),
-    );
+    let bare = r#"{"pre_tool_use": [{"hooks": [{"command": "mine"}]}]}"#;
+    let wired = parse(&wire("openhands", bare).unwrap());
     assert_eq!(wired["pre_tool_use"].as_array().unwrap().len(), 2);
     assert!(wired.get("hooks").is_none() && wired.get("PreToolUse").is_none());
+}
+
+fn stop_hooks(commands: &[&str]) -> Value {
+    let hooks: Value = commands
+        .iter()
+        .map(|command| json!({"command": command}))
+        .collect();
+    json!({"hooks": {"Stop": [{"matcher": "*", "hooks": hooks}]}})
 }
 
 #[test]
@@ -124,13 +136,9 @@ fn only_our_own_commands_are_removed() {
         "toolrail pre-tool-use | tee log",
         "echo toolrail stop",
     ];
-    let group = |commands: &[&str]| {
-        let hooks: Value = commands
-            .iter()
-            .map(|command| json!({"command": command}))
-            .collect();
-        json!({"hooks": {"Stop": [{"matcher": "*", "hooks": hooks}]}})
-    };
-    let mixed = group(&[&theirs[..], &["/old/toolrail stop"]].concat());
-    assert_eq!(parse(&unwired(&mixed.to_string()).unwrap()), group(&theirs));
+    let mixed = stop_hooks(&[&theirs[..], &["/old/toolrail stop"]].concat());
+    assert_eq!(
+        parse(&unwired(&mixed.to_string()).unwrap()),
+        stop_hooks(&theirs)
+    );
 }

@@ -1,4 +1,8 @@
-//! Edits block-style YAML line by line, so that everything else stays as it was written.
+//! Parses and edits YAML settings.
+//!
+//! The parser forgets comments and layout, so edits are made on the lines of the text instead. A
+//! [`Document`] understands only block style, in which indentation shows the structure. Any other
+//! style may come out wrong, which `rewrite` detects.
 
 use std::ops::Range;
 
@@ -6,152 +10,199 @@ use anyhow::{Result, anyhow};
 use serde_json::Value;
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::{Addition, is_group_of_ours, is_ours};
+use super::items::{self, Addition};
 
-const EMPTY: [&str; 4] = ["{}", "[]", "null", "~"];
+/// The ways to write a value that holds nothing.
+const EMPTY_VALUES: &[&str] = &["{}", "[]", "null", "~"];
 
-/// Null for an empty text.
+/// The spaces for a level of nesting that the file does not have yet.
+const INDENT_STEP: usize = 2;
+
+/// Parses the first document in the text. An empty text is null.
 pub fn parse(text: &str) -> Result<Value> {
     let documents = YamlLoader::load_from_str(text)
         .map_err(|error| anyhow!("it is not valid YAML: {error}"))?;
-    Ok(documents.first().map(value).unwrap_or_default())
+    Ok(documents.first().map(to_json).unwrap_or_default())
 }
 
-fn value(yaml: &Yaml) -> Value {
+fn to_json(yaml: &Yaml) -> Value {
     match yaml {
         Yaml::String(text) | Yaml::Real(text) => text.as_str().into(),
         Yaml::Integer(number) => (*number).into(),
         Yaml::Boolean(flag) => (*flag).into(),
-        Yaml::Array(items) => items.iter().map(value).collect(),
-        Yaml::Hash(fields) => {
-            let name = |key: &Yaml| {
-                key.as_str()
-                    .map_or_else(|| value(key).to_string(), str::to_owned)
-            };
-            fields
-                .iter()
-                .map(|(key, field)| (name(key), value(field)))
-                .collect()
-        }
+        Yaml::Array(items) => items.iter().map(to_json).collect(),
+        Yaml::Hash(fields) => fields
+            .iter()
+            .map(|(key, field)| (to_json_key(key), to_json(field)))
+            .collect(),
         _ => Value::Null,
     }
 }
 
-/// The caller checks the result: a layout that this does not know comes out wrong.
+/// Any value can be a key in YAML, but only a string in JSON.
+fn to_json_key(key: &Yaml) -> String {
+    match key.as_str() {
+        Some(name) => name.to_owned(),
+        None => to_json(key).to_string(),
+    }
+}
+
+/// Takes our items out of `text` and puts `additions` in.
 pub fn edit(text: &str, additions: &[Addition]) -> String {
-    let mut document = Document(text.lines().map(str::to_owned).collect());
-    let is_list = document
-        .first_data()
-        .is_some_and(|index| document.is_item(index));
-    while let Some(item) = document.find_ours() {
+    let mut document = Document {
+        lines: text.lines().map(str::to_owned).collect(),
+    };
+    let was_list = document
+        .first_data_line()
+        .is_some_and(|line| document.starts_item(line));
+
+    while let Some(item) = document.find_our_item() {
         document.remove(item);
     }
     for addition in additions {
         document.add(addition);
     }
     // Comments alone would be null, where the host insists on a list.
-    if is_list && document.first_data().is_none() {
-        document.0.push("[]".into());
+    if was_list && document.first_data_line().is_none() {
+        document.lines.push("[]".into());
     }
+
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    document.0.iter().flat_map(|line| [line, newline]).collect()
+    let lines = document.lines.iter();
+    lines.flat_map(|line| [line, newline]).collect()
 }
 
-struct Document(Vec<String>);
+/// The lines of a file. Its methods refer to a line by its index.
+struct Document {
+    lines: Vec<String>,
+}
 
 impl Document {
-    /// `None` for a line that holds no data.
-    fn indent(&self, index: usize) -> Option<usize> {
-        let line = &self.0[index];
-        let data = line.trim_start();
-        (!data.is_empty() && !data.starts_with('#') && data != "---")
-            .then(|| line.len() - data.len())
+    /// How far a line is indented, or `None` if it holds no data.
+    fn indent(&self, line: usize) -> Option<usize> {
+        let text = &self.lines[line];
+        let data = text.trim_start();
+        if data.is_empty() || data.starts_with('#') || data == "---" {
+            return None;
+        }
+        Some(text.len() - data.len())
     }
 
-    fn first_data(&self) -> Option<usize> {
-        (0..self.0.len()).find(|&index| self.indent(index).is_some())
+    fn holds_data(&self, line: usize) -> bool {
+        self.indent(line).is_some()
     }
 
-    fn is_item(&self, index: usize) -> bool {
-        self.0[index].split_whitespace().next() == Some("-")
+    fn first_data_line(&self) -> Option<usize> {
+        (0..self.lines.len()).find(|&line| self.holds_data(line))
     }
 
-    /// The lines of the key or item that starts at `start`. A key's list may be as far left as the key.
-    fn span(&self, start: usize) -> Range<usize> {
-        let own = self.indent(start);
-        let data = (start + 1..self.0.len()).filter(|&index| self.indent(index).is_some());
-        let inside = data.take_while(|&index| {
-            self.indent(index) > own
-                || (self.indent(index) == own && self.is_item(index) && !self.is_item(start))
-        });
-        start..inside.last().unwrap_or(start) + 1
+    fn starts_item(&self, line: usize) -> bool {
+        self.lines[line].split_whitespace().next() == Some("-")
     }
 
-    fn find_ours(&self) -> Option<Range<usize>> {
-        (0..self.0.len())
-            .filter(|&index| self.is_item(index))
-            .map(|index| self.span(index))
-            .find(|span| {
-                parse(&self.0[span.clone()].join("\n"))
-                    .is_ok_and(|list| is_ours(&list[0]) || is_group_of_ours(&list[0]))
-            })
+    /// The lines of the key or item that begins at `start`, with all that is nested in it.
+    fn block(&self, start: usize) -> Range<usize> {
+        let last = (start + 1..self.lines.len())
+            .filter(|&line| self.holds_data(line))
+            .take_while(|&line| self.is_nested_in(line, start))
+            .last();
+        start..last.unwrap_or(start) + 1
     }
 
-    /// Removes the lines, and then each key that this leaves empty.
-    fn remove(&mut self, lines: Range<usize>) {
-        let is_parent = |&index: &usize| {
-            self.indent(index).is_some() && self.span(index).contains(&lines.start)
-        };
-        let parent = (0..lines.start).rev().find(is_parent);
-        self.0.drain(lines);
-        if let Some(key) =
-            parent.filter(|&key| self.span(key).len() == 1 && self.0[key].trim_end().ends_with(':'))
+    fn is_nested_in(&self, line: usize, parent: usize) -> bool {
+        if self.indent(line) == self.indent(parent) {
+            // The items of a key's list may stand as far left as the key.
+            return self.starts_item(line) && !self.starts_item(parent);
+        }
+        self.indent(line) > self.indent(parent)
+    }
+
+    /// The line of the innermost key or item that holds `child`.
+    fn parent(&self, child: usize) -> Option<usize> {
+        (0..child).rfind(|&line| self.holds_data(line) && self.block(line).contains(&child))
+    }
+
+    fn find_our_item(&self) -> Option<Range<usize>> {
+        (0..self.lines.len())
+            .filter(|&line| self.starts_item(line))
+            .map(|line| self.block(line))
+            .find(|block| is_our_item(&self.lines[block.clone()]))
+    }
+
+    /// Removes a block, and then each key that this leaves empty.
+    fn remove(&mut self, block: Range<usize>) {
+        let parent = self.parent(block.start);
+        self.lines.drain(block);
+        if let Some(key) = parent
+            && self.is_empty_key(key)
         {
             self.remove(key..key + 1);
         }
     }
 
-    fn add(&mut self, Addition { keys, item }: &Addition) {
-        self.0.retain(|line| !EMPTY.contains(&line.trim_end()));
-        let (mut body, mut indent) = (0..self.0.len(), 0);
-        for key in keys {
-            let label = format!("{}{key}:", " ".repeat(indent));
-            let line = body
-                .clone()
-                .find(|&index| self.0[index].starts_with(&label))
-                .unwrap_or_else(|| {
-                    self.0.insert(body.end, label.clone());
-                    body.end
-                });
-            let rest = self.0[line][label.len()..].trim_start();
-            if let Some(comment) = EMPTY.iter().find_map(|empty| rest.strip_prefix(empty)) {
-                self.0[line] = format!("{label}{comment}");
-            }
-            body = line + 1..self.span(line).end;
-            indent = body
-                .clone()
-                .find_map(|index| self.indent(index))
-                .unwrap_or(indent + 2);
+    fn is_empty_key(&self, line: usize) -> bool {
+        self.block(line).len() == 1 && self.lines[line].trim_end().ends_with(':')
+    }
+
+    /// Appends an item to its list, and creates whichever keys are missing on the way there.
+    fn add(&mut self, addition: &Addition) {
+        // A document that is only `[]` or `{}` cannot be continued in block style.
+        self.lines
+            .retain(|line| !EMPTY_VALUES.contains(&line.trim_end()));
+
+        let mut body = 0..self.lines.len();
+        let mut indent = 0;
+        for key in &addition.keys {
+            let line = self.open_key(key, indent, body);
+            body = line + 1..self.block(line).end;
+            let indent_in_use = body.clone().find_map(|line| self.indent(line));
+            indent = indent_in_use.unwrap_or(indent + INDENT_STEP);
         }
-        self.0.splice(body.end..body.end, item_lines(item, indent));
+        let new_lines = item_lines(&addition.item, indent);
+        self.lines.splice(body.end..body.end, new_lines);
+    }
+
+    /// Finds or appends `key` among the lines of `body`, ready for lines to be nested in it.
+    fn open_key(&mut self, key: &str, indent: usize, body: Range<usize>) -> usize {
+        let label = format!("{}{key}:", " ".repeat(indent));
+        let end = body.end;
+        let mut candidates = body;
+        let Some(line) = candidates.find(|&line| self.lines[line].starts_with(&label)) else {
+            self.lines.insert(end, label);
+            return end;
+        };
+        // `hooks: {}  # None yet.` loses its braces and keeps its comment.
+        let value = self.lines[line][label.len()..].trim_start();
+        let comment = EMPTY_VALUES
+            .iter()
+            .find_map(|empty| value.strip_prefix(empty));
+        if let Some(comment) = comment {
+            self.lines[line] = format!("{label}{comment}");
+        }
+        line
     }
 }
 
-/// Strings are written as in JSON, which YAML reads too.
+/// The lines of one item are a list of their own, so the real parser can read them.
+fn is_our_item(lines: &[String]) -> bool {
+    parse(&lines.join("\n")).is_ok_and(|list| items::is_ours(&list[0]))
+}
+
+/// Writes an object as a list item. Its values are written as in JSON, which YAML reads too.
 fn item_lines(item: &Value, indent: usize) -> Vec<String> {
+    let margin = " ".repeat(indent);
     let mut lines = Vec::new();
     for (index, (key, field)) in item.as_object().into_iter().flatten().enumerate() {
-        let label = format!(
-            "{}{} {key}:",
-            " ".repeat(indent),
-            if index == 0 { '-' } else { ' ' }
-        );
-        match field {
-            Value::Array(items) => {
-                lines.push(label);
-                lines.extend(items.iter().flat_map(|item| item_lines(item, indent + 4)));
-            }
-            _ => lines.push(format!("{label} {field}")),
+        let bullet = if index == 0 { '-' } else { ' ' };
+        let label = format!("{margin}{bullet} {key}:");
+        let Value::Array(inner_items) = field else {
+            lines.push(format!("{label} {field}"));
+            continue;
+        };
+        lines.push(label);
+        for inner in inner_items {
+            // The key stands one step right of its bullet, and its list one step further.
+            lines.extend(item_lines(inner, indent + 2 * INDENT_STEP));
         }
     }
     lines

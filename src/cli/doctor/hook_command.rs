@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use crate::hosts;
 use crate::hosts::settings::Entry;
-use crate::hosts::wiring;
 use crate::workspace::trust::{self, Origin};
 use crate::workspace::user;
 
@@ -33,27 +33,32 @@ pub fn for_entry(entry: &Entry, file: &Path, project: &Path) -> Option<Command> 
     Some(command)
 }
 
-/// The real path of `program`, if that is this executable or the toolrail on the user's `PATH`.
+/// The path by which to start `program`, if it is this executable or the toolrail on the user's `PATH`.
 fn known_executable(program: &Path, project: &Path) -> Option<PathBuf> {
-    let on_path = wiring::on_path("toolrail");
+    let on_path = hosts::find_on_path("toolrail");
     let named = if program == Path::new("toolrail") {
         on_path.clone()?
     } else {
-        project.join(with_home(program)?)
+        project.join(expand_home(program)?)
     };
     let real = fs::canonicalize(&named).ok()?;
-    if env::current_exe().is_ok_and(|this| is_at(&this, &real)) {
+    if env::current_exe().is_ok_and(|this| resolves_to(&this, &real)) {
         return Some(real);
     }
+    let on_path = on_path?;
+    if !on_path.is_absolute() || !resolves_to(&on_path, &real) || trust::is_exposed(project, &real)
+    {
+        return None;
+    }
     // A version manager's shim goes by the name that it was called by, so this path stays as it is.
-    on_path.filter(|it| it.is_absolute() && is_at(it, &real) && !trust::is_exposed(project, &real))
+    Some(on_path)
 }
 
-fn is_at(path: &Path, real: &Path) -> bool {
-    fs::canonicalize(path).is_ok_and(|it| it == real)
+fn resolves_to(path: &Path, real: &Path) -> bool {
+    fs::canonicalize(path).is_ok_and(|resolved| resolved == real)
 }
 
-fn with_home(program: &Path) -> Option<PathBuf> {
+fn expand_home(program: &Path) -> Option<PathBuf> {
     let in_home = HOME_PREFIXES
         .iter()
         .find_map(|prefix| program.strip_prefix(prefix).ok());

@@ -1,0 +1,144 @@
+//! Examines one host: which of its settings files hold our hooks, and whether those would run.
+//!
+//! The host itself is never started. What would make it skip a hook is known to its
+//! [`Host::obstacles`], and each hook is tried by `trial`.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::report::HostReport;
+use super::trial::{self, TrialResult};
+use crate::cli::place::Place;
+use crate::hosts::Host;
+use crate::hosts::settings::{self, Entry};
+use crate::model::Hook;
+use crate::util::text;
+use crate::workspace::trust;
+
+/// The matchers that leave no tool out.
+const MATCH_ALL: &[&str] = &["", "*", ".*"];
+
+/// The most characters for a list of hooks in a note.
+const HOOK_LIST_LENGTH: usize = 80;
+
+pub fn examine(host: &dyn Host, place: &Place) -> Result<HostReport> {
+    let mut examination = Examination {
+        host,
+        place,
+        wired_hooks: Vec::new(),
+        report: HostReport {
+            host: host.name(),
+            title: host.wiring().title,
+            ..HostReport::default()
+        },
+    };
+    for file in host.wiring().files() {
+        examination.check_file(file)?;
+    }
+    examination.check_worktrees();
+    examination.check_for_missing_hooks();
+    Ok(examination.report)
+}
+
+struct Examination<'a> {
+    host: &'a dyn Host,
+    place: &'a Place,
+    /// The hooks that have an entry in any of the files checked so far.
+    wired_hooks: Vec<Hook>,
+    report: HostReport,
+}
+
+impl Examination<'_> {
+    fn check_file(&mut self, file: &str) -> Result<()> {
+        let wiring = self.host.wiring();
+        let site = self.place.site();
+        let Some(path) = site.locate(wiring, file) else {
+            return Ok(());
+        };
+        let shown_path = self.place.show(&path);
+        if let Err(link) = trust::check_links(site.project, &path) {
+            self.report.files.push(shown_path);
+            self.report.problems.push(link.to_string());
+            return Ok(());
+        }
+
+        let text = site.read(wiring, file);
+        let mut entries = settings::entries(&text);
+        entries.retain(|entry| entry.hook().is_some());
+        let syntax_error = settings::syntax_error(&wiring.format, &text);
+        // A file that does not parse shows no entries, but its text tells that it was wired.
+        let was_wired = syntax_error.is_some() && text.contains(Hook::Pre.subcommand());
+        if entries.is_empty() && !was_wired {
+            return Ok(());
+        }
+
+        if let Some(error) = syntax_error {
+            let problem = format!("the host cannot read {shown_path}: {error}");
+            self.report.problems.push(problem);
+        }
+        self.report.files.push(shown_path);
+        let obstacles = self.host.obstacles(&site, &path, &entries);
+        self.report.problems.extend(obstacles);
+        for entry in &entries {
+            self.check_entry(entry, &path)?;
+        }
+        Ok(())
+    }
+
+    fn check_entry(&mut self, entry: &Entry, file: &Path) -> Result<()> {
+        let Some(hook) = entry.hook() else {
+            return Ok(());
+        };
+        self.wired_hooks.push(hook);
+        let report = &mut self.report;
+        if let Some(matcher) = &entry.matcher
+            && !MATCH_ALL.contains(&matcher.as_str())
+        {
+            let note = format!("{} runs only for tools that match `{matcher}`", entry.event);
+            report.notes.push(note);
+        }
+        match trial::run(self.host, entry, hook, file, &self.place.project)? {
+            TrialResult::Answered => report.working += 1,
+            TrialResult::RefusedProbe(message) => {
+                report.working += 1;
+                report.refusal = Some(message);
+            }
+            // A missing executable breaks every entry in the same way, which is said once.
+            TrialResult::Problem(problem) if report.problems.contains(&problem) => {}
+            TrialResult::Problem(problem) => report.problems.push(problem),
+        }
+        Ok(())
+    }
+
+    /// An unguarded work tree is a problem if we are in it, and otherwise a note.
+    fn check_worktrees(&mut self) {
+        for worktree in self.place.unguarded_worktrees(self.host) {
+            if worktree.path == self.place.project {
+                self.report.problems.push(worktree.message);
+                self.report.is_unguarded_worktree = true;
+            } else {
+                self.report.notes.push(worktree.message);
+            }
+        }
+    }
+
+    fn check_for_missing_hooks(&mut self) {
+        let remedy = trial::install_again(self.host);
+        if !self.wired_hooks.contains(&Hook::Pre) {
+            let problem = format!("nothing runs before a tool call; {remedy}");
+            self.report.problems.push(problem);
+            return;
+        }
+        let missing: Vec<&str> = Hook::ALL
+            .into_iter()
+            .filter(|hook| !self.wired_hooks.contains(hook))
+            .map(Hook::subcommand)
+            .collect();
+        if !missing.is_empty() {
+            let missing = text::list(&missing, HOOK_LIST_LENGTH);
+            let note = format!("some rules stand down without {missing}; {remedy}");
+            self.report.notes.push(note);
+        }
+    }
+}

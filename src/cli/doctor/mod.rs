@@ -1,0 +1,14 @@
+//! `toolrail doctor`: run each registered hook as its host would, and say what stands in the way.
+//!
+//! `host` examines one host's settings, and has `trial` run the hooks in them. `project` examines
+//! what all hosts share: the policy and the state. `report` prints the findings. Doctor changes
+//! nothing, and exits 1 if it finds a problem.
+
+mod command;
+mod hook_command;
+mod host;
+mod project;
+mod report;
+mod trial;
+
+pub use command::{Args, run};
