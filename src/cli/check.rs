@@ -220,6 +220,9 @@ fn describe(workspace: &Workspace, effect: &Effect) -> (&'static str, String) {
         EffectKind::Hazard(Hazard::Ruin(what) | Hazard::Irreversible(what)) => {
             ("hazard", (*what).into())
         }
+        EffectKind::Hazard(Hazard::DeclaredIrreversible(command)) => {
+            ("hazard", format!("run `{command}`, which cannot be undone"))
+        }
         EffectKind::Hazard(Hazard::EndlessLoop) => ("hazard", "loop for ever".into()),
         EffectKind::Hazard(Hazard::RemoteScript) => ("hazard", "run a downloaded script".into()),
     }

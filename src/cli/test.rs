@@ -43,7 +43,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         policy
             .team_rules
             .iter()
-            .flat_map(|rule| wrong_examples(rule, &setup.workspace)),
+            .flat_map(|rule| wrong_examples(rule, &policy, &setup.workspace)),
     );
     let mut warnings = idle_settings(&policy, &setup.workspace);
     warnings.extend(refused_advice(
@@ -100,10 +100,11 @@ fn duplicate_ids(policy: &Policy) -> Vec<String> {
         .collect()
 }
 
-fn wrong_examples(rule: &TeamRule, workspace: &Workspace) -> Vec<String> {
+fn wrong_examples(rule: &TeamRule, policy: &Policy, workspace: &Workspace) -> Vec<String> {
     let fires = |example: &str| {
         readings(rule, example).iter().any(|call| {
-            let effects = shell::effects(call, &workspace.project.root, workspace);
+            let effects =
+                shell::effects_with(call, &workspace.project.root, workspace, &policy.programs);
             !team_rules::covering(std::iter::once(rule), call, &effects, workspace).is_empty()
         })
     };

@@ -236,6 +236,8 @@ pub enum Hazard {
     Ruin(&'static str),
     /// It destroys something that no snapshot holds. The text completes "This would …".
     Irreversible(&'static str),
+    /// A policy says that this command does the same. It holds the pattern as it was written.
+    DeclaredIrreversible(String),
     /// Downloaded text goes straight into an interpreter.
     RemoteScript,
     /// `while true` with no way out.

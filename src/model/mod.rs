@@ -3,6 +3,7 @@
 mod capabilities;
 mod cause;
 mod conventions;
+mod declaration;
 mod effect;
 mod event;
 mod fingerprint;
@@ -18,6 +19,7 @@ mod verdict;
 pub use capabilities::{Capabilities, HostFolders};
 pub use cause::{Cause, CauseKind};
 pub use conventions::Conventions;
+pub use declaration::{Declaration, DeclaredPath, DeclaredPrograms, NoDeclarations, ProgramKind};
 pub use effect::{
     Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, View, Word, Write, WriteKind,
 };

@@ -26,15 +26,25 @@ pub struct CommandPattern {
     args: Vec<String>,
 }
 
+/// How a pattern fits a run.
+pub struct Found<'p> {
+    /// How many of the run's arguments follow the last operand that the pattern names.
+    pub words_after: usize,
+    /// The pattern's options that were matched together with a value.
+    pub valued: Vec<&'p str>,
+}
+
 impl CommandPattern {
     /// Whether `run` is this command, under its own name or its alias.
     pub fn matches(&self, run: &Run) -> bool {
-        if self.names_program(run) && self.matches_arguments(run) {
-            return true;
-        }
-        run.alias
-            .as_deref()
-            .is_some_and(|alias| self.matches(alias))
+        self.find_in(run).is_some()
+    }
+
+    /// Like [`CommandPattern::matches`], and also says which arguments are left over.
+    pub fn find_in(&self, run: &Run) -> Option<Found<'_>> {
+        run.spellings()
+            .filter(|run| self.names_program(run))
+            .find_map(|run| self.match_arguments(run))
     }
 
     /// Whether it is about the program that `run` starts, whatever the arguments.
@@ -53,16 +63,21 @@ impl CommandPattern {
         &self.args
     }
 
-    fn matches_arguments(&self, run: &Run) -> bool {
-        if self.args == ["*"] {
-            return !run.args.is_empty();
+    fn match_arguments(&self, run: &Run) -> Option<Found<'_>> {
+        let mut found = Found {
+            words_after: run.args.len(),
+            valued: Vec::new(),
+        };
+        // A lone `*` stands for any argument, so an option will do where there is no operand.
+        if self.args == ["*"] && !run.args.is_empty() && operands(run).next().is_none() {
+            return Some(found);
         }
         let mut operands = operands(run);
         let mut previous_option: Option<&str> = None;
         for word in self.args.iter().filter(|word| *word != "--") {
             if is_option(word) {
                 if !option_matches(word, run) {
-                    return false;
+                    return None;
                 }
                 previous_option = Some(word);
                 continue;
@@ -72,13 +87,13 @@ impl CommandPattern {
             if let Some(option) = previous_option.take()
                 && has_option_value(run, option, word)
             {
+                found.valued.push(option);
                 continue;
             }
-            if !next_operand_matches(word, &mut operands) {
-                return false;
-            }
+            let operand = next_matching_operand(word, &mut operands)?;
+            found.words_after = run.args.len() - operand.index - 1;
         }
-        true
+        Some(found)
     }
 }
 
@@ -115,6 +130,8 @@ fn option_matches(pattern: &str, run: &Run) -> bool {
 /// An argument that is not an option.
 struct Operand<'a> {
     text: &'a str,
+    /// Its place among the run's arguments.
+    index: usize,
     /// True if it may be something else: an option's value, a toolchain (`cargo +nightly test`) or
     /// a setting (`make V=1 test`). A pattern may then pass over it.
     is_doubtful: bool,
@@ -123,8 +140,8 @@ struct Operand<'a> {
 fn operands(run: &Run) -> impl Iterator<Item = Operand<'_>> {
     let mut follows_option = false;
     let mut options_ended = false;
-    let arguments = run.args.iter().skip(run.global_options);
-    arguments.filter_map(move |word| {
+    let arguments = run.args.iter().enumerate().skip(run.global_options);
+    arguments.filter_map(move |(index, word)| {
         let text = word.text.as_str();
         if is_option(text) && !options_ended {
             options_ended = text == "--";
@@ -133,24 +150,28 @@ fn operands(run: &Run) -> impl Iterator<Item = Operand<'_>> {
         }
         let is_doubtful =
             mem::take(&mut follows_option) || text.starts_with('+') || text.contains('=');
-        Some(Operand { text, is_doubtful })
+        Some(Operand {
+            text,
+            index,
+            is_doubtful,
+        })
     })
 }
 
 /// Takes operands until one matches `pattern`, passing over none but the doubtful ones.
-fn next_operand_matches<'a>(
+fn next_matching_operand<'a>(
     pattern: &str,
     operands: &mut impl Iterator<Item = Operand<'a>>,
-) -> bool {
+) -> Option<Operand<'a>> {
     for operand in operands {
         if word_matches(pattern, operand.text) {
-            return true;
+            return Some(operand);
         }
         if !operand.is_doubtful {
-            return false;
+            return None;
         }
     }
-    false
+    None
 }
 
 impl FromStr for CommandPattern {

@@ -14,6 +14,7 @@ use super::command::CommandPattern;
 use super::glob::PathGlobs;
 use super::list::List;
 use super::names::{HostPattern, Names};
+use super::programs::Program;
 use super::tables::{Arguments, Limit, Require, Route, TeamRule};
 use super::values::{Level, Mode, OnError, duration, minutes, positive, some_positive};
 
@@ -48,6 +49,8 @@ pub struct Policy {
     pub sql: Sql,
     pub output: Output,
     pub retry: Retry,
+    #[serde(rename = "program")]
+    pub programs: List<Program>,
     #[serde(rename = "rule")]
     pub team_rules: List<TeamRule>,
     #[serde(rename = "require")]
@@ -81,6 +84,7 @@ impl Default for Policy {
             sql: Sql::default(),
             output: Output::default(),
             retry: Retry::default(),
+            programs: List::default(),
             team_rules: List::default(),
             requires: List::default(),
             limits: List::default(),

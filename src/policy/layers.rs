@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
-use toml::de::{DeArray, DeTable, DeValue, Deserializer};
+use toml::de::{DeArray, DeTable, DeValue, Deserializer, ValueDeserializer};
 
 use super::error::{Fault, File};
+use super::programs::Program;
 use super::suggest::unknown;
 use super::{FILE_NAMES, Mode, Policy, PolicyError, TeamRule};
 use crate::model::limits;
@@ -23,6 +24,7 @@ const ADDITIVE: &[&str] = &[
     "deny_read",
     "deny_write",
     "secret",
+    "program",
     "rule",
     "require",
     "limit",
@@ -267,6 +269,7 @@ fn check_rules(file: &File, table: &DeTable, rule_ids: &[&str]) -> Result<(), Fa
             return Err(file.fault_at(rule.span().start, problem.into()));
         }
     }
+    check_programs(file, table)?;
     for profile in subtable(table, "profile")
         .into_iter()
         .flat_map(DeTable::values)
@@ -281,6 +284,17 @@ fn check_rules(file: &File, table: &DeTable, rule_ids: &[&str]) -> Result<(), Fa
             .get_ref()
             .as_table()
             .map_or(Ok(()), |profile| check_rules(file, profile, rule_ids))?;
+    }
+    Ok(())
+}
+
+/// Each `[[program]]` must say something, and must not contradict itself.
+fn check_programs(file: &File, table: &DeTable) -> Result<(), Fault> {
+    for entry in table.get("program").map(items).unwrap_or_default() {
+        let program = Program::deserialize(ValueDeserializer::from(entry.clone()));
+        if let Some(problem) = program.ok().as_ref().and_then(Program::contradiction) {
+            return Err(file.fault_at(entry.span().start, problem.into()));
+        }
     }
     Ok(())
 }
@@ -424,6 +438,9 @@ fn overlay<'a>(lower: &mut DeTable<'a>, upper: DeTable<'a>) {
 }
 
 fn anchor_globs(policy: &mut Policy, project: &Path) {
+    for program in &mut policy.programs.0 {
+        program.project = project.to_owned();
+    }
     let files = &mut policy.files;
     [
         &mut files.deny_read,

@@ -177,6 +177,7 @@ fn permissions(policy: &Policy) -> BTreeMap<&'static str, Vec<String>> {
         ("files.write", files.write.as_ref().map(|it| it.written())),
         ("files.not_secret", Some(files.not_secret.written())),
         ("files.plan", policy.plan_only.then(|| files.plan.written())),
+        ("program", permitted_programs(policy)),
         ("shell.allow", commands),
         ("shell.env", shell.env.as_ref().map(|it| it.written())),
         (
@@ -191,6 +192,19 @@ fn permissions(policy: &Policy) -> BTreeMap<&'static str, Vec<String>> {
     .into_iter()
     .filter_map(|(key, items)| Some((key, items?)))
     .collect()
+}
+
+/// The commands that a `[[program]]` lets through. `None` if the policy holds none back anyway.
+fn permitted_programs(policy: &Policy) -> Option<Vec<String>> {
+    if policy.shell.allow.is_none() && !policy.shell.read_only && !policy.plan_only {
+        return None;
+    }
+    let permitted = policy.programs.iter().filter(|program| program.permits());
+    Some(
+        permitted
+            .map(|program| program.command.to_string())
+            .collect(),
+    )
 }
 
 /// The numbers that permit more as they grow. One that is absent sets no limit.

@@ -16,6 +16,7 @@ mod lowering;
 mod names;
 mod options;
 mod origins;
+mod programs;
 mod suggest;
 mod tables;
 mod values;

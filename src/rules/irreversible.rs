@@ -4,6 +4,7 @@ use crate::analysis::Context;
 use crate::model::{EffectKind, Hazard};
 use crate::policy::Level;
 use crate::sql;
+use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "irreversible",
@@ -11,7 +12,8 @@ pub static RULE: Rule = Rule {
     summary: "Asks before destroying what no snapshot can hold.",
     explanation: "Dropping, truncating or emptying a database through a client or an ORM; removing container volumes; \
         destroying infrastructure; deleting a repository; killing processes by a name that the agent's own host may \
-        have. It looks inside `ssh`, `docker exec` and `kubectl exec`. SQL is tokenised, so strings and comments never \
+        have; a command that a `[[program]]` in the policy calls irreversible. \
+        It looks inside `ssh`, `docker exec` and `kubectl exec`. SQL is tokenised, so strings and comments never \
         match, and dry runs pass. So does SQL for an SQLite or DuckDB database in memory or in a temporary \
         directory, unless it opens another. SQL in a file is not read.",
     fires: &[
@@ -31,13 +33,24 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+/// The most characters that a message spends on a command from the policy.
+const COMMAND_CHARS: usize = 100;
+
+/// What an effect destroys, in words that complete "This would …".
+fn harm(effect: &EffectKind) -> Option<String> {
+    match effect {
+        EffectKind::Hazard(Hazard::Irreversible(what)) => Some((*what).to_owned()),
+        EffectKind::Hazard(Hazard::DeclaredIrreversible(command)) => {
+            Some(format!("run `{}`", text::excerpt(command, COMMAND_CHARS)))
+        }
+        EffectKind::Sql(Some(statements)) => sql::destroys(statements).map(str::to_owned),
+        _ => None,
+    }
+}
+
 fn check(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
-    let in_command = cx.effects().kinds().find_map(|kind| match kind {
-        EffectKind::Hazard(Hazard::Irreversible(what)) => Some(*what),
-        EffectKind::Sql(Some(statements)) => sql::destroys(statements),
-        _ => None,
-    });
+    let in_command = cx.effects().kinds().find_map(harm);
     let is_sql_tool = || {
         call.tool.contains("sql")
             || cx
@@ -54,6 +67,7 @@ fn check(cx: &Context) -> Option<Finding> {
         given
             .filter_map(|(_, value)| value.as_str())
             .find_map(sql::destroys)
+            .map(str::to_owned)
     })?;
     Some(Finding::ask(
         format!("This would {what}, which cannot be undone."),

@@ -19,4 +19,4 @@ mod value;
 pub use disk::Disk;
 pub use programs::roles::{PackageScript, files_given_to_formatter, plain_run, transfers};
 pub use redact::{redact, redact_message, redacted_excerpt};
-pub use tools::effects;
+pub use tools::{effects, effects_with};

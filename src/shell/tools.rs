@@ -10,15 +10,26 @@ use super::programs;
 use super::scope::Dir;
 use super::value::Value;
 use crate::model::{
-    Action, Call, EditKind, EffectKind, Effects, FileEdit, FileKind, Git, GitAction, Lines, Run,
-    Search, View, WriteKind, limits,
+    Action, Call, DeclaredPrograms, EditKind, EffectKind, Effects, FileEdit, FileKind, Git,
+    GitAction, Lines, NoDeclarations, Run, Search, View, WriteKind, limits,
 };
 use crate::util::text::among;
 use crate::util::{paths, url};
 
-/// What `call` would do if it ran in `cwd`.
+/// What `call` would do if it ran in `cwd`, by the built-in catalog alone.
 pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
+    effects_with(call, cwd, disk, &NoDeclarations)
+}
+
+/// What `call` would do if it ran in `cwd`, given what a policy declares about programs.
+pub fn effects_with(
+    call: &Call,
+    cwd: &Path,
+    disk: &dyn Disk,
+    declared: &dyn DeclaredPrograms,
+) -> Effects {
     let mut interpreter = Interpreter::new(disk, cwd);
+    interpreter.declared = declared;
     let word = |path: &Path| match (path.strip_prefix("~"), disk.home()) {
         (Ok(rest), Some(home)) => Value::known(home.join(rest).to_string_lossy()),
         _ => Value::known(path.to_string_lossy()),

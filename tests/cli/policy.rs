@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::lab::Lab;
 use crate::scopes::judge;
 
-fn put_user_policy(lab: &Lab, policy: &str) {
+pub fn put_user_policy(lab: &Lab, policy: &str) {
     let folder = if cfg!(target_os = "macos") {
         "Library/Application Support"
     } else {

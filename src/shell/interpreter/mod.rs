@@ -12,10 +12,14 @@ use super::parser;
 use super::scope::{Dir, Scope};
 use super::syntax::Block;
 use super::value::Stream;
-use crate::model::{Effect, EffectKind, Effects, Hazard, View, limits};
+use crate::model::{
+    DeclaredPrograms, Effect, EffectKind, Effects, Hazard, NoDeclarations, View, limits,
+};
 
 pub struct Interpreter<'a> {
     pub disk: Overlay<'a>,
+    /// What the policy says about programs.
+    pub declared: &'a dyn DeclaredPrograms,
     pub scope: Scope,
     pub context: Context,
     pub effects: Effects,
@@ -81,6 +85,7 @@ impl<'a> Interpreter<'a> {
         let dir = disk.follow(&disk.resolve(Path::new("/"), dir));
         Interpreter {
             disk,
+            declared: &NoDeclarations,
             scope: Scope::new(Dir::Known(dir)),
             context: Context::default(),
             effects: Effects::default(),

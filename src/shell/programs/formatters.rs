@@ -70,9 +70,6 @@ const FORMATTERS: &[Pattern] = &[
         .unless(&["--diff"])
         .example("ruff check --fix src"),
     Pattern::of(&["pyupgrade"]).example("pyupgrade src"),
-    Pattern::of(&["autopep8"])
-        .with(IN_PLACE)
-        .example("autopep8 -i src"),
     Pattern::of(&["autoflake"])
         .with(IN_PLACE)
         .example("autoflake -i src"),
@@ -262,6 +259,12 @@ pub fn recognize(call: &mut Invocation) {
     if run.nature == Nature::Opaque && reformats(run) {
         run.nature = Nature::Reformats;
     }
+}
+
+/// Whether a row decides what the run does, so that we need not guess.
+pub fn is_known(run: &Run) -> bool {
+    run.spellings()
+        .any(|run| known_formatter_writes(run).is_some())
 }
 
 fn reformats(run: &Run) -> bool {

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use crate::model::{EffectKind, Nature, Run, Word};
+use crate::model::{EffectKind, Hazard, Nature, Run, Word};
 use crate::shell::args::Args;
 use crate::shell::interpreter::{Context, Interpreter, Ran};
 use crate::shell::value::{Stream, Value};
@@ -15,22 +15,19 @@ pub struct Invocation<'r, 'a> {
     pub interpreter: &'r mut Interpreter<'a>,
     /// Without folder or version: `python` for `/usr/bin/python3.11`.
     pub name: &'r str,
+    /// Its arguments, expanded.
     pub words: &'r [Value],
     pub stdin: Stream,
     /// The index of its [`Run`].
     pub index: usize,
+    /// What it prints, and whether it succeeds.
     pub ran: Ran,
 }
 
+/// The [`Run`] of a command, before the catalog has said anything about it.
 pub fn describe(interpreter: &Interpreter, program: &Value, words: &[Value]) -> Run {
-    // In `$VENV/bin/pytest` the folder is unknown, but the program is not.
-    let name = program
-        .text
-        .rsplit('/')
-        .next()
-        .filter(|name| !program.unknown || !name.contains(['$', '{', '…']));
     Run {
-        program: name.unwrap_or_default().trim_end_matches(".exe").to_owned(),
+        program: program_name(program).to_owned(),
         spelled: program.text.clone(),
         args: words
             .iter()
@@ -47,15 +44,51 @@ pub fn describe(interpreter: &Interpreter, program: &Value, words: &[Value]) -> 
     }
 }
 
-impl Invocation<'_, '_> {
+/// Without its folder. It is empty if it cannot be determined.
+fn program_name(program: &Value) -> &str {
+    let name = program.text.rsplit('/').next().unwrap_or_default();
+    // In `$VENV/bin/pytest` the folder is unknown, but the program is not.
+    if program.unknown && name.contains(['$', '{', '…']) {
+        return "";
+    }
+    name.trim_end_matches(".exe")
+}
+
+impl<'r, 'a> Invocation<'r, 'a> {
+    /// `index` is that of the run among the effects. Until a row says more, the output is unknown.
+    pub fn new(
+        interpreter: &'r mut Interpreter<'a>,
+        index: usize,
+        name: &'r str,
+        words: &'r [Value],
+        stdin: Stream,
+    ) -> Self {
+        let ran = Ran {
+            out: Stream::unknown(),
+            proves: Some(index),
+            ..Ran::default()
+        };
+        Invocation {
+            interpreter,
+            name,
+            words,
+            stdin,
+            index,
+            ran,
+        }
+    }
+
+    /// The arguments, by [`Args::parse`].
     pub fn args(&self, valued: &[&str]) -> Args {
         Args::parse(self.words, valued)
     }
 
+    /// The arguments, by [`Args::leading`].
     pub fn leading(&self, valued: &[&str]) -> Args {
         Args::leading(self.words, valued)
     }
 
+    /// The run among the effects, in which a row notes what it learns.
     pub fn run(&mut self) -> &mut Run {
         match &mut self.interpreter.effects.list[self.index].kind {
             EffectKind::Run(run) => run,
@@ -63,6 +96,7 @@ impl Invocation<'_, '_> {
         }
     }
 
+    /// The input, which can be read only once.
     pub fn take_stdin(&mut self) -> Stream {
         std::mem::take(&mut self.stdin)
     }
@@ -90,9 +124,11 @@ impl Invocation<'_, '_> {
     /// Marks this program as one that does nothing but start others.
     pub fn is_wrapper(&mut self) {
         let run = self.run();
-        (run.wrapper, run.nature) = (true, Nature::Transparent);
+        run.wrapper = true;
+        run.nature = Nature::Transparent;
     }
 
+    /// Starts the command in `words`, if there is one, and does nothing else.
     pub fn wraps(&mut self, words: &[Value]) {
         if !words.is_empty() {
             self.is_wrapper();
@@ -100,28 +136,34 @@ impl Invocation<'_, '_> {
         }
     }
 
+    /// Has a shell run `script`, and does nothing else.
     pub fn wraps_script(&mut self, script: &Value) {
         self.is_wrapper();
-        if script.holds.as_ref().is_some_and(|held| held.downloaded) {
-            self.runs_download();
-        }
+        self.executes(script);
         self.starts(|interpreter, stdin| script_of(interpreter, script, stdin));
     }
 
+    /// Notes that a word is run as code, which is a hazard if it holds a download.
+    pub fn executes(&mut self, code: &Value) {
+        if code.holds.as_ref().is_some_and(|held| held.downloaded) {
+            self.runs_download();
+        }
+    }
+
+    /// Notes that downloaded text is run as code.
     pub fn runs_download(&mut self) {
         self.interpreter
-            .emit(EffectKind::Hazard(crate::model::Hazard::RemoteScript));
+            .emit(EffectKind::Hazard(Hazard::RemoteScript));
     }
 }
 
 /// Reads a script held in a word. Its unknown parts stay as written, so they are unknown in it too.
 pub fn script_of(interpreter: &mut Interpreter, script: &Value, stdin: Stream) -> Ran {
-    interpreter.script(
-        &script
-            .text
-            .replace("$(…)", "${_}")
-            .replace("$((…))", "${_}")
-            .replace("…}", "}"),
-        stdin,
-    )
+    // These placeholders are no valid shell, so a variable stands in for them.
+    let source = script
+        .text
+        .replace("$(…)", "${_}")
+        .replace("$((…))", "${_}")
+        .replace("…}", "}");
+    interpreter.script(&source, stdin)
 }

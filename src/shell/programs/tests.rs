@@ -2,17 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::FAMILIES;
-use super::row::{Behavior, Program};
+use super::families::rows;
+use super::row::Behavior;
 use crate::model::{EffectKind, Effects, Hazard, Run, Target, WriteKind};
 use crate::shell::tests::read;
 
-fn rows() -> impl Iterator<Item = &'static Program> {
-    FAMILIES.iter().copied().flatten()
-}
-
 /// Every effect after the first run, in a few words each.
-pub fn described(effects: &Effects) -> Vec<String> {
+fn described(effects: &Effects) -> Vec<String> {
     effects.kinds().skip(1).map(describe).collect()
 }
 

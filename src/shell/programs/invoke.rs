@@ -1,0 +1,61 @@
+//! Reads one command with the catalog: notes its run, and then everything that the run causes.
+
+use super::families::{plain_name, row_named};
+use super::invocation::{Invocation, describe};
+use super::row::Program;
+use super::{databases, declared, formatters, irreversible, roles};
+use crate::model::{EffectKind, Nature};
+use crate::shell::interpreter::{Context, Interpreter, Ran};
+use crate::shell::value::{Stream, Value};
+
+/// Notes the effects of running `program` with the arguments `words`.
+pub fn invoke(
+    interpreter: &mut Interpreter,
+    program: &Value,
+    words: &[Value],
+    stdin: Stream,
+) -> Ran {
+    let mut run = describe(interpreter, program, words);
+    let name = plain_name(&run.program).to_owned();
+    let row = row_named(&name);
+    run.nature = row.map_or(Nature::Opaque, |row| row.nature);
+    if only_asks(words) && run.nature != Nature::Builtin {
+        run.nature = Nature::Transparent;
+    }
+    let index = interpreter.emit(EffectKind::Run(run));
+    let context = Context {
+        by: Some(index),
+        ..interpreter.context
+    };
+    interpreter.within(context, |interpreter| {
+        let mut call = Invocation::new(interpreter, index, &name, words, stdin);
+        call.executes(program);
+        read(&mut call, row);
+        call.ran
+    })
+}
+
+/// Whether the only argument asks the program about itself, which then does nothing else.
+fn only_asks(words: &[Value]) -> bool {
+    matches!(words, [only] if matches!(only.text.as_str(), "--help" | "--version"))
+}
+
+fn read(call: &mut Invocation, row: Option<&Program>) {
+    if only_asks(call.words) {
+        roles::assign(call.run());
+        return;
+    }
+    // The row comes first, because it finds the alias and the subcommand that patterns look at.
+    if let Some(row) = row {
+        row.read(call);
+    }
+    formatters::recognize(call);
+    databases::recognize(call);
+    irreversible::recognize(call);
+    roles::assign(call.run());
+    declared::apply(call);
+    // From here on, the disk may no longer be as we see it.
+    if matches!(call.run().nature, Nature::Opaque | Nature::Sleeps) {
+        call.interpreter.disk.disturbed = true;
+    }
+}
