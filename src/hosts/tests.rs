@@ -1,5 +1,7 @@
-//! Decodes what the real hosts sent. Beside each `.jsonl` file of payloads, a `.txt` file says in a line
-//! what each one means.
+//! Decodes what the real hosts sent, and payloads made up to test one thing.
+//!
+//! `tests/fixtures/hosts/` has a `.jsonl` file of captured payloads for each host. The `.txt` file
+//! beside it says what each payload means, in the line that [`describe`] gives.
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +11,7 @@ use serde_json::{Value, json};
 use super::decode::{Decoded, decode};
 use super::registry::{ALL, GUESTS, by_name};
 use crate::model::{
-    Action, Call, EditKind, Event, EventKind, Hook, Lines, Outcome, Session, Status,
+    Action, Call, Capabilities, EditKind, Event, EventKind, Hook, Lines, Outcome, Session, Status,
 };
 use crate::util::text;
 
@@ -28,54 +30,50 @@ fn outcome(payload: &Value) -> Outcome {
     outcome
 }
 
+/// An event in one line: who caused it, and what happened.
 fn describe(event: &Event) -> String {
-    let what = match &event.kind {
-        EventKind::Before(call) => format!("before {}", describe_call(call)),
-        EventKind::After(call, outcome) => {
-            format!(
-                "after {} -> {}",
-                describe_call(call),
-                describe_outcome(outcome)
-            )
-        }
-        EventKind::BatchEnd(calls) => calls.iter().fold("batch".into(), |line, (call, outcome)| {
-            format!("{line} {} -> {}", call.tool, describe_outcome(outcome))
-        }),
-        EventKind::Prompt { text, automatic } => {
-            format!(
-                "{} {:?}",
-                if *automatic { "notice" } else { "prompt" },
-                text::excerpt(text, 30)
-            )
-        }
-        other => format!("{other:?}"),
-    };
     let who = match (&event.session, &event.agent) {
         (Session::Named(_), None) => "main",
         (Session::Named(_), Some(_)) => "subagent",
         (Session::Inherited, _) => "orphan",
         (Session::Anonymous, _) => "anonymous",
     };
-    format!("{who}: {what}")
+    format!("{who}: {}", describe_kind(&event.kind))
+}
+
+fn describe_kind(kind: &EventKind) -> String {
+    match kind {
+        EventKind::Before(call) => format!("before {}", describe_call(call)),
+        EventKind::After(call, outcome) => {
+            let outcome = describe_outcome(outcome);
+            format!("after {} -> {outcome}", describe_call(call))
+        }
+        EventKind::BatchEnd(calls) => {
+            let mut line = "batch".to_owned();
+            for (call, outcome) in calls {
+                line += &format!(" {} -> {}", call.tool, describe_outcome(outcome));
+            }
+            line
+        }
+        EventKind::Prompt { text, automatic } => {
+            let label = if *automatic { "notice" } else { "prompt" };
+            format!("{label} {:?}", text::excerpt(text, 30))
+        }
+        other => format!("{other:?}"),
+    }
 }
 
 fn describe_call(call: &Call) -> String {
     match &call.action {
         Action::Shell(shell) => {
-            let dir = shell
-                .dir
-                .as_ref()
-                .map(|dir| format!(" in {}", dir.display()))
-                .unwrap_or_default();
-            format!(
-                "shell {:?}{dir}{}",
-                shell.command,
-                if shell.background {
-                    " in the background"
-                } else {
-                    ""
-                }
-            )
+            let mut line = format!("shell {:?}", shell.command);
+            if let Some(dir) = &shell.dir {
+                line += &format!(" in {}", dir.display());
+            }
+            if shell.background {
+                line += " in the background";
+            }
+            line
         }
         Action::Mcp { server } => format!("{} of {server}", call.tool),
         action => format!("{action:?}"),
@@ -83,50 +81,40 @@ fn describe_call(call: &Call) -> String {
 }
 
 fn describe_outcome(outcome: &Outcome) -> String {
-    let details = [
-        outcome.exit_code.map(|code| format!(" exit {code}")),
-        outcome.lines.map(|lines| format!(" {lines:?}")),
-        outcome
-            .shell_dir
-            .as_ref()
-            .map(|dir| format!(" now in {}", dir.display())),
-        outcome.truncated.then(|| " truncated".into()),
-    ];
-    let details: String = details.into_iter().flatten().collect();
-    format!(
-        "{:?}{details} {:?}",
-        outcome.status,
-        text::excerpt(&outcome.text, 40)
-    )
+    let mut line = format!("{:?}", outcome.status);
+    if let Some(code) = outcome.exit_code {
+        line += &format!(" exit {code}");
+    }
+    if let Some(lines) = outcome.lines {
+        line += &format!(" {lines:?}");
+    }
+    if let Some(dir) = &outcome.shell_dir {
+        line += &format!(" now in {}", dir.display());
+    }
+    if outcome.truncated {
+        line += " truncated";
+    }
+    format!("{line} {:?}", text::excerpt(&outcome.text, 40))
+}
+
+fn repository_file(path: &str) -> String {
+    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
 }
 
 #[test]
 fn captured_payloads_are_recognised_and_decoded() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/hosts");
     for host in ALL {
-        let name = host.capabilities().name;
-        let payloads = fs::read_to_string(folder.join(format!("{name}.jsonl"))).unwrap();
-        let meanings: Vec<String> = payloads
-            .lines()
-            .map(|payload| {
-                let event = decoded(payload, None, None).event;
-                assert_eq!(event.host.name, name, "{payload}");
-                assert!(
-                    event
-                        .cwd
-                        .as_ref()
-                        .is_some_and(|cwd| cwd.starts_with("/project")),
-                    "{payload}"
-                );
-                describe(&event)
-            })
-            .collect();
+        let name = host.name();
+        let payloads = repository_file(&format!("tests/fixtures/hosts/{name}.jsonl"));
+        let meanings = repository_file(&format!("tests/fixtures/hosts/{name}.txt"));
+        assert_eq!(payloads.lines().count(), meanings.lines().count(), "{name}");
 
-        let expected = fs::read_to_string(folder.join(format!("{name}.txt"))).unwrap();
-
-        assert_eq!(meanings.len(), expected.lines().count(), "{name}");
-        for (number, (meaning, expected)) in (1..).zip(meanings.iter().zip(expected.lines())) {
-            assert_eq!(meaning, expected, "{name}.jsonl, line {number}");
+        for (index, (payload, meaning)) in payloads.lines().zip(meanings.lines()).enumerate() {
+            let place = format!("{name}.jsonl, line {}", index + 1);
+            let event = decoded(payload, None, None).event;
+            assert_eq!(event.host.name, name, "{place}");
+            assert_eq!(describe(&event), meaning, "{place}");
+            assert!(event.cwd.unwrap().starts_with("/project"), "{place}");
         }
     }
 }
@@ -232,8 +220,12 @@ fn what_is_no_payload_gets_its_cause() {
 
 #[test]
 fn a_later_replacement_need_not_find_what_an_earlier_one_wrote() {
-    let edit = |old: &str, new: &str| json!({"old_string": old, "new_string": new});
-    let input = json!({"file_path": "a", "edits": [edit("one", "uno"), edit("uno", "1"), edit("two", "2")]});
+    let edits = json!([
+        {"old_string": "one", "new_string": "uno"},
+        {"old_string": "uno", "new_string": "1"},
+        {"old_string": "two", "new_string": "2"},
+    ]);
+    let input = json!({"file_path": "a", "edits": edits});
     let event = event(
         &json!({"tool_name": "MultiEdit", "tool_input": input}),
         Hook::Pre,
@@ -249,12 +241,13 @@ fn a_later_replacement_need_not_find_what_an_earlier_one_wrote() {
     );
 }
 
+fn is_cut(response: Value) -> bool {
+    let payload = json!({"tool_name": "Bash", "tool_input": "cat a", "tool_response": response});
+    outcome(&payload).truncated
+}
+
 #[test]
 fn output_that_the_host_cut_is_marked() {
-    let is_cut = |response| {
-        outcome(&json!({"tool_name": "Bash", "tool_input": "cat a", "tool_response": response}))
-            .truncated
-    };
     assert!(!is_cut(json!({"stdout": "é".repeat(29_999)})));
     assert!(is_cut(json!({"stdout": "é".repeat(30_000)})));
     assert!(is_cut(
@@ -265,128 +258,150 @@ fn output_that_the_host_cut_is_marked() {
     ));
 }
 
+fn lines_read(response: Value) -> Option<Lines> {
+    let input = json!({"file_path": "a"});
+    outcome(&json!({"tool_name": "Read", "tool_input": input, "tool_response": response})).lines
+}
+
 #[test]
 fn a_read_reports_its_lines_only_if_the_result_does() {
-    let lines = |response| {
-        outcome(&json!({"tool_name": "Read", "tool_input": {"file_path": "a"}, "tool_response": response}))
-            .lines
-    };
-    assert_eq!(lines(json!({})), None);
+    assert_eq!(lines_read(json!({})), None);
     let page = json!({"file": {"startLine": 1, "numLines": 2000, "totalLines": 2001}});
-    assert_eq!(
-        lines(page),
-        Some(Lines::Range {
-            first: 1,
-            last: Some(2000)
-        })
-    );
+    let first_page = Lines::Range {
+        first: 1,
+        last: Some(2000),
+    };
+    assert_eq!(lines_read(page), Some(first_page));
+}
+
+fn codex_record(id: &str, exit_code: i32, output: &str) -> String {
+    let item = json!({
+        "type": "CommandExecution",
+        "id": id,
+        "exit_code": exit_code,
+        "cwd": "file:///my%20app",
+        "stdout": output,
+    });
+    json!({"type": "event_msg", "payload": {"item": item}}).to_string()
+}
+
+fn codex_result(id: &str, transcript: &Path) -> Value {
+    json!({
+        "turn_id": "t",
+        "transcript_path": transcript,
+        "tool_name": "Bash",
+        "tool_input": "make",
+        "tool_use_id": id,
+    })
 }
 
 #[test]
 fn codex_exit_codes_come_from_the_transcript() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("rollout-1.jsonl");
-    let record = |id: &str, exit_code: i32, output: &str| {
-        let item = json!({"type": "CommandExecution", "id": id, "exit_code": exit_code, "cwd": "file:///my%20app", "stdout": output});
-        json!({"type": "event_msg", "payload": {"item": item}}).to_string()
-    };
     let records = [
-        record("long", 3, &"x".repeat(100_000)),
-        record("good", 0, "bad"),
+        codex_record("long", 3, &"x".repeat(100_000)),
+        codex_record("good", 0, "bad"),
         "{\"torn\": \"good".into(),
     ];
     fs::write(&path, records.join("\n")).unwrap();
-    let post = |id: &str, path: &Path| json!({"turn_id": "t", "transcript_path": path, "tool_name": "Bash", "tool_input": "make", "tool_use_id": id});
+
     assert_eq!(
-        describe(&event(&post("good", &path), Hook::Post)),
+        describe(&event(&codex_result("good", &path), Hook::Post)),
         "anonymous: after shell \"make\" in /my app -> Succeeded exit 0 \"\""
     );
-    assert_eq!(outcome(&post("long", &path)).exit_code, Some(3));
-    assert_eq!(outcome(&post("bad", &path)).status, Status::Unknown);
-    assert_eq!(
-        outcome(&post("good", folder.path())).status,
-        Status::Unknown
+    assert_eq!(outcome(&codex_result("long", &path)).exit_code, Some(3));
+    assert_eq!(outcome(&codex_result("bad", &path)).status, Status::Unknown);
+    let without_transcript = codex_result("good", folder.path());
+    assert_eq!(outcome(&without_transcript).status, Status::Unknown);
+}
+
+fn cursor_call(tool: &str, input: Value) -> Value {
+    json!({
+        "hook_event_name": "preToolUse",
+        "conversation_id": "c",
+        "workspace_roots": ["/p"],
+        "tool_name": tool,
+        "tool_input": input,
+    })
+}
+
+/// Checks a payload that reaches a hook which was installed for Claude Code.
+#[track_caller]
+fn assert_guest(payload: &Value, host: &str, meaning: &str) {
+    let event = decoded(&payload.to_string(), Some(Hook::Pre), Some("claude-code")).event;
+    assert_eq!(event.host.name, host);
+    let line = describe(&event);
+    assert!(
+        line.starts_with("main: ") && line.contains(meaning),
+        "{line}"
     );
 }
 
 #[test]
-fn cursor_and_copilot_are_recognised_in_claude_codes_hooks() {
-    let cursor = |tool: &str, input: Value| json!({"hook_event_name": "preToolUse", "conversation_id": "c", "workspace_roots": ["/p"], "tool_name": tool, "tool_input": input});
-    let copilot = json!({"hook_event_name": "PreToolUse", "session_id": "s", "timestamp": "2026-01-01T00:00:00Z", "tool_name": "Read", "tool_input": {"path": "a", "view_range": [2, -1]}});
-    for (payload, host, meaning) in [
-        (
-            cursor("Shell", json!({"command": "ls"})),
-            "cursor",
-            "shell \"ls\"",
-        ),
-        (
-            cursor("Write", json!({"file_path": "a", "content": "b"})),
-            "cursor",
-            "Anchored",
-        ),
-        (
-            json!({"sessionId": "s", "toolName": "bash", "toolArgs": "{\"command\": \"ls\"}"}),
-            "copilot",
-            "shell \"ls\"",
-        ),
-        (json!({"sessionId": "s"}), "copilot", "Unknown"),
-        (copilot, "copilot", "first: 2, last: None"),
-    ] {
-        let event = decoded(&payload.to_string(), Some(Hook::Pre), Some("claude-code")).event;
-        assert_eq!(event.host.name, host);
-        assert!(
-            describe(&event).starts_with("main: ") && describe(&event).contains(meaning),
-            "{}",
-            describe(&event)
-        );
-    }
+fn cursor_is_recognised_in_claude_codes_hooks() {
+    let shell = cursor_call("Shell", json!({"command": "ls"}));
+    assert_guest(&shell, "cursor", "shell \"ls\"");
+    let write = cursor_call("Write", json!({"file_path": "a", "content": "b"}));
+    assert_guest(&write, "cursor", "Anchored");
 }
 
-/// The table in docs/hosts.md, but for its column of versions.
 #[test]
-fn the_documented_abilities_are_the_declared_ones() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let page = fs::read_to_string(root.join("docs/hosts.md")).unwrap();
-    let pins = fs::read_to_string(root.join("tests/live/hosts.py")).unwrap();
+fn copilot_is_recognised_in_claude_codes_hooks() {
+    let shell = json!({"sessionId": "s", "toolName": "bash", "toolArgs": "{\"command\": \"ls\"}"});
+    assert_guest(&shell, "copilot", "shell \"ls\"");
+    assert_guest(&json!({"sessionId": "s"}), "copilot", "Unknown");
+    let read = json!({
+        "hook_event_name": "PreToolUse",
+        "session_id": "s",
+        "timestamp": "2026-01-01T00:00:00Z",
+        "tool_name": "Read",
+        "tool_input": {"path": "a", "view_range": [2, -1]},
+    });
+    assert_guest(&read, "copilot", "first: 2, last: None");
+}
+
+/// The cells that follow a host's version in the table of docs/hosts.md.
+fn capability_cells(host: &Capabilities) -> String {
+    let moments = [
+        host.note_before.then_some("before"),
+        host.note_after.then_some("after"),
+        host.note_after_failure.then_some("failure"),
+        host.note_on_prompt.then_some("prompt"),
+    ];
+    let notes: Vec<&str> = moments.into_iter().flatten().collect();
+    format!(
+        "{} | {} | {} | {} | {} |",
+        yes_or_no(host.ask),
+        yes_or_no(host.rewrite_input),
+        notes.join(", "),
+        yes_or_no(host.refuse_stop),
+        yes_or_no(host.end_turn)
+    )
+}
+
+fn yes_or_no(is_able: bool) -> &'static str {
+    if is_able { "yes" } else { "no" }
+}
+
+#[test]
+fn the_documented_capabilities_are_the_declared_ones() {
+    let page = repository_file("docs/hosts.md");
+    let live_tests = repository_file("tests/live/hosts.py");
     for host in ALL {
-        let (can, wiring) = (host.capabilities(), host.wiring());
-        let notes = [
-            (can.note_before, "before"),
-            (can.note_after, "after"),
-            (can.note_after_failure, "failure"),
-            (can.note_on_prompt, "prompt"),
-        ];
-        let notes: Vec<&str> = notes
-            .iter()
-            .filter(|(able, _)| *able)
-            .map(|&(_, when)| when)
-            .collect();
-        let [ask, rewrite, stop, end] = [can.ask, can.rewrite_input, can.refuse_stop, can.end_turn]
-            .map(|able| if able { "yes" } else { "no" });
-        let start = format!("| {} | `{}` | ", wiring.title, can.name);
-        let row = page
-            .lines()
-            .find_map(|line| line.strip_prefix(&start))
-            .unwrap_or_else(|| panic!("no row {start}"));
-        let (version, rest) = row.split_once(" | ").unwrap();
-        assert_eq!(
-            rest,
-            format!(
-                "{ask} | {rewrite} | {} | {stop} | {end} |",
-                notes.join(", ")
-            ),
-            "{}",
-            can.name
-        );
+        let name = host.name();
+        let wiring = host.wiring();
+        let start = format!("| {} | `{name}` | ", wiring.title);
+        let Some(row) = page.lines().find_map(|line| line.strip_prefix(&start)) else {
+            panic!("no row {start}");
+        };
+        let (version, cells) = row.split_once(" | ").unwrap();
+        assert_eq!(cells, capability_cells(host.capabilities()), "{name}");
         assert!(
-            pins.contains(&format!("{version}\"")),
-            "the live tests do not pin {} {version}",
-            can.name
+            live_tests.contains(&format!("{version}\"")),
+            "the live tests do not pin {name} {version}"
         );
-        assert!(
-            page.contains(&format!("| `{}` | `{}`", can.name, wiring.file)),
-            "the file of {}",
-            can.name
-        );
+        let file_row = format!("| `{name}` | `{}`", wiring.file);
+        assert!(page.contains(&file_row), "the file of {name}");
     }
 }

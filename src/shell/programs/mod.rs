@@ -46,6 +46,7 @@ mod system;
 #[cfg(test)]
 mod tests;
 mod tokens;
+pub mod toolchain;
 mod viewers;
 mod wrappers;
 
