@@ -3,7 +3,6 @@
 mod args;
 mod braces;
 mod disk;
-mod expand;
 mod interpreter;
 mod parser;
 mod pattern;
@@ -15,6 +14,7 @@ mod syntax;
 pub mod tests;
 mod tools;
 mod value;
+mod written;
 
 pub use disk::Disk;
 pub use programs::roles::{PackageScript, files_given_to_formatter, plain_run, transfers};

@@ -1,11 +1,13 @@
 //! Takes the credentials out of a command, or out of a message that quotes one.
 //!
-//! The real parser is of no use here: the text may be prose, or a stored excerpt that ends in the
-//! middle of a string. So it is split into words leniently, and each keeps its place in the text.
+//! A credential is known by its shape, which `util::secrets` judges, or by its place in a command, which
+//! the catalog of programs does. Everything here works on places in the text, so the rest stays as it was.
 
 use std::ops::Range;
 
 use super::programs::credentials;
+use super::written;
+pub use super::written::Word;
 use crate::util::{secrets, text};
 
 /// Of a longer command only the start is ever shown, so only that is looked at.
@@ -45,8 +47,8 @@ fn repetitions(message: &str, secret: &str) -> Vec<Range<usize>> {
         return Vec::new();
     }
     let mut found = Vec::new();
-    for (start, _) in message.match_indices(&secret[..secret.ceil_char_boundary(SHORTEST_REPEATED)])
-    {
+    let beginning = &secret[..secret.ceil_char_boundary(SHORTEST_REPEATED)];
+    for (start, _) in message.match_indices(beginning) {
         let shown = message[start..].split('…').next().unwrap_or_default();
         if shown.starts_with(secret) || secret.starts_with(shown) {
             found.push(start..start + shown.len().min(secret.len()));
@@ -55,6 +57,7 @@ fn repetitions(message: &str, secret: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// The places of all the credentials in `text`.
 fn credentials_in(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     find_in_script(text, 0..text.len(), 0, &mut found);
@@ -79,16 +82,21 @@ fn is_reference(value: &str) -> bool {
 /// If a credential is given as `$NAME`, the value in an earlier `NAME=value`.
 fn assignment(text: &str, credential: &str) -> Option<Range<usize>> {
     let name = credential.rsplit_once('$')?.1.trim_matches(['{', '}']);
+    if name.is_empty() {
+        return None;
+    }
     let prefix = format!("{name}=");
-    let (start, _) = text.match_indices(&prefix).find(|(start, _)| {
-        !name.is_empty() && !text[..*start].ends_with(|c: char| c.is_alphanumeric() || c == '_')
-    })?;
+    let start = text
+        .match_indices(&prefix)
+        .map(|(start, _)| start)
+        .find(|&start| !text[..start].ends_with(|c: char| c.is_alphanumeric() || c == '_'))?;
     Some(Word::at(text, start + prefix.len()).unquoted().place())
 }
 
+/// Adds the credentials that their place gives away, in the part `script` of `text`.
 fn find_in_script(text: &str, script: Range<usize>, depth: usize, found: &mut Vec<Range<usize>>) {
     let text = &text[..script.end];
-    let commands = split(text, script.start);
+    let commands = written::commands(text, script.start);
     let mut feeds_secret = false;
     // From the last command back, so that a pipeline's end is known before what feeds it.
     for command in commands.iter().rev() {
@@ -99,19 +107,25 @@ fn find_in_script(text: &str, script: Range<usize>, depth: usize, found: &mut Ve
             found.extend(inline_input(text, &command.words));
         }
         found.extend(credentials::in_arguments(&command.words));
-        for word in command
-            .words
-            .iter()
-            .filter(|word| depth < MAX_DEPTH && word.text.contains(' '))
-        {
-            let inside = word
-                .text
-                .find(['"', '\''])
-                .filter(|&quote| !word.text[..quote].contains(' '));
-            let start = word.start + inside.map_or(0, |quote| quote + 1);
-            find_in_script(text, start..word.place().end, depth + 1, found);
+        if depth >= MAX_DEPTH {
+            continue;
+        }
+        // A word with a space in it may be a script of its own.
+        for word in command.words.iter().filter(|word| word.text.contains(' ')) {
+            find_in_script(text, script_in(word), depth + 1, found);
         }
     }
+}
+
+/// Where the script in a word is. In `--command="a b"` it starts after the quote.
+fn script_in(word: &Word) -> Range<usize> {
+    let mut script = word.place();
+    if let Some(quote) = word.text.find(['"', '\''])
+        && !word.text[..quote].contains(' ')
+    {
+        script.start += quote + 1;
+    }
+    script
 }
 
 /// The text of a command's here-string or here-document.
@@ -132,112 +146,6 @@ fn inline_input(text: &str, words: &[Word]) -> Option<Range<usize>> {
         .trim_matches(['"', '\'']);
     let body = text[start..].split(delimiter).next()?;
     Some(start..start + body.trim_end().len())
-}
-
-/// A word as it is written, and where it starts in the text.
-#[derive(Clone, Copy)]
-pub struct Word<'t> {
-    pub text: &'t str,
-    start: usize,
-}
-
-impl<'t> Word<'t> {
-    /// The word or the redirection operator at `start`. A quote that is never closed runs to the end.
-    fn at(text: &'t str, start: usize) -> Self {
-        let rest = &text[start..];
-        let after_descriptor = rest.strip_prefix(['1', '2']).unwrap_or(rest);
-        let length = if after_descriptor.starts_with(['<', '>']) {
-            rest.len() - after_descriptor.trim_start_matches(['<', '>', '&']).len()
-        } else {
-            word_length(rest)
-        };
-        Word {
-            text: &rest[..length],
-            start,
-        }
-    }
-
-    fn unquoted(self) -> Self {
-        let Some(inside) = self.text.strip_prefix(['"', '\'']) else {
-            return self;
-        };
-        Word {
-            text: inside.strip_suffix(&self.text[..1]).unwrap_or(inside),
-            start: self.start + 1,
-        }
-    }
-
-    /// What is left without the first `length` bytes, and without quotes.
-    pub fn after(self, length: usize) -> Self {
-        Word {
-            text: &self.text[length..],
-            start: self.start + length,
-        }
-        .unquoted()
-    }
-
-    pub fn place(&self) -> Range<usize> {
-        self.start..self.start + self.text.len()
-    }
-
-    /// The word as a program's name: without its folder, or the `command=` of a tool's argument.
-    pub fn program(&self) -> &'t str {
-        let start = self
-            .text
-            .bytes()
-            .rposition(|byte| matches!(byte, b'/' | b'='));
-        &self.text[start.map_or(0, |mark| mark + 1)..]
-    }
-
-    pub fn is_redirection(&self) -> bool {
-        let operator = self.text.strip_prefix(['1', '2']).unwrap_or(self.text);
-        !operator.is_empty() && operator.bytes().all(|byte| b"<>&".contains(&byte))
-    }
-}
-
-fn word_length(text: &str) -> usize {
-    let mut quote = None;
-    let mut is_escaped = false;
-    for (offset, byte) in text.bytes().enumerate() {
-        match (byte, quote) {
-            _ if is_escaped => is_escaped = false,
-            (b'\\', None | Some(b'"')) => is_escaped = true,
-            (_, Some(open)) if byte == open => quote = None,
-            (_, Some(_)) => {}
-            (b'"' | b'\'', None) => quote = Some(byte),
-            _ if byte.is_ascii_whitespace() || b"|;&()`<>".contains(&byte) => return offset,
-            _ => {}
-        }
-    }
-    text.len()
-}
-
-#[derive(Default)]
-struct Command<'t> {
-    words: Vec<Word<'t>>,
-    /// Its output goes to the next command.
-    is_piped: bool,
-}
-
-/// The simple commands in `text`, from `start` on.
-fn split(text: &str, mut start: usize) -> Vec<Command<'_>> {
-    let mut commands = Vec::new();
-    let mut command = Command::default();
-    while start < text.len() {
-        let word = Word::at(text, start);
-        let rest = &text[start..];
-        start += word.text.len().max(1);
-        if word.text.is_empty() {
-            if !rest.starts_with([' ', '\t']) && !command.words.is_empty() {
-                command.is_piped = rest.starts_with('|') && !rest.starts_with("||");
-                commands.push(std::mem::take(&mut command));
-            }
-        } else if !matches!(word.text, "\\\n" | "\\ ") {
-            command.words.push(word.unquoted());
-        }
-    }
-    commands.push(command);
-    commands
 }
 
 #[cfg(test)]

@@ -1,29 +1,40 @@
 //! What we know of a word, and of what flows through a pipe.
+//!
+//! Nothing is run, so both are often known only in part. A [`Value`] is an expanded word, and a [`Stream`]
+//! is a command's output. Besides any text, they carry what later commands need to know of it: that it
+//! names certain files, holds a file's content, or was downloaded.
 
 use super::disk;
 use crate::model::{Target, View};
 
-/// An expanded word, or part of one.
+/// Text with one of these may be a pattern, or a part of one.
+const PATTERN_CHARS: [char; 5] = ['*', '?', '[', ']', '('];
+/// An input of this many bytes is too large to copy for every command that might read it.
+const LARGE_INPUT_BYTES: usize = 4096;
+
+/// An expanded word, or a part of one. The default is the empty word.
 #[derive(Clone, Debug, Default)]
 pub struct Value {
-    /// A part that is not known stays as written.
+    /// The text, without quotes. A part that is not known stays as written: `$OUT/a.txt`.
     pub text: String,
+    /// Some part of the text is not known.
     pub unknown: bool,
-    /// It may hold another text by now, so no test of it is decided.
+    /// It comes from a variable that may hold another text by now, so no test of it is decided.
     pub unsure: bool,
     /// The text as a pattern, if it has an unquoted wildcard.
     pub pattern: Option<String>,
-    /// The text with its unset variables empty, if it has any.
+    /// What the text is if its inherited variables are unset. `None` if it has none that may be.
     pub if_unset: Option<String>,
-    /// It stands for each of these files.
+    /// It stands for each of these files, as `$(find …)` does.
     pub names: Option<Target>,
-    /// The output that it holds, as `$(…)` does.
+    /// The unknown output that it holds, as `$(cat file)` does.
     pub holds: Option<Box<Stream>>,
     /// It names a pipe that carries this, as `<(…)` does.
     pub pipe: Option<Box<Stream>>,
 }
 
 impl Value {
+    /// Exactly this text. It is no pattern, whatever characters it has.
     pub fn known(text: impl Into<String>) -> Value {
         Value {
             text: text.into(),
@@ -31,6 +42,7 @@ impl Value {
         }
     }
 
+    /// A word of which we know only how it was written.
     pub fn unknown(written: impl Into<String>) -> Value {
         Value {
             text: written.into(),
@@ -39,6 +51,7 @@ impl Value {
         }
     }
 
+    /// A word that stands for each of the files in `names`.
     pub fn each_of(names: Target) -> Value {
         Value {
             names: Some(names),
@@ -48,19 +61,19 @@ impl Value {
 
     /// Unquoted text, whose wildcards count.
     pub fn unquoted(text: &str) -> Value {
-        Value {
-            pattern: text
-                .contains(['*', '?', '[', ']', '('])
-                .then(|| text.to_owned()),
-            ..Value::known(text)
+        let mut value = Value::known(text);
+        if text.contains(PATTERN_CHARS) {
+            value.pattern = Some(text.to_owned());
         }
+        value
     }
 
+    /// The text, if all of it is known.
     pub fn literal(&self) -> Option<&str> {
-        (!self.unknown).then_some(&self.text)
+        if self.unknown { None } else { Some(&self.text) }
     }
 
-    /// The same word from a byte on, as in `--file=NAME`.
+    /// The word from the byte `start` on, such as the `NAME` of `--file=NAME`. It is no pattern.
     pub fn tail(&self, start: usize) -> Value {
         Value {
             text: self.text[start..].to_owned(),
@@ -70,6 +83,7 @@ impl Value {
         }
     }
 
+    /// Adds `next` to the end of this word.
     pub fn append(&mut self, next: Value) {
         self.unsure |= next.unsure;
         if self.text.is_empty() && self.holds.is_none() {
@@ -82,6 +96,7 @@ impl Value {
         if next.text.is_empty() {
             return;
         }
+        // If either side is a pattern, so is the whole, and the other side must match only itself.
         if self.pattern.is_some() || next.pattern.is_some() {
             let rest = next.pattern.unwrap_or_else(|| disk::escape(&next.text));
             self.pattern
@@ -99,9 +114,11 @@ impl Value {
         }
         self.text.push_str(&next.text);
         self.unknown |= next.unknown;
+        // With other text around it, a list of files no longer names those files.
         self.names = None;
     }
 
+    /// Makes one word of `values`, with `separator` between them.
     pub fn join(values: &[Value], separator: &str) -> Value {
         let mut joined = Value::default();
         for (index, value) in values.iter().enumerate() {
@@ -125,22 +142,27 @@ pub struct Stream {
     pub names: Option<Target>,
     /// Reads whose content it carries, by their index among the effects, and in what form.
     pub content: Vec<(usize, View)>,
+    /// Some of it came from the network.
     pub downloaded: bool,
+    /// It is a table of this kind.
     pub report: Option<Report>,
 }
 
 /// A table from which later commands pick a column to act on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Report {
+    /// Running processes, as `ps` lists them.
     Processes,
-    /// Only those with a name that the agent's own host may have.
+    /// Only the processes with a name that the agent's own host may have.
     AgentProcesses,
-    /// `git status --short`, and its lines for untracked files.
+    /// The output of `git status --short`.
     UnsavedFiles,
+    /// Only its lines for untracked files.
     UntrackedFiles,
 }
 
 impl Stream {
+    /// Output of which nothing is known.
     pub fn unknown() -> Stream {
         Stream {
             unknown: true,
@@ -148,6 +170,7 @@ impl Stream {
         }
     }
 
+    /// Output that is exactly `text`.
     pub fn text(text: impl Into<String>) -> Stream {
         Stream {
             text: text.into(),
@@ -155,6 +178,7 @@ impl Stream {
         }
     }
 
+    /// Output that lists the files in `names`.
     pub fn names(names: Target) -> Stream {
         Stream {
             names: Some(names),
@@ -162,24 +186,41 @@ impl Stream {
         }
     }
 
+    /// Whether it is known that nothing is printed.
     pub fn is_empty(&self) -> bool {
         self.text.is_empty() && !self.unknown
     }
 
+    /// Adds the output of the next command.
     pub fn append(&mut self, next: Stream) {
         if self.is_empty() {
             *self = next;
-        } else if !next.is_empty() {
-            self.text.push_str(&next.text);
-            self.unknown |= next.unknown;
-            self.names = None;
-            self.content.extend(next.content);
-            self.downloaded |= next.downloaded;
+            return;
+        }
+        if next.is_empty() {
+            return;
+        }
+        self.text.push_str(&next.text);
+        self.unknown |= next.unknown;
+        self.names = None;
+        self.content.extend(next.content);
+        self.downloaded |= next.downloaded;
+    }
+
+    /// The input for one of several commands, any of which may be the one that reads it.
+    ///
+    /// Each gets a copy, except that a large input goes only to the first.
+    pub fn share(&mut self) -> Stream {
+        if self.text.len() < LARGE_INPUT_BYTES {
+            self.clone()
+        } else {
+            std::mem::take(self)
         }
     }
 }
 
 impl From<Value> for Stream {
+    /// The output of printing `value`, which carries on whatever the value holds.
     fn from(value: Value) -> Stream {
         let held = value.holds.map(|held| *held).unwrap_or_default();
         Stream {

@@ -1,303 +1,196 @@
-//! Lowers the parser's words to ours.
+//! Lowers words: their quotes, escapes and substitutions.
+//!
+//! The parser keeps quotes as nested nodes. Our [`Word`] is flat, and each part says whether it is quoted.
 
 use shuck_ast as ast;
 
-use super::commands::Lower;
-use super::{LONG_BYTES, long, parse};
-use crate::shell::syntax::{Block, Node, Operation, Part, Word, quoted};
+use super::lowering::Lowering;
+use super::parameters::variable_or_element;
+use crate::shell::syntax::{Block, Node, Operation, Part, Word};
 
-impl Lower<'_> {
-    pub fn heredoc(&mut self, heredoc: ast::Heredoc) -> Word {
-        let body = self.text(heredoc.body.span);
-        if heredoc.delimiter.expands_body && body.len() >= LONG_BYTES {
-            return long::document(body, heredoc.delimiter.strip_tabs, self.depth);
-        }
-        self.heredoc_parts(heredoc.body)
-    }
+/// Within double quotes a backslash escapes only these. Before anything else it is itself.
+const ESCAPABLE_IN_QUOTES: [char; 4] = ['$', '`', '"', '\\'];
 
-    pub fn heredoc_parts(&mut self, body: ast::HeredocBody) -> Word {
-        let mut parts = Vec::with_capacity(body.parts.len());
-        for part in body.parts {
-            parts.push(self.heredoc_part(part));
-        }
-        parts
-    }
-
-    fn heredoc_part(&mut self, part: ast::HeredocBodyPartNode) -> Part {
-        use ast::HeredocBodyPart as H;
-        match part.kind {
-            H::Literal(text) => quoted(text.as_str(self.source, part.span)),
-            H::Variable(name) => variable(&name, Operation::Plain, true),
-            H::CommandSubstitution { body, .. } => self.substitution(body, part.span, true),
-            H::ArithmeticExpansion { expression_ast, .. } => {
-                Part::Computed(self.arithmetic(expression_ast.map(|it| *it)))
-            }
-            H::Parameter(parameter) => self.parameter(*parameter, true),
-        }
-    }
-
+impl Lowering<'_> {
     pub fn words(&mut self, words: impl IntoIterator<Item = ast::Word>) -> Vec<Word> {
         let words = words.into_iter();
+        // `collect` could reuse the parser's allocation, which is many times as large as we need.
         let mut lowered = Vec::with_capacity(words.size_hint().0);
         lowered.extend(words.map(|word| self.word(word)));
         lowered
     }
 
     pub fn word(&mut self, word: ast::Word) -> Word {
-        let mut parts = Vec::with_capacity(word.parts.len());
-        self.parts(word.parts, false, &mut parts);
-        parts
+        let mut lowered = Vec::with_capacity(word.parts.len());
+        for part in word.parts {
+            self.push_part(&mut lowered, part, false);
+        }
+        lowered
     }
 
+    /// Lowers a word within a word, as in `${name:-word}` and `$((word))`.
+    pub fn nested_word(&mut self, word: ast::Word) -> Word {
+        self.nested(|lowering| lowering.word(word))
+            .unwrap_or_else(|| vec![Part::given_up(Node::TooDeep)])
+    }
+
+    /// Lowers a pattern of `case` or `[[ … ]]` to a word in which only the wildcards are unquoted.
     pub fn pattern(&mut self, pattern: ast::Pattern) -> Word {
-        use ast::PatternPart as P;
-        let mut parts = Vec::new();
+        use ast::PatternPart as Parsed;
+        let mut lowered = Vec::new();
         for part in pattern.parts {
             match part.kind {
-                P::Literal(text) => parts.push(quoted(text.as_str(self.source, part.span))),
-                P::AnyString => unescape("*", false, &mut parts),
-                P::AnyChar => unescape("?", false, &mut parts),
-                P::Word(word) => parts.extend(self.word(word)),
-                P::CharClass(_) | P::Group { .. } => parts.push(Part::Computed(Vec::new())),
+                Parsed::Literal(text) => {
+                    lowered.push(Part::quoted(text.as_str(self.source, part.span)));
+                }
+                Parsed::AnyString => lowered.push(text_part("*", false)),
+                Parsed::AnyChar => lowered.push(text_part("?", false)),
+                Parsed::Word(word) => lowered.extend(self.word(word)),
+                Parsed::CharClass(_) | Parsed::Group { .. } => lowered.push(Part::unknown()),
             }
         }
-        parts
+        lowered
     }
 
-    /// A word within a word, as in `${a:-word}` and `$((word))`.
-    pub fn inner_word(&mut self, word: ast::Word) -> Word {
-        let too_deep = || {
-            vec![Part::Command {
-                body: vec![Node::TooDeep.into()],
-                quoted: true,
-            }]
-        };
-        self.nested(|lower| lower.word(word))
-            .unwrap_or_else(too_deep)
-    }
-
-    fn parts(&mut self, nodes: Vec<ast::WordPartNode>, in_quotes: bool, parts: &mut Word) {
-        use ast::WordPart as W;
-        for node in nodes {
-            match node.kind {
-                W::Literal(text @ ast::LiteralText::Source) => {
-                    unescape(text.as_str(self.source, node.span), in_quotes, parts)
-                }
-                W::Literal(text) if in_quotes => {
-                    parts.push(quoted(text.as_str(self.source, node.span)))
-                }
-                W::Literal(text) => unescape(text.syntax_str(self.source, node.span), false, parts),
-                W::SingleQuoted { value, .. } => parts.push(quoted(value.slice(self.source))),
-                W::DoubleQuoted { parts: inner, .. } => self.double_quoted(inner, node.span, parts),
-                W::Variable(name) => parts.push(variable(&name, Operation::Plain, in_quotes)),
-                W::CommandSubstitution { body, .. } => {
-                    parts.push(self.substitution(body, node.span, in_quotes))
-                }
-                W::ProcessSubstitution { body, .. } => {
-                    parts.push(Part::Process(self.body(body, node.span)))
-                }
-                W::ArithmeticExpansion { expression_ast, .. } => {
-                    parts.push(Part::Computed(
-                        self.arithmetic(expression_ast.map(|it| *it)),
-                    ));
-                }
-                W::Parameter(parameter) => parts.push(self.parameter(*parameter, in_quotes)),
-                W::ParameterExpansion {
-                    reference,
-                    operator,
-                    operand_word_ast,
-                    ..
-                } => {
-                    parts.push(variable(
-                        &reference.name,
-                        self.operation(*operator, operand_word_ast),
-                        in_quotes,
-                    ));
-                }
-                W::ArrayAccess(reference) => parts.push(access(&reference, in_quotes)),
-                _ => parts.push(Part::Computed(Vec::new())),
-            }
-        }
-    }
-
-    /// The parser removes some escapes and not others, so the source is used wherever it can be placed.
-    fn double_quoted(
-        &mut self,
-        mut nodes: Vec<ast::WordPartNode>,
-        span: ast::Span,
-        parts: &mut Word,
-    ) {
-        let is_literal = |node: &ast::WordPartNode| matches!(node.kind, ast::WordPart::Literal(_));
-        let inside = self
-            .text(span)
-            .trim_start_matches('$')
-            .strip_prefix('"')
-            .and_then(|text| text.strip_suffix('"'));
-        if let Some(raw) = inside.filter(|_| nodes.iter().all(is_literal)) {
-            return unescape(raw, true, parts);
-        }
-        if nodes
-            .last()
-            .is_some_and(|last| last.span.end.offset() + 1 == span.end.offset())
-        {
-            for node in nodes.iter_mut().filter(|node| is_literal(node)) {
-                node.kind = ast::WordPart::Literal(ast::LiteralText::Source);
-            }
-        }
-        self.parts(nodes, true, parts);
-    }
-
-    fn substitution(&mut self, body: ast::StmtSeq, span: ast::Span, quoted: bool) -> Part {
-        Part::Command {
-            body: self.body(body, span),
-            quoted,
-        }
-    }
-
-    fn body(&mut self, body: ast::StmtSeq, span: ast::Span) -> Block {
-        let text = self.text(span);
-        let backticked = text
-            .strip_prefix('`')
-            .and_then(|text| text.strip_suffix('`'));
-        let bracketed = text
-            .strip_prefix(['$', '<', '>'])
-            .and_then(|text| text.strip_prefix('(')?.strip_suffix(')'));
-        match (backticked, bracketed) {
-            // The parser loses backticks within backticks, and gives up on a body that it cannot parse.
-            (Some(inner), _) if inner.contains("\\`") => parse(
-                &inner.replace("\\`", "`").replace("\\\\", "\\"),
-                self.depth + 1,
-            ),
-            (Some(inner), _) | (_, Some(inner)) if body.stmts.is_empty() => {
-                parse(inner, self.depth + 1)
-            }
-            _ => self.block(body),
-        }
-    }
-
-    fn parameter(&mut self, parameter: ast::ParameterExpansion, quoted: bool) -> Part {
-        use ast::BourneParameterExpansion as B;
-        let ast::ParameterExpansionSyntax::Bourne(expansion) = parameter.syntax else {
-            return Part::Computed(Vec::new());
-        };
-        match expansion {
-            B::Access { reference } => access(&reference, quoted),
-            // The parser drops commands in deeply nested operands, so each level is parsed afresh.
-            B::Operation {
-                reference,
-                operand: Some(operand),
-                ..
-            } if nests_commands(operand.slice(self.source)) => {
-                let body = parse(&format!(": {}", operand.slice(self.source)), self.depth + 1);
-                variable(
-                    &reference.name,
-                    Operation::Other(vec![vec![Part::Command { body, quoted }]]),
-                    quoted,
-                )
-            }
-            B::Operation {
+    /// Adds one of the parser's parts to `word`. It may become several of ours.
+    fn push_part(&mut self, word: &mut Word, part: ast::WordPartNode, quoted: bool) {
+        use ast::WordPart as Parsed;
+        let span = part.span;
+        match part.kind {
+            Parsed::Literal(text) => self.push_literal(word, &text, span, quoted),
+            Parsed::SingleQuoted { value, .. } => word.push(Part::quoted(value.slice(self.source))),
+            Parsed::DoubleQuoted { parts, .. } => self.push_double_quoted(word, parts, span),
+            Parsed::Variable(name) => word.push(Part::variable(&name, Operation::Plain, quoted)),
+            Parsed::ArrayAccess(reference) => word.push(variable_or_element(&reference, quoted)),
+            Parsed::Parameter(parameter) => word.push(self.parameter(*parameter, quoted)),
+            Parsed::ParameterExpansion {
                 reference,
                 operator,
                 operand_word_ast,
                 ..
-            } => variable(
-                &reference.name,
-                self.operation(*operator, operand_word_ast),
-                quoted,
-            ),
-            B::Length { reference }
-            | B::Indices { reference }
-            | B::Indirect { reference, .. }
-            | B::Slice { reference, .. }
-            | B::Transformation { reference, .. } => {
-                variable(&reference.name, Operation::Other(Vec::new()), quoted)
+            } => {
+                let operation = self.operation(*operator, operand_word_ast);
+                word.push(Part::variable(&reference.name, operation, quoted));
             }
-            B::PrefixMatch { .. } => Part::Computed(Vec::new()),
+            Parsed::CommandSubstitution { body, .. } => {
+                let body = self.substitution(body, span);
+                word.push(Part::Command { body, quoted });
+            }
+            Parsed::ProcessSubstitution { body, .. } => {
+                word.push(Part::Process(self.substitution(body, span)));
+            }
+            Parsed::ArithmeticExpansion { expression_ast, .. } => {
+                let words = self.words_in_arithmetic(expression_ast.map(|root| *root));
+                word.push(Part::Computed(words));
+            }
+            _ => word.push(Part::unknown()),
         }
     }
 
-    fn operation(
-        &mut self,
-        operator: ast::ParameterOp,
-        operand: Option<Box<ast::Word>>,
-    ) -> Operation {
-        use ast::ParameterOp as P;
-        let operand = operand.map(|word| self.inner_word(*word));
-        let (pattern, suffix, longest) = match operator {
-            P::UseDefault | P::AssignDefault => {
-                return Operation::Default(operand.unwrap_or_default());
-            }
-            P::Error => return Operation::Required,
-            P::RemovePrefixShort { pattern } => (pattern, false, false),
-            P::RemovePrefixLong { pattern } => (pattern, false, true),
-            P::RemoveSuffixShort { pattern } => (pattern, true, false),
-            P::RemoveSuffixLong { pattern } => (pattern, true, true),
-            _ => return Operation::Other(Vec::from_iter(operand)),
-        };
-        match self.text(pattern.span) {
-            text if text.contains(['$', '`', '"', '\'']) => {
-                Operation::Other(Vec::from_iter(operand))
-            }
-            text => Operation::Trim {
-                pattern: text.to_owned(),
-                suffix,
-                longest,
-            },
-        }
-    }
-}
-
-pub fn variable(name: &str, operation: Operation, quoted: bool) -> Part {
-    Part::Variable {
-        name: name.to_owned(),
-        operation,
-        quoted,
-    }
-}
-
-fn access(reference: &ast::VarRef, quoted: bool) -> Part {
-    let one_element = reference
-        .subscript
-        .as_ref()
-        .is_some_and(|it| it.kind == ast::SubscriptKind::Ordinary);
-    variable(
-        &reference.name,
-        if one_element {
-            Operation::Other(Vec::new())
+    fn push_literal(
+        &self,
+        word: &mut Word,
+        text: &ast::LiteralText,
+        span: ast::Span,
+        quoted: bool,
+    ) {
+        if matches!(text, ast::LiteralText::Source) {
+            push_unescaped(word, text.as_str(self.source, span), quoted);
+        } else if quoted {
+            // The parser has made a copy of its own, from which it has removed the escapes.
+            word.push(Part::quoted(text.as_str(self.source, span)));
         } else {
-            Operation::Plain
-        },
-        quoted,
-    )
-}
-
-fn nests_commands(operand: &str) -> bool {
-    operand.contains("${") && (operand.contains("$(") || operand.contains('`'))
-}
-
-/// Splits raw text at backslashes; what one escapes counts as quoted.
-fn unescape(mut raw: &str, in_quotes: bool, parts: &mut Word) {
-    while let Some((before, after)) = raw.split_once('\\') {
-        let mut rest = after.chars();
-        if !before.is_empty() {
-            parts.push(Part::Text {
-                text: before.to_owned(),
-                quoted: in_quotes,
-            });
+            push_unescaped(word, text.syntax_str(self.source, span), false);
         }
+    }
+
+    /// The parser removes some escapes and not others, so the source is used wherever it can be placed.
+    fn push_double_quoted(
+        &mut self,
+        word: &mut Word,
+        parts: Vec<ast::WordPartNode>,
+        span: ast::Span,
+    ) {
+        if let Some(raw) = inside_double_quotes(self.text(span))
+            && parts.iter().all(is_literal)
+        {
+            push_unescaped(word, raw, true);
+            return;
+        }
+        // The spans of the parts can be trusted if the last one ends at the closing quote.
+        let spans_are_right = parts
+            .last()
+            .is_some_and(|last| last.span.end.offset() + 1 == span.end.offset());
+        for mut part in parts {
+            if spans_are_right && is_literal(&part) {
+                part.kind = ast::WordPart::Literal(ast::LiteralText::Source);
+            }
+            self.push_part(word, part, true);
+        }
+    }
+
+    /// Lowers the commands in `$(…)`, `<(…)`, `>(…)` or backticks. `span` includes those delimiters.
+    pub fn substitution(&mut self, body: ast::StmtSeq, span: ast::Span) -> Block {
+        let text = self.text(span);
+        // The parser loses backticks within backticks.
+        if let Some(inside) = inside_backticks(text)
+            && inside.contains("\\`")
+        {
+            return self.reparse(&inside.replace("\\`", "`").replace("\\\\", "\\"));
+        }
+        // The body is empty if the parser gave up on it, or if we had blanked it.
+        if body.stmts.is_empty()
+            && let Some(inside) = inside_backticks(text).or_else(|| inside_parentheses(text))
+        {
+            return self.reparse(inside);
+        }
+        self.block(body)
+    }
+}
+
+fn is_literal(part: &ast::WordPartNode) -> bool {
+    matches!(part.kind, ast::WordPart::Literal(_))
+}
+
+/// What is inside `"…"` or `$"…"`.
+fn inside_double_quotes(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches('$');
+    text.strip_prefix('"')?.strip_suffix('"')
+}
+
+fn inside_backticks(text: &str) -> Option<&str> {
+    text.strip_prefix('`')?.strip_suffix('`')
+}
+
+/// What is inside `$(…)`, `<(…)` or `>(…)`.
+fn inside_parentheses(text: &str) -> Option<&str> {
+    let text = text.strip_prefix(['$', '<', '>'])?;
+    text.strip_prefix('(')?.strip_suffix(')')
+}
+
+fn text_part(text: &str, quoted: bool) -> Part {
+    let text = text.to_owned();
+    Part::Text { text, quoted }
+}
+
+/// Adds source text to `word`, without its backslashes. An escaped character becomes a quoted part.
+fn push_unescaped(word: &mut Word, mut raw: &str, quoted: bool) {
+    while let Some((before, after)) = raw.split_once('\\') {
+        if !before.is_empty() {
+            word.push(text_part(before, quoted));
+        }
+        let mut rest = after.chars();
         match rest.next() {
+            // The line goes on in the next one.
             Some('\n') => {}
-            Some(c) if !in_quotes || "$`\"\\".contains(c) => parts.push(quoted(c)),
-            other => parts.push(quoted(String::from_iter(
-                std::iter::once('\\').chain(other),
-            ))),
+            Some(c) if !quoted || ESCAPABLE_IN_QUOTES.contains(&c) => word.push(Part::quoted(c)),
+            Some(c) => word.push(Part::quoted(String::from_iter(['\\', c]))),
+            None => word.push(Part::quoted('\\')),
         }
         raw = rest.as_str();
     }
-    if in_quotes || !raw.is_empty() {
-        parts.push(Part::Text {
-            text: raw.to_owned(),
-            quoted: in_quotes,
-        });
+    // Empty quotes still make a word.
+    if quoted || !raw.is_empty() {
+        word.push(text_part(raw, quoted));
     }
 }

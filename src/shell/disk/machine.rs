@@ -1,0 +1,50 @@
+//! All that the interpreter may ask of the real machine.
+//!
+//! `workspace/` implements [`Disk`], and tests implement it with a few imaginary files.
+
+use std::path::{Path, PathBuf};
+
+use crate::model::limits::Work;
+use crate::model::{FileKind, Target};
+
+/// A read-only view of the machine. All paths are absolute.
+pub trait Disk {
+    /// The user's home directory.
+    fn home(&self) -> Option<&Path>;
+
+    /// `TMPDIR`, if it is set.
+    fn temp_dir(&self) -> Option<&Path>;
+
+    /// False in a replay of another machine's session, where nothing is known to exist or not to exist.
+    fn is_present(&self) -> bool;
+
+    /// What is at `path`. A link is not followed.
+    fn kind(&self, path: &Path) -> Option<FileKind>;
+
+    /// Where `path` points, if it is a symbolic link.
+    fn link_target(&self, path: &Path) -> Option<PathBuf>;
+
+    /// The names in `dir`, in any order.
+    fn list(&self, dir: &Path) -> Vec<String>;
+
+    /// The size in bytes, if `path` is a regular file.
+    fn size(&self, path: &Path) -> Option<u64>;
+
+    /// Whether `path` is in a folder for temporary files.
+    fn is_temporary(&self, path: &Path) -> bool;
+
+    /// Draws on the call's budget for work. Returns false if the work is to be left undone.
+    fn spend(&self, work: Work) -> bool;
+
+    /// The paths that `target` stands for. This carries out a search, or opens a list of names.
+    fn members(&self, target: &Target) -> Vec<PathBuf>;
+
+    /// The top of the git work tree that holds `dir`.
+    fn work_tree(&self, dir: &Path) -> Option<PathBuf>;
+
+    /// The address of a remote of the repository that holds `dir`.
+    fn remote_url(&self, dir: &Path, remote: &str) -> Option<String>;
+
+    /// That repository's local branches, apart from the current one.
+    fn other_branches(&self, dir: &Path) -> Vec<String>;
+}

@@ -1,0 +1,222 @@
+//! The real disk, with the changes that the command has planned so far laid over it.
+//!
+//! The overlay knows which paths exist and of what kind they are, but not what they hold. It also resolves
+//! symbolic links, since a planned change can replace one.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use super::machine::Disk;
+use crate::model::FileKind;
+use crate::model::limits::Work;
+use crate::util::paths;
+
+/// No path in real use has more components than this, and following one would take long.
+pub(super) const MAX_DEPTH: usize = 256;
+/// How many links are followed for one path, as in Linux.
+const MAX_LINKS: u8 = 40;
+
+/// What the command will have put at a path.
+#[derive(Clone, Debug)]
+pub enum Planned {
+    /// A new file, or a new and empty folder.
+    New(FileKind),
+    Gone,
+    /// What is now at this other path on the real disk.
+    From(PathBuf),
+}
+
+/// The disk part of the way through a command.
+pub struct Overlay<'a> {
+    pub real: &'a dyn Disk,
+    /// A program has run that may have made any file, so a missing one may exist by now.
+    pub disturbed: bool,
+    /// A plan covers everything below its path, unless a later one for a longer path says otherwise.
+    planned: BTreeMap<PathBuf, Planned>,
+}
+
+/// What to do if the last component of a path is a link.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LastLink {
+    Follow,
+    Keep,
+}
+
+impl<'a> Overlay<'a> {
+    pub fn new(real: &'a dyn Disk) -> Overlay<'a> {
+        Overlay {
+            real,
+            disturbed: !real.is_present(),
+            planned: BTreeMap::new(),
+        }
+    }
+
+    /// Records what will be at `path`, in place of all earlier plans at or below it.
+    pub fn plan(&mut self, path: &Path, planned: Planned) {
+        let outdated: Vec<PathBuf> = self.planned_within(path).cloned().collect();
+        for path in outdated {
+            self.planned.remove(&path);
+        }
+        self.planned.insert(path.to_owned(), planned);
+    }
+
+    /// Records that `to` will hold what `from` holds at this point of the command.
+    pub fn plan_copy(&mut self, from: &Path, to: &Path) {
+        let origin = self
+            .locate(from)
+            .unwrap_or_else(|| Planned::From(from.to_owned()));
+        self.plan(to, origin);
+    }
+
+    /// The paths with a plan that are `dir` or below it.
+    fn planned_within(&self, dir: &Path) -> impl Iterator<Item = &PathBuf> {
+        let paths = self.planned.range(dir.to_owned()..).map(|(path, _)| path);
+        paths.take_while(move |path| path.starts_with(dir))
+    }
+
+    /// What the command has put at `path`. Returns `None` if the real disk still has the answer.
+    pub fn locate(&self, path: &Path) -> Option<Planned> {
+        if self.planned.is_empty() {
+            return None;
+        }
+        let (nearest, planned) = path
+            .ancestors()
+            .find_map(|ancestor| self.planned.get_key_value(ancestor))?;
+        if let Planned::From(origin) = planned {
+            return paths::rebase(path, nearest, origin).map(Planned::From);
+        }
+        if nearest == path {
+            return Some(planned.clone());
+        }
+        // There is nothing below what is new or gone.
+        Some(Planned::Gone)
+    }
+
+    /// What is at `path`. A link is not followed.
+    pub fn kind(&self, path: &Path) -> Option<FileKind> {
+        match self.locate(path) {
+            None => self.real.kind(path),
+            Some(Planned::From(origin)) => self.real.kind(&origin),
+            Some(Planned::New(kind)) => Some(kind),
+            Some(Planned::Gone) => None,
+        }
+    }
+
+    /// Whether `path` is a folder, or a link to one.
+    pub fn is_dir(&self, path: &Path) -> bool {
+        self.kind(&self.follow(path)) == Some(FileKind::Directory)
+    }
+
+    /// The names in `dir`, sorted. There are none once the call's budget for work is spent.
+    pub fn list(&self, dir: &Path) -> Vec<String> {
+        if !self.real.spend(Work::Entries(1)) {
+            return Vec::new();
+        }
+        let mut names = match self.locate(dir) {
+            None => self.real.list(dir),
+            Some(Planned::From(origin)) => self.real.list(&origin),
+            Some(Planned::New(_) | Planned::Gone) => Vec::new(),
+        };
+        let mut visited = names.len();
+        for path in self.planned_within(dir) {
+            visited += 1;
+            if path.parent() == Some(dir) {
+                names.push(paths::name(path).to_owned());
+            }
+        }
+        self.real.spend(Work::Entries(visited));
+        if !self.planned.is_empty() {
+            names.retain(|name| !matches!(self.planned.get(&dir.join(name)), Some(Planned::Gone)));
+        }
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    /// `path` as seen from `dir`, made absolute and with its links resolved.
+    ///
+    /// As for `rm link`, a link at the end is kept, unless a slash follows it.
+    pub fn resolve(&self, dir: &Path, path: &Path) -> PathBuf {
+        let bytes = path.as_os_str().as_encoded_bytes();
+        let last_link = if bytes.ends_with(b"/") || bytes.ends_with(b"/.") {
+            LastLink::Follow
+        } else {
+            LastLink::Keep
+        };
+        let mut links_left = MAX_LINKS;
+        self.walk(dir.to_owned(), path, last_link, &mut links_left)
+    }
+
+    /// Like [`Self::resolve`], but returns `None` for a path that is deeper than any in real use.
+    pub fn resolve_within_bounds(&self, dir: &Path, path: &Path) -> Option<PathBuf> {
+        if is_too_deep(path) {
+            return None;
+        }
+        let resolved = self.resolve(dir, path);
+        if is_too_deep(&resolved) {
+            return None;
+        }
+        Some(resolved)
+    }
+
+    /// Follows a link at the end of a path that is otherwise resolved.
+    pub fn follow(&self, path: &Path) -> PathBuf {
+        let (Some(dir), Some(name)) = (path.parent(), path.file_name()) else {
+            return path.to_owned();
+        };
+        let mut links_left = MAX_LINKS;
+        self.walk(
+            dir.to_owned(),
+            Path::new(name),
+            LastLink::Follow,
+            &mut links_left,
+        )
+    }
+
+    /// Goes from the folder `at` along `path`, a component at a time, and returns where that leads.
+    fn walk(
+        &self,
+        mut at: PathBuf,
+        path: &Path,
+        last_link: LastLink,
+        links_left: &mut u8,
+    ) -> PathBuf {
+        let mut components = path.components().peekable();
+        while let Some(component) = components.next() {
+            match component {
+                Component::CurDir => {}
+                Component::ParentDir => {
+                    at.pop();
+                }
+                Component::RootDir | Component::Prefix(_) => at.push(component),
+                Component::Normal(name) => {
+                    at.push(name);
+                    let follows = last_link == LastLink::Follow || components.peek().is_some();
+                    if follows
+                        && *links_left > 0
+                        && let Some(target) = self.link_target(&at)
+                    {
+                        *links_left -= 1;
+                        at.pop();
+                        at = self.walk(at, &target, LastLink::Follow, links_left);
+                    }
+                }
+            }
+        }
+        at
+    }
+
+    /// Where `path` points, if it is a link on the real disk that the command has left alone.
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        // Links in these folders would lead to our own descriptors, not to the command's.
+        let is_per_process = path.starts_with("/dev") || path.starts_with("/proc");
+        if !self.real.is_present() || is_per_process || self.locate(path).is_some() {
+            return None;
+        }
+        self.real.link_target(path)
+    }
+}
+
+fn is_too_deep(path: &Path) -> bool {
+    path.components().nth(MAX_DEPTH).is_some()
+}
