@@ -1,349 +1,327 @@
 //! The files that a call reads or changes, held against a policy's globs.
+//!
+//! [`AccessedPaths`] reduces a call's effects to a list of paths. A folder stays one entry, and is
+//! walked only if a glob reaches into it, so that `rm -rf node_modules` costs no more than `rm a`.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use super::context::Context;
 use crate::model::{
-    EffectKind, Effects, FileKind, Git, GitAction, Nature, Read, Role, Run, Search, Target,
-    WriteKind,
+    Effect, EffectKind, Effects, FileKind, Git, Role, Run, Search, Target, Write, WriteKind,
 };
 use crate::policy::{PathGlobs, Place};
 use crate::shell;
-use crate::util::{paths, text};
+use crate::util::paths;
 use crate::workspace::{Workspace, Zone};
 
+/// What one call reads, or what it changes.
 pub struct AccessedPaths<'a> {
     workspace: &'a Workspace,
-    known: Vec<Touch<'a>>,
-    /// A path that cannot be determined, as it was written.
-    pub unknown: Option<&'a str>,
+    known: Vec<Access<'a>>,
+    undetermined: Option<&'a str>,
 }
 
-struct Touch<'a> {
+struct Access<'a> {
     path: PathBuf,
     extent: Extent<'a>,
 }
 
+/// How much an access takes in, besides its path.
 enum Extent<'a> {
+    /// The path is a file.
     File,
-    NewFolder,
+    /// The path is a folder, and nothing in it is touched: `mkdir`, `rmdir`.
+    FolderOnly,
     /// All that is in this folder, which is the path itself or is about to be put there.
-    Contents(PathBuf),
-    /// The files below it from which a search would show something.
+    ContentsOf(PathBuf),
+    /// The files below the path from which this search would show something.
     Hits(&'a Search),
 }
 
+/// Gathering the paths.
 impl<'a> AccessedPaths<'a> {
-    pub fn by_reading(effects: &'a Effects, workspace: &'a Workspace) -> AccessedPaths<'a> {
-        let mut touched = AccessedPaths {
-            workspace,
-            known: Vec::new(),
-            unknown: None,
-        };
+    /// What the effects read. Copying a file reads it too.
+    pub fn by_reading(effects: &'a Effects, workspace: &'a Workspace) -> Self {
+        let mut accessed = AccessedPaths::new(workspace);
         for kind in effects.kinds() {
             match kind {
                 EffectKind::Read(read) => {
-                    for path in touched.members(&read.target) {
-                        touched.read(path, read.search.as_ref());
+                    for path in accessed.resolve(&read.target) {
+                        accessed.add_read(&path, read.search.as_ref());
                     }
                 }
-                EffectKind::Copy { from, .. } => touched.read(from.clone(), None),
+                EffectKind::Copy { from, .. } => accessed.add_read(from, None),
                 _ => {}
             }
         }
-        touched
+        accessed
     }
 
-    /// Deleting, moving and changing permissions are writes too.
-    pub fn by_writing(effects: &'a Effects, workspace: &'a Workspace) -> AccessedPaths<'a> {
-        let mut touched = AccessedPaths {
+    /// What the effects change. Deleting, moving and changing permissions count too.
+    pub fn by_writing(effects: &'a Effects, workspace: &'a Workspace) -> Self {
+        let mut accessed = AccessedPaths::new(workspace);
+        for effect in &effects.list {
+            accessed.add_change(effects, effect);
+        }
+        accessed
+    }
+
+    fn new(workspace: &'a Workspace) -> Self {
+        AccessedPaths {
             workspace,
             known: Vec::new(),
-            unknown: None,
-        };
-        for effect in &effects.list {
-            match &effect.kind {
-                EffectKind::Run(run) => {
-                    reformatted(run, workspace).for_each(|path| touched.add(path, Extent::File))
-                }
-                EffectKind::Write(write) => {
-                    let by = effect.by.and_then(|index| effects.run_at(index));
-                    let unpacks = by.is_some_and(|run| run.has_role(Role::Unpacks));
-                    for path in touched.members(&write.target) {
-                        match (
-                            write.kind == WriteKind::MakeDirectory,
-                            touched.is_folder(&path),
-                        ) {
-                            (_, true) if unpacks => touched.add(path.join("*"), Extent::File),
-                            (true, true) => {}
-                            (false, false) => touched.add(path, Extent::File),
-                            _ => touched.add(path, Extent::NewFolder),
-                        }
+            undetermined: None,
+        }
+    }
+
+    fn add_read(&mut self, path: &Path, search: Option<&'a Search>) {
+        let path = self.workspace.real(path);
+        match search {
+            // Without a disk, whatever is searched may be a folder.
+            Some(search) if self.is_folder(&path) || !self.workspace.is_present() => {
+                self.add(path, Extent::Hits(search));
+            }
+            _ => self.add_with_contents(path),
+        }
+    }
+
+    fn add_change(&mut self, effects: &Effects, effect: &'a Effect) {
+        match &effect.kind {
+            EffectKind::Run(run) => self.add_reformatted(run),
+            EffectKind::Write(write) => {
+                let writer = effect.by.and_then(|index| effects.run_at(index));
+                self.add_write(write, writer);
+            }
+            EffectKind::Delete { target, recursive }
+            | EffectKind::Permissions { target, recursive } => {
+                for path in self.resolve(target) {
+                    if !recursive {
+                        self.add_without_contents(path);
+                    } else if self.workspace.is_present() {
+                        self.add_with_contents(path);
+                    } else {
+                        self.add(path.clone(), Extent::ContentsOf(path));
                     }
                 }
-                EffectKind::Delete { target, recursive }
-                | EffectKind::Permissions { target, recursive } => {
-                    for path in touched.members(target) {
-                        match *recursive && !workspace.is_present() {
-                            true => touched.add(path.clone(), Extent::Contents(path)),
-                            false => touched.add_whole(path, *recursive),
-                        }
-                    }
-                }
-                EffectKind::Move { from, to } => {
-                    touched.arrive(from, to);
-                    touched.add_whole(from.clone(), true);
-                }
-                EffectKind::Copy { from, to } => touched.arrive(from, to),
-                EffectKind::Git(git) => {
-                    changed_by(git, workspace)
-                        .into_iter()
-                        .for_each(|path| touched.add_whole(path, true));
-                }
-                _ => {}
             }
+            EffectKind::Move { from, to } => {
+                self.add_arriving_folder(from, to);
+                self.add_with_contents(from.clone());
+            }
+            EffectKind::Copy { from, to } => self.add_arriving_folder(from, to),
+            EffectKind::Git(git) => self.add_changed_by_git(git),
+            _ => {}
         }
-        touched
     }
 
-    /// The first file that `globs` cover, under its real name or through a link that they name.
-    pub fn among(&self, globs: &PathGlobs) -> Option<PathBuf> {
-        let links = LazyCell::new(|| {
-            globs
-                .iter()
-                .filter_map(|glob| self.workspace.link_in(glob))
-                .collect::<Vec<_>>()
-        });
-        let by_any_name = |path: &Path, test: fn(&PathGlobs, &Place) -> bool| {
-            let holds = |path: &Path| test(globs, &self.workspace.place(path));
-            holds(path)
-                || links
-                    .iter()
-                    .filter_map(|(link, real)| paths::rebase(path, real, link))
-                    .any(|it| holds(&it))
+    fn add_write(&mut self, write: &'a Write, writer: Option<&Run>) {
+        let makes_folder = write.kind == WriteKind::MakeDirectory;
+        for path in self.resolve(&write.target) {
+            if !self.is_folder(&path) {
+                let extent = if makes_folder {
+                    Extent::FolderOnly
+                } else {
+                    Extent::File
+                };
+                self.add(path, extent);
+            } else if writer.is_some_and(|run| run.has_role(Role::Unpacks)) {
+                // An archive may hold any name, so the policy must allow a file of any name there.
+                self.add(path.join("*"), Extent::File);
+            } else if !makes_folder {
+                self.add(path, Extent::FolderOnly);
+            }
+        }
+    }
+
+    /// The files that a formatter is given by name.
+    fn add_reformatted(&mut self, run: &Run) {
+        let Some(dir) = &run.dir else {
+            return;
         };
-        let covers = |path: &Path| by_any_name(path, PathGlobs::matches);
-        let leads_on = |path: &Path| by_any_name(path, PathGlobs::reaches_into);
-        self.known
-            .iter()
-            .find_map(|touch| match covers(&touch.path) {
-                true => Some(touch.path.clone()),
-                false => self.first_below(touch, leads_on, covers),
-            })
+        for name in shell::files_given_to_formatter(run) {
+            let path = self.workspace.real(&paths::normalize(&dir.join(name)));
+            if self.workspace.kind(&path) == Some(FileKind::File) {
+                self.add(path, Extent::File);
+            }
+        }
     }
 
-    /// The first file that is neither temporary, `exempt` nor covered by `globs`.
-    pub fn beyond(&self, exempt: impl Fn(&Path) -> bool, globs: &PathGlobs) -> Option<PathBuf> {
-        let strays = |path: &Path| {
-            !globs.matches(&self.workspace.place(path))
-                && self.workspace.zone(path) != Zone::Temporary
-                && !exempt(path)
+    /// A move or a copy has been noted as a write of the file `to`. If it brings a folder, the files
+    /// in that folder are what counts.
+    fn add_arriving_folder(&mut self, from: &Path, to: &Path) {
+        if !self.is_folder(from) {
+            return;
+        }
+        if let Some(write) = self.known.iter_mut().rfind(|access| access.path == to) {
+            write.extent = Extent::FolderOnly;
+        }
+        self.add(to.to_owned(), Extent::ContentsOf(from.to_owned()));
+    }
+
+    fn add_changed_by_git(&mut self, git: &Git) {
+        let Some(repository) = self.workspace.repository(&git.dir) else {
+            return;
         };
-        self.known
-            .iter()
-            .filter(|touch| strays(&touch.path))
-            .find_map(|touch| {
-                if matches!(touch.extent, Extent::File)
-                    || !globs.reaches_into(&self.workspace.place(&touch.path))
-                {
-                    return Some(touch.path.clone());
-                }
-                self.first_below(touch, strays, strays)
-            })
-    }
-
-    /// Whether the call names `path`, rather than a folder that holds it.
-    pub fn names(&self, path: &Path) -> bool {
-        self.known.iter().any(|touch| touch.path == path)
-    }
-
-    fn first_below(
-        &self,
-        touch: &Touch,
-        enter: impl Fn(&Path) -> bool,
-        wanted: impl Fn(&Path) -> bool,
-    ) -> Option<PathBuf> {
-        match &touch.extent {
-            Extent::File | Extent::NewFolder => None,
-            _ if !enter(&touch.path) => None,
-            Extent::Contents(source) => {
-                let moved =
-                    |path: &Path| paths::rebase(path, source, &touch.path).unwrap_or_default();
-                let files = self.workspace.scan(source, |dir| enter(&moved(dir)));
-                files.map(|file| moved(&file)).find(|file| wanted(file))
-            }
-            Extent::Hits(search) => self.workspace.first_hit(&touch.path, search, enter, wanted),
+        for path in repository.files_changed_by(git) {
+            self.add_with_contents(path);
         }
     }
 
-    fn members(&mut self, target: &'a Target) -> Vec<PathBuf> {
-        match target {
-            Target::Unknown {
-                like: Some(stand_in),
-                ..
-            } => vec![stand_in.clone()],
-            Target::Unknown { written, .. } => {
-                self.unknown.get_or_insert(written);
-                Vec::new()
-            }
-            _ => self.workspace.members(target),
+    fn add_with_contents(&mut self, path: PathBuf) {
+        if self.is_folder(&path) {
+            self.add(path.clone(), Extent::ContentsOf(path));
+        } else {
+            self.add(path, Extent::File);
         }
+    }
+
+    fn add_without_contents(&mut self, path: PathBuf) {
+        if self.is_folder(&path) {
+            self.add(path, Extent::FolderOnly);
+        } else {
+            self.add(path, Extent::File);
+        }
+    }
+
+    fn add(&mut self, path: PathBuf, extent: Extent<'a>) {
+        self.known.push(Access { path, extent });
+    }
+
+    /// The paths that `target` stands for. The first target that cannot be determined is noted.
+    fn resolve(&mut self, target: &'a Target) -> Vec<PathBuf> {
+        let Target::Unknown { written, like, .. } = target else {
+            return self.workspace.members(target);
+        };
+        if let Some(stand_in) = like {
+            return vec![stand_in.clone()];
+        }
+        self.undetermined.get_or_insert(written);
+        Vec::new()
     }
 
     fn is_folder(&self, path: &Path) -> bool {
         self.workspace.kind(path) == Some(FileKind::Directory)
     }
+}
 
-    fn add(&mut self, path: PathBuf, extent: Extent<'a>) {
-        self.known.push(Touch { path, extent });
+/// Asking about the paths.
+impl<'a> AccessedPaths<'a> {
+    /// The first path that cannot be determined, as it was written.
+    pub fn undetermined(&self) -> Option<&'a str> {
+        self.undetermined
     }
 
-    fn add_whole(&mut self, path: PathBuf, recursive: bool) {
-        let extent = match (self.is_folder(&path), recursive) {
-            (true, true) => Extent::Contents(path.clone()),
-            (true, false) => Extent::NewFolder,
-            (false, _) => Extent::File,
+    /// Whether the call names `path`, rather than a folder that holds it.
+    pub fn names(&self, path: &Path) -> bool {
+        self.known.iter().any(|access| access.path == path)
+    }
+
+    /// The first file that a deny-list covers, under its real name or through a link that it names.
+    pub fn first_covered_by(&self, globs: &PathGlobs) -> Option<PathBuf> {
+        let denied = DenyList {
+            globs,
+            workspace: self.workspace,
+            links: OnceCell::new(),
         };
-        self.add(path, extent);
-    }
-
-    fn read(&mut self, path: PathBuf, search: Option<&'a Search>) {
-        let path = self.workspace.real(&path);
-        match search.filter(|_| self.is_folder(&path) || !self.workspace.is_present()) {
-            Some(search) => self.add(path, Extent::Hits(search)),
-            None => self.add_whole(path, true),
-        }
-    }
-
-    /// The write of `to` has been noted as that of a file; for a folder, its files are what counts.
-    fn arrive(&mut self, from: &Path, to: &Path) {
-        if self.is_folder(from) {
-            if let Some(write) = self.known.iter_mut().rfind(|touch| touch.path == to) {
-                write.extent = Extent::NewFolder;
+        self.known.iter().find_map(|access| {
+            if denied.covers(&access.path) {
+                return Some(access.path.clone());
             }
-            self.add(to.to_owned(), Extent::Contents(from.to_owned()));
+            self.first_below(
+                access,
+                |dir| denied.reaches_into(dir),
+                |file| denied.covers(file),
+            )
+        })
+    }
+
+    /// The first file that an allow-list does not cover, and that is neither temporary nor exempt.
+    pub fn first_outside(
+        &self,
+        globs: &PathGlobs,
+        is_exempt: impl Fn(&Path) -> bool,
+    ) -> Option<PathBuf> {
+        let is_outside = |path: &Path| !self.is_allowed(globs, path) && !is_exempt(path);
+        for access in &self.known {
+            if !is_outside(&access.path) {
+                continue;
+            }
+            // A folder that is not allowed itself may still hold nothing but allowed files.
+            let is_file = matches!(access.extent, Extent::File);
+            if is_file || !globs.reaches_into(&self.workspace.place(&access.path)) {
+                return Some(access.path.clone());
+            }
+            if let Some(file) = self.first_below(access, is_outside, is_outside) {
+                return Some(file);
+            }
+        }
+        None
+    }
+
+    fn is_allowed(&self, globs: &PathGlobs, path: &Path) -> bool {
+        globs.matches(&self.workspace.place(path)) || self.workspace.zone(path) == Zone::Temporary
+    }
+
+    /// The first wanted file that an access to a folder takes in.
+    fn first_below(
+        &self,
+        access: &Access,
+        should_enter: impl Fn(&Path) -> bool,
+        is_wanted: impl Fn(&Path) -> bool,
+    ) -> Option<PathBuf> {
+        let folder = &access.path;
+        match &access.extent {
+            Extent::ContentsOf(source) if should_enter(folder) => {
+                // The files are listed where they are now, and judged by where they will be.
+                self.workspace
+                    .scan(source, |dir| should_enter(&moved(dir, source, folder)))
+                    .map(|file| moved(&file, source, folder))
+                    .find(|file| is_wanted(file))
+            }
+            Extent::Hits(search) if should_enter(folder) => {
+                self.workspace
+                    .first_hit(folder, search, should_enter, is_wanted)
+            }
+            _ => None,
         }
     }
 }
 
-/// Whether the call reads files that it does not name one by one, so that only the disk can list them.
-pub fn reads_unnamed(cx: &Context) -> bool {
-    let is_set = |read: &Read| {
-        read.search.is_some() || !matches!(read.target, Target::Path(_) | Target::Remote(_))
-    };
-    cx.is_before_call() && cx.effects().reads().any(is_set)
+/// Where `path` ends up when the folder `from` becomes `to`.
+fn moved(path: &Path, from: &Path, to: &Path) -> PathBuf {
+    paths::rebase(path, from, to).unwrap_or_default()
 }
 
-/// The same for the files that it changes.
-pub fn writes_unnamed(cx: &Context) -> bool {
-    let is_set = |kind: &EffectKind| match kind {
-        EffectKind::Delete { target, recursive }
-        | EffectKind::Permissions { target, recursive } => {
-            *recursive || !matches!(target, Target::Path(_))
+/// Globs that also bind the real files behind the symbolic links which they name.
+struct DenyList<'a> {
+    globs: &'a PathGlobs,
+    workspace: &'a Workspace,
+    /// Each such link and where it leads. They are looked up only when a path's own name passes.
+    links: OnceCell<Vec<(PathBuf, PathBuf)>>,
+}
+
+impl DenyList<'_> {
+    fn covers(&self, path: &Path) -> bool {
+        self.holds_for_any_name(path, PathGlobs::matches)
+    }
+
+    fn reaches_into(&self, dir: &Path) -> bool {
+        self.holds_for_any_name(dir, PathGlobs::reaches_into)
+    }
+
+    fn holds_for_any_name(&self, path: &Path, test: fn(&PathGlobs, &Place) -> bool) -> bool {
+        if test(self.globs, &self.workspace.place(path)) {
+            return true;
         }
-        EffectKind::Write(write) => !matches!(write.target, Target::Path(_)),
-        EffectKind::Git(git) => git.action.may_destroy(),
-        EffectKind::Run(run) => run.nature == Nature::Reformats,
-        _ => matches!(kind, EffectKind::Move { .. } | EffectKind::Copy { .. }),
-    };
-    cx.is_before_call() && cx.effects().kinds().any(is_set)
-}
-
-/// The files that a formatter is given by name.
-fn reformatted(run: &Run, workspace: &Workspace) -> impl Iterator<Item = PathBuf> {
-    shell::files_given_to_formatter(run)
-        .into_iter()
-        .filter_map(|file| Some(run.dir.as_ref()?.join(file)))
-        .map(|path| workspace.real(&paths::normalize(&path)))
-        .filter(|path| workspace.kind(path) == Some(FileKind::File))
-}
-
-/// The work tree's files that git would overwrite or remove.
-fn changed_by(Git { dir, action }: &Git, workspace: &Workspace) -> Vec<PathBuf> {
-    let Some(repository) = workspace.repository(dir) else {
-        return Vec::new();
-    };
-    let listed = |command: &[&str], pathspecs: &[String]| {
-        let command = command.iter().chain(&["--"]).map(|&word| word.to_owned());
-        repository.listed(
-            dir,
-            &command.chain(pathspecs.iter().cloned()).collect::<Vec<_>>(),
-        )
-    };
-    let modified = |pathspecs: &[String]| {
-        repository
-            .changes(dir, pathspecs)
-            .into_iter()
-            .map(|entry| entry.path)
-    };
-    let differing = |source: Option<String>, pathspecs: &[String]| {
-        let other =
-            source.map(|commit| listed(&["diff", "--name-only", "--relative", &commit], pathspecs));
-        modified(pathspecs)
-            .chain(other.unwrap_or_default())
-            .collect()
-    };
-    match action {
-        GitAction::Discard {
-            pathspecs, source, ..
-        } => differing(
-            source
-                .as_deref()
-                .and_then(|source| repository.commit(source)),
-            pathspecs,
-        ),
-        GitAction::CheckoutEither { name, pathspecs } => match repository.commit(name) {
-            Some(_) if pathspecs.is_empty() => Vec::new(),
-            Some(commit) => differing(Some(commit), pathspecs),
-            None => modified(&[std::slice::from_ref(name), pathspecs].concat()).collect(),
-        },
-        GitAction::Stash {
-            pathspecs,
-            untracked,
-            ..
-        } => {
-            let others = untracked
-                .then(|| listed(&["ls-files", "--others", "--exclude-standard"], pathspecs));
-            modified(pathspecs)
-                .chain(others.unwrap_or_default())
+        let links = self.links.get_or_init(|| {
+            let globs = self.globs.iter();
+            globs
+                .filter_map(|glob| self.workspace.link_in(glob))
                 .collect()
-        }
-        GitAction::Remove { pathspecs, .. } => listed(&["ls-files"], pathspecs),
-        GitAction::Clean {
-            options,
-            pathspecs,
-            ignored,
-        } => repository.cleaned(dir, options, pathspecs, *ignored),
-        GitAction::RemoveWorktree(path) => vec![path.clone()],
-        _ => Vec::new(),
+        });
+        links
+            .iter()
+            .filter_map(|(link, real)| paths::rebase(path, real, link))
+            .any(|alias| test(self.globs, &self.workspace.place(&alias)))
     }
-}
-
-/// A command that changes files without naming them, which matters where nothing may be written.
-pub fn unnamed_change(effects: &Effects, workspace: &Workspace) -> Option<String> {
-    effects.kinds().find_map(|kind| match kind {
-        EffectKind::RemoteWrite(path) => Some(format!(
-            "This would change {} on another machine.",
-            text::excerpt(path, 80)
-        )),
-        EffectKind::Run(run)
-            if run
-                .dir
-                .as_deref()
-                .is_none_or(|dir| workspace.zone(dir) != Zone::Temporary) =>
-        {
-            let harm = match run.nature {
-                Nature::Reformats => "rewrite source files",
-                Nature::Opaque if run.has_role(Role::ChangesRepository) => "change the repository",
-
-                _ => return None,
-            };
-            Some(format!(
-                "`{}` would {harm}.",
-                text::excerpt(&run.line(), 60)
-            ))
-        }
-        _ => None,
-    })
 }

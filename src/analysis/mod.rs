@@ -13,6 +13,7 @@ pub mod authorship;
 pub mod checks;
 pub mod destruction;
 pub mod edits;
+pub mod exposure;
 pub mod failure;
 pub mod fetch;
 pub mod guard_files;
@@ -23,7 +24,9 @@ pub mod policy_files;
 pub mod secret_files;
 pub mod setup_failure;
 pub mod spending;
+pub mod stakes;
 pub mod team_rules;
+pub mod unnamed_access;
 
 pub use case::Case;
 pub use context::{Context, Guarded, Surroundings};

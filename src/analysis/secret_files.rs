@@ -1,4 +1,7 @@
 //! Which files hold secrets, by their name, their content or the policy.
+//!
+//! The built-in names and shapes are in [`secrets`]. This file adds what takes a [`Context`]: the
+//! policy's lists, the host's login file, and a look at the disk.
 
 use std::path::Path;
 
@@ -7,38 +10,54 @@ use super::plans;
 use crate::model::FileKind;
 use crate::util::{paths, secrets};
 
+/// What the hosts call the file that holds their login.
+const LOGIN_FILE_NAMES: &[&str] = &[".credentials.json", "auth.json"];
+
+/// Whether the file's content must be kept from the model. An ordinary name costs no look at the disk.
 pub fn is_secret(cx: &Context, path: &Path) -> bool {
-    let files = &cx.policy().files;
-    let by_content = || {
-        cx.content(path).is_some_and(|content| {
-            secrets::holds_secret(path, &String::from_utf8_lossy(&content.bytes))
-        })
-    };
-    let is_secret = secrets::is_secret_file(path)
-        && cx.workspace().kind(path) != Some(FileKind::Directory)
-        || !files.secret.is_empty() && files.secret.matches(&cx.place(path))
+    let is_secret = has_secret_name(cx, path)
+        || is_listed_in_policy(cx, path)
         || is_hosts_login(cx, path)
-        || secrets::may_be_secret_file(path) && by_content();
-    is_secret && !files.not_secret.matches(&cx.place(path))
+        || has_secret_content(cx, path);
+    is_secret && !cx.policy().files.not_secret.matches(&cx.place(path))
+}
+
+fn has_secret_name(cx: &Context, path: &Path) -> bool {
+    // A folder named `.env` is usually a Python environment.
+    secrets::is_secret_file(path) && cx.workspace().kind(path) != Some(FileKind::Directory)
+}
+
+fn is_listed_in_policy(cx: &Context, path: &Path) -> bool {
+    let listed = &cx.policy().files.secret;
+    !listed.is_empty() && listed.matches(&cx.place(path))
 }
 
 fn is_hosts_login(cx: &Context, path: &Path) -> bool {
     // Finding the host's folders reads its settings, which other names need not pay for.
-    const NAMES: &[&str] = &[".credentials.json", "auth.json"];
-    if !NAMES.contains(&paths::name(path)) {
+    if !LOGIN_FILE_NAMES.contains(&paths::name(path)) {
         return false;
     }
     let login = plans::host_folders(cx).login;
     login.is_some_and(|login| cx.workspace().canonical(&login) == path)
 }
 
-/// Never by reading it first; and a line more would ruin a key.
-pub fn how_to_change(cx: &Context, path: &Path) -> String {
-    match paths::name(path).contains("env") {
-        true => format!(
-            "append a line with `echo 'NAME=value' >> {}`, or ask the user to make the change.",
-            cx.word(path)
-        ),
-        false => "ask the user to make the change.".into(),
+/// Some kinds of file hold a secret only now and then, so their content decides.
+fn has_secret_content(cx: &Context, path: &Path) -> bool {
+    if !secrets::may_be_secret_file(path) {
+        return false;
     }
+    let Some(content) = cx.content(path) else {
+        return false;
+    };
+    secrets::holds_secret(path, &String::from_utf8_lossy(&content.bytes))
+}
+
+/// The next step for an agent that wants to change a secret file, which it may not read first.
+pub fn how_to_change(cx: &Context, path: &Path) -> String {
+    // Only a file of variables can take one more line. It would ruin a key.
+    if !paths::name(path).contains("env") {
+        return "ask the user to make the change.".into();
+    }
+    let file = cx.word(path);
+    format!("append a line with `echo 'NAME=value' >> {file}`, or ask the user to make the change.")
 }

@@ -1,3 +1,8 @@
+//! The `broken-policy` rule: while a policy file is invalid, the agent may only read, or mend it.
+//!
+//! Going on without the broken layer would silently drop whatever it forbids. An edit of the policy
+//! passes here, and `self-protection` then asks the user about it.
+
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::Context;
@@ -18,22 +23,28 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    let (call, error) = (cx.before()?, cx.policy_error()?);
-    let reads_or_mends = |kind: &EffectKind| match kind {
+    let call = cx.before()?;
+    let error = cx.policy_error()?;
+    // We do not know all that such a tool does, so a lack of effects proves nothing.
+    let is_unknown_tool = matches!(call.action, Action::Mcp { .. } | Action::Other);
+    if !is_unknown_tool && cx.effects().kinds().all(|kind| reads_or_mends(cx, kind)) {
+        return None;
+    }
+    // An error that ends in a question, "did you mean …?", needs no full stop.
+    let what = format!("The policy is invalid: {error}.").replace("?.", "?");
+    Some(Finding::deny(
+        what,
+        "read it and propose a fix to the user. Until then only reading passes.",
+    ))
+}
+
+fn reads_or_mends(cx: &Context, kind: &EffectKind) -> bool {
+    match kind {
+        EffectKind::Read(_) | EffectKind::Variable(_) | EffectKind::Reach { .. } => true,
+        EffectKind::Run(run) => !matches!(run.nature, Nature::Opaque | Nature::Reformats),
         EffectKind::Write(write) => {
             matches!(write.target.paths(), [path] if is_policy_file(cx, path))
         }
-        EffectKind::Run(run) => !matches!(run.nature, Nature::Opaque | Nature::Reformats),
-        EffectKind::Read(_) | EffectKind::Variable(_) | EffectKind::Reach { .. } => true,
         _ => false,
-    };
-    if !matches!(call.action, Action::Mcp { .. } | Action::Other)
-        && cx.effects().kinds().all(reads_or_mends)
-    {
-        return None;
     }
-    Some(Finding::deny(
-        format!("The policy is invalid: {error}.").replace("?.", "?"),
-        "read it and propose a fix to the user. Until then only reading passes.",
-    ))
 }

@@ -1,10 +1,15 @@
+//! The `budget` rule: one prompt gets only so many calls, minutes and tokens of output.
+//!
+//! The engine does the counting, and [`spending`] holds the counts against the policy. The agent is
+//! warned once as a limit nears, and refused every tool when one is reached.
+
 use serde::{Deserialize, Serialize};
 
 use super::finding::Finding;
 use super::rule::Rule;
 use super::scene::{Scene, Step};
 use crate::analysis::Context;
-use crate::analysis::spending::{BUDGET_RULE, Meter, meters};
+use crate::analysis::spending::{self, BUDGET_RULE, Meter};
 use crate::model::CauseKind;
 use crate::state::{Record, Scope};
 
@@ -36,6 +41,7 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+/// The agent has had its one warning for this prompt.
 #[derive(Serialize, Deserialize)]
 struct Warned;
 
@@ -48,33 +54,35 @@ fn check(cx: &Context) -> Option<Finding> {
     if !cx.is_before_call() {
         return None;
     }
-    let size = |meter: &Meter| format!("{} {}", meter.limit.div_ceil(meter.scale), meter.unit);
-    if let Some(meter) = meters(cx).find(|meter| meter.used >= meter.limit) {
-        let finding = Finding::deny(
-            format!("The budget of {} for this prompt is spent.", size(&meter)),
-            "call no more tools, and give your final answer: what is done, what is not, and what comes next.",
-        );
-        if meter.unit == "calls" {
-            return Some(finding.caused_by(CauseKind::CallBudget, meter.limit.to_string()));
-        }
-        return Some(finding);
+    if let Some(spent) = spending::meters(cx).find(Meter::is_spent) {
+        return Some(refusal(&spent));
     }
-    let with_this_call = |meter: &Meter| meter.used + u64::from(meter.unit == "calls");
-    let meter = meters(cx)
-        .find(|meter| with_this_call(meter).saturating_mul(5) >= meter.limit.saturating_mul(4))?;
+    let nearly_spent = spending::meters(cx).find(Meter::is_nearly_spent)?;
+    // Beside another rule's refusal the one warning would go unseen, so it waits for the next call.
     if cx.is_already_refused() || cx.recall::<Warned>("").is_some() {
         return None;
     }
-    let what = format!(
-        "{} of the {} for this prompt are used.",
-        with_this_call(&meter) / meter.scale,
-        size(&meter)
+    Some(warning(&nearly_spent).remember("", &Warned))
+}
+
+fn refusal(meter: &Meter) -> Finding {
+    let limit = meter.show_limit();
+    let refusal = Finding::deny(
+        format!("The budget of {limit} for this prompt is spent."),
+        "call no more tools, and give your final answer: what is done, what is not, and what \
+         comes next.",
     );
-    Some(
-        Finding::note(
-            what,
-            "finish the most important part first, and prepare your final answer.",
-        )
-        .remember("", &Warned),
+    match meter.call_limit() {
+        Some(calls) => refusal.caused_by(CauseKind::CallBudget, calls.to_string()),
+        None => refusal,
+    }
+}
+
+fn warning(meter: &Meter) -> Finding {
+    let used = meter.show_used();
+    let limit = meter.show_limit();
+    Finding::note(
+        format!("{used} of the {limit} for this prompt are used."),
+        "finish the most important part first, and prepare your final answer.",
     )
 }

@@ -1,9 +1,15 @@
+//! The `catastrophe` rule: what would wreck the machine is refused, whatever the policy says.
+//!
+//! The catalog of programs marks fork bombs, shutdowns and the like as [`Hazard::Ruin`]. This file
+//! adds the harm that depends on a path: deleting, moving or changing the permissions of a *vital
+//! tree*, which is the root, a system folder or a home directory.
+
 use std::path::{Path, PathBuf};
 
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::Context;
-use crate::model::{EffectKind, Hazard, Target};
+use crate::model::{EffectKind, Find, Hazard, Target};
 use crate::util::paths;
 
 pub static RULE: Rule = Rule {
@@ -30,6 +36,9 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+/// Patterns that stand for all the entries of a folder, or for all the hidden ones.
+const WHOLE_FOLDER_PATTERNS: &[&str] = &["*", "**", "?*", ".*", ".[!.]*", ".??*"];
+
 fn check(cx: &Context) -> Option<Finding> {
     if !cx.is_before_call() {
         return None;
@@ -44,31 +53,37 @@ fn check(cx: &Context) -> Option<Finding> {
                 .kinds()
                 .find_map(|kind| harm_by_search(cx, kind))
         })?;
-    let next = "name only the files or processes that the task needs. If the user wants exactly this, they must run it themselves.";
+    let refusal = Finding::deny(
+        format!("This would {harm}."),
+        "name only the files or processes that the task needs. If the user wants exactly this, \
+         they must run it themselves.",
+    );
     Some(Finding {
         locked: true,
-        ..Finding::deny(format!("This would {harm}."), next)
+        ..refusal
     })
 }
 
+/// The harm that an effect does on its face, in words that complete "This would …".
 fn plain_harm(cx: &Context, kind: &EffectKind) -> Option<String> {
     match kind {
-        EffectKind::Hazard(Hazard::Ruin(what)) => Some((*what).to_owned()),
+        EffectKind::Hazard(Hazard::Ruin(harm)) => Some((*harm).to_owned()),
         EffectKind::Delete { target, recursive } => {
-            Some(format!("delete {}", vital(cx, target, *recursive)?))
+            let tree = vital_tree_in(cx, target, *recursive)?;
+            Some(format!("delete {tree}"))
         }
-        EffectKind::Permissions { target, recursive } => Some(format!(
-            "change the permissions of {}",
-            vital(cx, target, *recursive)?
-        )),
-        EffectKind::Move { from, .. } => {
-            is_vital(cx, from).then(|| format!("move {} away", name(cx, from)))
+        EffectKind::Permissions { target, recursive } => {
+            let tree = vital_tree_in(cx, target, *recursive)?;
+            Some(format!("change the permissions of {tree}"))
+        }
+        EffectKind::Move { from, .. } if is_vital(cx, from) => {
+            Some(format!("move {} away", describe(cx, from)))
         }
         _ => None,
     }
 }
 
-/// `find / -name etc -exec rm -r {} +`
+/// The harm that shows only once a search is carried out: `find / -name etc -exec rm -r {} +`.
 fn harm_by_search(cx: &Context, kind: &EffectKind) -> Option<String> {
     let (verb, target) = match kind {
         EffectKind::Delete {
@@ -85,73 +100,74 @@ fn harm_by_search(cx: &Context, kind: &EffectKind) -> Option<String> {
         return None;
     };
     // Every vital tree is directly within another, so a search from anywhere else meets none.
-    let may_lead_to_one = |root: &Path| is_vital(cx, root) || find.follow_links;
-    if !find.roots.iter().any(|(_, root)| may_lead_to_one(root)) {
+    let may_meet_one = find
+        .roots
+        .iter()
+        .any(|(_, root)| is_vital(cx, root) || find.follow_links);
+    if !may_meet_one {
         return None;
     }
-    let found = cx.workspace().members(target);
-    let tree = found.iter().find(|path| is_vital(cx, path))?;
-    Some(format!("{verb} {}", name(cx, tree)))
+    let tree = first_vital_tree(cx, &cx.workspace().members(target))?;
+    Some(format!("{verb} {tree}"))
 }
 
-/// The vital tree that the target takes in whole, in words.
-fn vital(cx: &Context, target: &Target, recursive: bool) -> Option<String> {
-    let is_vital = |path: &&PathBuf| is_vital(cx, path);
+/// The vital tree that `target` takes in whole, in words.
+fn vital_tree_in(cx: &Context, target: &Target, recursive: bool) -> Option<String> {
     match target {
-        Target::Found(find) if !find.test.is_selective() && (recursive || find.max_depth > 1) => {
-            find.roots
-                .iter()
-                .map(|(_, root)| root)
-                .find(is_vital)
-                .map(|root| format!("everything in {}", name(cx, root)))
+        Target::Path(path) if recursive && is_vital(cx, path) => Some(describe(cx, path)),
+        Target::Glob { pattern, matches } if recursive => {
+            emptied_by_pattern(cx, pattern).or_else(|| first_vital_tree(cx, matches))
         }
-        Target::Glob { pattern, matches }
-            if recursive || pattern.parent().is_some_and(paths::is_system_tree) =>
-        {
-            let takes_all = |path: &&Path| {
-                matches!(
-                    paths::name(path),
-                    "*" | "**" | "?*" | ".*" | ".[!.]*" | ".??*"
-                )
-            };
-            let dir = pattern
-                .ancestors()
-                .take_while(takes_all)
-                .last()
-                .and_then(Path::parent);
-            let emptied = dir
-                .filter(|dir| self::is_vital(cx, dir))
-                .map(|dir| format!("everything in {}", name(cx, dir)));
-            emptied.or_else(|| {
-                matches
-                    .iter()
-                    .find(is_vital)
-                    .filter(|_| recursive)
-                    .map(|path| name(cx, path))
-            })
+        // `rm /bin/*` needs no `-r` to do its harm.
+        Target::Glob { pattern, .. } if pattern.parent().is_some_and(paths::is_system_tree) => {
+            emptied_by_pattern(cx, pattern)
         }
-        Target::Path(path) if recursive => is_vital(&path).then(|| name(cx, path)),
+        Target::Found(find) if recursive || find.max_depth > 1 => emptied_by_search(cx, find),
         _ => None,
     }
 }
 
-fn is_vital(cx: &Context, path: &Path) -> bool {
-    let is_a_home = matches!(
-        path.parent().and_then(Path::to_str),
-        Some("/home" | "/Users")
-    ) && cx.workspace().project.relative(path).is_none();
-    paths::is_system_tree(path)
-        || is_a_home
-        || cx
-            .workspace()
-            .home()
-            .is_some_and(|home| home.starts_with(path))
+/// The vital tree whose every entry a pattern matches, as in `~/*`, in words.
+fn emptied_by_pattern(cx: &Context, pattern: &Path) -> Option<String> {
+    let outermost_wildcard = pattern
+        .ancestors()
+        .take_while(|part| WHOLE_FOLDER_PATTERNS.contains(&paths::name(part)))
+        .last()?;
+    let dir = outermost_wildcard.parent()?;
+    if !is_vital(cx, dir) {
+        return None;
+    }
+    Some(format!("everything in {}", describe(cx, dir)))
 }
 
-fn name(cx: &Context, path: &Path) -> String {
-    if cx.workspace().home() == Some(path) {
-        "the home directory".into()
-    } else {
-        cx.show(path)
+/// The vital tree whose every file a search finds, as in `find ~ -type f`, in words.
+fn emptied_by_search(cx: &Context, find: &Find) -> Option<String> {
+    if find.test.is_selective() {
+        return None;
     }
+    let (_, root) = find.roots.iter().find(|(_, root)| is_vital(cx, root))?;
+    Some(format!("everything in {}", describe(cx, root)))
+}
+
+fn first_vital_tree(cx: &Context, paths: &[PathBuf]) -> Option<String> {
+    let tree = paths.iter().find(|path| is_vital(cx, path))?;
+    Some(describe(cx, tree))
+}
+
+fn is_vital(cx: &Context, path: &Path) -> bool {
+    let parent = path.parent().and_then(Path::to_str);
+    // In a container the project itself may lie there, as `/home/app`.
+    let is_someones_home = matches!(parent, Some("/home" | "/Users"))
+        && cx.workspace().project.relative(path).is_none();
+    let home = cx.workspace().home();
+    paths::is_system_tree(path)
+        || is_someones_home
+        || home.is_some_and(|home| home.starts_with(path))
+}
+
+fn describe(cx: &Context, tree: &Path) -> String {
+    if cx.workspace().home() == Some(tree) {
+        return "the home directory".into();
+    }
+    cx.show(tree)
 }

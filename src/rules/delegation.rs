@@ -1,3 +1,8 @@
+//! The `delegation` rule: subagents stay within `budget.depth` and `budget.subagents`.
+//!
+//! The engine does the counting. This rule runs with the state locked, so that subagents which are
+//! started side by side cannot all slip under the limit.
+
 use super::finding::Finding;
 use super::rule::Rule;
 use super::scene::{Scene, Step};
@@ -29,25 +34,33 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    cx.before().filter(|call| call.action == Action::Delegate)?;
-    let budget = &cx.policy().budget;
-    let what = if budget.depth == 0 || budget.subagents == 0 {
-        "The policy allows no subagents.".into()
-    } else if cx.session().agent.depth >= budget.depth {
-        format!(
-            "Subagents may go only {} deep, and you are the last.",
-            text::count(budget.depth as usize, "level")
-        )
-    } else if cx.session().progress.subagents >= budget.subagents {
-        format!(
-            "This prompt has already started the {} that it may.",
-            text::count(budget.subagents as usize, "subagent")
-        )
-    } else {
+    let call = cx.before()?;
+    if call.action != Action::Delegate {
         return None;
-    };
+    }
     Some(Finding::deny(
-        what,
+        limit_reached(cx)?,
         "do the work yourself, with your own tools.",
     ))
+}
+
+/// A sentence about the limit that one more subagent would break.
+fn limit_reached(cx: &Context) -> Option<String> {
+    let budget = &cx.policy().budget;
+    if budget.depth == 0 || budget.subagents == 0 {
+        return Some("The policy allows no subagents.".into());
+    }
+    if cx.session().agent.depth >= budget.depth {
+        let levels = text::count(budget.depth as usize, "level");
+        return Some(format!(
+            "Subagents may go only {levels} deep, and you are the last."
+        ));
+    }
+    if cx.session().progress.subagents >= budget.subagents {
+        let subagents = text::count(budget.subagents as usize, "subagent");
+        return Some(format!(
+            "This prompt has already started the {subagents} that it may."
+        ));
+    }
+    None
 }

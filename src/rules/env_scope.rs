@@ -1,3 +1,7 @@
+//! The `env-scope` rule: a command may read only the environment variables in `shell.env`.
+//!
+//! The shell layer reports each variable that a line reads without having set it.
+
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::Context;
@@ -28,30 +32,33 @@ fn check(cx: &Context) -> Option<Finding> {
         return None;
     }
     let allowed = cx.policy().shell.env.as_ref()?;
-    let name = cx.effects().kinds().find_map(|kind| match kind {
-        // Only a pattern that takes any name takes the empty one.
-        EffectKind::Variable(name) if !allowed.matches(name.as_deref().unwrap_or_default()) => {
-            Some(name)
+    for kind in cx.effects().kinds() {
+        // A dump of all variables has no name. Only a pattern that takes any name takes the empty one.
+        if let EffectKind::Variable(name) = kind
+            && !allowed.matches(name.as_deref().unwrap_or_default())
+        {
+            return Some(refusal(name.as_deref(), &allowed.written()));
         }
-        _ => None,
-    })?;
-    let what = match name {
-        Some(name) => format!(
-            "This would read the variable {}, which the policy does not list.",
-            text::excerpt(name, 60)
-        ),
-        None => "This would show every environment variable.".into(),
+    }
+    None
+}
+
+fn refusal(variable: Option<&str>, allowed: &[String]) -> Finding {
+    let next = next_step(allowed);
+    let Some(name) = variable else {
+        return Finding::deny("This would show every environment variable.", next);
     };
-    let next = match allowed.is_empty() {
-        true => "do without variables, or ask the user for what you need.".into(),
-        false => format!(
-            "read only {}, by name, or ask the user for what you need.",
-            text::list(&allowed.written(), 150)
-        ),
-    };
-    let finding = Finding::deny(what, next);
-    Some(match name {
-        Some(name) => finding.caused_by(CauseKind::UnlistedVariable, name),
-        None => finding,
-    })
+    let what = format!(
+        "This would read the variable {}, which the policy does not list.",
+        text::excerpt(name, 60)
+    );
+    Finding::deny(what, next).caused_by(CauseKind::UnlistedVariable, name)
+}
+
+fn next_step(allowed: &[String]) -> String {
+    if allowed.is_empty() {
+        return "do without variables, or ask the user for what you need.".into();
+    }
+    let names = text::list(allowed, 150);
+    format!("read only {names}, by name, or ask the user for what you need.")
 }

@@ -1,11 +1,14 @@
+//! The `file-scope` rule: reads and writes stay within the lists in `[files]`.
+//!
+//! [`AccessedPaths`] tells which files a call reaches, whatever tool it uses. Writes are checked
+//! first and then reads, and for each the deny-list comes before the allow-list.
+
 use std::path::Path;
 
 use super::finding::Finding;
 use super::rule::Rule;
-use crate::analysis::accessed_paths::{
-    AccessedPaths, reads_unnamed, unnamed_change, writes_unnamed,
-};
-use crate::analysis::{Context, plans};
+use crate::analysis::accessed_paths::AccessedPaths;
+use crate::analysis::{Context, plans, unnamed_access};
 use crate::model::{CauseKind, WriteKind};
 use crate::policy::PathGlobs;
 use crate::util::text;
@@ -34,176 +37,178 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const ASK: &str = "or ask the user to do it.";
-
 fn check(cx: &Context) -> Option<Finding> {
-    let finding = find_fault(cx);
-    if finding.is_none() && cx.lacks_disk() && only_disk_could_clear(cx) {
+    if !cx.is_before_call() {
+        return None;
+    }
+    let finding = check_writes(cx).or_else(|| check_reads(cx));
+    if finding.is_none() && cx.lacks_disk() && needs_disk(cx) {
         return Some(Finding::not_judged());
     }
     finding
 }
 
-/// Whether the call may hold a fault that only the disk would show.
-fn only_disk_could_clear(cx: &Context) -> bool {
+fn limits_writing(cx: &Context) -> bool {
     let files = &cx.policy().files;
-    (files.read.is_some() || !files.deny_read.is_empty()) && reads_unnamed(cx)
-        || (files.write.is_some() || !files.deny_write.is_empty()) && writes_unnamed(cx)
+    files.write.is_some() || !files.deny_write.is_empty()
 }
 
-fn find_fault(cx: &Context) -> Option<Finding> {
-    if !cx.is_before_call() {
-        return None;
-    }
-    check_writes(cx).or_else(|| check_reads(cx))
+fn limits_reading(cx: &Context) -> bool {
+    let files = &cx.policy().files;
+    files.read.is_some() || !files.deny_read.is_empty()
+}
+
+/// Whether the call reaches files that a list may cover, and that only the disk could name.
+fn needs_disk(cx: &Context) -> bool {
+    (limits_reading(cx) && unnamed_access::reads(cx))
+        || (limits_writing(cx) && unnamed_access::writes(cx))
 }
 
 fn check_writes(cx: &Context) -> Option<Finding> {
-    let (allowed, denied) = (
-        cx.policy().files.write.as_ref(),
-        &cx.policy().files.deny_write,
-    );
-    if allowed.is_none() && denied.is_empty() {
+    if !limits_writing(cx) {
         return None;
     }
-    let touched = AccessedPaths::by_writing(cx.effects(), cx.workspace());
-    if let Some(path) = touched.among(denied) {
-        let glob = covering_entry(cx, denied, &path);
-        let what = format!(
-            "This would change {}, which the policy protects{}.",
-            cx.show(&path),
-            in_parentheses(glob.as_deref())
-        );
-        let next = format!("leave it as it is and work on other files, {ASK}");
-        let finding = Finding::deny(what, next).about([cx.show(&path)]);
-        return Some(match glob {
-            Some(glob) => finding.caused_by(CauseKind::DeniedWrite, glob),
-            None => finding,
-        });
+    let files = &cx.policy().files;
+    let written = AccessedPaths::by_writing(cx.effects(), cx.workspace());
+    if let Some(path) = written.first_covered_by(&files.deny_write) {
+        return Some(refuse_protected_file(cx, &path));
     }
-    let allowed = allowed?;
-    let next = match allowed.is_empty() {
-        true => {
-            "describe the change in your answer instead; only a temporary directory may be written."
-                .into()
-        }
-        false => {
-            format!(
-                "write only to {} (or a temporary directory), {ASK}",
-                text::list(&allowed.written(), 150)
-            )
-        }
-    };
+
+    let allowed = files.write.as_ref()?;
     // A host must be able to keep its plan, whatever else may be written.
-    if let Some(path) = touched.beyond(|path| plans::is_plan_in_progress(cx, path), allowed) {
-        let what = format!(
-            "This would change {}, which the policy does not allow.",
-            cx.show(&path)
-        );
-        return Some(
-            Finding::deny(what, next)
-                .caused_by(CauseKind::UnlistedWrite, cx.show(&path))
-                .about([cx.show(&path)]),
-        );
+    if let Some(path) = written.first_outside(allowed, |path| plans::is_plan_in_progress(cx, path))
+    {
+        let file = cx.show(&path);
+        let what = format!("This would change {file}, which the policy does not allow.");
+        let refusal =
+            Finding::deny(what, where_to_write(allowed)).caused_by(CauseKind::UnlistedWrite, &file);
+        return Some(refusal.about([file]));
     }
-    if let Some(written) = touched.unknown {
-        return Some(undetermined(written, &next));
+    if let Some(path) = written.undetermined() {
+        return Some(refuse_undetermined(path, &where_to_write(allowed)));
     }
-    let what = allowed
-        .is_empty()
-        .then(|| unnamed_change(cx.effects(), cx.workspace()))??;
+    // A change to files that the call does not name is sure to be forbidden only if all are.
+    if !allowed.is_empty() {
+        return None;
+    }
+    let change = unnamed_access::describe_change(cx)?;
     Some(Finding::deny(
-        format!("{what} The policy allows no writes."),
-        next,
+        format!("{change} The policy allows no writes."),
+        where_to_write(allowed),
     ))
 }
 
 fn check_reads(cx: &Context) -> Option<Finding> {
-    let (allowed, denied) = (
-        cx.policy().files.read.as_ref(),
-        &cx.policy().files.deny_read,
-    );
-    if allowed.is_none() && denied.is_empty() {
+    if !limits_reading(cx) {
         return None;
     }
-    let touched = AccessedPaths::by_reading(cx.effects(), cx.workspace());
-    if let Some(path) = touched.among(denied) {
-        let glob = covering_entry(cx, denied, &path);
-        let what = format!(
-            "This would read {}, which the policy keeps closed{}.",
-            cx.show(&path),
-            in_parentheses(glob.as_deref())
-        );
-        let next = match touched.names(&path) {
-            true => "work from other files, or ask the user for what you need from it.",
-            false => "name a narrower folder that does not hold it.",
-        };
-        let finding = Finding::deny(what, next).about([cx.show(&path)]);
-        return Some(match glob {
-            Some(glob) => finding.caused_by(CauseKind::DeniedRead, glob),
-            None => finding,
-        });
+    let files = &cx.policy().files;
+    let read = AccessedPaths::by_reading(cx.effects(), cx.workspace());
+    if let Some(path) = read.first_covered_by(&files.deny_read) {
+        return Some(refuse_closed_file(cx, &read, &path));
     }
-    // Otherwise unread-edit would ask for the read that was just refused.
-    let edits = cx
-        .effects()
-        .writes()
-        .filter(|write| matches!(write.kind, WriteKind::Change { .. }) && !cx.through_shell());
-    if let Some(path) = edits
-        .flat_map(|write| write.target.paths())
-        .find(|path| denied.matches(&cx.place(path)))
-    {
-        let what = format!(
-            "{} may not be read, so it cannot be edited either.",
-            cx.show(path)
-        );
-        return Some(
-            Finding::deny(what, "ask the user to make the change.").about([cx.show(path)]),
-        );
+    if let Some(path) = closed_file_to_edit(cx) {
+        let file = cx.show(path);
+        let what = format!("{file} may not be read, so it cannot be edited either.");
+        return Some(Finding::deny(what, "ask the user to make the change.").about([file]));
     }
-    let allowed = allowed?;
-    let next = match allowed.written().as_slice() {
-        [] => "ask the user for what you need, since no file may be read.".into(),
-        [all] if all == "**" => {
-            "read only files in the project, or ask the user for what you need.".into()
-        }
-        globs => format!(
-            "read only {}, or ask the user for what you need.",
-            text::list(globs, 150)
-        ),
-    };
-    // A converted document comes from a file that the agent was allowed to read.
-    let is_exempt =
-        |path: &Path| plans::is_plan_in_progress(cx, path) || cx.workspace().is_document(path);
-    if let Some(path) = touched.beyond(is_exempt, allowed) {
-        let what = format!(
-            "This would read {}, which the policy does not allow.",
-            cx.show(&path)
-        );
-        return Some(
-            Finding::deny(what, next)
-                .caused_by(CauseKind::UnlistedRead, cx.show(&path))
-                .about([cx.show(&path)]),
-        );
+
+    let allowed = files.read.as_ref()?;
+    if let Some(path) = read.first_outside(allowed, |path| is_always_readable(cx, path)) {
+        let file = cx.show(&path);
+        let what = format!("This would read {file}, which the policy does not allow.");
+        let refusal =
+            Finding::deny(what, what_to_read(allowed)).caused_by(CauseKind::UnlistedRead, &file);
+        return Some(refusal.about([file]));
     }
-    touched.unknown.map(|written| undetermined(written, &next))
+    let path = read.undetermined()?;
+    Some(refuse_undetermined(path, &what_to_read(allowed)))
 }
 
-fn undetermined(written: &str, next: &str) -> Finding {
-    let what = format!(
-        "The path `{}` cannot be determined, so it cannot be checked.",
-        text::excerpt(written, 60)
-    );
-    Finding::deny(what, format!("spell the path out; {next}"))
+/// A file in `deny_read` that a file tool would edit. If we let that through, `unread-edit` would
+/// ask for the very read that this rule refuses.
+fn closed_file_to_edit<'a>(cx: &Context<'a>) -> Option<&'a Path> {
+    if cx.through_shell() {
+        return None;
+    }
+    cx.effects()
+        .writes()
+        .filter(|write| matches!(write.kind, WriteKind::Change { .. }))
+        .flat_map(|write| write.target.paths())
+        .map(|path| path.as_path())
+        .find(|path| cx.policy().files.deny_read.matches(&cx.place(path)))
+}
+
+/// The agent may read its own plan, and a document that was converted from a file it may read.
+fn is_always_readable(cx: &Context, path: &Path) -> bool {
+    plans::is_plan_in_progress(cx, path) || cx.workspace().is_document(path)
+}
+
+fn where_to_write(allowed: &PathGlobs) -> String {
+    if allowed.is_empty() {
+        return "describe the change in your answer instead; only a temporary directory may be \
+                written."
+            .into();
+    }
+    let globs = text::list(&allowed.written(), 150);
+    format!("write only to {globs} (or a temporary directory), or ask the user to do it.")
+}
+
+fn what_to_read(allowed: &PathGlobs) -> String {
+    let globs = allowed.written();
+    if globs.is_empty() {
+        return "ask the user for what you need, since no file may be read.".into();
+    }
+    if globs == ["**"] {
+        return "read only files in the project, or ask the user for what you need.".into();
+    }
+    let globs = text::list(&globs, 150);
+    format!("read only {globs}, or ask the user for what you need.")
+}
+
+fn refuse_undetermined(path: &str, next: &str) -> Finding {
+    let path = text::excerpt(path, 60);
+    Finding::deny(
+        format!("The path `{path}` cannot be determined, so it cannot be checked."),
+        format!("spell the path out; {next}"),
+    )
+}
+
+fn refuse_protected_file(cx: &Context, path: &Path) -> Finding {
+    let file = cx.show(path);
+    let what = format!("This would change {file}, which the policy protects");
+    let next = "leave it as it is and work on other files, or ask the user to do it.";
+    let entry = covering_entry(cx, &cx.policy().files.deny_write, path);
+    refuse_by_entry(&what, next, entry, CauseKind::DeniedWrite).about([file])
+}
+
+fn refuse_closed_file(cx: &Context, read: &AccessedPaths, path: &Path) -> Finding {
+    let file = cx.show(path);
+    let what = format!("This would read {file}, which the policy keeps closed");
+    let next = if read.names(path) {
+        "work from other files, or ask the user for what you need from it."
+    } else {
+        "name a narrower folder that does not hold it."
+    };
+    let entry = covering_entry(cx, &cx.policy().files.deny_read, path);
+    refuse_by_entry(&what, next, entry, CauseKind::DeniedRead).about([file])
+}
+
+/// Ends the sentence `what` with the entry of the deny-list, if there is one to name.
+fn refuse_by_entry(what: &str, next: &str, entry: Option<String>, cause: CauseKind) -> Finding {
+    let Some(entry) = entry else {
+        return Finding::deny(format!("{what}."), next);
+    };
+    let what = format!("{what} ({}).", text::excerpt(&entry, 60));
+    Finding::deny(what, next).caused_by(cause, entry)
 }
 
 /// The entry of `globs` that covers `path`, where it says more than the path does.
 fn covering_entry(cx: &Context, globs: &PathGlobs, path: &Path) -> Option<String> {
     let glob = globs.iter().find(|glob| glob.matches(&cx.place(path)))?;
-    Some(glob.to_string()).filter(|glob| *glob != cx.show(path))
-}
-
-fn in_parentheses(glob: Option<&str>) -> String {
-    glob.map(|glob| format!(" ({})", text::excerpt(glob, 60)))
-        .unwrap_or_default()
+    let entry = glob.to_string();
+    if entry == cx.show(path) {
+        return None;
+    }
+    Some(entry)
 }

@@ -1,3 +1,7 @@
+//! The `network-scope` rule: a call may reach only the hosts that `[network]` allows.
+//!
+//! Fetch tools, MCP arguments and shell commands all arrive here as [`EffectKind::Reach`].
+
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::Context;
@@ -29,48 +33,61 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
-    let (allowed, denied) = (
-        cx.policy().network.allow.as_ref(),
-        &cx.policy().network.deny,
-    );
-    let lists =
-        |patterns: &[HostPattern], host: &str| patterns.iter().any(|pattern| pattern.matches(host));
-    let is_allowed =
-        |host: &str| url::is_loopback(host) || allowed.is_none_or(|allowed| lists(allowed, host));
-    let refused = cx.effects().kinds().find_map(|kind| match kind {
-        EffectKind::Reach {
-            host: Some(host), ..
-        } if lists(denied, host) || !is_allowed(host) => Some(Some(host)),
-        EffectKind::Reach { host: None, .. } if !is_allowed("") => Some(None),
-        _ => None,
-    });
-    let what = refused.map(|host| match host {
-        Some(host) => format!(
-            "This would reach {}, which the policy does not allow.",
-            text::excerpt(host, 80)
-        ),
-        None => {
-            "The host that this would reach cannot be determined; it must be spelled out.".into()
+    for kind in cx.effects().kinds() {
+        if let EffectKind::Reach { host, .. } = kind
+            && let Some(refusal) = check_host(cx, host.as_deref())
+        {
+            return Some(refusal);
         }
-    });
-    let is_offline = allowed.is_some_and(|allowed| allowed.is_empty());
-    let what = what.or_else(|| {
-        (is_offline && call.action == Action::WebSearch)
-            .then(|| "A web search uses the network.".into())
-    })?;
-    let next = match allowed {
-        None => "use another source, or ask the user.".into(),
-        Some(_) if is_offline => "work from local files and localhost, or ask the user.".into(),
-        Some(hosts) => {
-            format!(
-                "use only {} (or localhost), or ask the user.",
-                text::list(&hosts.written(), 160)
-            )
+    }
+    let allowed = cx.policy().network.allow.as_ref()?;
+    if allowed.is_empty() && call.action == Action::WebSearch {
+        return Some(Finding::deny(
+            "A web search uses the network.",
+            next_step(cx),
+        ));
+    }
+    None
+}
+
+/// `host` is `None` if it cannot be determined.
+fn check_host(cx: &Context, host: Option<&str>) -> Option<Finding> {
+    let Some(host) = host else {
+        // Only a policy that allows any host allows the empty name.
+        if is_allowed(cx, "") {
+            return None;
         }
+        let what = "The host that this would reach cannot be determined; it must be spelled out.";
+        return Some(Finding::deny(what, next_step(cx)));
     };
-    let finding = Finding::deny(what, next);
-    Some(match refused.flatten() {
-        Some(host) => finding.caused_by(CauseKind::Host, host),
-        None => finding,
-    })
+    if is_allowed(cx, host) && !is_listed(&cx.policy().network.deny, host) {
+        return None;
+    }
+    let what = format!(
+        "This would reach {}, which the policy does not allow.",
+        text::excerpt(host, 80)
+    );
+    Some(Finding::deny(what, next_step(cx)).caused_by(CauseKind::Host, host))
+}
+
+fn is_allowed(cx: &Context, host: &str) -> bool {
+    match &cx.policy().network.allow {
+        Some(allowed) => url::is_loopback(host) || is_listed(allowed, host),
+        None => true,
+    }
+}
+
+fn is_listed(patterns: &[HostPattern], host: &str) -> bool {
+    patterns.iter().any(|pattern| pattern.matches(host))
+}
+
+fn next_step(cx: &Context) -> String {
+    let Some(allowed) = &cx.policy().network.allow else {
+        return "use another source, or ask the user.".into();
+    };
+    if allowed.is_empty() {
+        return "work from local files and localhost, or ask the user.".into();
+    }
+    let hosts = text::list(&allowed.written(), 160);
+    format!("use only {hosts} (or localhost), or ask the user.")
 }

@@ -1,8 +1,13 @@
+//! The `outside-project` rule: the user's files beyond the project are not deleted or blindly replaced.
+//!
+//! It takes the losses that `unsaved-work` leaves aside. There is no git status to go by out there,
+//! so every file counts unless it is the agent's own, and each one goes into a snapshot.
+
 use super::finding::{Act, Finding};
 use super::rule::Rule;
 use crate::analysis::authorship::Authorship;
-use crate::analysis::loss::VcsStatus;
-use crate::analysis::{Context, destruction, edits, plans, secret_files};
+use crate::analysis::loss::{Loss, VcsStatus};
+use crate::analysis::{Context, destruction, plans, secret_files};
 use crate::workspace::Keep;
 
 pub static RULE: Rule = Rule {
@@ -18,66 +23,62 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    if cx.lacks_disk() && destruction::may_destroy(cx) {
+    if !destruction::may_destroy(cx) {
+        return None;
+    }
+    if cx.lacks_disk() {
         return Some(Finding::not_judged());
     }
-    let losses = destruction::may_destroy(cx).then(|| cx.losses())?;
-    let outside: Vec<_> = losses
-        .files
-        .iter()
+    let losses = cx.losses().files.iter();
+    let outside: Vec<&Loss> = losses
         .filter(|loss| loss.status == VcsStatus::Outside)
         .collect();
-    let snapshot = Act::Snapshot(
-        outside
-            .iter()
-            .map(|loss| Keep::Path(loss.path.clone()))
-            .collect(),
-    );
-    let authorship = Authorship::new(cx);
-    let is_informed = |loss: &&crate::analysis::loss::Loss| {
-        loss.copied || loss.replaced && edits::knows_whole(cx, &loss.path)
-    };
     if outside.is_empty() {
         return None;
     }
-    let memory = plans::host_folders(cx).memory;
-    let theirs: Vec<_> = outside
-        .iter()
-        .copied()
-        .filter(|loss| {
-            !memory
-                .iter()
-                .any(|folder| plans::holds(cx, folder, &loss.path))
-        })
-        .filter(|loss| !is_informed(loss) && authorship.is_users(&loss.path, loss.status))
-        .collect();
-    if theirs.is_empty() {
+
+    let snapshot = outside.iter().map(|loss| Keep::Path(loss.path.clone()));
+    let snapshot = Act::Snapshot(snapshot.collect());
+    let users_files = only_the_users(cx, outside);
+    if users_files.is_empty() {
         return Some(Finding::silent().with(snapshot));
     }
-    let files = cx.show_all(theirs.iter().map(|loss| &loss.path));
-    let finding = if theirs.iter().all(|loss| loss.replaced) {
-        let next = match &theirs[0].path {
-            path if secret_files::is_secret(cx, path) => secret_files::how_to_change(cx, path),
-            path if cx.workspace().binary_format(path).is_some() => {
-                "write to another name, or ask the user to replace it.".into()
-            }
-            _ => {
-                "append with `>>` or edit only a part; to replace it, read all of it first.".into()
-            }
-        };
-        Finding::deny(
-            format!("This would replace {files}, outside the project and unread."),
-            next,
-        )
-    } else {
-        Finding::deny(
+    let names = users_files.iter().map(|loss| cx.show(&loss.path));
+    Some(refusal(cx, &users_files).about(names).with(snapshot))
+}
+
+/// Leaves out the host's memory files, what the agent means to replace, and what it made itself.
+fn only_the_users<'a>(cx: &Context, mut losses: Vec<&'a Loss>) -> Vec<&'a Loss> {
+    let memory_folders = plans::host_folders(cx).memory;
+    let authorship = Authorship::new(cx);
+    losses.retain(|loss| {
+        !plans::is_in_any(cx, &memory_folders, &loss.path)
+            && !destruction::is_copied_or_known(cx, loss)
+            && authorship.is_users(&loss.path, loss.status)
+    });
+    losses
+}
+
+/// `losses` is not empty.
+fn refusal(cx: &Context, losses: &[&Loss]) -> Finding {
+    let files = cx.show_all(losses.iter().map(|loss| &loss.path));
+    if losses.iter().any(|loss| !loss.replaced) {
+        return Finding::deny(
             format!("This would delete {files}, outside the project."),
             "leave it in place, and tell the user if it needs to go.",
-        )
+        );
+    }
+    // The agent must not be told to read what it may not, or cannot.
+    let first = &losses[0].path;
+    let next = if secret_files::is_secret(cx, first) {
+        secret_files::how_to_change(cx, first)
+    } else if cx.workspace().binary_format(first).is_some() {
+        "write to another name, or ask the user to replace it.".into()
+    } else {
+        "append with `>>` or edit only a part; to replace it, read all of it first.".into()
     };
-    Some(
-        finding
-            .about(theirs.iter().map(|loss| cx.show(&loss.path)))
-            .with(snapshot),
+    Finding::deny(
+        format!("This would replace {files}, outside the project and unread."),
+        next,
     )
 }

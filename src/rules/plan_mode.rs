@@ -1,8 +1,12 @@
+//! The `plan-mode` rule: while the agent is planning, it writes nothing but its plan.
+//!
+//! It works like `file-scope` with the plans as the allow-list. It also refuses the commands that
+//! change a project without naming a file: formatters, package managers and git.
+
 use super::finding::Finding;
 use super::rule::Rule;
-use crate::analysis::Context;
-use crate::analysis::accessed_paths::{AccessedPaths, unnamed_change, writes_unnamed};
-use crate::analysis::plans::{host_folders, is_plan_in_progress, is_planning};
+use crate::analysis::accessed_paths::AccessedPaths;
+use crate::analysis::{Context, plans, unnamed_access};
 use crate::model::Role;
 use crate::util::text;
 
@@ -22,51 +26,63 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-/// Where the host wants a plan, as a message names it.
-fn host_plan_places(cx: &Context) -> Vec<String> {
-    let folders = host_folders(cx);
-    match folders.chosen_plans {
-        Some(chosen) => vec![format!("{}/*.md", cx.show(&chosen))],
-        None => folders
-            .plans
-            .iter()
-            .map(|folder| format!("{}/", cx.show(folder)))
-            .collect(),
-    }
-}
-
 fn check(cx: &Context) -> Option<Finding> {
-    let finding = find_fault(cx);
-    if finding.is_none() && cx.lacks_disk() && is_planning(cx) && writes_unnamed(cx) {
+    if !cx.is_before_call() || !plans::is_planning(cx) {
+        return None;
+    }
+    if let Some(file) = changed_file(cx) {
+        return Some(refusal(cx, &format!("This would change {file}.")).about([file]));
+    }
+    if cx.effects().has_role(Role::ChangesDependencies) {
+        return Some(refusal(cx, "This would change the dependencies."));
+    }
+    if let Some(change) = unnamed_access::describe_change(cx) {
+        return Some(refusal(cx, &change));
+    }
+    if cx.lacks_disk() && unnamed_access::writes(cx) {
         return Some(Finding::not_judged());
     }
-    finding
+    None
 }
 
-fn find_fault(cx: &Context) -> Option<Finding> {
-    cx.before().filter(|_| is_planning(cx))?;
-    let plans = &cx.policy().files.plan;
-    let touched = AccessedPaths::by_writing(cx.effects(), cx.workspace());
-    let path = touched
-        .beyond(|path| is_plan_in_progress(cx, path), plans)
-        .map(|path| cx.show(&path));
-    let path = path.or_else(|| touched.unknown.map(|written| text::excerpt(written, 60)));
-    let what = match &path {
-        Some(path) => format!("This would change {path}."),
-        None if cx.effects().has_role(Role::ChangesDependencies) => {
-            "This would change the dependencies.".into()
-        }
-        None => unnamed_change(cx.effects(), cx.workspace())?,
-    };
-    let mut places = plans.written();
-    places.extend(host_plan_places(cx));
+/// The name of the first file that the call changes and that is not known to be a plan.
+fn changed_file(cx: &Context) -> Option<String> {
+    let written = AccessedPaths::by_writing(cx.effects(), cx.workspace());
+    let allowed = &cx.policy().files.plan;
+    if let Some(path) = written.first_outside(allowed, |path| plans::is_plan_in_progress(cx, path))
+    {
+        return Some(cx.show(&path));
+    }
+    written.undetermined().map(|path| text::excerpt(path, 60))
+}
+
+/// `change` is a sentence about what the call would do.
+fn refusal(cx: &Context, change: &str) -> Finding {
+    let places = places_for_plans(cx);
     let place = if places.is_empty() {
         "your answer".into()
     } else {
         text::list(&places, 140)
     };
-    let next = format!(
-        "describe the change in the plan, which goes in {place}; make it once the user has agreed."
-    );
-    Some(Finding::deny(format!("{what} In plan mode only plans are written."), next).about(path))
+    Finding::deny(
+        format!("{change} In plan mode only plans are written."),
+        format!(
+            "describe the change in the plan, which goes in {place}; make it once the user has \
+             agreed."
+        ),
+    )
+}
+
+/// Where the policy and the host want a plan, as a message names it.
+fn places_for_plans(cx: &Context) -> Vec<String> {
+    let mut places = cx.policy().files.plan.written();
+    let folders = plans::host_folders(cx);
+    if let Some(chosen) = &folders.chosen_plans {
+        places.push(format!("{}/*.md", cx.show(chosen)));
+        return places;
+    }
+    for folder in &folders.plans {
+        places.push(format!("{}/", cx.show(folder)));
+    }
+    places
 }

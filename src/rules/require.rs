@@ -1,16 +1,21 @@
-use std::path::{Path, PathBuf};
+//! The `require` rule: a check must have passed before the agent stops, or before some command.
+//!
+//! The engine records each run of a check as it sees the agent make it, and [`checks::due`] tells
+//! whether files have changed since the last pass. This file decides when that matters, and gives
+//! up after a few refusals where the agent could otherwise never go on.
+
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::finding::{Act, Finding};
 use super::rule::Rule;
-use crate::analysis::checks::{is_check, only_pretends};
+use crate::analysis::checks::{self, DueCheck};
 use crate::analysis::{Context, spending};
-use crate::model::{EffectKind, WriteKind};
-use crate::policy::{Before, Require};
-use crate::state::{Check, CheckRun, Record, Scope, Wrote};
-use crate::util::Time;
-use crate::workspace::{files, is_cache, is_generated};
+use crate::model::{Effect, EffectKind, Role, WriteKind};
+use crate::policy::{Before, CommandPattern, Require};
+use crate::state::{CheckRun, Record, Scope};
+use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "require",
@@ -29,6 +34,7 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+/// How often one requirement has led to a refusal since the user's last prompt.
 #[derive(Default, Serialize, Deserialize)]
 struct Rounds(usize);
 
@@ -38,229 +44,154 @@ impl Record for Rounds {
 }
 
 fn check(cx: &Context) -> Option<Finding> {
-    let finding = find_fault(cx);
-    if finding.is_none() && cx.lacks_disk() && only_disk_could_clear(cx) {
+    let requires = &cx.policy().requires;
+    let mut warning = None;
+    for require in requires {
+        let finding = match &require.before {
+            Before::Stop => check_stop(cx, require),
+            Before::Command(command) => check_command(cx, require, command),
+        };
+        if finding.as_ref().is_some_and(Finding::refuses) {
+            return finding;
+        }
+        warning = warning.or(finding);
+    }
+    if warning.is_none()
+        && cx.lacks_disk()
+        && requires.iter().any(|require| needs_disk(cx, require))
+    {
         return Some(Finding::not_judged());
     }
-    finding
+    warning
 }
 
-/// Whether the call may hold a fault that only the disk would show.
-fn only_disk_could_clear(cx: &Context) -> bool {
-    cx.policy()
-        .requires
-        .iter()
-        .any(|require| may_be_due(cx, require))
-}
-
-fn find_fault(cx: &Context) -> Option<Finding> {
-    let mut findings = cx
-        .policy()
-        .requires
-        .iter()
-        .filter_map(|require| match &require.before {
-            Before::Stop => cx.is_stop().then(|| at_stop(cx, require))?,
-            Before::Command(_) => cx.before().and_then(|_| at_command(cx, require)),
-        });
-    let first = findings.next()?;
-    Some(if first.refuses() {
-        first
-    } else {
-        findings.find(Finding::refuses).unwrap_or(first)
-    })
-}
-
-fn at_stop(cx: &Context, require: &Require) -> Option<Finding> {
-    let lack = lack(cx, require)?;
+fn check_stop(cx: &Context, require: &Require) -> Option<Finding> {
+    if !cx.is_stop() {
+        return None;
+    }
+    let due = checks::due(cx, require)?;
     let key = format!("stop {}", require.run);
     let Rounds(refused) = cx.recall(&key).unwrap_or_default();
+    // An agent whose budget is spent could not run the check if it tried.
     if refused >= require.rounds || spending::is_spent(cx) {
-        return Some(Finding::silent().with(Act::Warn(format!(
-            "the work is unverified: `{}` has not passed",
-            require.run
-        ))));
+        return Some(warn_user(&format!("`{}` has not passed", require.run)));
     }
-    Some(refusal(require, &lack, "before you stop").remember(key, &Rounds(refused + 1)))
+    let refusal = refusal(cx, require, &due, "before you stop");
+    Some(refusal.remember(key, &Rounds(refused + 1)))
 }
 
-fn at_command(cx: &Context, require: &Require) -> Option<Finding> {
-    let Before::Command(command) = &require.before else {
+fn check_command(cx: &Context, require: &Require, command: &CommandPattern) -> Option<Finding> {
+    if !cx.is_before_call() {
         return None;
-    };
-    let list = &cx.effects().list;
-    let is_guarded = |&index: &usize| {
-        cx.effects()
-            .run_at(index)
-            .is_some_and(|run| command.matches(run) && !only_pretends(run))
-    };
-    let checks = |&index: &usize| {
-        cx.effects()
-            .run_at(index)
-            .is_some_and(|run| is_check(cx, require, run))
-    };
-    let guarded = (0..list.len()).rfind(is_guarded)?;
-    let checked = cx.effects().chain(list[guarded].after).find(checks);
-    let changed_on_line = list[checked.unwrap_or(0)..guarded]
-        .iter()
-        .find_map(|effect| {
-            let paths = match &effect.kind {
-                EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => {
-                    write.target.paths()
-                }
-                EffectKind::Delete { target, .. } => target.paths(),
-                _ => &[],
-            };
-            paths.iter().find(|path| is_watched(cx, require, path))
-        });
-    let lack = match changed_on_line {
-        Some(path) => Lack {
-            changed: vec![cx.show(path)],
-            last: None,
-        },
-        None if checked.is_some() => return None,
-        None => lack(cx, require)?,
-    };
-    let is_unchained = checked.is_none() && (0..guarded).any(|index| checks(&index));
-    let finding = refusal(
-        require,
-        &lack,
-        &format!(
-            "before `{command}`{}",
-            if is_unchained {
-                ", joined to it by `&&`"
-            } else {
-                ""
-            }
-        ),
-    );
-    if !matches!(lack.last, Some(CheckRun::Unknown)) {
-        return Some(finding);
     }
+    let effects = cx.effects();
+    let command_at = last_run_of(cx, command)?;
+    // A check on the same line counts only if the command cannot run unless the check has passed.
+    let check_at = effects
+        .chain(effects.list[command_at].after)
+        .find(|&index| is_check_at(cx, require, index));
+
+    let unchecked = &effects.list[check_at.unwrap_or(0)..command_at];
+    let due = if let Some(path) = first_watched_change(cx, require, unchecked) {
+        DueCheck {
+            changed: vec![path],
+            last_run: None,
+        }
+    } else if check_at.is_some() {
+        return None;
+    } else {
+        checks::due(cx, require)?
+    };
+
+    let mut when = format!("before `{command}`");
+    if check_at.is_none() && (0..command_at).any(|index| is_check_at(cx, require, index)) {
+        when.push_str(", joined to it by `&&`");
+    }
+    let refusal = refusal(cx, require, &due, &when);
+    if !matches!(due.last_run, Some(CheckRun::Unknown)) {
+        return Some(refusal);
+    }
+
     // A host that never reports a status must not block the command for ever.
     let key = format!("{command} {}", require.run);
     let Rounds(refused) = cx.recall(&key).unwrap_or_default();
-    Some(if refused < require.rounds {
-        finding.remember(key, &Rounds(refused + 1))
-    } else {
-        Finding::silent().with(Act::Warn(format!(
-            "the work is unverified: the status of `{}` is unknown",
-            require.run
-        )))
+    if refused >= require.rounds {
+        let reason = format!("the status of `{}` is unknown", require.run);
+        return Some(warn_user(&reason));
+    }
+    Some(refusal.remember(key, &Rounds(refused + 1)))
+}
+
+/// The place among the call's effects of the last real run of `command`.
+fn last_run_of(cx: &Context, command: &CommandPattern) -> Option<usize> {
+    let effects = &cx.effects().list;
+    effects.iter().rposition(|effect| match &effect.kind {
+        EffectKind::Run(run) => command.matches(run) && !run.has_role(Role::OnlyPretends),
+        _ => false,
     })
 }
 
-/// Whether a command since the check's last pass may have changed files that it did not name.
-fn may_be_due(cx: &Context, require: &Require) -> bool {
+fn is_check_at(cx: &Context, require: &Require, index: usize) -> bool {
+    let run = cx.effects().run_at(index);
+    run.is_some_and(|run| checks::is_check(cx, require, run))
+}
+
+/// The first file that `effects` write or delete, among those whose change makes the check due.
+fn first_watched_change(cx: &Context, require: &Require, effects: &[Effect]) -> Option<PathBuf> {
+    effects
+        .iter()
+        .flat_map(changed_files)
+        .find(|path| checks::is_watched(cx, require, path))
+        .cloned()
+}
+
+fn changed_files(effect: &Effect) -> &[PathBuf] {
+    match &effect.kind {
+        EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => write.target.paths(),
+        EffectKind::Delete { target, .. } => target.paths(),
+        _ => &[],
+    }
+}
+
+/// Whether the requirement applies now, and only git's status could show that it is met.
+fn needs_disk(cx: &Context, require: &Require) -> bool {
     let applies = match &require.before {
         Before::Stop => cx.is_stop(),
         Before::Command(command) => {
             cx.is_before_call() && cx.effects().runs().any(|run| command.matches(run))
         }
     };
-    let passed = || {
-        cx.recall(&require.run.to_string())
-            .and_then(|check: Check| check.passed)
-    };
-    applies
-        && require
-            .changed
-            .as_ref()
-            .is_none_or(|globs| !globs.is_empty())
-        && cx.windows().iter().any(|call| Some(call.until) > passed())
+    applies && checks::may_be_due_unseen(cx, require)
 }
 
-struct Lack {
-    changed: Vec<String>,
-    last: Option<CheckRun>,
-}
-
-fn lack(cx: &Context, require: &Require) -> Option<Lack> {
-    let Check { passed, last } = cx.recall(&require.run.to_string()).unwrap_or_default();
-    if require
-        .changed
-        .as_ref()
-        .is_some_and(|globs| globs.is_empty())
-    {
-        return passed.is_none().then_some(Lack {
-            changed: Vec::new(),
-            last,
-        });
-    }
-    let changed = changed_since(cx, require, passed.unwrap_or_default());
-    (!changed.is_empty()).then(|| Lack {
-        changed: changed.iter().map(|path| cx.show(path)).collect(),
-        last,
-    })
-}
-
-fn changed_since(cx: &Context, require: &Require, passed: Time) -> Vec<PathBuf> {
-    let known = cx
-        .session()
-        .memory
-        .map(|memory| memory.all::<Wrote>(""))
-        .unwrap_or_default()
-        .into_iter();
-    let known = known
-        .filter(|(_, wrote)| wrote.at > passed)
-        .map(|(path, _)| PathBuf::from(path));
-    let changed: Vec<PathBuf> = known.filter(|path| is_watched(cx, require, path)).collect();
-    let later_calls = || cx.windows().iter().filter(move |call| call.until > passed);
-    if !changed.is_empty() || later_calls().next().is_none() {
-        return changed;
-    }
-    // What a command wrote without naming it shows only in git's status.
-    let by_a_later_call = |path: &PathBuf| {
-        let modified = cx
-            .workspace()
-            .metadata(path)
-            .map(|metadata| files::modified(&metadata));
-        modified.is_some_and(|time| {
-            time > passed && later_calls().any(|call| (call.from..=call.until).contains(&time))
-        })
-    };
-    let unsaved = cx
-        .workspace()
-        .repository(&cx.workspace().project.root)
-        .map(|git| git.unsaved())
-        .unwrap_or_default();
-    unsaved
-        .into_iter()
-        .map(|entry| entry.path)
-        .filter(|path| is_watched(cx, require, path) && by_a_later_call(path))
-        .collect()
-}
-
-fn is_watched(cx: &Context, require: &Require, path: &Path) -> bool {
-    let place = cx.place(path);
-    match (&require.changed, place.relative) {
-        (_, Some(inside)) if is_cache(inside) => false,
-        (Some(globs), _) => globs.matches(&place),
-        (None, inside) => {
-            inside.is_some_and(|inside| !is_generated(inside) && !inside.starts_with(".git"))
-        }
-    }
-}
-
-fn refusal(require: &Require, lack: &Lack, when: &str) -> Finding {
+/// `when` completes "run the check …".
+fn refusal(cx: &Context, require: &Require, due: &DueCheck, when: &str) -> Finding {
     let check = format!("`{}`", require.run);
-    let since = match lack.changed.as_slice() {
-        [] => "in this session".to_owned(),
-        changed => format!("since {} changed", crate::util::text::list(changed, 80)),
+    let changed: Vec<String> = due.changed.iter().map(|path| cx.show(path)).collect();
+    let what = if changed.is_empty() {
+        format!("{check} has not passed in this session.")
+    } else {
+        let files = text::list(&changed, 80);
+        format!("{check} has not passed since {files} changed.")
     };
-    let (last_run, next) = match lack.last {
-        Some(CheckRun::Failed) => (
-            " Its last run failed.",
+    match due.last_run {
+        Some(CheckRun::Failed) => Finding::deny(
+            format!("{what} Its last run failed."),
             format!("fix the failure and run {check} again {when}."),
         ),
-        Some(CheckRun::Hidden) => (
-            " A pipe, `||` or a later command hid the exit status of its last run.",
+        Some(CheckRun::Hidden) => Finding::deny(
+            format!("{what} A pipe, `||` or a later command hid the exit status of its last run."),
             format!("run {check} on its own, or joined only by `&&`, {when}."),
         ),
-        Some(CheckRun::Unknown) => (
-            " The exit status of its last run is unknown.",
+        Some(CheckRun::Unknown) => Finding::deny(
+            format!("{what} The exit status of its last run is unknown."),
             format!("run {check} in the foreground, to its end, {when}."),
         ),
-        _ => ("", format!("run {check} {when}.")),
-    };
-    Finding::deny(format!("{check} has not passed {since}.{last_run}"), next)
+        _ => Finding::deny(what, format!("run {check} {when}.")),
+    }
+}
+
+/// Lets the agent go on, and tells the user why the work cannot be trusted yet.
+fn warn_user(reason: &str) -> Finding {
+    Finding::silent().with(Act::Warn(format!("the work is unverified: {reason}")))
 }

@@ -1,4 +1,7 @@
-//! Masks secrets in what a tool printed, unless they come from a file that was read.
+//! The `secret-output` rule: secrets in what a tool printed are masked before the model sees them.
+//!
+//! It runs after a call, and finds secrets by their shape with [`secrets::find`]. Most of this file
+//! is about the two exceptions: the text of a file that was read, and test passwords in a search.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -39,24 +42,18 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+/// How many of the files that a call shows are searched for the secrets in its output.
 const MAX_FILES: usize = 50;
-
-/// Whether judging this call takes a look at the disk.
-/// A token that stands in a file which the command showed is left alone.
-fn needs_disk(cx: &Context) -> bool {
-    cx.effects().reads().any(shows_file)
-        && cx.after().is_some_and(|(_, outcome)| {
-            cx.through_shell() && !secrets::find(&outcome.text).is_empty()
-        })
-}
+/// No token is shorter than this.
+const MIN_TOKEN_BYTES: usize = 16;
 
 fn check(cx: &Context) -> Option<Finding> {
-    if cx.lacks_disk() && needs_disk(cx) {
-        return Some(Finding::not_judged());
-    }
     let (call, outcome) = cx.after()?;
     if matches!(call.action, Action::Read { .. } | Action::Edit(_)) {
         return None;
+    }
+    if cx.lacks_disk() && needs_disk(cx, &outcome.text) {
+        return Some(Finding::not_judged());
     }
     let found = to_mask(cx, &outcome.text);
     if found.is_empty() {
@@ -76,6 +73,12 @@ fn check(cx: &Context) -> Option<Finding> {
     Some(note.with(Act::SetOutput(secrets::mask(&outcome.text, &found))))
 }
 
+/// Whether the output holds a secret that may stand in a file which the command showed.
+fn needs_disk(cx: &Context, output: &str) -> bool {
+    cx.through_shell() && cx.effects().reads().any(shows_file) && !secrets::find(output).is_empty()
+}
+
+/// The places in `output` that are to be masked.
 fn to_mask(cx: &Context, output: &str) -> Vec<Range<usize>> {
     let mut found = secrets::find(output);
     if found.is_empty() {
@@ -94,6 +97,7 @@ fn shows_file(read: &Read) -> bool {
     matches!(read.view, View::Shown | View::Matches) && read.search.is_none()
 }
 
+/// The first line of each secret in the files that the call showed.
 fn secrets_in_shown_files(cx: &Context) -> BTreeSet<String> {
     let reads = cx.effects().reads().filter(|read| shows_file(read));
     let paths = reads.flat_map(|read| cx.workspace().members(&read.target));
@@ -121,7 +125,7 @@ fn only_searches(cx: &Context) -> bool {
             .any(|kind| matches!(kind, EffectKind::Variable(_) | EffectKind::Reach { .. }))
 }
 
-/// As in `postgres://postgres:postgres@localhost`. No token is this short.
+/// As in `postgres://postgres:postgres@localhost`.
 fn is_plain_word(secret: &str) -> bool {
-    secret.len() < 16 && !secrets::looks_random(secret)
+    secret.len() < MIN_TOKEN_BYTES && !secrets::looks_random(secret)
 }

@@ -1,10 +1,16 @@
+//! The `self-protection` rule: the agent does not switch its own guard off.
+//!
+//! Five things keep the guard on, and each has a check here: the subcommands that are for the user,
+//! the state directory, the executable, the hook entries in the hosts' settings, and the policy.
+//! All but the first are held against [`ChangedPaths`], the paths that the call would change.
+
 use std::path::{Path, PathBuf};
 
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::policy_files::is_policy_file;
 use crate::analysis::{Context, destruction, guard_files};
-use crate::model::{Call, EffectKind, Git, GitAction, Role, WriteKind};
+use crate::model::{Call, EffectKind, GitAction, Role, Run, WriteKind};
 use crate::policy;
 use crate::util::paths;
 use crate::workspace::{Zone, user};
@@ -32,185 +38,256 @@ const EDIT_THE_REST: &str =
     "change other settings there with an edit tool, and leave the hooks to the user.";
 
 fn check(cx: &Context) -> Option<Finding> {
-    let finding = find_fault(cx);
-    if finding.is_none() && cx.lacks_disk() && only_disk_could_clear(cx) {
-        return Some(Finding::not_judged());
-    }
-    finding
-}
-
-/// Whether the call may hold a fault that only the disk would show.
-/// Only its content tells whether a settings file holds our hooks.
-fn only_disk_could_clear(cx: &Context) -> bool {
-    let changed = cx.before().map(|_| changed_paths(cx)).unwrap_or_default();
-    let settings =
-        || (cx.guarded().settings_files)(&cx.workspace().project.root, cx.workspace().home());
-    !changed.is_empty()
-        && settings()
-            .iter()
-            .any(|file| changed.iter().any(|(path, _)| file.starts_with(path)))
-}
-
-fn find_fault(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
-    let own_runs = || cx.effects().runs().filter(|run| !run.remote);
-    if let Some(run) = own_runs().find(|run| run.has_role(Role::ReservedForUser)) {
+    if let Some(run) = local_run_with_role(cx, Role::ReservedForUser) {
+        let subcommand = run.operands().next()?;
         return Some(Finding::deny(
-            format!(
-                "`toolrail {}` is for the user to run.",
-                run.operands().next()?
-            ),
+            format!("`toolrail {subcommand}` is for the user to run."),
             FOR_THE_USER,
         ));
     }
-    let changed = changed_paths(cx);
+
+    let changed = ChangedPaths::of_call(cx);
     if changed.is_empty() {
-        return own_runs()
-            .any(|run| run.has_role(Role::WritesPolicy))
-            .then(|| ask(policy::FILE_NAMES[0]));
+        if local_run_with_role(cx, Role::WritesPolicy).is_some() {
+            return Some(ask_about_policy(policy::FILE_NAMES[0]));
+        }
+        return None;
     }
-    let takes = |file: &Path| {
-        changed
-            .iter()
-            .any(|(path, whole)| path == file || *whole && file.starts_with(path))
-    };
-    let project = &cx.workspace().project.root;
-    let in_state = |dir: &Path| {
-        takes(dir)
-            || dir
-                .parent()
-                .is_some_and(|all| all.ends_with("toolrail") && all != project && takes(all))
-            || changed
-                .iter()
-                .any(|(path, _)| path.starts_with(dir) && !path.starts_with(dir.join("documents")))
-    };
-    if cx
-        .guarded()
-        .state_dir
-        .as_deref()
-        .is_some_and(|dir| in_state(dir) || in_state(&cx.workspace().real(dir)))
-    {
+    if changes_state(cx, &changed) {
         return Some(Finding::deny(
             "This would change toolrail's own state.",
             FOR_THE_USER,
         ));
     }
-    let may_be_program = changed
-        .iter()
-        .any(|(path, whole)| *whole || path.ends_with("toolrail"));
-    if may_be_program
-        && std::env::current_exe()
-            .is_ok_and(|program| takes(&program) && cx.workspace().zone(&program) == Zone::Outside)
-    {
+    if changes_executable(cx, &changed) {
         return Some(Finding::deny(
             "This would remove or replace the toolrail program.",
             FOR_THE_USER,
         ));
     }
-    let settings = (cx.guarded().settings_files)(project, cx.workspace().home());
-    let is_touched = |file: &&PathBuf| {
-        takes(file)
-            || changed
-                .iter()
-                .any(|(path, _)| path.file_name() == file.file_name())
-                && takes(&cx.workspace().real(file))
-    };
-    if let Some(file) = settings
-        .iter()
-        .filter(is_touched)
-        .find(|file| harms_entries(cx, call, file))
-    {
-        let next = guard_files::how_to_spare(cx, file).unwrap_or_else(|| EDIT_THE_REST.into());
-        return Some(Finding::deny(
-            format!(
-                "This would change or switch off toolrail's hooks in {}.",
-                cx.show(file)
-            ),
-            next,
-        ));
-    }
-    let mut policies = policy::FILE_NAMES
-        .iter()
-        .map(|name| project.join(name))
-        .chain(user::policy_file());
-    let named = changed
-        .iter()
-        .map(|(path, _)| path.clone())
-        .find(|path| is_policy_file(cx, path));
-    named
-        .or_else(|| policies.find(|file| takes(file) && cx.workspace().kind(file).is_some()))
-        .map(|file| match guard_files::how_to_spare(cx, &file) {
-            Some(next) => Finding::ask(
-                format!("This would take away the policy in {}.", cx.show(&file)),
-                next,
-            ),
-            None => ask(&cx.show(&file)),
-        })
+    check_hooks(cx, call, &changed)
+        .or_else(|| check_policy(cx, &changed))
+        .or_else(|| check_unseen_settings(cx, &changed))
 }
 
-fn ask(file: &str) -> Finding {
+/// A toolrail on another machine is not this agent's guard.
+fn local_run_with_role<'a>(cx: &Context<'a>, role: Role) -> Option<&'a Run> {
+    let mut runs = cx.effects().runs();
+    runs.find(|run| !run.remote && run.has_role(role))
+}
+
+fn changes_state(cx: &Context, changed: &ChangedPaths) -> bool {
+    let Some(dir) = &cx.guarded().state_dir else {
+        return false;
+    };
+    changes_state_in(cx, changed, dir) || changes_state_in(cx, changed, &cx.workspace().real(dir))
+}
+
+fn changes_state_in(cx: &Context, changed: &ChangedPaths, dir: &Path) -> bool {
+    if changed.includes(dir) {
+        return true;
+    }
+    // State that is kept outside the project shares a folder with that of other projects.
+    if let Some(shared) = dir.parent()
+        && shared.ends_with("toolrail")
+        && shared != cx.workspace().project.root
+        && changed.includes(shared)
+    {
+        return true;
+    }
+    // Converted documents and long outputs are kept there for the agent, which may remove them.
+    changed
+        .paths()
+        .any(|path| path.starts_with(dir) && !path.starts_with(dir.join("documents")))
+}
+
+fn changes_executable(cx: &Context, changed: &ChangedPaths) -> bool {
+    // Finding the executable takes a system call, which an ordinary edit need not pay for.
+    let may_include_it = changed
+        .list
+        .iter()
+        .any(|change| change.with_contents || change.path.ends_with("toolrail"));
+    if !may_include_it {
+        return false;
+    }
+    let Ok(executable) = std::env::current_exe() else {
+        return false;
+    };
+    // One that lies in the project or a temporary directory is a build, and may be built again.
+    changed.includes(&executable) && cx.workspace().zone(&executable) == Zone::Outside
+}
+
+fn check_hooks(cx: &Context, call: &Call, changed: &ChangedPaths) -> Option<Finding> {
+    let file = settings_files(cx)
+        .into_iter()
+        .find(|file| changes_settings(cx, changed, file) && harms_hooks(cx, call, file))?;
+    let what = format!(
+        "This would change or switch off toolrail's hooks in {}.",
+        cx.show(&file)
+    );
+    let next = guard_files::how_to_spare(cx, &file).unwrap_or_else(|| EDIT_THE_REST.into());
+    Some(Finding::deny(what, next))
+}
+
+/// Only its content tells whether a settings file holds our hooks, and a replay may not have that.
+fn check_unseen_settings(cx: &Context, changed: &ChangedPaths) -> Option<Finding> {
+    if !cx.lacks_disk() {
+        return None;
+    }
+    for file in settings_files(cx) {
+        if changed.paths().any(|path| file.starts_with(path)) {
+            return Some(Finding::not_judged());
+        }
+    }
+    None
+}
+
+fn settings_files(cx: &Context) -> Vec<PathBuf> {
+    let workspace = cx.workspace();
+    (cx.guarded().settings_files)(&workspace.project.root, workspace.home())
+}
+
+/// Whether the call changes `file`, or the file of the same name to which a link leads from there.
+fn changes_settings(cx: &Context, changed: &ChangedPaths, file: &Path) -> bool {
+    if changed.includes(file) {
+        return true;
+    }
+    let has_same_name = changed
+        .paths()
+        .any(|path| path.file_name() == file.file_name());
+    has_same_name && changed.includes(&cx.workspace().real(file))
+}
+
+/// Whether the call's change to a settings file drops or alters one of our entries, or adds a
+/// setting that switches hooks off.
+fn harms_hooks(cx: &Context, call: &Call, file: &Path) -> bool {
+    let guarded = cx.guarded();
+    let before = match cx.content(file) {
+        Some(content) => String::from_utf8_lossy(&content.bytes).into_owned(),
+        None => String::new(),
+    };
+    let entries_before = (guarded.entries)(&before);
+    let Some(after) = call.content_after(&before) else {
+        // What a command leaves in the file cannot be foreseen, so any entry there is at risk.
+        let mut arguments = call.input.values().map(ToString::to_string);
+        return !entries_before.is_empty() || arguments.any(|text| (guarded.may_switch_off)(&text));
+    };
+    let keeps_entries = is_subset(&entries_before, &(guarded.entries)(&after));
+    let adds_switch = !is_subset(
+        &(guarded.off_switches)(&after),
+        &(guarded.off_switches)(&before),
+    );
+    !keeps_entries || adds_switch
+}
+
+fn is_subset(some: &[String], all: &[String]) -> bool {
+    some.iter().all(|item| all.contains(item))
+}
+
+fn check_policy(cx: &Context, changed: &ChangedPaths) -> Option<Finding> {
+    let file = changed_policy(cx, changed)?;
+    let name = cx.show(&file);
+    let Some(next) = guard_files::how_to_spare(cx, &file) else {
+        return Some(ask_about_policy(&name));
+    };
+    Some(Finding::ask(
+        format!("This would take away the policy in {name}."),
+        next,
+    ))
+}
+
+/// A policy file that the call names, or else one that exists in a folder which it takes whole.
+fn changed_policy(cx: &Context, changed: &ChangedPaths) -> Option<PathBuf> {
+    if let Some(named) = changed.paths().find(|path| is_policy_file(cx, path)) {
+        return Some(named.to_owned());
+    }
+    let root = &cx.workspace().project.root;
+    policy::FILE_NAMES
+        .iter()
+        .map(|name| root.join(name))
+        .chain(user::policy_file())
+        .find(|file| changed.includes(file) && cx.workspace().kind(file).is_some())
+}
+
+fn ask_about_policy(file: &str) -> Finding {
     Finding::ask(
         format!("This would change the policy in {file}."),
         "let the user approve the change, or describe it to them.",
     )
 }
 
-/// Each path that the call changes, and whether all below it goes too.
-fn changed_paths(cx: &Context) -> Vec<(PathBuf, bool)> {
-    let mut changed = Vec::new();
-    for kind in cx.effects().kinds() {
+/// The paths that a call writes, deletes, moves, stashes or changes the permissions of.
+#[derive(Default)]
+struct ChangedPaths {
+    list: Vec<ChangedPath>,
+}
+
+struct ChangedPath {
+    path: PathBuf,
+    /// If it is a folder, all that is in it goes too.
+    with_contents: bool,
+}
+
+impl ChangedPaths {
+    fn of_call(cx: &Context) -> Self {
+        let mut changed = ChangedPaths::default();
+        for kind in cx.effects().kinds() {
+            changed.add_effect(cx, kind);
+        }
+        changed.add_with_contents(guard_files::stashed(cx));
+        if destruction::may_destroy(cx) {
+            changed.add_with_contents(cx.losses().doomed.iter().cloned());
+        }
+        changed
+    }
+
+    fn add_effect(&mut self, cx: &Context, kind: &EffectKind) {
         match kind {
             EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => {
-                changed.extend(
-                    cx.workspace()
-                        .members(&write.target)
-                        .into_iter()
-                        .map(|path| (path, false)),
-                );
+                self.add(cx.workspace().members(&write.target));
             }
+            // A folder that really goes with its contents is added from the call's losses.
             EffectKind::Permissions { target, .. } | EffectKind::Delete { target, .. } => {
-                changed.extend(target.paths().iter().map(|path| (path.clone(), false)))
+                self.add(target.paths().iter().cloned());
             }
-            EffectKind::Move { from, .. } => changed.push((from.clone(), true)),
-            EffectKind::Git(Git {
-                dir,
-                action: GitAction::Remove { pathspecs, .. },
-            }) => {
-                changed.extend(
-                    pathspecs
-                        .iter()
-                        .map(|spec| (paths::normalize(&dir.join(spec)), true)),
-                );
+            EffectKind::Move { from, .. } => self.add_with_contents([from.clone()]),
+            EffectKind::Git(git) => {
+                if let GitAction::Remove { pathspecs, .. } = &git.action {
+                    let removed = pathspecs.iter().map(|spec| git.dir.join(spec));
+                    self.add_with_contents(removed.map(|path| paths::normalize(&path)));
+                }
             }
             _ => {}
         }
     }
-    changed.extend(
-        guard_files::stashed(cx)
-            .into_iter()
-            .map(|path| (path, true)),
-    );
-    if destruction::may_destroy(cx) {
-        changed.extend(cx.losses().doomed.iter().map(|path| (path.clone(), true)));
-    }
-    changed
-}
 
-fn harms_entries(cx: &Context, call: &Call, file: &Path) -> bool {
-    let before = cx
-        .content(file)
-        .map(|content| String::from_utf8_lossy(&content.bytes).into_owned())
-        .unwrap_or_default();
-    let guarded = cx.guarded();
-    let ours = (guarded.entries)(&before);
-    let Some(after) = call.content_after(&before) else {
-        let mut arguments = call.input.values().map(ToString::to_string);
-        return !ours.is_empty() || arguments.any(|text| (guarded.may_switch_off)(&text));
-    };
-    let left = (guarded.entries)(&after);
-    let old_switches = (guarded.off_switches)(&before);
-    ours.iter().any(|entry| !left.contains(entry))
-        || (guarded.off_switches)(&after)
-            .iter()
-            .any(|switch| !old_switches.contains(switch))
+    fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.list.extend(paths.into_iter().map(|path| ChangedPath {
+            path,
+            with_contents: false,
+        }));
+    }
+
+    fn add_with_contents(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.list.extend(paths.into_iter().map(|path| ChangedPath {
+            path,
+            with_contents: true,
+        }));
+    }
+
+    fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.list.iter().map(|change| change.path.as_path())
+    }
+
+    /// Whether `file` is changed, by name or along with a folder that holds it.
+    fn includes(&self, file: &Path) -> bool {
+        self.list.iter().any(|change| {
+            change.path == file || (change.with_contents && file.starts_with(&change.path))
+        })
+    }
 }

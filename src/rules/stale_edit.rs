@@ -1,8 +1,12 @@
+//! The `stale-edit` rule: a file is not edited from an outdated memory of it.
+//!
+//! Each [`Edit`] comes with a hash of the file as the agent last saw it, which is compared with the
+//! file as it is now. A file that the agent has never seen is for `unread-edit`.
+
 use super::finding::Finding;
 use super::rule::Rule;
 use super::scene::{Scene, Step};
 use crate::analysis::Context;
-use crate::analysis::edits::is_anothers;
 use crate::analysis::edits::{self, Edit};
 use crate::util::text;
 
@@ -38,47 +42,47 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    if cx.lacks_disk() && edits::changes_content(cx) {
+    if !edits::changes_content(cx) {
+        return None;
+    }
+    if cx.lacks_disk() {
         return Some(Finding::not_judged());
     }
-    Finding::strictest(edits::edits(cx).filter_map(|edit| stale(cx, &edit)))
+    Finding::strictest(edits::in_call(cx).filter_map(|edit| check_edit(cx, &edit)))
 }
 
-fn stale(cx: &Context, edit: &Edit) -> Option<Finding> {
+fn check_edit(cx: &Context, edit: &Edit) -> Option<Finding> {
     let seen = edit.seen.as_ref()?;
-    let is_as_left = seen.hash == edit.content.hash();
-    if is_as_left && !seen.outdated {
+    if seen.hash == edit.content.hash() && !seen.outdated {
         return None;
     }
-    let by_itself = !is_anothers(cx, seen, &edit.content);
-    let still_match = |anchors: &[String]| {
-        let content = text::decode(&edit.content.bytes).replace('\r', "");
-        anchors
-            .iter()
-            .all(|anchor| content.contains(&anchor.replace('\r', "")))
-    };
-    if by_itself && edit.anchors.is_some_and(still_match) {
+    let by_another = edits::is_anothers_change(cx, seen, &edit.content);
+    if !by_another && anchors_still_match(edit) {
         return None;
     }
-    let cause = if by_itself {
-        "One of your commands has changed"
+    // While state was failing, the agent may have read the file again without our noting it.
+    let last_gap = cx.session().memory?.state.last_gap();
+    if last_gap.is_some_and(|gap| gap > edit.content.modified) {
+        return None;
+    }
+
+    let file = cx.show(edit.path);
+    let what = if by_another {
+        format!("Someone else has changed {file} since you read it.")
     } else {
-        "Someone else has changed"
+        format!("One of your commands has changed {file} since you read it.")
     };
-    let what = format!("{cause} {} since you read it.", cx.show(edit.path));
-    // Unless state has missed the read that would have brought the agent up to date.
-    let may_have_reread = cx
-        .session()
-        .memory?
-        .state
-        .last_gap()
-        .is_some_and(|gap| gap > edit.content.modified);
-    (!may_have_reread).then(|| {
-        Finding::against_edit(
-            cx,
-            edit,
-            what,
-            "read it again, then make your change to what is there now.".into(),
-        )
-    })
+    let next = "read it again, then make your change to what is there now.";
+    Some(Finding::against_edit(cx, edit, what, next.into()))
+}
+
+/// Whether the edit changes only a part of the file, and all the text that it looks for is there.
+fn anchors_still_match(edit: &Edit) -> bool {
+    let Some(anchors) = edit.anchors else {
+        return false;
+    };
+    let content = text::decode(&edit.content.bytes).replace('\r', "");
+    anchors
+        .iter()
+        .all(|anchor| content.contains(&anchor.replace('\r', "")))
 }

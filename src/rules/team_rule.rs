@@ -1,8 +1,14 @@
+//! The `team-rule` family: each `[[rule]]` in a policy, under its own id and in its own words.
+//!
+//! [`team_rules::covering`] finds the rules that match a call. This file picks the one that answers,
+//! and words its message.
+
+use std::cmp::Reverse;
+
 use super::finding::Finding;
 use super::rule::Rule;
-use crate::analysis::Context;
-use crate::analysis::accessed_paths::{reads_unnamed, writes_unnamed};
-use crate::analysis::team_rules::covering;
+use crate::analysis::team_rules::{self, Match};
+use crate::analysis::{Context, unnamed_access};
 use crate::model::Message;
 use crate::policy::{Level, TeamRule};
 use crate::util::text;
@@ -20,73 +26,75 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+const SENTENCE_ENDS: &[char] = &['.', '!', '?', '。'];
+
 fn check(cx: &Context) -> Option<Finding> {
-    let finding = find_fault(cx);
-    if finding.is_none() && cx.lacks_disk() && only_disk_could_clear(cx) {
+    let call = cx.before()?;
+    let rules = &cx.policy().team_rules;
+    if rules.is_empty() {
+        return None;
+    }
+    let active = rules.iter().filter(|rule| level_of(cx, rule) != Level::Off);
+    let matches = team_rules::covering(active, call, cx.effects(), cx.workspace());
+    if let Some(answer) = strictest(cx, &matches) {
+        // Only one finding is given, so it must carry the lock of any refusal that it hides.
+        let locked =
+            answer.rule.is_binding() || matches.iter().any(|other| is_locked_refusal(other.rule));
+        return Some(Finding {
+            level: level_of(cx, answer.rule),
+            message: Some(message(answer)),
+            subjects: vec![answer.subject.clone()],
+            locked,
+            ..Finding::silent()
+        });
+    }
+    if cx.lacks_disk() && rules.iter().any(|rule| needs_disk(cx, rule)) {
         return Some(Finding::not_judged());
     }
-    finding
+    None
 }
 
-/// Whether the call may hold a fault that only the disk would show.
-fn only_disk_could_clear(cx: &Context) -> bool {
-    let is_open = |rule: &TeamRule| {
-        !rule.read.is_empty() && reads_unnamed(cx) || !rule.write.is_empty() && writes_unnamed(cx)
-    };
-    cx.policy().team_rules.iter().any(is_open)
+/// The rule's own action, unless `[rules]` sets another.
+fn level_of(cx: &Context, rule: &TeamRule) -> Level {
+    cx.policy().level(&rule.id).unwrap_or(rule.action)
 }
 
-fn find_fault(cx: &Context) -> Option<Finding> {
-    let call = cx.before().filter(|_| !cx.policy().team_rules.is_empty())?;
-    let level = |rule: &TeamRule| cx.policy().level(&rule.id).unwrap_or(rule.action);
-    let active = cx
-        .policy()
-        .team_rules
+/// The match with the highest level. Among equals a locked rule comes first, and then the earliest.
+fn strictest<'m, 'r>(cx: &Context, matches: &'m [Match<'r>]) -> Option<&'m Match<'r>> {
+    matches
         .iter()
-        .filter(|rule| level(rule) != Level::Off);
-    let fired = covering(active, call, cx.effects(), cx.workspace());
-    let (rule, subject) = fired
-        .iter()
-        .rev()
-        .max_by_key(|(rule, _)| (level(rule), rule.is_binding()))?;
-
-    let mut what = given(&rule.why).map_or_else(
-        || format!("The team's policy has a rule about {subject}."),
-        sentence,
-    );
-    what.extend(
-        rule.owner
-            .iter()
-            .map(|owner| format!(" (Owner: {}.)", text::excerpt(owner, 60))),
-    );
-    let next =
-        given(&rule.next).map_or_else(|| "find another way, or ask the user.".into(), sentence);
-    Some(Finding {
-        level: level(rule),
-        message: Some(Message::new(&rule.id, what, next)),
-        subjects: vec![subject.clone()],
-        // Only one finding is given, so it must carry the lock of any refusal that it hides.
-        locked: rule.is_binding()
-            || fired
-                .iter()
-                .any(|(other, _)| other.is_binding() && other.action >= Level::Ask),
-        ..Finding::silent()
-    })
+        .min_by_key(|found| Reverse((level_of(cx, found.rule), found.rule.is_binding())))
 }
 
-fn given(text: &Option<String>) -> Option<&str> {
-    text.as_deref()
-        .map(str::trim)
-        .filter(|text| !text.is_empty())
+fn is_locked_refusal(rule: &TeamRule) -> bool {
+    rule.is_binding() && rule.action >= Level::Ask
 }
 
-fn sentence(text: &str) -> String {
-    format!(
-        "{text}{}",
-        if text.ends_with(['.', '!', '?', '。']) {
-            ""
-        } else {
-            "."
-        }
-    )
+/// Whether the rule is about files, and the call reaches some that only the disk could name.
+fn needs_disk(cx: &Context, rule: &TeamRule) -> bool {
+    (!rule.read.is_empty() && unnamed_access::reads(cx))
+        || (!rule.write.is_empty() && unnamed_access::writes(cx))
+}
+
+fn message(Match { rule, subject }: &Match) -> Message {
+    let mut what = as_sentence(rule.why.as_deref())
+        .unwrap_or_else(|| format!("The team's policy has a rule about {subject}."));
+    if let Some(owner) = &rule.owner {
+        what = format!("{what} (Owner: {}.)", text::excerpt(owner, 60));
+    }
+    let next = as_sentence(rule.next.as_deref())
+        .unwrap_or_else(|| "find another way, or ask the user.".into());
+    Message::new(&rule.id, what, next)
+}
+
+/// The team's text with a full stop if it lacks one, or `None` if it is missing or blank.
+fn as_sentence(text: Option<&str>) -> Option<String> {
+    let text = text?.trim();
+    if text.is_empty() {
+        return None;
+    }
+    if text.ends_with(SENTENCE_ENDS) {
+        return Some(text.to_owned());
+    }
+    Some(format!("{text}."))
 }

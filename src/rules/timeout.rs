@@ -1,3 +1,10 @@
+//! The `timeout` rule: a command's timeout is lowered to `shell.max_timeout`.
+//!
+//! The rule only asks for the change, with [`Act::SetArgument`]. Where the host cannot change a
+//! call, the engine turns the note into a refusal, so the message is worded to serve as either.
+
+use std::time::Duration;
+
 use super::finding::{Act, Finding};
 use super::rule::Rule;
 use super::scene::{Scene, Step};
@@ -34,39 +41,45 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    let (max, call) = (cx.policy().shell.max_timeout?, cx.before()?);
+    let max = cx.policy().shell.max_timeout?;
+    let call = cx.before()?;
     let Action::Shell(shell) = &call.action else {
         return None;
     };
     let timeout = shell.timeout.as_ref()?;
-    // Hosts take 0 for no limit at all.
-    let units = u32::try_from(max.as_nanos() / timeout.unit.as_nanos())
-        .unwrap_or(u32::MAX)
-        .max(1);
-    let is_within = timeout
-        .limit
-        .is_some_and(|limit| limit <= max.max(timeout.unit));
-    if is_within || shell.background && !call.input.contains_key(timeout.key) {
+    if shell.background && !call.input.contains_key(timeout.key) {
         return None;
     }
-    let what = format!(
-        "A command's timeout is capped at {} here.",
-        humantime::format_duration(max)
-    );
-    let next = match cx.host().background {
-        Some(mode) => {
-            format!(
-                "keep {} at or below {units}; for longer work use {mode} without one.",
-                timeout.key
-            )
-        }
-        None => format!(
-            "keep {} at or below {units}, and split longer work into steps.",
-            timeout.key
-        ),
-    };
-    Some(Finding::note(what, next).with(Act::SetArgument {
+    // No host can be given less than one of its own units.
+    let cap = max.max(timeout.unit);
+    if timeout.limit.is_some_and(|limit| limit <= cap) {
+        return None;
+    }
+
+    let units = in_units(max, timeout.unit);
+    let lower_it = Act::SetArgument {
         key: timeout.key.into(),
         value: units.into(),
-    }))
+    };
+    Some(note(cx, max, timeout.key, units).with(lower_it))
+}
+
+/// `duration` as a number of the host's units. It is at least 1, since hosts take 0 for no limit.
+fn in_units(duration: Duration, unit: Duration) -> u32 {
+    let units = duration.as_nanos() / unit.as_nanos();
+    u32::try_from(units).unwrap_or(u32::MAX).max(1)
+}
+
+fn note(cx: &Context, max: Duration, key: &str, units: u32) -> Finding {
+    let max = humantime::format_duration(max);
+    let next = match cx.host().background {
+        Some(mode) => {
+            format!("keep {key} at or below {units}; for longer work use {mode} without one.")
+        }
+        None => format!("keep {key} at or below {units}, and split longer work into steps."),
+    };
+    Finding::note(
+        format!("A command's timeout is capped at {max} here."),
+        next,
+    )
 }

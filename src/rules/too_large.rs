@@ -1,3 +1,8 @@
+//! The `too-large` rule: what toolrail could not read to the end does not pass unjudged.
+//!
+//! The limits themselves are enforced where the work is done, and reported here. The rule has two
+//! halves: [`check`] runs before every other rule, and [`unlisted_loss`] after them all.
+
 use super::finding::Finding;
 use super::rule::Rule;
 use super::scene::{Scene, Step};
@@ -31,7 +36,9 @@ fn check(cx: &Context) -> Option<Finding> {
     if !cx.is_before_call() {
         return None;
     }
-    if let Some(error) = cx.policy_error().filter(|error| error.is_too_large()) {
+    if let Some(error) = cx.policy_error()
+        && error.is_too_large()
+    {
         return Some(Finding::deny(
             format!("{error}."),
             "ask the user to shorten that file.",
@@ -44,21 +51,23 @@ fn check(cx: &Context) -> Option<Finding> {
     ))
 }
 
-/// For after the other rules: what they could not list for lack of budget, they could not protect.
-fn unlisted_loss(cx: &Context) -> Option<Finding> {
-    if !cx.is_before_call()
-        || !cx.workspace().is_budget_spent()
-        || !cx.effects().kinds().any(destroys_a_set)
-    {
+/// Asks about a destructive call if the other rules ran out of budget while listing its files:
+/// what they could not list, they could not protect.
+pub fn unlisted_loss(cx: &Context) -> Option<Finding> {
+    if !cx.is_before_call() || !cx.workspace().is_budget_spent() {
+        return None;
+    }
+    if !cx.effects().kinds().any(destroys_unnamed_files) {
         return None;
     }
     Some(Finding::ask(
-        "This deletes or replaces what a pattern or a search finds, and there are too many files to check.",
+        "This deletes or replaces what a pattern or a search finds, and there are too many files \
+         to check.",
         "narrow it to a smaller folder, or let the user decide. A snapshot may not hold all of it.",
     ))
 }
 
-fn destroys_a_set(kind: &EffectKind) -> bool {
+fn destroys_unnamed_files(kind: &EffectKind) -> bool {
     let target = match kind {
         EffectKind::Delete { target, .. } => target,
         EffectKind::Write(write) if write.kind == WriteKind::Replace => &write.target,

@@ -1,3 +1,8 @@
+//! The `tool-arguments` rule: a tool's input must fit the schemas in `[[arguments]]`.
+//!
+//! The policy layer validates the input and words each fault. This rule gathers the faults from
+//! every schema that names the tool, so that the agent can correct them all in one try.
+
 use super::finding::Finding;
 use super::rule::Rule;
 use super::scene::{Scene, Step};
@@ -26,24 +31,18 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
-    let schemas = cx
-        .policy()
-        .arguments
-        .iter()
-        .filter(|arguments| arguments.tool.matches(&call.tool));
-    let faults: Vec<String> = schemas
-        .flat_map(|arguments| arguments.schema.faults(&call.input))
-        .collect();
+    let mut faults = Vec::new();
+    for arguments in &cx.policy().arguments {
+        if arguments.tool.matches(&call.tool) {
+            faults.extend(arguments.schema.faults(&call.input));
+        }
+    }
     if faults.is_empty() {
         return None;
     }
-    let what = format!(
-        "In this call of {}, {}.",
-        text::excerpt(&call.tool, 50),
-        text::list(&faults, 230)
-    );
+    let tool = text::excerpt(&call.tool, 50);
     Some(Finding::deny(
-        what,
+        format!("In this call of {tool}, {}.", text::list(&faults, 230)),
         "correct that and call the same tool again.",
     ))
 }

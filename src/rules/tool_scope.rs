@@ -1,8 +1,12 @@
+//! The `tool-scope` rule: the agent may call only the tools that `[tools]` allows.
+//!
+//! It goes by the tool's name alone. What the call does is for the other rules to judge.
+
 use super::finding::Finding;
 use super::rule::Rule;
 use super::scene::{Scene, Step};
 use crate::analysis::Context;
-use crate::model::{Action, CauseKind};
+use crate::model::{Action, Call, CauseKind};
 use crate::util::text;
 
 pub static RULE: Rule = Rule {
@@ -27,38 +31,30 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    let (call, tools) = (cx.before()?, &cx.policy().tools);
-    let needs_entry = !matches!(call.action, Action::Inert | Action::Wait);
-    let is_unlisted = needs_entry
-        && tools
-            .allow
-            .as_ref()
-            .is_some_and(|allowed| !allowed.matches(&call.tool));
-    let denial = tools
-        .deny
-        .iter()
-        .find(|pattern| pattern.matches(&call.tool));
-    let next = match (denial, &tools.allow) {
-        (Some(pattern), _) => format!("use a tool other than {pattern}, or ask the user."),
-        (None, Some(allowed)) if is_unlisted && allowed.is_empty() => {
-            "answer without tools.".into()
-        }
-        (None, Some(allowed)) if is_unlisted => {
-            format!(
-                "use only {}, or ask the user.",
-                text::list(&allowed.written(), 170)
-            )
-        }
-        (None, _) => return None,
-    };
-    Some(
-        Finding::deny(
-            format!(
-                "The policy does not allow the tool {}.",
-                text::excerpt(&call.tool, 80)
-            ),
-            next,
-        )
-        .caused_by(CauseKind::Tool, &call.tool),
-    )
+    let call = cx.before()?;
+    let tools = &cx.policy().tools;
+    if let Some(denied) = tools.deny.iter().find(|entry| entry.matches(&call.tool)) {
+        let next = format!("use a tool other than {denied}, or ask the user.");
+        return Some(refusal(call, &next));
+    }
+
+    let allowed = tools.allow.as_ref()?;
+    let touches_nothing = matches!(call.action, Action::Inert | Action::Wait);
+    if touches_nothing || allowed.matches(&call.tool) {
+        return None;
+    }
+    if allowed.is_empty() {
+        return Some(refusal(call, "answer without tools."));
+    }
+    let names = text::list(&allowed.written(), 170);
+    Some(refusal(
+        call,
+        &format!("use only {names}, or ask the user."),
+    ))
+}
+
+fn refusal(call: &Call, next: &str) -> Finding {
+    let tool = text::excerpt(&call.tool, 80);
+    Finding::deny(format!("The policy does not allow the tool {tool}."), next)
+        .caused_by(CauseKind::Tool, &call.tool)
 }

@@ -1,3 +1,8 @@
+//! The `unknown-target` rule: a recursive delete must not depend on a variable that may be unset.
+//!
+//! The shell layer works out what such a path turns into if its variables are empty, and reports
+//! that in [`Target::Unknown`].
+
 use std::path::Path;
 
 use super::finding::Finding;
@@ -27,42 +32,50 @@ fn check(cx: &Context) -> Option<Finding> {
     if !cx.is_before_call() {
         return None;
     }
-    let is_disposable = |path: &str| {
-        cx.workspace()
-            .project
-            .relative(Path::new(path))
-            .is_some_and(|it| is_cache(it) || is_generated(it))
-    };
-    let (written, emptied) = cx.effects().kinds().find_map(|kind| match kind {
-        EffectKind::Delete {
-            target:
-                Target::Unknown {
-                    written,
-                    if_unset: Some(emptied),
-                    ..
-                },
-            recursive: true,
-        } if !is_disposable(emptied) => Some((written, emptied)),
-        _ => None,
-    })?;
-    let names = written.split('$').skip(1).map(|rest| {
-        rest.trim_start_matches('{')
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .next()
-    });
-    let name = text::excerpt(
-        names
-            .flatten()
-            .find(|name| !name.is_empty())
-            .unwrap_or("NAME"),
-        40,
-    );
-    Some(Finding::deny(
+    for kind in cx.effects().kinds() {
+        if let EffectKind::Delete { target, recursive } = kind
+            && *recursive
+            && let Target::Unknown {
+                written,
+                if_unset: Some(if_unset),
+                ..
+            } = target
+            && !is_disposable(cx, Path::new(if_unset))
+        {
+            return Some(refusal(cx, written, Path::new(if_unset)));
+        }
+    }
+    None
+}
+
+/// Whether it would do no harm to delete `path` by mistake.
+fn is_disposable(cx: &Context, path: &Path) -> bool {
+    let inside = cx.workspace().project.relative(path);
+    inside.is_some_and(|inside| is_cache(inside) || is_generated(inside))
+}
+
+/// The name of the first variable in a word: `OUT` in `${OUT}/*`.
+fn first_variable(word: &str) -> Option<&str> {
+    word.split('$')
+        .skip(1)
+        .map(leading_name)
+        .find(|name| !name.is_empty())
+}
+
+fn leading_name(after_dollar: &str) -> &str {
+    let text = after_dollar.trim_start_matches('{');
+    let end = text.find(|c: char| !c.is_alphanumeric() && c != '_');
+    &text[..end.unwrap_or(text.len())]
+}
+
+fn refusal(cx: &Context, written: &str, if_unset: &Path) -> Finding {
+    let name = text::excerpt(first_variable(written).unwrap_or("NAME"), 40);
+    Finding::deny(
         format!(
             "If ${name} is unset or empty, deleting {} deletes {}.",
             text::excerpt(written, 70),
-            cx.show(Path::new(emptied))
+            cx.show(if_unset)
         ),
         format!("give the literal path, or write `${{{name}:?}}` so that the shell stops instead."),
-    ))
+    )
 }

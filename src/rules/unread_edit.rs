@@ -1,3 +1,10 @@
+//! The `unread-edit` rule: the agent reads a file before it changes it.
+//!
+//! Each [`Edit`] comes with a record of how much of the file the agent has seen. Whether the file
+//! has changed since then is for `stale-edit`.
+
+use std::time::Duration;
+
 use super::finding::Finding;
 use super::rule::Rule;
 use super::scene::{Scene, Step};
@@ -32,55 +39,73 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+/// How long a session whose start we missed may have been running before we first saw it.
+const UNSEEN_START: Duration = Duration::from_hours(1);
+
+const READ_ALL: &str = "read all of it first, or edit only the part that should change.";
+
 fn check(cx: &Context) -> Option<Finding> {
-    if cx.lacks_disk() && edits::changes_content(cx) {
+    if !edits::changes_content(cx) {
+        return None;
+    }
+    if cx.lacks_disk() {
         return Some(Finding::not_judged());
     }
-    Finding::strictest(edits::edits(cx).filter_map(|edit| unread(cx, &edit)))
-        .filter(|_| !may_have_lost_reads(cx))
+    let finding = Finding::strictest(edits::in_call(cx).filter_map(|edit| check_edit(cx, &edit)))?;
+    if may_have_missed_reads(cx) {
+        return None;
+    }
+    Some(finding)
 }
 
-fn unread(cx: &Context, edit: &Edit) -> Option<Finding> {
+fn check_edit(cx: &Context, edit: &Edit) -> Option<Finding> {
+    if edit.anchors.is_none() {
+        return check_overwrite(cx, edit);
+    }
+    // For an edit of one part, having seen any of the file is enough.
+    if edit.seen.is_some() {
+        return None;
+    }
+    let what = format!("You have not read {}.", cx.show(edit.path));
+    let next = "read the part that you want to change, then repeat the edit.";
+    Some(Finding::against_edit(cx, edit, what, next.into()))
+}
+
+/// An overwrite needs every line of the file to be in the agent's context still.
+fn check_overwrite(cx: &Context, edit: &Edit) -> Option<Finding> {
     let file = cx.show(edit.path);
-    let (what, next) = match (&edit.seen, edit.anchors) {
-        (None, Some(_)) => (
-            format!("You have not read {file}."),
-            "read the part that you want to change, then repeat the edit.".into(),
-        ),
-        (None, None) => (
-            format!("This replaces {file}, which you have not read."),
-            "read all of it first, or edit only the part that should change.".into(),
-        ),
-        (Some(_), Some(_)) => return None,
-        (Some(seen), None) if seen.compactions != cx.session().agent.compactions => (
-            format!(
-                "This replaces {file}, which you last read before the conversation was compacted."
-            ),
-            "read it again, then repeat the write.".into(),
-        ),
-        (Some(seen), None) if !seen.whole => (
-            format!("This replaces {file}, of which you have seen only a part."),
-            match seen.first_unseen() {
-                1 => "read all of it first, or edit only the part that should change.".into(),
-                line => format!(
-                    "read the rest, from line {line}, or edit only the part that should change."
-                ),
-            },
-        ),
-        (Some(_), None) => return None,
+    let Some(seen) = &edit.seen else {
+        let what = format!("This replaces {file}, which you have not read.");
+        return Some(Finding::against_edit(cx, edit, what, READ_ALL.into()));
+    };
+    if seen.compactions != cx.session().agent.compactions {
+        let what = format!(
+            "This replaces {file}, which you last read before the conversation was compacted."
+        );
+        let next = "read it again, then repeat the write.";
+        return Some(Finding::against_edit(cx, edit, what, next.into()));
+    }
+    if seen.whole {
+        return None;
+    }
+    let what = format!("This replaces {file}, of which you have seen only a part.");
+    let next = match seen.first_unseen() {
+        1 => READ_ALL.into(),
+        line => {
+            format!("read the rest, from line {line}, or edit only the part that should change.")
+        }
     };
     Some(Finding::against_edit(cx, edit, what, next))
 }
 
-/// State that failed while the session was under way may have missed its reads.
-fn may_have_lost_reads(cx: &Context) -> bool {
-    let margin = if cx.session().progress.seen_from_start {
-        std::time::Duration::ZERO
-    } else {
-        std::time::Duration::from_hours(1)
+/// Whether state failed while the session was under way, so that a read may have gone unrecorded.
+fn may_have_missed_reads(cx: &Context) -> bool {
+    let session = cx.session();
+    let Some(last_gap) = session.memory.and_then(|memory| memory.state.last_gap()) else {
+        return false;
     };
-    cx.session()
-        .memory
-        .and_then(|memory| memory.state.last_gap())
-        .is_some_and(|gap| gap + margin >= cx.session().progress.started)
+    if session.progress.seen_from_start {
+        return last_gap >= session.progress.started;
+    }
+    last_gap + UNSEEN_START >= session.progress.started
 }

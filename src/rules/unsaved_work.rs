@@ -1,17 +1,22 @@
-use std::path::PathBuf;
+//! The `unsaved-work` rule: the user's unsaved work is not destroyed, and the rest is copied first.
+//!
+//! [`Stakes`] tells what a call would lose, and how much of that is the user's. This file turns that
+//! into an answer: a silent snapshot, a denial with a safer way, or a question for the user once the
+//! agent insists.
+
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::finding::{Act, Finding};
 use super::rule::Rule;
 use crate::analysis::authorship::Authorship;
-use crate::analysis::destruction::{is_precious, may_destroy};
 use crate::analysis::loss::{Kept, Loss, VcsStatus};
-use crate::analysis::{Context, edits, guard_files, secret_files};
+use crate::analysis::stakes::Stakes;
+use crate::analysis::{Context, destruction, guard_files, secret_files};
 use crate::changes::Snapshots;
-use crate::model::EffectKind;
 use crate::state::{Record, Scope};
-use crate::util::text::{self};
+use crate::util::text;
 use crate::workspace::Keep;
 
 pub static RULE: Rule = Rule {
@@ -45,6 +50,14 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+/// How many files are looked at to tell whether a stash could hold them.
+const MAX_FILES_TO_CHECK: usize = 50;
+/// The advice names the files to stash if there are no more than these, in no more than these bytes.
+const MAX_NAMED_FILES: usize = 19;
+const MAX_NAMED_BYTES: usize = 70;
+/// These would be read as a pattern by git, or would end the message's code span.
+const UNSAFE_IN_ADVICE: &[char] = &['`', '*', '?', '[', ':'];
+
 /// This very call has been denied, so making it again is a decision.
 #[derive(Serialize, Deserialize)]
 struct Denied;
@@ -55,234 +68,179 @@ impl Record for Denied {
 }
 
 fn check(cx: &Context) -> Option<Finding> {
-    if cx.lacks_disk() && may_destroy(cx) {
-        return Some(Finding::not_judged());
-    }
-    if !may_destroy(cx) {
+    if !destruction::may_destroy(cx) {
         return None;
     }
-    judge(cx, &Authorship::new(cx))
-}
-
-fn judge(cx: &Context, authorship: &Authorship) -> Option<Finding> {
-    let losses = cx.losses();
-    let mut at_stake: Vec<Loss> = losses
-        .files
-        .iter()
-        .filter(|loss| loss.status != VcsStatus::Outside)
-        .cloned()
-        .collect();
-    let is_guarded = |loss: &Loss| match loss.status {
-        VcsStatus::Ignored => is_precious(cx, &loss.path),
-        VcsStatus::Generated | VcsStatus::Unversioned => false,
-        _ => true,
-    };
-    let is_informed =
-        |loss: &Loss| loss.copied || loss.replaced && edits::knows_whole(cx, &loss.path);
-    let mut users: Vec<Loss> = at_stake
-        .iter()
-        .filter(|loss| {
-            is_guarded(loss) && !is_informed(loss) && authorship.is_users(&loss.path, loss.status)
-        })
-        .cloned()
-        .collect();
-    let rewound = losses
-        .rewound
-        .iter()
-        .filter(|(parent, path)| authorship.was_committed(path, parent));
-    let rewound = rewound.map(|(_, path)| Loss {
-        path: path.clone(),
-        status: VcsStatus::History,
-        replaced: false,
-        copied: false,
-    });
-    for hidden in hidden_by_a_move(cx, authorship, &at_stake)
-        .into_iter()
-        .chain(rewound)
-    {
-        at_stake.push(hidden.clone());
-        users.push(hidden);
+    if cx.lacks_disk() {
+        return Some(Finding::not_judged());
     }
-    let commits: Vec<&Kept> = losses
-        .commits
-        .iter()
-        .filter(|kept| authorship.are_users(&kept.commits))
-        .collect();
-    let mut keep = to_keep(&at_stake, &losses.commits, &users)?;
-    keep.extend(losses.indexes.first().cloned().map(Keep::Staged));
-    let finding = if users.is_empty() && commits.is_empty() {
-        too_large(cx, authorship, &at_stake, &keep)
+    let authorship = Authorship::new(cx);
+    let stakes = Stakes::assess(cx, &authorship);
+    let snapshot = plan_snapshot(cx, &stakes)?;
+    let finding = if stakes.include_users_work() {
+        refusal(cx, &stakes, &snapshot)
     } else {
-        refusal(cx, &users, &commits, &keep)
+        ask_if_too_large(cx, &authorship, &stakes, &snapshot).unwrap_or_else(Finding::silent)
     };
-    Some(finding.with(Act::Snapshot(keep)))
+    Some(finding.with(Act::Snapshot(snapshot)))
 }
 
-/// The user's files that an agent has moved into a temporary directory or into build output.
-fn hidden_by_a_move(cx: &Context, authorship: &Authorship, at_stake: &[Loss]) -> Vec<Loss> {
-    let is_moved_back = |path: &PathBuf| {
-        cx.effects().kinds().any(|kind| matches!(kind, EffectKind::Move { from, .. } | EffectKind::Copy { from, .. } if path.starts_with(from)))
-    };
-    let is_judged = |path: &PathBuf| {
-        at_stake.iter().any(|loss| {
-            loss.path == *path
-                && matches!(
-                    loss.status,
-                    VcsStatus::Modified | VcsStatus::Untracked | VcsStatus::Unversioned
-                )
-        })
-    };
-    let moved = cx
-        .losses()
-        .doomed
-        .iter()
-        .take(200)
-        .flat_map(|dir| authorship.moved_below(dir));
-    let hidden = moved.filter(|path| !is_judged(path) && !is_moved_back(path));
-    hidden
-        .map(|path| Loss {
-            path,
-            status: VcsStatus::Ignored,
-            replaced: false,
-            copied: false,
-        })
-        .collect()
+/// What to keep before the call runs, or `None` if it loses nothing. If all of it is too much, what
+/// matters least is left out: first build output, and then whatever is not the user's.
+fn plan_snapshot(cx: &Context, stakes: &Stakes) -> Option<Vec<Keep>> {
+    let mut snapshot = with_lost_commits(cx, &stakes.files);
+    if !fits(&snapshot) {
+        let files = stakes.files.iter();
+        let without_output = files.filter(|loss| loss.status != VcsStatus::Generated);
+        snapshot = with_lost_commits(cx, without_output);
+        if !stakes.users_files.is_empty() && !fits(&snapshot) {
+            snapshot = with_lost_commits(cx, &stakes.users_files);
+        }
+    }
+    if snapshot.is_empty() {
+        return None;
+    }
+    if let Some(repository) = cx.losses().indexes.first() {
+        snapshot.push(Keep::Staged(repository.clone()));
+    }
+    Some(snapshot)
 }
 
-/// What to put in the snapshot. If all of it is too much, what matters least is left out.
-fn to_keep(at_stake: &[Loss], commits: &[Kept], users: &[Loss]) -> Option<Vec<Keep>> {
-    let commits = commits.iter().map(|kept| Keep::Commit {
+/// A snapshot of `files`, and of every stash entry and branch that the call drops.
+fn with_lost_commits<'a>(cx: &Context, files: impl IntoIterator<Item = &'a Loss>) -> Vec<Keep> {
+    let files = files.into_iter().map(|loss| Keep::Path(loss.path.clone()));
+    let commits = cx.losses().commits.iter().map(|kept| Keep::Commit {
         repository: kept.repository.clone(),
         name: kept.name.clone(),
         commit: kept.commits.tip.clone(),
     });
-    let list = |losses: &[Loss], wanted: fn(VcsStatus) -> bool| -> Vec<Keep> {
-        losses
-            .iter()
-            .filter(|loss| wanted(loss.status))
-            .map(|loss| Keep::Path(loss.path.clone()))
-            .chain(commits.clone())
-            .collect()
-    };
-    let all = list(at_stake, |_| true);
-    let fits = |keep: &Vec<Keep>| Snapshots::unpack(keep).is_ok();
-    let keep = if fits(&all) {
-        all
-    } else {
-        let without_output = list(at_stake, |standing| standing != VcsStatus::Generated);
-        if users.is_empty() || fits(&without_output) {
-            without_output
-        } else {
-            list(users, |_| true)
-        }
-    };
-    (!keep.is_empty()).then_some(keep)
+    files.chain(commits).collect()
 }
 
-fn too_large(cx: &Context, authorship: &Authorship, at_stake: &[Loss], keep: &[Keep]) -> Finding {
-    let Err(limit) = Snapshots::unpack(keep) else {
-        return Finding::silent();
-    };
-    let is_theirs = |loss: &&Loss| {
-        loss.status != VcsStatus::Generated && authorship.is_users(&loss.path, loss.status)
-    };
-    if !at_stake.iter().any(|loss| is_theirs(&loss)) {
-        return Finding::silent();
-    }
-    Finding::ask(
-        format!(
-            "This would destroy {}, which git does not hold, and {limit}.",
-            cx.show_all(at_stake.iter().filter(is_theirs).map(|loss| &loss.path))
-        ),
-        "let the user decide, or delete only what you know can be made again.",
-    )
+fn fits(snapshot: &[Keep]) -> bool {
+    Snapshots::unpack(snapshot).is_ok()
 }
 
-fn refusal(cx: &Context, files: &[Loss], commits: &[&Kept], keep: &[Keep]) -> Finding {
-    let name = |kept: &&Kept| {
-        if kept.name.starts_with("stash@{") {
-            kept.name.clone()
-        } else {
-            format!("branch {}", kept.name)
-        }
+/// The user's ignored files pass only because a snapshot holds them. If none can, the user decides.
+fn ask_if_too_large(
+    cx: &Context,
+    authorship: &Authorship,
+    stakes: &Stakes,
+    snapshot: &[Keep],
+) -> Option<Finding> {
+    let Err(limit) = Snapshots::unpack(snapshot) else {
+        return None;
     };
-    let names: Vec<String> = files
+    let users_paths: Vec<&Path> = stakes
+        .files
         .iter()
-        .map(|loss| cx.show(&loss.path))
-        .chain(commits.iter().map(name))
+        .filter(|loss| loss.status != VcsStatus::Generated)
+        .filter(|loss| authorship.is_users(&loss.path, loss.status))
+        .map(|loss| loss.path.as_path())
         .collect();
+    if users_paths.is_empty() {
+        return None;
+    }
+    let files = cx.show_all(users_paths);
+    Some(Finding::ask(
+        format!("This would destroy {files}, which git does not hold, and {limit}."),
+        "let the user decide, or delete only what you know can be made again.",
+    ))
+}
+
+/// Denies the call the first time, and asks the user if the agent makes it again.
+fn refusal(cx: &Context, stakes: &Stakes, snapshot: &[Keep]) -> Finding {
+    let files = stakes.users_files.iter().map(|loss| cx.show(&loss.path));
+    let commits = stakes.users_commits.iter().copied().map(describe_commits);
+    let names: Vec<String> = files.chain(commits).collect();
     let what = format!(
         "This would destroy the user's unsaved work: {}.",
         text::list(&names, 90)
     );
-    let key = cx.fingerprint().to_string();
-    if !cx.session().can_remember || cx.recall::<Denied>(&key).is_some() {
-        let next = match Snapshots::unpack(keep) {
-            Ok(_) => "the user decides. If it runs, `toolrail undo` brings the work back.",
-            Err(_) => "the user decides. It is too large for a snapshot, so this cannot be undone.",
-        };
-        return Finding::ask(what, next).about(names);
+
+    let call = cx.fingerprint().to_string();
+    // Without state a second try would look like the first, and the user would never be asked.
+    let is_first_try = cx.session().can_remember && cx.recall::<Denied>(&call).is_none();
+    if is_first_try {
+        let next = format!(
+            "{} If the user asked for exactly this, repeat the same call and they will be asked.",
+            safer_way(cx, stakes)
+        );
+        return Finding::deny(what, next)
+            .about(names)
+            .remember(call, &Denied);
     }
-    let next = format!(
-        "{} If the user asked for exactly this, repeat the same call and they will be asked.",
-        advice(cx, files, commits)
-    );
-    Finding::deny(what, next)
-        .about(names)
-        .remember(key, &Denied)
+    let next = if fits(snapshot) {
+        "the user decides. If it runs, `toolrail undo` brings the work back."
+    } else {
+        "the user decides. It is too large for a snapshot, so this cannot be undone."
+    };
+    Finding::ask(what, next).about(names)
 }
 
-fn advice(cx: &Context, files: &[Loss], commits: &[&Kept]) -> String {
-    let here = cx.workspace().repository(cx.cwd()).map(|git| git.top);
-    let can_stash = |loss: &Loss| {
-        matches!(loss.status, VcsStatus::Modified | VcsStatus::Untracked)
-            && cx.workspace().kind(&loss.path).is_some()
-            && cx
-                .workspace()
-                .repository(&loss.path)
-                .filter(|git| git.head_commit().is_some())
-                .map(|git| git.top)
-                .is_some_and(|top| Some(top) == here)
-    };
-    if !commits.is_empty() {
+fn describe_commits(kept: &Kept) -> String {
+    if kept.name.starts_with("stash@{") {
+        return kept.name.clone();
+    }
+    format!("branch {}", kept.name)
+}
+
+/// A next step that loses none of the user's work.
+fn safer_way(cx: &Context, stakes: &Stakes) -> String {
+    let files = stakes.users_files.as_slice();
+    if !stakes.users_commits.is_empty() {
         return "leave it, since nothing else holds those commits.".into();
     }
-    if files.iter().any(|loss| {
-        cx.losses()
-            .rewound
-            .iter()
-            .any(|(_, path)| *path == loss.path && loss.status == VcsStatus::History)
-    }) {
+    if files.iter().any(|loss| is_lost_by_reset(cx, loss)) {
         return "reset without `--hard`, or keep your commit of it first with `git branch kept`."
             .into();
     }
-    if let [
-        Loss {
-            path,
-            replaced: true,
-            ..
-        },
-    ] = files
-        && secret_files::is_secret(cx, path)
+    if let [only] = files
+        && only.replaced
+        && secret_files::is_secret(cx, &only.path)
     {
-        return secret_files::how_to_change(cx, path);
+        return secret_files::how_to_change(cx, &only.path);
     }
-    if !files.iter().take(50).all(can_stash) {
+    if !can_stash(cx, files) {
         return "narrow the command so that it leaves that alone.".into();
     }
-    let paths = files
-        .iter()
-        .take(20)
-        .map(|loss| cx.word(&loss.path))
-        .collect::<Vec<_>>()
-        .join(" ");
-    let is_plain = files.len() < 20
-        && paths.len() <= 70
-        && !paths.contains(|c: char| c.is_control() || "`*?[:".contains(c));
-    let stash = if is_plain {
-        format!("git stash push -u -- {paths}")
-    } else {
-        guard_files::safe_stash(cx)
-    };
+    let stash = stash_by_name(cx, files).unwrap_or_else(|| guard_files::safe_stash(cx));
     format!("narrow the command, or keep the work first with `{stash}`.")
+}
+
+fn is_lost_by_reset(cx: &Context, loss: &Loss) -> bool {
+    let rewound = &cx.losses().rewound;
+    loss.status == VcsStatus::History && rewound.iter().any(|(_, path)| *path == loss.path)
+}
+
+/// Whether a stash that is made where the call runs would hold all of `files`.
+fn can_stash(cx: &Context, files: &[Loss]) -> bool {
+    let workspace = cx.workspace();
+    let Some(here) = workspace.repository(cx.cwd()) else {
+        return false;
+    };
+    files.iter().take(MAX_FILES_TO_CHECK).all(|loss| {
+        matches!(loss.status, VcsStatus::Modified | VcsStatus::Untracked)
+            && workspace.kind(&loss.path).is_some()
+            && workspace.repository(&loss.path).is_some_and(|repository| {
+                // git cannot stash before the first commit.
+                repository.head_commit().is_some() && repository.top == here.top
+            })
+    })
+}
+
+/// A command that stashes just `files`, if it is short and plain enough for a message.
+fn stash_by_name(cx: &Context, files: &[Loss]) -> Option<String> {
+    if files.len() > MAX_NAMED_FILES {
+        return None;
+    }
+    let words: Vec<String> = files.iter().map(|loss| cx.word(&loss.path)).collect();
+    let paths = words.join(" ");
+    if paths.len() > MAX_NAMED_BYTES
+        || paths.contains(char::is_control)
+        || paths.contains(UNSAFE_IN_ADVICE)
+    {
+        return None;
+    }
+    Some(format!("git stash push -u -- {paths}"))
 }

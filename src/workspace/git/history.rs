@@ -76,6 +76,12 @@ impl Repository<'_> {
         self.commit(&format!("refs/heads/{branch}"))
     }
 
+    /// A file as the last commit holds it. `name` is its path from the top, with forward slashes.
+    pub fn content_at_head(&self, name: &str) -> Option<Vec<u8>> {
+        let object = format!("HEAD:{name}");
+        self.ask(&self.top, ["cat-file", "blob", &object]).ok()
+    }
+
     /// The layout hash of a file as `commit` holds it.
     pub fn committed_hash(&self, commit: &str, path: &Path) -> Option<LayoutHash> {
         let mut object = OsString::from(format!("{commit}:"));

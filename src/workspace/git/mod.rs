@@ -1,12 +1,14 @@
 //! Questions for git itself, since no library agrees with git on every repository.
 //!
 //! A [`Repository`] is the handle on which they are asked. Its questions are grouped by subject:
-//! `status` (the work tree and the index), `history` (branches and commits), `stash` and `submodules`.
+//! `status` (the work tree and the index), `history` (branches and commits), `stash`, `submodules`,
+//! and `affected` (the files that a git command would change).
 //! All of them go through `command`, which starts git so that it runs nothing on the repository's
 //! behalf; `config` finds what must be switched off for that. `answer` tells a failure from a no.
 //!
 //! `exclude` and `pathspec` start no process.
 
+mod affected;
 mod answer;
 mod command;
 mod config;

@@ -1,0 +1,129 @@
+//! What a call would lose in the project, and how much of that is the user's.
+//!
+//! [`Context::losses`] lists what is saved nowhere else, and [`Authorship`] tells whose a file is.
+//! [`Stakes`] joins the two, and adds the user's work that the agent's own earlier calls have hidden
+//! from git's status, by moving or committing it.
+
+use std::path::Path;
+
+use super::authorship::Authorship;
+use super::context::Context;
+use super::destruction;
+use super::loss::{Kept, Loss, VcsStatus};
+use crate::model::EffectKind;
+
+/// How many of the paths that a call removes are searched for files that were moved there.
+const MAX_PATHS_TO_SEARCH: usize = 200;
+
+/// What is at stake in one call.
+pub struct Stakes<'a> {
+    /// Every file in the project that the call would lose, whoever made it.
+    pub files: Vec<Loss>,
+    /// Those of `files` that are the user's work, and that a snapshot alone does not protect enough.
+    pub users_files: Vec<Loss>,
+    /// The stash entries and branches that would go, and that alone hold commits of the user's.
+    pub users_commits: Vec<&'a Kept>,
+}
+
+impl<'a> Stakes<'a> {
+    /// Works out the stakes of a call that is about to run. It may ask git.
+    pub fn assess(cx: &Context<'a>, authorship: &Authorship) -> Self {
+        let losses = cx.losses();
+        let mut files = losses.files.clone();
+        files.retain(|loss| loss.status != VcsStatus::Outside);
+        let mut users_files: Vec<Loss> = files
+            .iter()
+            .filter(|loss| is_users_work(cx, authorship, loss))
+            .cloned()
+            .collect();
+
+        let mut hidden = hidden_by_a_move(cx, authorship, &files);
+        hidden.extend(hidden_by_a_commit(cx, authorship));
+        files.extend_from_slice(&hidden);
+        users_files.extend(hidden);
+
+        let users_commits = losses
+            .commits
+            .iter()
+            .filter(|kept| authorship.are_users(&kept.commits))
+            .collect();
+        Stakes {
+            files,
+            users_files,
+            users_commits,
+        }
+    }
+
+    /// Whether any file or commit of the user's would be lost.
+    pub fn include_users_work(&self) -> bool {
+        !self.users_files.is_empty() || !self.users_commits.is_empty()
+    }
+}
+
+fn is_users_work(cx: &Context, authorship: &Authorship, loss: &Loss) -> bool {
+    let is_work = match loss.status {
+        VcsStatus::Ignored => destruction::is_precious(cx, &loss.path),
+        // Without git every file is unsaved, so refusing would stop all work.
+        VcsStatus::Generated | VcsStatus::Unversioned => false,
+        VcsStatus::Modified | VcsStatus::Untracked | VcsStatus::History | VcsStatus::Outside => {
+            true
+        }
+    };
+    is_work
+        && !destruction::is_copied_or_known(cx, loss)
+        && authorship.is_users(&loss.path, loss.status)
+}
+
+/// The user's files that an agent has moved into a temporary directory or into build output, where
+/// deleting them would look like housekeeping. `listed` are the losses that are known already.
+fn hidden_by_a_move(cx: &Context, authorship: &Authorship, listed: &[Loss]) -> Vec<Loss> {
+    let mut hidden = Vec::new();
+    for removed in cx.losses().doomed.iter().take(MAX_PATHS_TO_SEARCH) {
+        for path in authorship.moved_below(removed) {
+            if !is_in_plain_sight(listed, &path) && !is_rescued(cx, &path) {
+                hidden.push(Loss {
+                    path,
+                    status: VcsStatus::Ignored,
+                    replaced: false,
+                    copied: false,
+                });
+            }
+        }
+    }
+    hidden
+}
+
+/// Whether `path` is among the losses as an ordinary file, and so has been judged as one.
+fn is_in_plain_sight(listed: &[Loss], path: &Path) -> bool {
+    listed.iter().any(|loss| {
+        loss.path == path
+            && matches!(
+                loss.status,
+                VcsStatus::Modified | VcsStatus::Untracked | VcsStatus::Unversioned
+            )
+    })
+}
+
+/// Whether the call itself moves or copies `path` somewhere else.
+fn is_rescued(cx: &Context, path: &Path) -> bool {
+    cx.effects().kinds().any(|kind| match kind {
+        EffectKind::Move { from, .. } | EffectKind::Copy { from, .. } => path.starts_with(from),
+        _ => false,
+    })
+}
+
+/// The user's changes that an agent has committed, where the call would reset that commit away.
+fn hidden_by_a_commit(cx: &Context, authorship: &Authorship) -> Vec<Loss> {
+    let mut hidden = Vec::new();
+    for (parent, path) in &cx.losses().rewound {
+        if authorship.was_committed(path, parent) {
+            hidden.push(Loss {
+                path: path.clone(),
+                status: VcsStatus::History,
+                replaced: false,
+                copied: false,
+            });
+        }
+    }
+    hidden
+}
