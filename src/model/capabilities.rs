@@ -1,10 +1,14 @@
-//! What a host can do. Rules and the engine ask this, never the host's name.
+//! What a host can do.
+//!
+//! Rules and the engine ask about [`Capabilities`], never about a host's name. Each file in `hosts/` declares
+//! its own, and the engine makes up for what is missing: where a host cannot ask the user, a call is denied.
 
 use std::path::{Path, PathBuf};
 
+/// What one host's hooks can do, and how its tools behave.
 #[derive(Debug)]
 pub struct Capabilities {
-    /// As `--host` takes it. For state and logs only.
+    /// The host's name, as `--host` takes it. It is only for state and logs.
     pub name: &'static str,
     /// It can put a question to the user.
     pub ask: bool,
@@ -18,6 +22,7 @@ pub struct Capabilities {
     pub note_after_failure: bool,
     /// A note given on a user's prompt reaches the model.
     pub note_on_prompt: bool,
+    /// It lets a hook send the agent back to work when it wants to stop.
     pub refuse_stop: bool,
     /// A denial can also end the turn.
     pub end_turn: bool,

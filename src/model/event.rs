@@ -1,9 +1,13 @@
 //! What a host tells us, with its dialect removed.
+//!
+//! Each file in `hosts/` decodes its host's payloads to an [`Event`], and nothing further on knows which host
+//! it came from. Most events are about a [`Call`] of a tool, before it runs or after.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use super::{Capabilities, Lines};
+use super::call::Call;
+use super::capabilities::Capabilities;
+use super::outcome::Outcome;
 
 /// The subcommand through which a payload arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,18 +31,20 @@ impl Hook {
     }
 }
 
+/// One thing that has happened in a session, or is about to.
 #[derive(Clone, Debug)]
 pub struct Event {
     pub host: &'static Capabilities,
     pub session: Session,
-    /// `None` for the main agent.
+    /// The subagent that it concerns, or `None` for the main agent.
     pub agent: Option<Agent>,
-    /// Changes with each user prompt, where the host has such an id.
+    /// An id that changes with each of the user's prompts, where the host has one.
     pub prompt_id: Option<String>,
     /// Where the host started, which fixes the project.
     pub start_dir: Option<PathBuf>,
     /// The base of the call's relative paths.
     pub cwd: Option<PathBuf>,
+    /// The user has asked the agent to plan, and to change nothing yet.
     pub plan_mode: bool,
     pub kind: EventKind,
 }
@@ -58,6 +64,7 @@ impl Event {
         }
     }
 
+    /// The call that is about to run or has just ended, if the event is about one.
     pub fn call(&self) -> Option<&Call> {
         match &self.kind {
             EventKind::Before(call) | EventKind::After(call, _) => Some(call),
@@ -66,9 +73,10 @@ impl Event {
     }
 }
 
+/// The session that an event belongs to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Session {
-    /// Subagents carry their root's id.
+    /// The host's id for the session. A subagent has the id of the main agent's.
     Named(String),
     /// Calls without an id share one session, which expires.
     Anonymous,
@@ -76,6 +84,7 @@ pub enum Session {
     Inherited,
 }
 
+/// A subagent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Agent {
     pub id: String,
@@ -83,180 +92,35 @@ pub struct Agent {
     pub kind: Option<String>,
 }
 
+/// What happened.
 #[derive(Clone, Debug)]
 pub enum EventKind {
+    /// A call is about to run, and can still be refused.
     Before(Call),
+    /// A call has ended.
     After(Call, Outcome),
-    /// Every call of one model turn has ended. Lists those that the host itself rejected, too.
+    /// Every call of one turn of the model has ended. The list includes those that the host rejected.
     BatchEnd(Vec<(Call, Outcome)>),
     /// The agent wants to finish, with this answer if the host shows it.
     Stop {
         answer: Option<String>,
     },
-    /// `fresh` is false when an earlier conversation is resumed.
+    /// A session begins. `fresh` is false when an earlier conversation is resumed.
     SessionStart {
         fresh: bool,
     },
-    /// `automatic` marks what the host itself wrote, such as a task notification.
+    /// The user has written to the agent. `automatic` marks what the host wrote, such as a task notification.
     Prompt {
         text: String,
         automatic: bool,
     },
+    /// The conversation is replaced by a summary, so the model forgets what it has read.
     Compaction,
+    /// A subagent starts.
     AgentStart,
+    /// A subagent ends.
     AgentStop,
     SessionEnd,
+    /// An event that we have no use for, or do not know.
     Unknown,
-}
-
-pub type Input = serde_json::Map<String, serde_json::Value>;
-
-#[derive(Clone, Debug)]
-pub struct Call {
-    /// Pairs a result with its call. Without one they are paired by content.
-    pub id: Option<String>,
-    /// Where there is no id: anything that is equal only when one payload reaches us through two hooks.
-    pub stamp: Option<String>,
-    /// The host's name for the tool, except that an MCP tool is always `mcp__server__tool`.
-    pub tool: String,
-    /// The arguments as the host sent them.
-    pub input: Input,
-    pub action: Action,
-}
-
-impl Call {
-    /// What a file tool would leave in the one file that it changes, where its arguments tell.
-    pub fn content_after(&self, before: &str) -> Option<String> {
-        let Action::Edit(changes) = &self.action else {
-            return None;
-        };
-        let given = |key: &str| self.input.get(key)?.as_str();
-        match &changes.first().filter(|_| changes.len() == 1)?.change {
-            EditKind::Whole { key } => given((*key)?).map(str::to_owned),
-            EditKind::Anchored { anchors } if anchors.len() == 1 => {
-                let new = ["new_string", "new_str", "newString"]
-                    .into_iter()
-                    .find_map(given)?;
-                Some(before.replace(&anchors[0], new))
-            }
-            _ => None,
-        }
-    }
-}
-
-/// What a call asks for. Paths are as the model wrote them, so they may be relative.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Action {
-    Shell(Shell),
-    Read {
-        path: PathBuf,
-        lines: Lines,
-    },
-    /// An edit, a write, or a patch of several files.
-    Edit(Vec<FileEdit>),
-    /// `shows_lines` is false when only names or counts come back; `glob` narrows the files.
-    Search {
-        path: Option<PathBuf>,
-        glob: Option<String>,
-        shows_lines: bool,
-    },
-    Fetch {
-        url: String,
-    },
-    WebSearch,
-    /// Sends local files off this machine.
-    Upload(Vec<PathBuf>),
-    /// Shows a variable of the environment, or all of them.
-    ShowVariable(Option<String>),
-    /// Removes the linked work tree that the agent is in, and its branch, whatever they hold.
-    DiscardWorktree,
-    /// A program in Python or JavaScript, run by a tool of its own.
-    Code {
-        source: String,
-    },
-    Delegate,
-    /// Waits for, or fetches the output of, something already running.
-    Wait,
-    /// Ends the agent's turn.
-    Finish,
-    /// Touches nothing that we guard: thinking, a to-do list, a question to the user.
-    Inert,
-    Mcp {
-        server: String,
-    },
-    Other,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Shell {
-    pub command: String,
-    /// A directory for this call alone.
-    pub dir: Option<PathBuf>,
-    /// The host's background mode is on.
-    pub background: bool,
-    /// `None` where the tool takes no timeout.
-    pub timeout: Option<Timeout>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Timeout {
-    /// The argument that sets it, and what 1 means there.
-    pub key: &'static str,
-    pub unit: Duration,
-    /// How long the host will wait: as asked, else its default. `None` is for ever.
-    pub limit: Option<Duration>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct FileEdit {
-    pub path: PathBuf,
-    pub change: EditKind,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum EditKind {
-    /// Part of the file. `anchors` are the texts that must be there; an edit by line number has none.
-    Anchored {
-        anchors: Vec<String>,
-    },
-    /// The whole file, new or not. `key` is the argument that holds the content, if one does.
-    Whole {
-        key: Option<&'static str>,
-    },
-    Delete,
-    MoveTo(PathBuf),
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Outcome {
-    pub status: Status,
-    pub exit_code: Option<i32>,
-    /// The output or the error, without the host's wrapping.
-    pub text: String,
-    /// The payload leaves it out, as one typed by hand may.
-    pub omitted: bool,
-    /// The model was shown less than the tool produced.
-    pub truncated: bool,
-    /// The host has moved it to a file, and shows the model only a preview.
-    pub paged: bool,
-    /// The lines that a read tool says it showed.
-    pub lines: Option<Lines>,
-    /// The host would show the model another text if we handed one back.
-    pub rewritable: bool,
-    /// Where the shell now is, if the result says.
-    pub shell_dir: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Status {
-    #[default]
-    Succeeded,
-    /// A tool's error, or a command's non-zero exit.
-    Failed,
-    /// It went on in the background.
-    Running,
-    /// It ended, and the host does not say how.
-    Unknown,
-    /// It never ran: a hook or the user refused it.
-    Blocked,
 }

@@ -1,67 +1,92 @@
-//! Hashes that overlook what does not matter: a call's wording and a result's timings.
+//! Hashes that tell whether a call, or a result, is the same as an earlier one.
+//!
+//! They overlook what differs without mattering: a call's description and timeout, and the timings and
+//! process ids in a result. State stores them, so what goes into a hash must not change between releases.
 
 use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Action, Call, Outcome, Status};
-use crate::util::secrets;
-use crate::util::text::{self, among};
+use super::call::{Action, Call};
+use super::outcome::{Outcome, Status};
+use crate::util::hash;
 
 /// Arguments that say nothing about what a call does.
-const INCIDENTAL: &str = "timeout timeoutMs timeout_ms timeout_seconds yield_time_ms explanation instruction \
-    security_risk";
+const INCIDENTAL_KEYS: &[&str] = &[
+    "timeout",
+    "timeoutMs",
+    "timeout_ms",
+    "timeout_seconds",
+    "yield_time_ms",
+    "explanation",
+    "instruction",
+    "security_risk",
+];
+/// Arguments in which the model usually just describes its call.
+const DESCRIPTION_KEYS: &[&str] = &["description", "summary"];
+
+/// These go around each value, so that `["ab"]` and `["a", "b"]` differ.
+const VALUE_START: &[u8] = b"\x02";
+const VALUE_END: &[u8] = b"\x03";
+
+/// A number before one of these is a duration.
+const TIME_UNITS: &[&[u8]] = &[
+    b"ns",
+    b"us",
+    b"ms",
+    b"milliseconds",
+    b"s",
+    b"sec",
+    b"secs",
+    b"second",
+    b"seconds",
+    b"m",
+    b"min",
+    b"minutes",
+];
+/// A number after one of these, in any case, is an id of a process or a duration.
+const VOLATILE_LABELS: &[&[u8]] = &[
+    b"node",
+    b"pid",
+    b"pgid",
+    b"ppid",
+    b"process",
+    b"thread",
+    b"duration",
+    b"elapsed",
+    b"time",
+    b"ms",
+    b"took",
+];
+/// What may stand between a label and its number, and how much of it.
+const GAP_BYTES: &[u8] = b" :=\"#([";
+const MAX_GAP: usize = 4;
+/// A word is read no further than this, which is more than the longest unit or label.
+const MAX_WORD: usize = 13;
+/// A hexadecimal number that is longer than this, with its `0x`, is taken for an address in memory.
+const LONGEST_HEX_CONSTANT: usize = 8;
 
 impl Call {
-    /// The same for the same tool and arguments, whatever their order, description and timeout.
+    /// A hash of the tool and its arguments, whatever their order, description and timeout.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = Xxh3Default::new();
         hasher.update(self.tool.as_bytes());
-        // For an unknown tool a description may well be the content: that of a ticket, say.
-        let may_be_content = matches!(self.action, Action::Inert) || self.input.len() == 1;
-        let matters = |key: &str| {
-            !among(key, INCIDENTAL) && (may_be_content || !among(key, "description summary"))
-        };
-        feed_fields(
-            &mut hasher,
-            self.input.iter().filter(|(key, _)| matters(key)),
-        );
+        let arguments = self.input.iter().filter(|(key, _)| self.depends_on(key));
+        hash_fields(&mut hasher, arguments);
         hasher.digest()
     }
 
-    /// What the call is about, for people: its command, path or address.
-    pub fn summary(&self) -> String {
-        match &self.action {
-            Action::Shell(shell) => shell.command.clone(),
-            Action::Read { path, .. } => path.display().to_string(),
-            Action::Edit(changes) => changes
-                .iter()
-                .map(|it| it.path.display().to_string())
-                .collect::<Vec<_>>()
-                .join(" "),
-            Action::Fetch { url } => url.clone(),
-            _ => {
-                let arguments = self.input.iter().take(8);
-                let shown =
-                    arguments.map(|(key, value)| format!("{key}={}", self.brief(key, value)));
-                shown.collect::<Vec<_>>().join(" ")
-            }
+    /// Whether the argument `key` bears on what the call does.
+    fn depends_on(&self, key: &str) -> bool {
+        if DESCRIPTION_KEYS.contains(&key) {
+            // For a to-do list, or as the only argument, a description is the content itself.
+            return matches!(self.action, Action::Inert) || self.input.len() == 1;
         }
-    }
-
-    /// An argument's value. A secret is masked here, where it is still known how far it goes.
-    fn brief(&self, key: &str, value: &Value) -> String {
-        let is_stored_secret = key == "value" && self.tool.to_ascii_lowercase().contains("secret");
-        if is_stored_secret || secrets::is_secret_name(key) {
-            return secrets::MASK.to_owned();
-        }
-        match value {
-            Value::String(text) => text.chars().take(1000).collect(),
-            other => other.to_string(),
-        }
+        !INCIDENTAL_KEYS.contains(&key)
     }
 }
 
-fn feed_fields<'v>(
+/// Hashes fields in the order of their keys. One that is null counts as absent.
+fn hash_fields<'v>(
     hasher: &mut Xxh3Default,
     fields: impl Iterator<Item = (&'v String, &'v Value)>,
 ) {
@@ -69,121 +94,109 @@ fn feed_fields<'v>(
     fields.sort_unstable_by_key(|(key, _)| *key);
     for (key, value) in fields {
         hasher.update(key.as_bytes());
-        feed(hasher, value);
+        hash_value(hasher, value);
     }
 }
 
-fn feed(hasher: &mut Xxh3Default, value: &Value) {
-    hasher.update(b"\x02");
+fn hash_value(hasher: &mut Xxh3Default, value: &Value) {
+    hasher.update(VALUE_START);
     match value {
-        Value::Object(fields) => feed_fields(hasher, fields.iter()),
-        Value::Array(items) => items.iter().for_each(|item| feed(hasher, item)),
+        Value::Object(fields) => hash_fields(hasher, fields.iter()),
+        Value::Array(items) => {
+            for item in items {
+                hash_value(hasher, item);
+            }
+        }
         Value::String(text) => hasher.update(text.as_bytes()),
         other => hasher.update(other.to_string().as_bytes()),
     }
-    hasher.update(b"\x03");
+    hasher.update(VALUE_END);
 }
 
 impl Outcome {
-    /// The same for the same result, timings, clock times, addresses and process ids aside.
+    /// A hash of the text, without the numbers that differ in every run, and of whether the call failed.
     pub fn fingerprint(&self) -> u64 {
-        let bytes = self.text.as_bytes();
-        let mut steady = Vec::with_capacity(bytes.len() + 1);
-        let mut rest = bytes;
+        let mut stable = Vec::with_capacity(self.text.len() + 1);
+        let mut rest = self.text.as_bytes();
         while let Some(start) = rest.iter().position(u8::is_ascii_digit) {
-            steady.extend_from_slice(&rest[..start]);
-            rest = &rest[start..];
-            let is_address = rest.starts_with(b"0x");
-            let continues = |byte: &u8| {
-                if is_address {
-                    byte.is_ascii_alphanumeric()
-                } else {
-                    byte.is_ascii_digit() || b".:".contains(byte)
-                }
-            };
-            let (number, after) =
-                rest.split_at(rest.iter().take_while(|byte| continues(byte)).count());
-            if !(is_address && number.len() > 8 || is_volatile(&steady, number, after)) {
-                steady.extend_from_slice(number);
+            let (before, from_number) = rest.split_at(start);
+            let (number, after) = from_number.split_at(number_length(from_number));
+            stable.extend_from_slice(before);
+            if !is_volatile(&stable, number, after) {
+                stable.extend_from_slice(number);
             }
             rest = after;
         }
-        steady.extend_from_slice(rest);
-        steady.push(u8::from(self.status == Status::Failed));
-        text::hash(steady)
+        stable.extend_from_slice(rest);
+        stable.push(u8::from(self.status == Status::Failed));
+        hash::stable(stable)
     }
 }
 
+/// The length of the number at the start of `text`. `0x7f`, `1.5` and `10:01:02` are one number each.
+fn number_length(text: &[u8]) -> usize {
+    let bytes = text.iter();
+    if text.starts_with(b"0x") {
+        return bytes
+            .take_while(|byte| byte.is_ascii_alphanumeric())
+            .count();
+    }
+    bytes
+        .take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b':'))
+        .count()
+}
+
+/// Whether `number` is an address, a time of day, a duration or a process id, to judge by the text around it.
 fn is_volatile(before: &[u8], number: &[u8], after: &[u8]) -> bool {
-    const UNITS: [&[u8]; 12] = [
-        b"s",
-        b"ms",
-        b"us",
-        b"ns",
-        b"m",
-        b"sec",
-        b"secs",
-        b"second",
-        b"seconds",
-        b"min",
-        b"milliseconds",
-        b"minutes",
-    ];
-    const LABELS: [&[u8]; 11] = [
-        b"node",
-        b"pid",
-        b"pgid",
-        b"ppid",
-        b"process",
-        b"thread",
-        b"duration",
-        b"elapsed",
-        b"time",
-        b"ms",
-        b"took",
-    ];
-    let after = after.strip_prefix(b" ").unwrap_or(after);
-    let unit = &after[..after
-        .iter()
-        .take(13)
-        .take_while(|byte| byte.is_ascii_alphabetic())
-        .count()];
-    let gap = before
-        .iter()
-        .rev()
-        .take(4)
-        .take_while(|byte| b" :=\"#([".contains(byte))
-        .count();
-    let before = &before[..before.len() - gap];
-    let label = &before[before.len()
-        - before
-            .iter()
-            .rev()
-            .take(9)
-            .take_while(|byte| byte.is_ascii_alphabetic())
-            .count()..];
-    let is_clock = matches!(
+    let is_address = number.starts_with(b"0x") && number.len() > LONGEST_HEX_CONSTANT;
+    let is_time_of_day = matches!(
         number,
         [_, _, b':', _, _, b':', _, _, ..] | [_, b':', _, _, b':', _, _, ..]
     );
-    is_clock
-        || UNITS.contains(&unit)
-        || LABELS.iter().any(|known| known.eq_ignore_ascii_case(label))
+    if is_address || is_time_of_day || TIME_UNITS.contains(&unit_at_start(after)) {
+        return true;
+    }
+    let label = label_at_end(before);
+    VOLATILE_LABELS
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(label))
+}
+
+/// The word that follows a number, directly or after one space.
+fn unit_at_start(text: &[u8]) -> &[u8] {
+    let text = text.strip_prefix(b" ").unwrap_or(text);
+    &text[..count_letters(text.iter())]
+}
+
+/// The word that precedes a number, as `pid` does in `pid: 41`.
+fn label_at_end(text: &[u8]) -> &[u8] {
+    let last_bytes = text.iter().rev().take(MAX_GAP);
+    let gap = last_bytes.take_while(|byte| GAP_BYTES.contains(byte));
+    let text = &text[..text.len() - gap.count()];
+    &text[text.len() - count_letters(text.iter().rev())..]
+}
+
+fn count_letters<'t>(bytes: impl Iterator<Item = &'t u8>) -> usize {
+    bytes
+        .take(MAX_WORD)
+        .take_while(|byte| byte.is_ascii_alphabetic())
+        .count()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn result(text: &str) -> u64 {
+        let outcome = Outcome {
+            text: text.into(),
+            ..Outcome::default()
+        };
+        outcome.fingerprint()
+    }
+
     #[test]
     fn timings_are_overlooked_and_counts_are_not() {
-        let result = |text: &str| {
-            Outcome {
-                text: text.into(),
-                ..Outcome::default()
-            }
-            .fingerprint()
-        };
         for (one, other) in [
             ("1 failed in 0.1s", "1 failed in 12.75s"),
             ("Time: 3 ms (pid 41)", "Time: 17 ms (pid 977)"),

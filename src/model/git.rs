@@ -1,7 +1,11 @@
 //! What git commands do to work that may not be saved anywhere else.
+//!
+//! Git has many spellings for one deed: `checkout -- a`, `restore a` and `reset --hard` all discard changes.
+//! `shell/` reduces a command to a [`GitAction`], and the repository is asked later which files that hits.
 
 use std::path::PathBuf;
 
+/// One thing that git does in one repository.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Git {
     /// Where git runs. Pathspecs are relative to it, and none at all means the whole work tree.
@@ -9,19 +13,19 @@ pub struct Git {
     pub action: GitAction,
 }
 
+/// What a git command does. `pathspecs` are the paths and patterns that it was given.
 #[derive(Clone, Debug, PartialEq)]
 pub enum GitAction {
     /// Overwrites the work tree's files from `source`, or from the index if there is none.
     Discard {
         pathspecs: Vec<String>,
         source: Option<String>,
+        /// The index is overwritten as well.
         staged_too: bool,
         spares: Spared,
     },
     /// Takes changes out of the index, and leaves the work tree.
-    Unstage {
-        pathspecs: Vec<String>,
-    },
+    Unstage { pathspecs: Vec<String> },
     /// `checkout NAME`, where only git can tell a revision from a path.
     CheckoutEither {
         name: String,
@@ -34,60 +38,54 @@ pub enum GitAction {
         ignored: Ignored,
     },
     /// Removes tracked files; unless forced, only those that are committed.
-    Remove {
-        pathspecs: Vec<String>,
-        force: bool,
-    },
+    Remove { pathspecs: Vec<String>, force: bool },
+    /// Puts changes aside. The flags are those of `--include-untracked`, `--all` and `--keep-index`.
     Stash {
         pathspecs: Vec<String>,
         untracked: bool,
         ignored: bool,
         keep_index: bool,
     },
-    /// `stash pop` or `stash apply`.
-    Unstash {
-        entry: String,
-        keep: bool,
-    },
-    /// `None` drops them all.
-    DropStash {
-        entry: Option<String>,
-    },
+    /// Brings back a stash entry. `stash apply` will `keep` the entry, and `stash pop` will not.
+    Unstash { entry: String, keep: bool },
+    /// Deletes a stash entry, or all of them if `entry` is `None`.
+    DropStash { entry: Option<String> },
+    /// Stages changes, and new files too if `untracked` is set.
     Add {
         pathspecs: Vec<String>,
         untracked: bool,
     },
     /// Commits what is staged, with every tracked file if `all`; or else `pathspecs` alone.
-    Commit {
-        all: bool,
-        pathspecs: Vec<String>,
-    },
-    Switch {
-        branch: Option<String>,
-    },
+    Commit { all: bool, pathspecs: Vec<String> },
+    /// Goes to another branch, which is `None` if it cannot be determined.
+    Switch { branch: Option<String> },
     /// Deletes branches whether they are merged or not.
     DeleteBranches(Vec<String>),
     /// Removes a work tree whatever it holds.
     RemoveWorktree(PathBuf),
-    Push {
-        refspecs: Vec<Refspec>,
-    },
+    /// Updates branches on a remote.
+    Push { refspecs: Vec<Refspec> },
 }
 
 impl GitAction {
+    /// Whether it can destroy work that is saved nowhere else.
     pub fn may_destroy(&self) -> bool {
-        use GitAction::{Add, Commit, Push, Remove, Stash, Switch, Unstage, Unstash};
-        !matches!(
-            self,
-            Add { .. }
-                | Commit { .. }
-                | Push { .. }
-                | Remove { force: false, .. }
-                | Stash { .. }
-                | Switch { .. }
-                | Unstage { .. }
-                | Unstash { .. }
-        )
+        match self {
+            GitAction::Discard { .. }
+            | GitAction::CheckoutEither { .. }
+            | GitAction::Clean { .. }
+            | GitAction::DropStash { .. }
+            | GitAction::DeleteBranches(_)
+            | GitAction::RemoveWorktree(_) => true,
+            GitAction::Remove { force, .. } => *force,
+            GitAction::Unstage { .. }
+            | GitAction::Stash { .. }
+            | GitAction::Unstash { .. }
+            | GitAction::Add { .. }
+            | GitAction::Commit { .. }
+            | GitAction::Switch { .. }
+            | GitAction::Push { .. } => false,
+        }
     }
 }
 
@@ -95,18 +93,24 @@ impl GitAction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spared {
     Nothing,
+    /// Files that are staged and were never committed.
     NewlyAdded,
-    /// Taking one side is how a conflict is resolved.
+    /// Files with a merge conflict, since taking one side is how that is resolved.
     Conflicts,
 }
 
+/// What `git clean` does with ignored files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ignored {
+    /// They stay.
     Kept,
+    /// They are removed with the untracked ones (`-x`).
     Too,
+    /// Only they are removed (`-X`).
     Only,
 }
 
+/// What a push does to one branch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refspec {
     /// The branch on the remote, which may hold a `*`. `None` is the current one.

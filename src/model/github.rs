@@ -6,7 +6,7 @@
 
 use serde_json::Value;
 
-use super::{Call, Input};
+use super::call::{Call, Input};
 use crate::util::url;
 
 /// The revision that is meant when none is named.

@@ -1,19 +1,25 @@
-//! The sizes that bound what is read and said.
+//! The sizes that bound what toolrail reads and says.
+//!
+//! A hook must answer quickly whatever it is given. The limits here are shared by several modules; one that
+//! concerns a single file is a constant in that file.
 
 const MIB: usize = 1 << 20;
 
+/// The size of what a host sends to a hook.
 pub const PAYLOAD_BYTES: usize = 64 * MIB;
-/// JSON values in a call, each of which takes some hundred bytes once parsed.
+/// The number of JSON values in a call. Each takes some hundred bytes once it is parsed.
 pub const PAYLOAD_VALUES: usize = 250_000;
+/// The length of a shell command.
 pub const COMMAND_BYTES: usize = MIB;
+/// The size of a policy file.
 pub const POLICY_BYTES: usize = MIB;
-/// Levels of subshells, substitutions, compound commands and wrappers.
+/// The levels of subshells, substitutions, compound commands and wrappers in a command.
 pub const NESTING: usize = 64;
-/// Characters in one message to the model; Hermes cuts there.
+/// The length of one message to the model. Hermes cuts off a longer one.
 pub const MESSAGE_CHARS: usize = 400;
 /// A longer file is not taken for a list of names; what it names is unknown.
 pub const LIST_BYTES: u64 = 64 << 10;
-/// When a hook answers with what it knows. `install` gives every hook 30 seconds.
+/// After this long a hook answers with what it knows. `install` gives every hook 30 seconds.
 pub const DEADLINE_SECONDS: u32 = 20;
 
 /// What draws on a call's work budget.

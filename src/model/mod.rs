@@ -1,21 +1,31 @@
-//! The vocabulary that every other module shares. No I/O.
+//! The vocabulary that every other module shares: types and their own methods, and no I/O.
+//!
+//! A host's payload is decoded to an [`Event`], which usually holds a [`Call`]. `shell/` predicts that call's
+//! [`Effects`], and the engine answers with a [`Verdict`].
 
+mod call;
 mod capabilities;
 mod cause;
 mod conventions;
 mod declaration;
 mod effect;
 mod event;
+mod file_kind;
+mod filter;
+mod find;
 mod fingerprint;
 mod git;
 pub mod github;
-mod layout;
 pub mod limits;
+mod message;
+mod outcome;
 mod role;
 mod search;
 mod target;
 mod verdict;
 
+pub use crate::util::LayoutHash;
+pub use call::{Action, Call, EditKind, FileEdit, Input, Shell, Timeout};
 pub use capabilities::{Capabilities, HostFolders};
 pub use cause::{Cause, CauseKind};
 pub use conventions::Conventions;
@@ -23,13 +33,14 @@ pub use declaration::{Declaration, DeclaredPath, DeclaredPrograms, NoDeclaration
 pub use effect::{
     Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, View, Word, Write, WriteKind,
 };
-pub use event::{
-    Action, Agent, Call, EditKind, Event, EventKind, FileEdit, Hook, Input, Outcome, Session,
-    Shell, Status, Timeout,
-};
+pub use event::{Agent, Event, EventKind, Hook, Session};
+pub use file_kind::FileKind;
+pub use filter::{Entries, Filter};
+pub use find::{Comparison, Find, FindTest};
 pub use git::{Git, GitAction, Ignored, Refspec, Spared};
-pub use layout::LayoutHash;
+pub use message::Message;
+pub use outcome::{Outcome, Status};
 pub use role::{Role, Roles};
-pub use search::{Entries, Filter, Search};
-pub use target::{Comparison, FileKind, Find, FindTest, Target};
-pub use verdict::{Decision, Lift, Message, Verdict, VerdictKind};
+pub use search::Search;
+pub use target::Target;
+pub use verdict::{Decision, Lift, Verdict, VerdictKind};

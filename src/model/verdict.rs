@@ -1,16 +1,14 @@
 //! What we tell a host, before its dialect is put on.
-
-use std::fmt;
+//!
+//! The engine makes one [`Verdict`] of all that the rules found in an event, and the host's file in `hosts/`
+//! encodes it.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Input, limits};
-use crate::util::text;
+use super::call::Input;
+use super::message::Message;
 
-const MAX_RULE_CHARS: usize = 60;
-/// However long the advice is, this much of what happened is shown.
-const SHORTEST_ACCOUNT_CHARS: usize = 90;
-
+/// Whether a call may go ahead, from the mildest answer to the strictest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Decision {
@@ -20,7 +18,7 @@ pub enum Decision {
     Deny,
 }
 
-/// Already fitted to the host's capabilities: an encoder delivers all that it finds here.
+/// The answer to one event. It is already fitted to the host's capabilities, so an encoder delivers all of it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Verdict {
     pub decision: Decision,
@@ -30,12 +28,14 @@ pub struct Verdict {
     pub input: Option<Input>,
     /// The text that the model should see instead of the output.
     pub output: Option<String>,
+    /// The denial also ends the agent's turn.
     pub end_turn: bool,
-    /// For the user, not the model: protection is degraded, or work is unverified.
+    /// What the user is told, and not the model: that protection is degraded, or work is unverified.
     pub warnings: Vec<String>,
 }
 
 impl Verdict {
+    /// A denial for one reason.
     pub fn deny(message: Message) -> Verdict {
         Verdict {
             decision: Decision::Deny,
@@ -124,65 +124,5 @@ impl Lift {
             Lift::Pause => "pause",
             Lift::Allow => "allow",
         }
-    }
-}
-
-/// `toolrail[rule]: What happened. Next: what to do.`
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Message {
-    pub rule: String,
-    pub what: String,
-    pub next: String,
-}
-
-impl Message {
-    pub fn new(
-        rule: impl Into<String>,
-        what: impl Into<String>,
-        next: impl Into<String>,
-    ) -> Message {
-        Message {
-            rule: rule.into(),
-            what: what.into(),
-            next: next.into(),
-        }
-    }
-
-    /// The message with each part as it is displayed. Where both do not fit, the account gives way
-    /// before the advice does.
-    pub fn shortened(&self) -> Message {
-        let rule = text::excerpt(&self.rule, MAX_RULE_CHARS);
-        let room = limits::MESSAGE_CHARS - "toolrail[]:  Next: ".len() - rule.chars().count();
-        let kept_for_account = self.what.chars().count().min(SHORTEST_ACCOUNT_CHARS);
-        let next = text::excerpt(&self.next, room - kept_for_account);
-        let what = text::excerpt(&self.what, room - next.chars().count());
-        Message { rule, what, next }
-    }
-
-    /// Reads back a message as it is displayed.
-    pub fn parse(shown: &str) -> Option<Message> {
-        let (rule, rest) = shown.strip_prefix("toolrail[")?.split_once("]: ")?;
-        let (what, next) = rest.split_once(" Next: ")?;
-        Some(Message::new(rule, what, next))
-    }
-}
-
-impl fmt::Display for Message {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Message { rule, what, next } = self.shortened();
-        write!(f, "toolrail[{rule}]: {what} Next: {next}")
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_message_keeps_its_shape_and_its_advice() {
-        let shown = Message::new("a-rule", "é\u{1b}[0m".repeat(500), "do this.").to_string();
-        assert_eq!(shown.chars().count(), limits::MESSAGE_CHARS);
-        assert!(shown.starts_with("toolrail[a-rule]: é") && shown.ends_with("… Next: do this."));
-        assert!(!shown.contains('\u{1b}'));
     }
 }

@@ -1,13 +1,16 @@
-//! Commands against their effects, on a small imaginary disk.
+//! Holds commands against their effects, on a small imaginary disk.
+//!
+//! Most tests are tables of a command and a [`summary`] of what it does. Other modules' tests use [`read`].
 
+use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 
 use super::{Disk, effects};
 use crate::model::{
-    Action, Call, EffectKind, Effects, FileKind, Input, Shell, Target, View, WriteKind,
-    limits::Work,
+    Action, Call, EffectKind, Effects, FileKind, Input, Shell, Target, View, limits::Work,
 };
 
+/// The files on the imaginary disk. The project is `/p`, where `link` also points to `src`.
 const FILES: [&str; 5] = [
     "/p/a.txt",
     "/p/b.txt",
@@ -16,9 +19,9 @@ const FILES: [&str; 5] = [
     "/p/src/y.py",
 ];
 
-struct Imaginary;
+struct ImaginaryDisk;
 
-impl Disk for Imaginary {
+impl Disk for ImaginaryDisk {
     fn home(&self) -> Option<&Path> {
         Some(Path::new("/home/u"))
     }
@@ -40,11 +43,11 @@ impl Disk for Imaginary {
             .iter()
             .map(Path::new)
             .find(|file| file.starts_with(path))?;
-        Some(if file == path {
-            FileKind::File
+        if file == path {
+            Some(FileKind::File)
         } else {
-            FileKind::Directory
-        })
+            Some(FileKind::Directory)
+        }
     }
 
     fn link_target(&self, path: &Path) -> Option<PathBuf> {
@@ -85,67 +88,79 @@ impl Disk for Imaginary {
     }
 }
 
+/// The effects of running `command` in the imaginary project.
 pub fn read(command: &str) -> Effects {
-    let action = Action::Shell(Shell {
+    let shell = Shell {
         command: command.into(),
         ..Shell::default()
-    });
-    effects(
-        &Call {
-            id: None,
-            stamp: None,
-            tool: "Bash".into(),
-            input: Input::new(),
-            action,
-        },
-        Path::new("/p"),
-        &Imaginary,
-    )
+    };
+    let call = Call {
+        id: None,
+        stamp: None,
+        tool: "Bash".into(),
+        input: Input::new(),
+        action: Action::Shell(shell),
+    };
+    effects(&call, Path::new("/p"), &ImaginaryDisk)
 }
 
-/// Everything but the runs, in a few words each.
+/// What `command` visibly reads, writes, deletes and reaches, and its hazards, in a few words each.
 fn summary(command: &str) -> String {
-    let name = |target: &Target| match target {
+    let effects = read(command);
+    let described: Vec<String> = effects.kinds().filter_map(describe).collect();
+    described.join("; ")
+}
+
+fn describe(effect: &EffectKind) -> Option<String> {
+    let description = match effect {
+        EffectKind::Read(read) if read.view != View::Hidden => {
+            format!("{:?} {} {:?}", read.view, name(&read.target), read.lines)
+        }
+        EffectKind::Write(write) => format!("{} {}", variant(&write.kind), name(&write.target)),
+        EffectKind::Delete { target, .. } => format!("Delete {}", name(target)),
+        EffectKind::Reach { host, .. } => format!("Reach {}", host.as_deref().unwrap_or("?")),
+        EffectKind::Hazard(hazard) => variant(hazard),
+        _ => return None,
+    };
+    Some(description)
+}
+
+/// The name of an enum's variant, without its fields.
+fn variant(value: &impl Debug) -> String {
+    let text = format!("{value:?}");
+    text.chars().take_while(char::is_ascii_alphabetic).collect()
+}
+
+/// A target's paths within the project, joined by `+`. An arrow leads to what it is if a variable is unset.
+fn name(target: &Target) -> String {
+    match target {
         Target::Unknown {
             written,
-            if_unset: Some(empty),
+            if_unset: Some(widened),
             ..
-        } => format!("{written}→{empty}"),
+        } => format!("{written}→{widened}"),
         Target::Unknown { .. } => "?".into(),
         Target::Found(_) | Target::GitListed { .. } => "found".into(),
-        known => known
-            .paths()
-            .iter()
-            .map(|path| path.to_string_lossy().replace("/p/", ""))
-            .collect::<Vec<_>>()
-            .join("+"),
-    };
-    let effects = read(command);
-    let words = effects.kinds().filter_map(|kind| match kind {
-        EffectKind::Read(read) if read.view != View::Hidden => Some(format!(
-            "{:?} {} {:?}",
-            read.view,
-            name(&read.target),
-            read.lines
-        )),
-        EffectKind::Write(write) if matches!(write.kind, WriteKind::Change { .. }) => {
-            Some(format!("Change {}", name(&write.target)))
+        known => {
+            let paths = known.paths().iter();
+            let names = paths.map(|path| path.to_string_lossy().replace("/p/", ""));
+            names.collect::<Vec<_>>().join("+")
         }
-        EffectKind::Write(write) => Some(format!("{:?} {}", write.kind, name(&write.target))),
-        EffectKind::Delete { target, .. } => Some(format!("Delete {}", name(target))),
-        EffectKind::Reach { host, .. } => Some(format!("Reach {}", host.as_deref().unwrap_or("?"))),
-        EffectKind::Hazard(hazard) => format!("{hazard:?}").split('(').next().map(str::to_owned),
-        _ => None,
-    });
-    words.collect::<Vec<_>>().join("; ")
+    }
 }
 
+/// Asserts that each command has the summary beside it, and reports all that do not.
 fn check(table: &[(&str, &str)]) {
-    let wrong = table
-        .iter()
-        .map(|(command, wanted)| (command, wanted, summary(command)));
-    let wrong: Vec<_> = wrong.filter(|(_, wanted, got)| got != *wanted).collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
+    let mut failures = Vec::new();
+    for (command, expected) in table {
+        let actual = summary(command);
+        if actual != *expected {
+            failures.push(format!(
+                "{command}\n  expected: {expected}\n  actual: {actual}"
+            ));
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]
@@ -286,16 +301,17 @@ fn copies_and_moves_name_what_they_overwrite() {
     ]);
 }
 
+/// Whether the success of `command` proves that the program `check` succeeded.
+fn proves_check(command: &str) -> bool {
+    let effects = read(command);
+    effects
+        .chain(effects.proven)
+        .filter_map(|index| effects.run_at(index))
+        .any(|run| run.program == "check")
+}
+
 #[test]
 fn success_is_proven_only_where_the_status_survives() {
-    let proves = |command: &str| {
-        let effects = read(command);
-        effects.chain(effects.proven).any(|index| {
-            effects
-                .run_at(index)
-                .is_some_and(|run| run.program == "check")
-        })
-    };
     for command in [
         "check",
         "cd src && A=1 check 2>&1 && echo ok",
@@ -303,7 +319,7 @@ fn success_is_proven_only_where_the_status_survives() {
         "timeout 9 sh -c check",
         "check || exit 1; echo",
     ] {
-        assert!(proves(command), "{command}");
+        assert!(proves_check(command), "{command}");
     }
     for command in [
         "check | tail",
@@ -314,7 +330,7 @@ fn success_is_proven_only_where_the_status_survives() {
         "a || check",
         "if check; then echo; fi",
     ] {
-        assert!(!proves(command), "{command}");
+        assert!(!proves_check(command), "{command}");
     }
 }
 
@@ -323,38 +339,34 @@ fn nesting_is_read_up_to_its_limit() {
     // The main thread, on which hooks run, has more stack than a test's.
     std::thread::Builder::new()
         .stack_size(8 << 20)
-        .spawn(nest)
+        .spawn(check_nesting)
         .unwrap()
         .join()
         .unwrap();
 }
 
-fn nest() {
-    for (open, close) in [
-        ("( ", " )"),
-        ("echo $(", ")"),
-        ("{ ", "; }"),
-        ("env ", ""),
-        ("echo ${x:-$(", ")}"),
+fn check_nesting() {
+    for (open, close, deepest) in [
+        ("( ", " )", 64),
+        ("echo $(", ")", 64),
+        ("{ ", "; }", 64),
+        ("env ", "", 64),
+        // Each of these is two levels.
+        ("echo ${x:-$(", ")}", 32),
     ] {
-        let nested = |depth: usize| {
-            read(&format!(
-                "{}rm z{}",
-                open.repeat(depth),
-                close.repeat(depth)
-            ))
-        };
-        let within = nested(if open.contains("${") { 32 } else { 64 });
+        let within = read(&nested_deletion(open, close, deepest));
         assert!(within.past_limit.is_none(), "{open}");
-        assert!(
-            within
-                .kinds()
-                .any(|kind| matches!(kind, EffectKind::Delete { .. })),
-            "{open}"
-        );
-        assert!(
-            nested(65).past_limit.is_some() && nested(5000).past_limit.is_some(),
-            "{open}"
-        );
+        let deletes = within
+            .kinds()
+            .any(|kind| matches!(kind, EffectKind::Delete { .. }));
+        assert!(deletes, "{open}");
+        for depth in [65, 5000] {
+            let beyond = read(&nested_deletion(open, close, depth));
+            assert!(beyond.past_limit.is_some(), "{open}");
+        }
     }
+}
+
+fn nested_deletion(open: &str, close: &str, depth: usize) -> String {
+    format!("{}rm z{}", open.repeat(depth), close.repeat(depth))
 }

@@ -2,6 +2,7 @@
 
 pub mod glob;
 pub mod hash;
+mod layout;
 pub mod nesting;
 pub mod paths;
 pub mod secrets;
@@ -9,4 +10,5 @@ pub mod text;
 mod time;
 pub mod url;
 
+pub use layout::LayoutHash;
 pub use time::Time;

@@ -8,9 +8,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::util::nesting::{self, Language};
-use crate::util::text;
+use super::hash;
+use super::nesting::{self, Language};
 
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+/// A hash of a file's content that stays the same when the file is only reformatted.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum LayoutHash {
@@ -28,10 +31,12 @@ impl LayoutHash {
         Self::in_language(Language::of(path), content, 0)
     }
 
+    /// The hash of `content`, whose indentation counts if there is a `language`.
+    ///
     /// `unread` stands in for the part of a large file that is not in `content`. Otherwise it is 0.
     pub fn in_language(language: Option<Language>, content: &[u8], unread: u64) -> LayoutHash {
-        let content = content.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(content);
-        let text = text::hash(without_layout(content)) ^ unread;
+        let content = content.strip_prefix(BYTE_ORDER_MARK).unwrap_or(content);
+        let text = hash::stable(without_layout(content)) ^ unread;
         match language {
             Some(language) => LayoutHash::Nested {
                 text,
@@ -46,21 +51,25 @@ impl LayoutHash {
             LayoutHash::Flat(text) | LayoutHash::Nested { text, .. } => text,
         }
     }
+
+    fn nesting(self) -> Option<u64> {
+        match self {
+            LayoutHash::Flat(_) => None,
+            LayoutHash::Nested { nesting, .. } => Some(nesting),
+        }
+    }
 }
 
 /// Nesting is compared only if both hashes have it. So what a session saw before an upgrade is
 /// still current after it. That makes the relation intransitive, which is why there is no `Eq`.
 impl PartialEq for LayoutHash {
     fn eq(&self, other: &LayoutHash) -> bool {
-        match (self, other) {
-            (
-                LayoutHash::Nested { nesting: ours, .. },
-                LayoutHash::Nested {
-                    nesting: theirs, ..
-                },
-            ) if ours != theirs => false,
-            _ => self.text() == other.text(),
+        if let (Some(ours), Some(theirs)) = (self.nesting(), other.nesting())
+            && ours != theirs
+        {
+            return false;
         }
+        self.text() == other.text()
     }
 }
 
@@ -79,6 +88,7 @@ impl fmt::Display for LayoutHash {
     }
 }
 
+/// `content` without white space and trailing commas, and with double quotes for single ones.
 fn without_layout(content: &[u8]) -> Vec<u8> {
     let mut plain = Vec::with_capacity(content.len());
     for &byte in content.iter().filter(|byte| !byte.is_ascii_whitespace()) {
@@ -172,7 +182,8 @@ mod tests {
 
     #[test]
     fn a_hash_that_was_stored_as_a_number_still_matches() {
-        let stored: LayoutHash = serde_json::from_str(&text::hash("ifa:b()").to_string()).unwrap();
+        let stored: LayoutHash =
+            serde_json::from_str(&hash::stable("ifa:b()").to_string()).unwrap();
         assert_eq!(stored, hash("a.py", "if a:\n    b()\n"));
         assert_ne!(stored, hash("a.py", "if a:\n    c()\n"));
     }

@@ -1,0 +1,80 @@
+//! The effects of the tools that read, search and edit files.
+
+use std::path::Path;
+
+use crate::model::{Call, EditKind, Lines, Search, View, WriteKind};
+use crate::shell::interpreter::Interpreter;
+use crate::shell::programs;
+use crate::shell::value::Value;
+
+/// A tool's path as a word for the interpreter. Tools expand a leading `~`, and nothing else.
+pub fn value_of(interpreter: &Interpreter, path: &Path) -> Value {
+    if let Ok(rest) = path.strip_prefix("~")
+        && let Some(home) = interpreter.disk.real.home()
+    {
+        return Value::known(home.join(rest).to_string_lossy());
+    }
+    Value::known(path.to_string_lossy())
+}
+
+/// Notes that a tool shows the model these lines of the file at `path`.
+pub fn read(interpreter: &mut Interpreter, path: &Path, lines: Lines) {
+    show(interpreter, &value_of(interpreter, path), lines);
+}
+
+/// Like [`read`], for a name that needs no expansion.
+pub fn show(interpreter: &mut Interpreter, file: &Value, lines: Lines) {
+    let content = interpreter.read(file, lines, View::Shown, None);
+    interpreter.deliver(&content, None);
+}
+
+/// Notes that a tool shows the model the lines under `root` that match a search.
+pub fn search(interpreter: &mut Interpreter, root: &Path, search: Search) {
+    let root = value_of(interpreter, root);
+    let matches = interpreter.read(&root, Lines::Some, View::Matches, Some(search));
+    interpreter.deliver(&matches, None);
+}
+
+/// What a call of a host's search tool looks for, and in which files.
+pub fn search_of(call: &Call, glob: Option<&str>, cwd: &Path) -> Search {
+    let file_type = call.text_argument("type");
+    Search {
+        patterns: search_patterns(call),
+        filters: programs::search_filters::of_tool(glob.unwrap_or_default(), file_type),
+        everywhere: call.has_flag("no_ignore"),
+        dir: Some(cwd.to_owned()),
+    }
+}
+
+fn search_patterns(call: &Call) -> Vec<String> {
+    let Some(pattern) = call.text_argument("pattern") else {
+        return Vec::new();
+    };
+    // We match a line at a time, so a pattern that spans lines counts as unknown.
+    if call.has_flag("multiline") {
+        return Vec::new();
+    }
+    // Hosts differ on case and on fixed strings, so the pattern is read in each way.
+    let as_fixed_string = regex_lite::escape(pattern);
+    vec![format!("(?i){pattern}"), format!("(?i){as_fixed_string}")]
+}
+
+/// Notes that a tool edits the file at `path`.
+pub fn edit(interpreter: &mut Interpreter, path: &Path, kind: &EditKind) {
+    let file = value_of(interpreter, path);
+    match kind {
+        EditKind::Anchored { anchors } => {
+            let anchors = anchors.clone();
+            interpreter.write(&file, &WriteKind::Change { anchors });
+        }
+        EditKind::Whole { .. } => interpreter.write(&file, &WriteKind::Replace),
+        EditKind::Delete => interpreter.delete(&file, false),
+        EditKind::MoveTo(destination) => {
+            if let Some(from) = interpreter.path(&file)
+                && let Some(to) = interpreter.path(&value_of(interpreter, destination))
+            {
+                programs::move_file(interpreter, from, to, WriteKind::Replace);
+            }
+        }
+    }
+}
