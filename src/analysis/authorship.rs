@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::context::Context;
 use super::destruction;
 use super::loss::VcsStatus;
-use crate::model::{EffectKind, FileKind, Git, GitAction, LayoutHash, Nature, WriteKind};
+use crate::model::{EffectKind, FileKind, Git, GitAction, Nature, WriteKind};
 use crate::state::{Entry, Record, Scope, Wrote};
-use crate::util::{Time, paths};
+use crate::util::{LayoutHash, Time, paths};
 use crate::workspace::{Commits, Repository, Zone, files, is_cache};
 
 const MAX_NOTED: usize = 2000;

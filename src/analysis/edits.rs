@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::secret_files;
-use crate::model::{EffectKind, LayoutHash, Write, WriteKind};
+use crate::model::{EffectKind, Write, WriteKind};
 use crate::state::{Entry, Record, Scope, Seen};
-use crate::util::Time;
+use crate::util::{LayoutHash, Time};
 use crate::workspace::{Content, Zone, is_cache, is_generated};
 
 /// How many of the files that a call changes are looked at.

@@ -7,9 +7,8 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use super::files;
-use crate::model::LayoutHash;
-use crate::util::Time;
 use crate::util::nesting::Language;
+use crate::util::{LayoutHash, Time};
 
 /// Of a larger file only this much is read; its size stands in for the rest.
 const MAX_BYTES: u64 = 4 << 20;

@@ -14,7 +14,7 @@ use tempfile::NamedTempFile;
 use super::files;
 use super::machine::Workspace;
 use crate::model::FileKind;
-use crate::util::{Time, paths, text};
+use crate::util::{Time, hash, paths};
 
 /// Our own folder in the project.
 const OWN_FOLDER: &str = ".toolrail";
@@ -32,7 +32,7 @@ struct Document {
 impl Workspace {
     /// Where the text that is made from `source` belongs.
     pub fn document_path(&self, source: &[u8], extension: &str) -> PathBuf {
-        let hash = text::hash(source);
+        let hash = hash::stable(source);
         let relative = format!("{FOLDER}/{hash:0HASH_DIGITS$x}.{extension}");
         self.project.root.join(relative)
     }

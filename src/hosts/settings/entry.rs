@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{adapter, command, items, syntax};
 use crate::model::Hook;
-use crate::util::text;
+use crate::util::{hash, text};
 
 /// One hook that runs toolrail, or the plugin that loads such hooks.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -68,7 +68,7 @@ fn adapter_entries(source: &str) -> Vec<Entry> {
     };
     let program = text::shell_word(&program);
     // Any line of an adapter could disable it, so a changed adapter must have different entries.
-    let event = format!("adapter {:x}", text::hash(source));
+    let event = format!("adapter {:x}", hash::stable(source));
     Hook::ALL
         .into_iter()
         .map(|hook| Entry {

@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::repository::Repository;
-use crate::model::LayoutHash;
-use crate::util::Time;
+use crate::util::{LayoutHash, Time};
 use crate::workspace::refs;
 
 /// What a default branch is usually called, the likeliest first.
