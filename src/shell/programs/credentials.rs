@@ -1,6 +1,8 @@
 //! Where programs take credentials that no name gives away, as in `docker login -p …`.
 //!
 //! Options such as `--password` need no row: [`crate::util::secrets`] knows them by their names.
+//! The words come from `redact.rs`, which also reads prose and broken commands. They are thus bare
+//! spans of text, in which the program may stand anywhere, and not the arguments of a parsed run.
 
 use std::ops::Range;
 use std::path::Path;
@@ -22,27 +24,19 @@ enum Place {
     Input,
 }
 
+/// Where one program, or several, take a credential.
 struct Row {
     /// Empty for any program.
     programs: &'static [&'static str],
     /// One of these must follow the program, unless there are none. The place comes after it.
     after: &'static [&'static str],
     place: Place,
+    /// A command with `§` where the credential is, which a test has masked.
+    #[cfg_attr(not(test), allow(dead_code))]
+    example: &'static str,
 }
 
-const fn row(
-    programs: &'static [&'static str],
-    after: &'static [&'static str],
-    place: Place,
-) -> Row {
-    Row {
-        programs,
-        after,
-        place,
-    }
-}
-
-const ANY: &[&str] = &[];
+const ANY_PROGRAM: &[&str] = &[];
 const MYSQL: &[&str] = &[
     "mariadb",
     "mariadb-dump",
@@ -65,13 +59,15 @@ const WITH_LOGIN: &[&str] = &[
 ];
 
 const ROWS: &[Row] = &[
-    row(WITH_LOGIN, &["login"], Place::ValueOf(&["-p"])),
-    row(MYSQL, ANY, Place::ValueOf(&["-p"])),
-    row(MONGO, ANY, Place::ValueOf(&["-p"])),
-    row(&["cypher-shell", "twine"], ANY, Place::ValueOf(&["-p"])),
-    row(&["sshpass"], ANY, Place::FirstValueOf(&["-p"])),
-    row(&["7z", "7za", "rar", "unrar"], ANY, Place::ValueOf(&["-p"])),
-    row(
+    Row::new(WITH_LOGIN, Place::ValueOf(&["-p"]))
+        .after(&["login"])
+        .example("docker login -p §"),
+    Row::new(MYSQL, Place::ValueOf(&["-p"])).example("mysql -p§ app"),
+    Row::new(MONGO, Place::ValueOf(&["-p"])).example("mongosh -p §"),
+    Row::new(&["cypher-shell", "twine"], Place::ValueOf(&["-p"])).example("twine upload -p § dist"),
+    Row::new(&["sshpass"], Place::FirstValueOf(&["-p"])).example("sshpass -p § ssh -p 2222 build"),
+    Row::new(&["7z", "7za", "rar", "unrar"], Place::ValueOf(&["-p"])).example("7z x -p§ site.7z"),
+    Row::new(
         &[
             "bcp",
             "ipmitool",
@@ -81,12 +77,11 @@ const ROWS: &[Row] = &[
             "unzip",
             "zip",
         ],
-        ANY,
         Place::ValueOf(&["-P"]),
-    ),
-    row(
+    )
+    .example("unzip -P § site.zip"),
+    Row::new(
         &["curl"],
-        ANY,
         Place::ValueOf(&[
             "-u",
             "-U",
@@ -95,84 +90,73 @@ const ROWS: &[Row] = &[
             "--proxy-user",
             "--oauth2-bearer",
         ]),
-    ),
-    row(
+    )
+    .example("curl -b § example.com"),
+    Row::new(
         &["http", "https", "xh", "redis-cli", "valkey-cli"],
-        ANY,
         Place::ValueOf(&["-a"]),
-    ),
-    row(
-        &["redis-cli", "valkey-cli"],
-        &["AUTH", "auth", "requirepass"],
-        Place::OperandsAfter(0),
-    ),
-    row(
+    )
+    .example("redis-cli -a § ping"),
+    Row::new(&["redis-cli", "valkey-cli"], Place::OperandsAfter(0))
+        .after(&["AUTH", "auth", "requirepass"])
+        .example("redis-cli AUTH §"),
+    Row::new(
         &["ldapadd", "ldapmodify", "ldapsearch"],
-        ANY,
         Place::ValueOf(&["-w"]),
-    ),
-    row(&["smbclient"], ANY, Place::ValueOf(&["-U"])),
-    row(
+    )
+    .example("ldapsearch -w §"),
+    Row::new(&["smbclient"], Place::ValueOf(&["-U"])).example("smbclient -U §"),
+    Row::new(
         &["openssl"],
-        ANY,
         Place::ValueOf(&["-k", "-K", "-passin", "-passout", "-hmac"]),
-    ),
-    row(&["ssh-keygen"], ANY, Place::ValueOf(&["-N", "-P"])),
-    row(
-        &["security"],
-        &[
+    )
+    .example("openssl enc -k §"),
+    Row::new(&["ssh-keygen"], Place::ValueOf(&["-N", "-P"])).example("ssh-keygen -N §"),
+    Row::new(&["security"], Place::ValueOf(&["-w", "-p"]))
+        .after(&[
             "add-generic-password",
             "add-internet-password",
             "unlock-keychain",
-        ],
-        Place::ValueOf(&["-w", "-p"]),
-    ),
-    row(
-        &["htpasswd"],
-        &["-b", "-bc", "-cb", "-bB", "-Bb"],
-        Place::OperandsAfter(2),
-    ),
-    row(
-        &["htpasswd"],
-        &["-nb", "-bn", "-nbB", "-Bbn"],
-        Place::OperandsAfter(1),
-    ),
-    row(
-        &["cargo", "vault", "wandb"],
-        ANY,
-        Place::OperandsOf("login"),
-    ),
-    row(
-        &["vault"],
-        &["put", "patch", "write"],
-        Place::OperandsAfter(1),
-    ),
-    row(
-        &["ngrok"],
-        &["authtoken", "add-authtoken"],
-        Place::OperandsAfter(0),
-    ),
-    row(&["dotnet"], &["push"], Place::ValueOf(&["-k"])),
-    row(&["aws"], &["put-parameter"], Place::ValueOf(&["--value"])),
-    row(
-        &["kubectl", "oc"],
-        &["secret"],
-        Place::ValueOf(&["--from-literal"]),
-    ),
-    row(&["vercel"], &["env"], Place::Input),
-    row(&["sudo"], &["-S", "--stdin"], Place::Input),
-    row(&["chpasswd", "passwd"], ANY, Place::Input),
-    row(
-        ANY,
-        &[
+        ])
+        .example("security unlock-keychain -p §"),
+    Row::new(&["htpasswd"], Place::OperandsAfter(2))
+        .after(&["-b", "-bc", "-cb", "-bB", "-Bb"])
+        .example("htpasswd -b users ann §"),
+    Row::new(&["htpasswd"], Place::OperandsAfter(1))
+        .after(&["-nb", "-bn", "-nbB", "-Bbn"])
+        .example("htpasswd -nb ann §"),
+    Row::new(&["cargo", "vault", "wandb"], Place::OperandsOf("login")).example("cargo login §"),
+    Row::new(&["vault"], Place::OperandsAfter(1))
+        .after(&["put", "patch", "write"])
+        .example("vault kv put kv/app §"),
+    Row::new(&["ngrok"], Place::OperandsAfter(0))
+        .after(&["authtoken", "add-authtoken"])
+        .example("ngrok authtoken §"),
+    Row::new(&["dotnet"], Place::ValueOf(&["-k"]))
+        .after(&["push"])
+        .example("dotnet nuget push -k §"),
+    Row::new(&["aws"], Place::ValueOf(&["--value"]))
+        .after(&["put-parameter"])
+        .example("aws ssm put-parameter --value §"),
+    Row::new(&["kubectl", "oc"], Place::ValueOf(&["--from-literal"]))
+        .after(&["secret"])
+        .example("kubectl create secret generic app --from-literal §"),
+    Row::new(&["vercel"], Place::Input)
+        .after(&["env"])
+        .example("echo § | vercel env add DSN"),
+    Row::new(&["sudo"], Place::Input)
+        .after(&["-S", "--stdin"])
+        .example("echo § | sudo -S make"),
+    Row::new(&["chpasswd", "passwd"], Place::Input).example("echo § | chpasswd"),
+    Row::new(ANY_PROGRAM, Place::Input)
+        .after(&[
             "login",
             "--password-stdin",
             "--passphrase-fd",
             "--token-stdin",
             "--with-token",
-        ],
-        Place::Input,
-    ),
+        ])
+        .example("echo § | gh auth login"),
 ];
 
 /// Many programs have subcommands such as `secret set NAME VALUE` and `config set NAME VALUE`.
@@ -182,6 +166,11 @@ const SETTING_VERBS: &[&str] = &["config", "config:set", "env:set", "set", "sete
 const VALUE_OPTIONS: &[&str] = &["-b", "--body", "--data", "--value"];
 /// Programs that pass their arguments on to a pipe.
 const PRINTERS: &[&str] = &["echo", "printf", "yes"];
+
+/// A longer word with one dash is an option of its own.
+const MAX_CLUSTER_BYTES: usize = 6;
+/// After the `-p` of an unknown program, a shorter word is more likely something else.
+const MIN_PASSWORD_BYTES: usize = 6;
 
 /// The credentials among the words of a simple command. Its program may be any of them, since
 /// wrappers and prose can come first.
@@ -245,6 +234,23 @@ pub fn printed(words: &[Word]) -> Vec<Range<usize>> {
 }
 
 impl Row {
+    const fn new(programs: &'static [&'static str], place: Place) -> Row {
+        Row {
+            programs,
+            after: &[],
+            place,
+            example: "",
+        }
+    }
+
+    const fn after(self, after: &'static [&'static str]) -> Row {
+        Row { after, ..self }
+    }
+
+    const fn example(self, example: &'static str) -> Row {
+        Row { example, ..self }
+    }
+
     /// The words after the program and its subcommand, if the row is about this command.
     fn arguments<'w, 't>(&self, mut words: &'w [Word<'t>]) -> Option<&'w [Word<'t>]> {
         if !self.programs.is_empty() {
@@ -285,12 +291,15 @@ fn values_of<'t>(options: &[&str], words: &[Word<'t>]) -> impl Iterator<Item = W
 
 fn value_of<'t>(option: &str, word: Word<'t>, next: Option<&Word<'t>>) -> Option<Word<'t>> {
     let is_short = option.len() == 2;
-    match word.text.strip_prefix(option) {
-        Some("") => {}
+    let takes_next_word = match word.text.strip_prefix(option) {
+        Some("") => true,
         Some(rest) if rest.starts_with('=') => return Some(word.after(option.len() + 1)),
         Some(_) if is_short => return Some(word.after(option.len())),
-        None if is_short && is_cluster(word.text) && word.text.ends_with(&option[1..]) => {}
-        _ => return None,
+        Some(_) => false,
+        None => is_short && is_cluster(word.text) && word.text.ends_with(&option[1..]),
+    };
+    if !takes_next_word {
+        return None;
     }
     next.copied()
         .filter(|next| !next.text.starts_with('-') && !next.is_redirection())
@@ -298,7 +307,7 @@ fn value_of<'t>(option: &str, word: Word<'t>, next: Option<&Word<'t>>) -> Option
 
 /// Several short options in one word: `-sSu`.
 fn is_cluster(word: &str) -> bool {
-    word.len() <= 6 && word.bytes().skip(1).all(|byte| byte.is_ascii_alphabetic())
+    word.len() <= MAX_CLUSTER_BYTES && word.bytes().skip(1).all(|byte| byte.is_ascii_alphabetic())
 }
 
 /// In `docker run --name mysql -p 3306:3306`, the option is not MySQL's.
@@ -329,16 +338,22 @@ fn stored_secrets(arguments: &[Word]) -> Vec<Range<usize>> {
     let mut follows_option = false;
     for word in arguments.iter().take_while(|word| !word.is_redirection()) {
         let is_option = word.text.starts_with('-');
-        match word.text.split_once('=') {
-            _ if is_option => {}
-            Some((name, value)) if !value.trim_matches('=').is_empty() => {
-                found.push(word.after(name.len() + 1).place())
-            }
-            _ if follows_option => {}
-            _ if is_named => found.push(word.place()),
-            _ => is_named = true,
+        if is_option {
+            follows_option = !word.text.contains('=');
+            continue;
         }
-        follows_option = is_option && !word.text.contains('=');
+        // In Base64, a final `=` is padding.
+        if let Some((name, value)) = word.text.split_once('=')
+            && !value.trim_matches('=').is_empty()
+        {
+            found.push(word.after(name.len() + 1).place());
+        } else if !follows_option {
+            if is_named {
+                found.push(word.place());
+            }
+            is_named = true;
+        }
+        follows_option = false;
     }
     found
 }
@@ -369,7 +384,29 @@ fn login(words: &[Word]) -> Option<Range<usize>> {
         return is_login.then(|| user.after(name.len() + 1).place());
     }
     let password = words.windows(2).find(|pair| pair[0].text == "-p")?[1];
-    let is_password =
-        password.text.len() >= 6 && !password.text.starts_with('-') && !is_numeric(password.text);
+    let is_password = password.text.len() >= MIN_PASSWORD_BYTES
+        && !password.text.starts_with('-')
+        && !is_numeric(password.text);
     is_password.then(|| password.place())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ROWS;
+    use crate::shell::redact;
+
+    #[test]
+    fn each_example_loses_its_credential() {
+        // It does not look like a secret, so only its place can give it away.
+        const CREDENTIAL: &str = "marmalade";
+        for row in ROWS {
+            let masked = redact(&row.example.replace('§', CREDENTIAL));
+            let (before, after) = row.example.split_once('§').unwrap();
+            assert!(!masked.contains(CREDENTIAL), "{masked}");
+            assert!(
+                masked.starts_with(before) && masked.ends_with(after),
+                "{masked}"
+            );
+        }
+    }
 }
