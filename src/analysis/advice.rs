@@ -1,67 +1,74 @@
-//! Keeps a message from advising a command that the policy would refuse.
+//! Commands for a message to advise.
+//!
+//! A refusal must give a next step that would itself pass. So a rule asks [`may_advise`] before it
+//! names a command, or words its advice with [`if_allowed`].
 
 use std::path::Path;
 
 use super::context::Context;
-use crate::model::{Run, Word};
-use crate::policy::{CommandPattern, Level};
+use crate::model::Run;
+use crate::policy::Level;
+use crate::shell;
 
-/// Whether a command that only reads would pass, so that another rule may advise it.
+/// The most of a large file that an advised command shows.
+pub const PAGE_BYTES: u64 = 20_000;
+const PAGE_LINES: usize = 200;
+
+/// Whether the policy lets a command pass, given that it only reads.
 pub fn may_advise(cx: &Context, command: &str) -> bool {
-    let mut words = shlex::Shlex::new(command).map(|text| Word { text, known: true });
-    let program = words.next().map(|word| word.text).unwrap_or_default();
-    let run = Run {
-        spelled: program.clone(),
-        program,
-        args: words.collect(),
-        ..Run::default()
+    let run = shell::plain_run(shlex::Shlex::new(command));
+    is_allowed(cx, &run) && !is_denied(cx, &run)
+}
+
+fn is_allowed(cx: &Context, run: &Run) -> bool {
+    let shell = &cx.policy().shell;
+    let Some(allowed) = &shell.allow else {
+        return true;
     };
-    let (shell, is_it) = (&cx.policy().shell, |pattern: &CommandPattern| {
-        pattern.matches(&run)
-    });
-    let refusing = cx
-        .policy()
+    shell.read_only || allowed.iter().any(|pattern| pattern.matches(run))
+}
+
+fn is_denied(cx: &Context, run: &Run) -> bool {
+    let policy = cx.policy();
+    policy
         .team_rules
         .iter()
-        .filter(|rule| cx.policy().level(&rule.id).unwrap_or(rule.action) >= Level::Ask);
-    (shell.read_only
-        || shell
-            .allow
-            .as_ref()
-            .is_none_or(|allowed| allowed.iter().any(is_it)))
-        && !refusing
-            .flat_map(|rule| &rule.command)
-            .chain(&shell.deny)
-            .any(is_it)
+        .filter(|rule| policy.level(&rule.id).unwrap_or(rule.action) >= Level::Ask)
+        .flat_map(|rule| &rule.command)
+        .chain(&policy.shell.deny)
+        .any(|pattern| pattern.matches(run))
 }
 
-/// `lead` and the command, or nothing if that may not be advised.
-pub fn as_with(cx: &Context, lead: &str, command: &str) -> String {
-    if may_advise(cx, command) {
-        format!("{lead} `{command}`")
-    } else {
-        String::new()
+/// A clause of `lead` and the command, or nothing if the command may not be advised.
+pub fn if_allowed(cx: &Context, lead: &str, command: &str) -> String {
+    if !may_advise(cx, command) {
+        return String::new();
     }
+    format!("{lead} `{command}`")
 }
 
-pub const PAGE_LINES: usize = 200;
-
-pub const PAGE_BYTES: u64 = 20_000;
+/// A clause that says how to view a file, such as ", as with `cat a.md`". It may be empty.
+pub fn how_to_view(cx: &Context, path: &Path) -> String {
+    if_allowed(cx, ", as with", &viewing_command(cx, path))
+}
 
 /// A command that shows a file, or its start if `large-output` would refuse the whole.
-pub fn viewing_command(cx: &Context, path: &Path) -> String {
-    let (file, max) = (cx.word(path), cx.policy().output.max_bytes);
-    let Some(content) = cx.content(path).filter(|content| content.size > max) else {
+fn viewing_command(cx: &Context, path: &Path) -> String {
+    let file = cx.word(path);
+    let max_bytes = cx.policy().output.max_bytes;
+    let Some(content) = cx.content(path).filter(|content| content.size > max_bytes) else {
         return format!("cat {file}");
     };
-    let room = max.min(PAGE_BYTES);
-    let line_ends = content
+    let page_bytes = max_bytes.min(PAGE_BYTES);
+    let whole_lines = content
         .bytes
         .iter()
-        .zip(0..room)
-        .filter(|(byte, _)| **byte == b'\n');
-    match line_ends.take(PAGE_LINES).count() {
-        0 => format!("head -c {room} {file}"),
-        lines => format!("sed -n 1,{lines}p {file}"),
+        .take(page_bytes as usize)
+        .filter(|&&byte| byte == b'\n')
+        .take(PAGE_LINES)
+        .count();
+    if whole_lines == 0 {
+        return format!("head -c {page_bytes} {file}");
     }
+    format!("sed -n 1,{whole_lines}p {file}")
 }

@@ -1,11 +1,17 @@
 //! Whether a fetched page is an empty shell that scripts would fill.
+//!
+//! Many sites send only a script and an empty element, and build the page in the browser. A tool
+//! that runs no scripts then succeeds, although it has read nothing.
 
+/// A larger page is taken to have content.
 const MAX_SHELL_BYTES: usize = 1 << 20;
+/// This much text leaves room for a title, a spinner's label and a copyright line.
+const MAX_VISIBLE_BYTES: usize = 100;
+/// The same for a page that a tool has converted to text, with its white space.
+const MAX_CONVERTED_BYTES: usize = 300;
 
-/// Room for a title, a spinner's label and a copyright line.
-const MAX_VISIBLE: usize = 100;
-
-const MOUNT_POINTS: [&str; 6] = [
+/// How the elements that frameworks fill end their opening tag, without quotes and spaces.
+const MOUNT_POINTS: &[&str] = &[
     "id=root>",
     "id=app>",
     "id=__next>",
@@ -14,48 +20,61 @@ const MOUNT_POINTS: [&str; 6] = [
     "<app-root>",
 ];
 
-pub fn is_shell(page: &str) -> bool {
+/// Markup whose content a reader does not see.
+struct Invisible {
+    /// What follows its `<`.
+    start: &'static str,
+    end: &'static str,
+}
+
+#[rustfmt::skip]
+const INVISIBLE: &[Invisible] = &[
+    Invisible { start: "script", end: "</script>" },
+    Invisible { start: "style", end: "</style>" },
+    Invisible { start: "noscript", end: "</noscript>" },
+    Invisible { start: "title", end: "</title>" },
+    Invisible { start: "!--", end: "-->" },
+];
+
+/// Whether `page` has scripts and next to no text, or only asks for JavaScript.
+pub fn is_empty_shell(page: &str) -> bool {
     if page.len() > MAX_SHELL_BYTES {
         return false;
     }
     let page = page.trim_start().to_ascii_lowercase();
     if !page.contains("<script") {
-        // All that a reader which converts to text has left of one.
-        return page.len() < 3 * MAX_VISIBLE && page.contains("enable javascript");
+        return page.len() < MAX_CONVERTED_BYTES && page.contains("enable javascript");
     }
-    if !page.starts_with('<') && !page.starts_with("http/") && !page.contains("<html") {
+    let is_html = page.starts_with('<') || page.starts_with("http/") || page.contains("<html");
+    if !is_html {
         return false;
     }
-    let bare = page.replace(['"', '\'', ' ', '\n', '\r', '\t'], "");
-    let is_empty = |mount: &&str| {
-        bare.split_once(mount)
-            .is_some_and(|(_, rest)| rest.starts_with("</"))
-    };
-    match visible_text(&page[page.find('<').unwrap_or(0)..]).as_str() {
-        visible if MOUNT_POINTS.iter().any(is_empty) => visible.len() <= MAX_VISIBLE,
-        visible => {
-            page.contains("</body>")
-                && matches!(visible.trim_end_matches(['.', '…']), "" | "loading")
-        }
+    // The headers of the response may come first.
+    let visible = visible_text(&page[page.find('<').unwrap_or(0)..]);
+    if has_empty_mount_point(&page) {
+        return visible.len() <= MAX_VISIBLE_BYTES;
     }
+    page.contains("</body>") && matches!(visible.trim_end_matches(['.', '…']), "" | "loading")
 }
 
-/// Without white space.
+fn has_empty_mount_point(html: &str) -> bool {
+    let bare = html.replace(['"', '\'', ' ', '\n', '\r', '\t'], "");
+    MOUNT_POINTS
+        .iter()
+        .filter_map(|mount_point| bare.split_once(mount_point))
+        .any(|(_, after)| after.starts_with("</"))
+}
+
+/// The text that a reader would see, without white space.
 fn visible_text(html: &str) -> String {
-    const UNSEEN: [(&str, &str); 5] = [
-        ("script", "</script>"),
-        ("style", "</style>"),
-        ("noscript", "</noscript>"),
-        ("title", "</title>"),
-        ("!--", "-->"),
-    ];
-    let (mut visible, mut rest) = (String::new(), html);
+    let mut visible = String::new();
+    let mut rest = html;
     while let Some((text, tag)) = rest.split_once('<') {
         visible.extend(text.split_whitespace());
-        let end = UNSEEN
+        let end = INVISIBLE
             .iter()
-            .find(|(name, _)| tag.starts_with(name))
-            .map_or(">", |(_, end)| end);
+            .find(|markup| tag.starts_with(markup.start))
+            .map_or(">", |markup| markup.end);
         rest = tag.split_once(end).map_or("", |(_, after)| after);
     }
     visible.extend(rest.split_whitespace());

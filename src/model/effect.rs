@@ -1,6 +1,6 @@
 //! What a call would do, however it is spelled.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -290,6 +290,13 @@ impl Effects {
     /// The run that causes an effect. A file tool's effects have none.
     pub fn cause_of(&self, effect: &Effect) -> Option<&Run> {
         self.run_at(effect.by?)
+    }
+
+    /// Whether a write names this file.
+    pub fn writes_to(&self, path: &Path) -> bool {
+        self.writes()
+            .flat_map(|write| write.target.paths())
+            .any(|written| written == path)
     }
 
     /// Whether any of the runs has the role.

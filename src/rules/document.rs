@@ -1,11 +1,15 @@
+//! Keeps the raw bytes of a PDF, an image or another binary file from the model.
+//!
+//! The call is refused. For a PDF the engine also makes a Markdown copy, and
+//! [`describe_conversion`] then words the answer, which points the agent to that copy.
+
 use std::path::{Path, PathBuf};
 
 use super::finding::{Act, Finding};
 use super::rule::Rule;
-use crate::analysis::advice::as_with;
 use crate::analysis::{Context, advice};
-use crate::model::{Action, Call, Effect, EffectKind, Lines, Read, Run, Target, View};
-use crate::util::text::{self, among};
+use crate::model::{Action, Call, EffectKind, Effects, Lines, Read, Role, Run, Target, View};
+use crate::util::text;
 use crate::workspace::format::{self, Format};
 use crate::workspace::pdf::{self, Failure};
 
@@ -28,196 +32,215 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+/// Further files of one call are not looked at.
 const MAX_FILES: usize = 50;
-/// So few bytes are a look at the signature.
-const SIGNATURE_BYTES: u32 = 64;
-/// Read tools that show PDFs may show these too, and say so themselves if not.
+
+/// Read tools that show PDFs may show these too, and say so themselves if they cannot.
 const RICH_MEDIA: &[&str] = &[
     "doc", "docx", "xls", "xlsx", "pptx", "mp3", "wav", "aac", "flac", "ogg", "mp4", "mov",
 ];
 
-fn check(cx: &Context) -> Option<Finding> {
-    if cx.lacks_disk() && views(cx).next().is_some() {
-        return Some(Finding::not_judged());
-    }
-    let call = cx.before()?;
-    views(cx).take(MAX_FILES).find_map(|(path, read, run)| {
-        let format = cx.workspace().binary_format(path)?;
-        let is_rewritten = cx
-            .effects()
-            .writes()
-            .any(|write| write.target.paths().contains(path));
-        let finding = match format {
-            _ if is_rewritten || !prints_raw(cx, call, format, path, read, run) => return None,
-            Format::Pdf => Finding::deny(
-                format!("{} is a PDF, which cannot be read as text.", cx.show(path)),
-                "read its Markdown copy in .toolrail/documents/.",
-            )
-            .with(Act::Convert {
-                pdf: path.clone(),
-                tell,
-            }),
-            Format::Image(name) | Format::Binary(name) => {
-                let size = text::size(cx.workspace().metadata(&cx.workspace().real(path))?.len());
-                let next = match format {
-                    Format::Image(_) if cx.host().reads_images => {
-                        "open it with the tool that shows images.".into()
-                    }
-                    _ => format!(
-                        "use a program made for it{}.",
-                        as_with(
-                            cx,
-                            ", or see its start with",
-                            &format!("od -c -N 256 {}", cx.word(path))
-                        )
-                    ),
-                };
-                Finding::deny(
-                    format!("{} is {name} of {size}, not text.", cx.show(path)),
-                    next,
-                )
-            }
-        };
-        Some(finding.about([cx.show(path)]))
-    })
+/// A script with one of these prints something.
+const PRINTING_MARKS: &[&str] = &["print", "console.log", "stdout"];
+/// A script with one of these prints a file's size or an encoding of it, and not its bytes.
+const MEASURING_MARKS: &[&str] = &["len(", ".length", "base64"];
+/// The words of an import that brings in nothing which could make sense of a PDF.
+#[rustfmt::skip]
+const PLAIN_IMPORT_WORDS: &[&str] = &[
+    "import", "require", "from", "as", "sys", "os", "io", "re", "pathlib", "Path", "node", "fs",
+    "readFileSync",
+];
+
+/// A file whose content may come before the model as it is.
+struct ShownFile<'a> {
+    path: &'a Path,
+    view: View,
+    /// The program that reads it. A file tool's read has none.
+    reader: Option<&'a Run>,
 }
 
-/// The files whose content may come before the model as it is, each with the program that reads it.
-fn views<'a>(cx: &Context<'a>) -> impl Iterator<Item = (&'a PathBuf, &'a Read, Option<&'a Run>)> {
-    let effects = cx.effects();
-    let view = move |effect: &'a Effect| {
-        let EffectKind::Read(read) = &effect.kind else {
-            return None;
-        };
-        let run = effect.by.and_then(|index| effects.run_at(index));
-        let may_show = match read.view {
-            View::Shown => true,
-            View::Matches => matches!(read.target, Target::Path(_)),
-            // What a script does with a file that it has opened is not followed.
-            View::Hidden => read.lines == Lines::Some && run.is_some_and(is_interpreter),
-            View::Encoded | View::Uploaded => false,
-        };
-        may_show.then(|| {
-            read.target
-                .paths()
-                .iter()
-                .map(move |path| (path, read, run))
+fn check(cx: &Context) -> Option<Finding> {
+    let call = cx.before()?;
+    if cx.lacks_disk() && shown_files(cx.effects()).next().is_some() {
+        return Some(Finding::not_judged());
+    }
+    shown_files(cx.effects())
+        .take(MAX_FILES)
+        .find_map(|file| check_file(cx, call, &file))
+}
+
+fn check_file(cx: &Context, call: &Call, file: &ShownFile) -> Option<Finding> {
+    let path = file.path;
+    let format = cx.workspace().binary_format(path)?;
+    // What is on the disk now says nothing about a file that this call writes.
+    if cx.effects().writes_to(path) || !prints_raw_bytes(cx, call, file, format) {
+        return None;
+    }
+    let finding = match format {
+        Format::Pdf => pdf_refusal(cx, path),
+        Format::Image(name) | Format::Binary(name) => binary_refusal(cx, path, format, name)?,
+    };
+    Some(finding.about([cx.show(path)]))
+}
+
+/// The files that the call may show, except those that are named like source code.
+fn shown_files(effects: &Effects) -> impl Iterator<Item = ShownFile<'_>> {
+    let reads = effects.list.iter().filter_map(|effect| match &effect.kind {
+        EffectKind::Read(read) => Some((read, effects.cause_of(effect))),
+        _ => None,
+    });
+    reads
+        .filter(|(read, reader)| may_show(read, *reader))
+        .flat_map(|(read, reader)| {
+            let view = read.view;
+            let paths = read.target.paths().iter();
+            paths.map(move |path| ShownFile { path, view, reader })
         })
-    };
-    let list = if cx.is_before_call() {
-        &effects.list[..]
-    } else {
-        &[]
-    };
-    list.iter()
-        .filter_map(view)
-        .flatten()
-        .filter(|(path, ..)| !format::is_source(path))
+        .filter(|file| !format::is_source(file.path))
+}
+
+fn may_show(read: &Read, reader: Option<&Run>) -> bool {
+    match read.view {
+        View::Shown => true,
+        View::Matches => matches!(read.target, Target::Path(_)),
+        // What a script does with a file that it has opened is not followed.
+        View::Hidden => read.lines == Lines::Some && reader.is_some_and(is_interpreter),
+        View::Encoded | View::Uploaded => false,
+    }
 }
 
 fn is_interpreter(run: &Run) -> bool {
-    run.program.starts_with("python") || among(&run.program, "node deno ruby perl")
+    run.has_role(Role::InterpretsScripts)
 }
 
-fn prints_raw(
-    cx: &Context,
-    call: &Call,
-    format: Format,
-    path: &Path,
-    read: &Read,
-    run: Option<&Run>,
-) -> bool {
+fn prints_raw_bytes(cx: &Context, call: &Call, file: &ShownFile, format: Format) -> bool {
+    if matches!(call.action, Action::Read { .. }) {
+        return !read_tool_shows(cx, file.path, format);
+    }
+    if let Some(script) = script_that_reads(call, file) {
+        return format == Format::Pdf && only_prints(script);
+    }
+    if let Some(reader) = file.reader
+        && reader.has_role(Role::SparesBinaryContent)
+    {
+        return false;
+    }
+    // A PDF's text is compressed, so neither `strings` nor a search finds it.
+    if format == Format::Pdf {
+        return true;
+    }
+    file.view == View::Shown && !cx.effects().has_role(Role::MakesPrintable)
+}
+
+/// Whether the host's read tool can present such a file by itself.
+fn read_tool_shows(cx: &Context, path: &Path, format: Format) -> bool {
     let host = cx.host();
-    let script = match &call.action {
-        Action::Read { .. } => {
-            return match format {
-                Format::Pdf => !host.reads_pdf,
-                Format::Image(_) => !host.reads_images,
-                Format::Binary(_) => !(host.reads_pdf && format::has_extension(path, RICH_MEDIA)),
-            };
-        }
-        Action::Code { source } => Some(source),
-        Action::Shell(shell) => Some(&shell.command).filter(|_| run.is_some_and(is_interpreter)),
-        _ => None,
-    };
-    let makes_printable = |run: &Run| {
-        among(&run.program, "strings tr iconv")
-            || run.program == "cat" && run.args.iter().any(|word| among(&word.text, "-v -A -e -t"))
-    };
-    match script {
-        Some(script) => format == Format::Pdf && only_prints(script),
-        None if run.is_some_and(|run| run.program == "diff" || wants_signature(run)) => false,
-        None => {
-            format == Format::Pdf
-                || read.view == View::Shown && !cx.effects().runs().any(makes_printable)
-        }
+    match format {
+        Format::Pdf => host.reads_pdf,
+        Format::Image(_) => host.reads_images,
+        Format::Binary(_) => host.reads_pdf && format::has_extension(path, RICH_MEDIA),
     }
 }
 
-/// `head -c 8`
-fn wants_signature(run: &Run) -> bool {
-    let line = run.line();
-    let count = line
-        .split_once(" -c")
-        .and_then(|(_, rest)| rest.split_whitespace().next()?.parse::<u32>().ok());
-    among(&run.program, "head tail") && count.is_some_and(|count| count <= SIGNATURE_BYTES)
+/// The text that holds the script, if it is a script that opens the file.
+fn script_that_reads<'a>(call: &'a Call, file: &ShownFile) -> Option<&'a str> {
+    match &call.action {
+        Action::Code { source } => Some(source),
+        Action::Shell(shell) if file.reader.is_some_and(is_interpreter) => Some(&shell.command),
+        _ => None,
+    }
 }
 
 /// Whether a script prints, and has no library with which to make sense of a PDF first.
 fn only_prints(script: &str) -> bool {
-    const PLAIN: &str = "import require from as sys os io re pathlib Path node fs readFileSync";
-    let imports = script
-        .match_indices("import ")
-        .chain(script.match_indices("require("));
-    let mut names = imports
-        .filter_map(|(at, _)| script[at..].split([';', '\n', ')']).next())
-        .flat_map(|import| import.split(|c: char| !c.is_alphanumeric()));
-    let has = |marks: &[&str]| marks.iter().any(|mark| script.contains(mark));
-    has(&["print", "console.log", "stdout"])
-        && !has(&["len(", ".length", "base64"])
-        && names.all(|name| name.is_empty() || among(name, PLAIN))
+    PRINTING_MARKS.iter().any(|mark| script.contains(mark))
+        && !MEASURING_MARKS.iter().any(|mark| script.contains(mark))
+        && import_words(script).all(|word| PLAIN_IMPORT_WORDS.contains(&word))
 }
 
-fn tell(cx: &Context, pdf: &Path, converted: Result<PathBuf, Failure>) -> (String, String) {
-    let look = if cx.host().reads_pdf {
+/// The words of a script's imports, in Python or JavaScript.
+fn import_words(script: &str) -> impl Iterator<Item = &str> {
+    script
+        .match_indices("import ")
+        .chain(script.match_indices("require("))
+        .filter_map(|(at, _)| script[at..].split([';', '\n', ')']).next())
+        .flat_map(|import| import.split(|c: char| !c.is_alphanumeric()))
+        .filter(|word| !word.is_empty())
+}
+
+/// `name` says what the file is, as in "a PNG image".
+fn binary_refusal(cx: &Context, path: &Path, format: Format, name: &str) -> Option<Finding> {
+    let metadata = cx.workspace().metadata(&cx.workspace().real(path))?;
+    let size = text::size(metadata.len());
+    let what = format!("{} is {name} of {size}, not text.", cx.show(path));
+    if matches!(format, Format::Image(_)) && cx.host().reads_images {
+        return Some(Finding::deny(
+            what,
+            "open it with the tool that shows images.",
+        ));
+    }
+    let dump = format!("od -c -N 256 {}", cx.word(path));
+    let or_dump = advice::if_allowed(cx, ", or see its start with", &dump);
+    Some(Finding::deny(
+        what,
+        format!("use a program made for it{or_dump}."),
+    ))
+}
+
+/// This wording stands only where nothing is converted, as in a dry run.
+fn pdf_refusal(cx: &Context, path: &Path) -> Finding {
+    let refusal = Finding::deny(
+        format!("{} is a PDF, which cannot be read as text.", cx.show(path)),
+        "read its Markdown copy in .toolrail/documents/.",
+    );
+    refusal.with(Act::Convert {
+        pdf: path.to_owned(),
+        tell: describe_conversion,
+    })
+}
+
+/// What came of converting a PDF, and what to do next.
+fn describe_conversion(
+    cx: &Context,
+    pdf: &Path,
+    converted: Result<PathBuf, Failure>,
+) -> (String, String) {
+    let file = cx.show(pdf);
+    let look_or = if cx.host().reads_pdf {
         "open it with the read tool, which shows pages, or "
     } else {
         ""
     };
-    let (what, next) = match converted {
+    match converted {
         Ok(markdown) => (
             format!(
-                "is a PDF. Its text is now in {}, with a heading for each page",
+                "{file} is a PDF. Its text is now in {}, with a heading for each page.",
                 cx.show(&markdown)
             ),
-            format!(
-                "read that file{}.",
-                as_with(cx, ", as with", &advice::viewing_command(cx, &markdown))
-            ),
+            format!("read that file{}.", advice::how_to_view(cx, &markdown)),
         ),
         Err(Failure::Damaged) => (
-            "is a damaged PDF, from which no text could be taken".into(),
+            format!("{file} is a damaged PDF, from which no text could be taken."),
             "download it again, or ask the user for another copy.".into(),
         ),
         Err(Failure::Encrypted) => (
-            "is an encrypted PDF".into(),
+            format!("{file} is an encrypted PDF."),
             "ask the user for a copy that needs no password.".into(),
         ),
         Err(Failure::NoText) => (
-            "is a PDF with no text, only images".into(),
-            format!("{look}run an OCR program on it."),
+            format!("{file} is a PDF with no text, only images."),
+            format!("{look_or}run an OCR program on it."),
         ),
         Err(Failure::TooLong) => (
             format!(
-                "is a PDF that could not be converted in {} seconds",
+                "{file} is a PDF that could not be converted in {} seconds.",
                 pdf::TIME_LIMIT.as_secs()
             ),
-            format!("{look}extract a few pages at a time with a PDF tool."),
+            format!("{look_or}extract a few pages at a time with a PDF tool."),
         ),
         Err(Failure::Io(error)) => (
-            format!("is a PDF, and converting it failed: {error}"),
-            format!("{look}extract its text with a PDF tool such as pdftotext."),
+            format!("{file} is a PDF, and converting it failed: {error}."),
+            format!("{look_or}extract its text with a PDF tool such as pdftotext."),
         ),
-    };
-    (format!("{} {what}.", cx.show(pdf)), next)
+    }
 }

@@ -1,7 +1,12 @@
+//! Asks before a call destroys a database, a volume or anything else that no snapshot can hold.
+//!
+//! The catalog of programs marks such commands with a [`Hazard::Irreversible`], and
+//! [`sql::destroys`] judges statements. Both name the harm in words that complete "This would …".
+
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::Context;
-use crate::model::{EffectKind, Hazard};
+use crate::model::{Call, EffectKind, Hazard};
 use crate::policy::Level;
 use crate::sql;
 use crate::util::text;
@@ -34,43 +39,43 @@ pub static RULE: Rule = Rule {
 };
 
 /// The most characters that a message spends on a command from the policy.
-const COMMAND_CHARS: usize = 100;
+const MAX_QUOTED: usize = 100;
 
-/// What an effect destroys, in words that complete "This would …".
-fn harm(effect: &EffectKind) -> Option<String> {
+fn check(cx: &Context) -> Option<Finding> {
+    let call = cx.before()?;
+    let in_commands = cx.effects().kinds().find_map(harm_of_effect);
+    let harm = in_commands.or_else(|| harm_in_arguments(cx, call))?;
+    Some(Finding::ask(
+        format!("This would {harm}, which cannot be undone."),
+        "let the user decide, or find a narrower way that keeps what is there.",
+    ))
+}
+
+fn harm_of_effect(effect: &EffectKind) -> Option<String> {
     match effect {
-        EffectKind::Hazard(Hazard::Irreversible(what)) => Some((*what).to_owned()),
+        EffectKind::Hazard(Hazard::Irreversible(harm)) => Some((*harm).to_owned()),
         EffectKind::Hazard(Hazard::DeclaredIrreversible(command)) => {
-            Some(format!("run `{}`", text::excerpt(command, COMMAND_CHARS)))
+            Some(format!("run `{}`", text::excerpt(command, MAX_QUOTED)))
         }
         EffectKind::Sql(Some(statements)) => sql::destroys(statements).map(str::to_owned),
         _ => None,
     }
 }
 
-fn check(cx: &Context) -> Option<Finding> {
-    let call = cx.before()?;
-    let in_command = cx.effects().kinds().find_map(harm);
-    let is_sql_tool = || {
-        call.tool.contains("sql")
-            || cx
-                .policy()
-                .sql
-                .tools
-                .iter()
-                .any(|name| name.matches(&call.tool))
-    };
-    let given = call.input.iter().filter(|(key, _)| {
-        *key == "sql" || matches!(key.as_str(), "query" | "statement") && is_sql_tool()
-    });
-    let what = in_command.or_else(|| {
-        given
-            .filter_map(|(_, value)| value.as_str())
-            .find_map(sql::destroys)
-            .map(str::to_owned)
-    })?;
-    Some(Finding::ask(
-        format!("This would {what}, which cannot be undone."),
-        "let the user decide, or find a narrower way that keeps what is there.",
-    ))
+fn harm_in_arguments(cx: &Context, call: &Call) -> Option<String> {
+    call.input
+        .iter()
+        .filter(|(key, _)| holds_sql(cx, &call.tool, key))
+        .filter_map(|(_, value)| value.as_str())
+        .find_map(sql::destroys)
+        .map(str::to_owned)
+}
+
+/// Many tools take a `query`, so that name counts only for a tool that is known to take SQL.
+fn holds_sql(cx: &Context, tool: &str, argument: &str) -> bool {
+    match argument {
+        "sql" => true,
+        "query" | "statement" => tool.contains("sql") || cx.policy().sql.tools.matches(tool),
+        _ => false,
+    }
 }

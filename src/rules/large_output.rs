@@ -1,12 +1,15 @@
+//! Keeps one call from filling the model's context.
+//!
+//! Before a call, it refuses to print all of a file that is too large. After a call, it has the
+//! engine cut an output whose size could not be foreseen.
+
 use std::path::Path;
 
 use super::finding::{Act, Finding};
 use super::rule::Rule;
-use crate::analysis::Context;
-use crate::analysis::advice::as_with;
-use crate::analysis::advice::{PAGE_BYTES, viewing_command};
-use crate::model::{Action, Effect, EffectKind, Lines, Read, View};
-use crate::util::text::{self, among};
+use crate::analysis::{Context, advice};
+use crate::model::{Action, Call, Effect, EffectKind, Effects, Lines, Outcome, Read, Role, View};
+use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "large-output",
@@ -26,119 +29,124 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
-const ALL: usize = usize::MAX;
+/// Further files of one read are not looked at.
+const MAX_FILES: usize = 50;
 
-/// Whether judging this call takes a look at the disk.
-fn needs_disk(cx: &Context) -> bool {
-    cx.effects()
-        .list
-        .iter()
-        .any(|effect| view(cx, effect).is_some_and(|(_, most)| most == ALL))
+/// A read that shows all of a file, if the file has few enough lines.
+struct Printing<'a> {
+    read: &'a Read,
+    /// The most lines that it shows, or `None` if there is no limit.
+    max_lines: Option<usize>,
 }
 
 fn check(cx: &Context) -> Option<Finding> {
-    if cx.lacks_disk() && needs_disk(cx) {
+    if let Some((call, outcome)) = cx.after() {
+        return after_call(cx, call, outcome);
+    }
+    before_call(cx, cx.before()?)
+}
+
+fn before_call(cx: &Context, call: &Call) -> Option<Finding> {
+    if matches!(call.action, Action::Read { .. }) && cx.host().pages_reads {
+        return None;
+    }
+    let effects = cx.effects();
+    if cx.lacks_disk() && printings(effects).any(|printing| printing.max_lines.is_none()) {
         return Some(Finding::not_judged());
     }
-    let max = cx.policy().output.max_bytes;
-    let Some((call, outcome)) = cx.after() else {
-        let mut views = cx
-            .effects()
-            .list
-            .iter()
-            .filter_map(|effect| view(cx, effect));
-        return views.find_map(|(read, most)| {
-            read.target
-                .paths()
-                .iter()
-                .take(50)
-                .find_map(|path| whole_file(cx, path, read.view, most))
-        });
-    };
+    printings(effects).find_map(|printing| {
+        let mut paths = printing.read.target.paths().iter().take(MAX_FILES);
+        paths.find_map(|path| check_file(cx, path, &printing))
+    })
+}
+
+fn after_call(cx: &Context, call: &Call, outcome: &Outcome) -> Option<Finding> {
     let size = outcome.text.len() as u64;
-    if size <= max
-        || !outcome.rewritable
-        || outcome.paged
-        || matches!(call.action, Action::Read { .. })
-    {
+    if size <= cx.policy().output.max_bytes {
+        return None;
+    }
+    if !outcome.rewritable || outcome.paged || matches!(call.action, Action::Read { .. }) {
         return None;
     }
     let whole = cx.workspace().document_path(outcome.text.as_bytes(), "txt");
-    let what = format!(
-        "This output of {} is cut to its head and tail. The whole is in {}.",
-        text::size(size),
-        cx.show(&whole)
-    );
-    Some(
-        Finding::note(what, "search that file, or read a range of its lines.")
-            .with(Act::Cut { whole }),
-    )
+    Some(output_cut(cx, size, &whole).with(Act::Cut { whole }))
 }
 
-/// A read that may show a whole file, and the most lines that it would show.
-fn view<'a>(cx: &Context, effect: &'a Effect) -> Option<(&'a Read, usize)> {
+fn printings(effects: &Effects) -> impl Iterator<Item = Printing<'_>> {
+    effects
+        .list
+        .iter()
+        .filter_map(|effect| as_printing(effects, effect))
+}
+
+fn as_printing<'a>(effects: &Effects, effect: &'a Effect) -> Option<Printing<'a>> {
     let EffectKind::Read(read) = &effect.kind else {
         return None;
     };
-    if matches!(cx.before()?.action, Action::Read { .. }) && cx.host().pages_reads {
-        return None;
-    }
-    // After `jq .` or `xxd`, a range is no longer one of the file's own lines.
-    let counts_lines = || {
-        effect
-            .by
-            .and_then(|by| cx.effects().run_at(by))
-            .is_none_or(|run| among(&run.program, "head tail sed"))
+    let counts_own_lines = effects
+        .cause_of(effect)
+        .is_none_or(|run| run.has_role(Role::SelectsLines));
+    let max_lines = match (read.view, read.lines) {
+        (View::Shown | View::Encoded, Lines::All) => None,
+        (View::Shown, Lines::Range { first: 0 | 1, last }) if counts_own_lines => last,
+        (View::Shown, Lines::Last(count)) if counts_own_lines => Some(count),
+        _ => return None,
     };
-    match (read.view, read.lines) {
-        (View::Shown | View::Encoded, Lines::All) => Some((read, ALL)),
-        (View::Shown, Lines::Range { first: 0 | 1, last }) if counts_lines() => {
-            Some((read, last.unwrap_or(ALL)))
-        }
-        (View::Shown, Lines::Last(count)) if counts_lines() => Some((read, count)),
-        _ => None,
-    }
+    // A count that has saturated is no limit.
+    let max_lines = max_lines.filter(|&count| count < usize::MAX);
+    Some(Printing { read, max_lines })
 }
 
-fn whole_file(cx: &Context, path: &Path, view: View, most: usize) -> Option<Finding> {
-    let max = cx.policy().output.max_bytes;
-    let size = size_of(cx, path).filter(|&size| size > max)?;
-    let is_rewritten = cx
-        .effects()
-        .writes()
-        .any(|write| write.target.paths().iter().any(|it| it == path));
-    // A tool that shows images and PDFs does not pour their bytes.
-    if is_rewritten || !cx.through_shell() && cx.workspace().binary_format(path).is_some() {
+fn check_file(cx: &Context, path: &Path, printing: &Printing) -> Option<Finding> {
+    let workspace = cx.workspace();
+    let metadata = workspace.metadata(&workspace.real(path))?;
+    if !metadata.is_file() || metadata.len() <= cx.policy().output.max_bytes {
         return None;
     }
-    let (count, is_exact) = cx
-        .workspace()
-        .count_lines(path, most)
-        .filter(|&(_, all)| all || most == ALL)?;
+    // What is on the disk now says nothing about a file that this call writes.
+    if cx.effects().writes_to(path) {
+        return None;
+    }
+    // A tool that shows images and PDFs does not print their bytes.
+    if !cx.through_shell() && workspace.binary_format(path).is_some() {
+        return None;
+    }
+    let (count, is_exact) =
+        workspace.count_lines(path, printing.max_lines.unwrap_or(usize::MAX))?;
+    if !is_exact && printing.max_lines.is_some() {
+        return None;
+    }
+    let mut lines = text::count(count, "line");
+    if !is_exact {
+        lines.insert_str(0, "more than ");
+    }
+    let view = printing.read.view;
+    Some(file_too_large(cx, path, metadata.len(), &lines, view))
+}
+
+fn file_too_large(cx: &Context, path: &Path, size: u64, lines: &str, view: View) -> Finding {
+    let file = cx.show(path);
+    let max_bytes = cx.policy().output.max_bytes;
     let what = format!(
-        "{} has {} in {}{}, over the limit of {} for one call.",
-        cx.show(path),
+        "{file} has {} in {lines}, over the limit of {} for one call.",
         text::size(size),
-        if is_exact { "" } else { "more than " },
-        text::count(count, "line"),
-        text::size(max)
+        text::size(max_bytes)
     );
-    let next = match view {
-        View::Encoded => format!(
-            "add `| head -c {}`, or send the output to a file.",
-            max.min(PAGE_BYTES)
-        ),
-        _ => format!(
-            "search it, or read a range of its lines{}.",
-            as_with(cx, ", as with", &viewing_command(cx, path))
-        ),
+    let next = if view == View::Encoded {
+        let page_bytes = max_bytes.min(advice::PAGE_BYTES);
+        format!("add `| head -c {page_bytes}`, or send the output to a file.")
+    } else {
+        let how = advice::how_to_view(cx, path);
+        format!("search it, or read a range of its lines{how}.")
     };
-    Some(Finding::deny(what, next).about([cx.show(path)]))
+    Finding::deny(what, next).about([file])
 }
 
-fn size_of(cx: &Context, path: &Path) -> Option<u64> {
-    cx.workspace()
-        .metadata(&cx.workspace().real(path))
-        .filter(std::fs::Metadata::is_file)
-        .map(|file| file.len())
+fn output_cut(cx: &Context, size: u64, whole: &Path) -> Finding {
+    let what = format!(
+        "This output of {} is cut to its head and tail. The whole is in {}.",
+        text::size(size),
+        cx.show(whole)
+    );
+    Finding::note(what, "search that file, or read a range of its lines.")
 }

@@ -1,10 +1,16 @@
+//! Suggests the file that the agent probably meant, when a call fails on a path that is not there.
+//!
+//! Each file of the project gets a distance from the missing path: 0 for the same name, more for a
+//! typo or another extension, and more again in another folder. The nearest few are named.
+
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::finding::Finding;
 use super::rule::Rule;
 use super::scene::{Scene, Step};
 use crate::analysis::{Context, secret_files};
-use crate::model::{Action, EffectKind, Status, Target, WriteKind};
+use crate::model::{EffectKind, Outcome, Status, Target, WriteKind};
 use crate::policy::Level;
 use crate::util::{paths, text};
 use crate::workspace::{is_cache, is_generated};
@@ -27,143 +33,182 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+/// How many of a call's paths are looked at.
+const MAX_NEEDED: usize = 20;
+/// How many of the project's files are candidates, and how deep they are sought without git.
 const MAX_FILES: usize = 100_000;
 const MAX_DEPTH: usize = 12;
-/// A candidate's distance is that of its name, plus this if it is in another folder.
+const MAX_SUGGESTIONS: usize = 3;
+/// About how many characters the suggestions may take.
+const LIST_WIDTH: usize = 220;
+
+// The parts of a distance.
+const SAME_NAME: usize = 0;
+const LIKELY_TYPO: usize = 1;
+const OTHER_EXTENSION: usize = 2;
+const POSSIBLE_TYPO: usize = 3;
 const OTHER_FOLDER: usize = 2;
 const MAX_DISTANCE: usize = 4;
 
-fn check(cx: &Context) -> Option<Finding> {
-    if cx.lacks_disk() && !failed_paths(cx).is_empty() {
-        return Some(Finding::not_judged());
-    }
-    let missing = failed_paths(cx)
-        .into_iter()
-        .find(|path| cx.workspace().kind(path).is_none())?;
-    let is_inside = cx.workspace().project.relative(missing).is_some();
-    let folder = |path: &Path| path.parent().unwrap_or(path).to_string_lossy().into_owned();
-    let rank = |path: PathBuf| {
-        let elsewhere = if path.parent() == missing.parent() {
-            0
-        } else {
-            OTHER_FOLDER
-        };
-        let distance =
-            Some(name_distance(missing, &path)? + elsewhere).filter(|&it| it <= MAX_DISTANCE)?;
-        // A path outside the project is taken for one in it only if just its beginning is wrong.
-        let is_plausible = is_inside || missing.ends_with(cx.workspace().project.relative(&path)?);
-        is_plausible.then(|| {
-            (
-                distance,
-                strsim::levenshtein(&folder(missing), &folder(&path)),
-                path,
-            )
-        })
-    };
-    let mut ranked: Vec<_> = project_files(cx)
-        .into_iter()
-        .take(MAX_FILES)
-        .filter_map(rank)
-        .collect();
-    ranked.sort_unstable();
-    let best: Vec<String> = ranked
-        .iter()
-        .filter(|(.., path)| may_be_read(cx, path))
-        .take(3)
-        .map(|(.., path)| cx.show(path))
-        .collect();
-    (!best.is_empty()).then(|| {
-        let what = format!(
-            "{} does not exist. Closest: {}.",
-            cx.show(missing),
-            text::list(&best, 220)
-        );
-        Finding::note(what, "use the path that you meant, or list the folder.")
-    })
+const NO_SUCH_FILE: &str = "No such file";
+
+/// A file that may have been meant. Candidates are sorted by their fields, in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    distance: usize,
+    /// The edit distance between its folder and that of the missing path.
+    folder_distance: usize,
+    path: PathBuf,
 }
 
-/// The files that had to exist for a call that failed.
-fn failed_paths<'a>(cx: &Context<'a>) -> Vec<&'a Path> {
-    let Some((call, outcome)) = cx.after() else {
-        return Vec::new();
+fn check(cx: &Context) -> Option<Finding> {
+    let (_, outcome) = cx.after()?;
+    let mut blamed = cx
+        .effects()
+        .kinds()
+        .filter_map(needed_file)
+        .take(MAX_NEEDED)
+        .filter(|path| is_blamed(cx, outcome, path))
+        .peekable();
+    if cx.lacks_disk() && blamed.peek().is_some() {
+        return Some(Finding::not_judged());
+    }
+    let missing = blamed.find(|path| cx.workspace().kind(path).is_none())?;
+    let closest = closest_files(cx, missing);
+    if closest.is_empty() {
+        return None;
+    }
+    let closest = text::list(&closest, LIST_WIDTH);
+    Some(Finding::note(
+        format!("{} does not exist. Closest: {closest}.", cx.show(missing)),
+        "use the path that you meant, or list the folder.",
+    ))
+}
+
+/// The file that must exist for an effect to work, if the call names one.
+fn needed_file(kind: &EffectKind) -> Option<&Path> {
+    let target = match kind {
+        EffectKind::Read(read) => &read.target,
+        EffectKind::Write(write) if matches!(write.kind, WriteKind::Change { .. }) => &write.target,
+        _ => return None,
     };
-    let is_blamed = |path: &Path| match &call.action {
-        // A pipe may hide the status, and the command may have failed for any other reason.
-        Action::Shell(_) | Action::Code { .. } => {
-            outcome.text.contains("No such file")
-                && outcome
-                    .text
-                    .lines()
-                    .any(|line| line.contains("No such file") && line.contains(paths::name(path)))
-        }
-        _ => outcome.status == Status::Failed,
-    };
-    let needed = cx.effects().kinds().filter_map(|kind| match kind {
-        EffectKind::Read(read) => Some(&read.target),
-        EffectKind::Write(write) if matches!(write.kind, WriteKind::Change { .. }) => {
-            Some(&write.target)
-        }
+    match target {
+        Target::Path(path) => Some(path),
         _ => None,
-    });
-    let named = needed.filter_map(|target| {
-        if let Target::Path(path) = target {
-            Some(path.as_path())
-        } else {
-            None
-        }
-    });
-    named.take(20).filter(|path| is_blamed(path)).collect()
+    }
+}
+
+/// Whether the call may have failed for want of this file.
+fn is_blamed(cx: &Context, outcome: &Outcome, path: &Path) -> bool {
+    if !cx.through_shell() {
+        return outcome.status == Status::Failed;
+    }
+    // A pipe may hide a command's status, and a command may fail for any other reason.
+    outcome.text.contains(NO_SUCH_FILE)
+        && outcome
+            .text
+            .lines()
+            .any(|line| line.contains(NO_SUCH_FILE) && line.contains(paths::name(path)))
+}
+
+/// The best candidates, as a message names them.
+fn closest_files(cx: &Context, missing: &Path) -> Vec<String> {
+    let mut candidates: Vec<Candidate> = project_files(cx)
+        .into_iter()
+        .take(MAX_FILES)
+        .filter_map(|path| as_candidate(cx, missing, path))
+        .collect();
+    candidates.sort_unstable();
+    candidates
+        .iter()
+        .filter(|candidate| may_suggest(cx, &candidate.path))
+        .take(MAX_SUGGESTIONS)
+        .map(|candidate| cx.show(&candidate.path))
+        .collect()
 }
 
 fn project_files(cx: &Context) -> Vec<PathBuf> {
-    let root = &cx.workspace().project.root;
-    if cx.workspace().repository(root).is_some() {
-        let args = ["ls-files", "--cached", "--others", "--exclude-standard"]
-            .map(String::from)
-            .into();
-        return cx.workspace().members(&Target::GitListed {
-            dir: root.clone(),
-            args,
-        });
+    let workspace = cx.workspace();
+    let root = &workspace.project.root;
+    if workspace.repository(root).is_some() {
+        return workspace.unignored_files(root);
     }
-    let enters = |name: &str| {
-        !name.starts_with('.') && !is_cache(Path::new(name)) && !is_generated(Path::new(name))
-    };
-    cx.workspace()
-        .files_below(root, MAX_DEPTH, enters)
+    workspace
+        .files_below(root, MAX_DEPTH, may_hold_sources)
         .take(MAX_FILES)
         .collect()
 }
 
+fn may_hold_sources(folder_name: &str) -> bool {
+    let folder = Path::new(folder_name);
+    !folder_name.starts_with('.') && !is_cache(folder) && !is_generated(folder)
+}
+
+fn as_candidate(cx: &Context, missing: &Path, path: PathBuf) -> Option<Candidate> {
+    let mut distance = name_distance(missing, &path)?;
+    if path.parent() != missing.parent() {
+        distance += OTHER_FOLDER;
+    }
+    if distance > MAX_DISTANCE {
+        return None;
+    }
+    // A path outside the project is taken for one in it only if just its beginning is wrong.
+    let project = &cx.workspace().project;
+    if project.relative(missing).is_none() && !missing.ends_with(project.relative(&path)?) {
+        return None;
+    }
+    Some(Candidate {
+        distance,
+        folder_distance: strsim::levenshtein(&folder_of(missing), &folder_of(&path)),
+        path,
+    })
+}
+
+fn folder_of(path: &Path) -> String {
+    path.parent().unwrap_or(path).to_string_lossy().into_owned()
+}
+
+/// How far apart two file names are, whatever their case. `None` if they are not alike.
 fn name_distance(wanted: &Path, found: &Path) -> Option<usize> {
-    let (wanted, found) = (
-        paths::name(wanted).to_lowercase(),
-        paths::name(found).to_lowercase(),
-    );
-    let stem = |name| Path::new(name).file_stem().unwrap_or_default();
-    let length = stem(&wanted).len();
+    let wanted = paths::name(wanted).to_lowercase();
+    let found = paths::name(found).to_lowercase();
+    if wanted == found {
+        return Some(SAME_NAME);
+    }
     if stem(&wanted) == stem(&found) {
-        return Some(if wanted == found { 0 } else { 2 });
+        return Some(OTHER_EXTENSION);
+    }
+    // Counting edits is slow, and more than two are never a typo.
+    if wanted.len().abs_diff(found.len()) > 2 {
+        return None;
     }
     // In a short name, one letter makes another word.
-    match (wanted.len().abs_diff(found.len()) <= 2)
-        .then(|| strsim::osa_distance(&wanted, &found))?
-    {
-        1 if length >= 4 => Some(1),
-        1 if length == 3 || stem(&found).len() == 3 => Some(3),
-        2 if length >= 6 => Some(3),
+    let length = stem(&wanted).len();
+    match strsim::osa_distance(&wanted, &found) {
+        1 if length >= 4 => Some(LIKELY_TYPO),
+        1 if length == 3 || stem(&found).len() == 3 => Some(POSSIBLE_TYPO),
+        2 if length >= 6 => Some(POSSIBLE_TYPO),
         _ => None,
     }
 }
 
-fn may_be_read(cx: &Context, path: &Path) -> bool {
-    let (files, place) = (&cx.policy().files, cx.place(path));
-    cx.workspace().kind(path).is_some()
-        && !cx.workspace().project.relative(path).is_some_and(is_cache)
-        && !secret_files::is_secret(cx, path)
-        && !files.deny_read.matches(&place)
-        && files
-            .read
-            .as_ref()
-            .is_none_or(|allowed| allowed.matches(&place))
+fn stem(name: &str) -> &OsStr {
+    Path::new(name).file_stem().unwrap_or_default()
+}
+
+/// Whether the file is there, is no cache, and is one that the agent may read.
+fn may_suggest(cx: &Context, path: &Path) -> bool {
+    let workspace = cx.workspace();
+    if workspace.kind(path).is_none() || workspace.project.relative(path).is_some_and(is_cache) {
+        return false;
+    }
+    let files = &cx.policy().files;
+    let place = cx.place(path);
+    if secret_files::is_secret(cx, path) || files.deny_read.matches(&place) {
+        return false;
+    }
+    files
+        .read
+        .as_ref()
+        .is_none_or(|allowed| allowed.matches(&place))
 }

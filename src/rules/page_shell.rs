@@ -1,9 +1,13 @@
+//! Tells the agent when a page that it fetched is only a shell for scripts to fill.
+//!
+//! Such a fetch succeeds, so the agent may conclude that the page is empty. What counts as a shell
+//! is decided in [`pages`].
+
 use super::finding::Finding;
 use super::rule::Rule;
 use super::scene::{Scene, Step};
-use crate::analysis::Context;
-use crate::analysis::pages::is_shell;
-use crate::model::{Action, EffectKind, Status};
+use crate::analysis::{Context, pages};
+use crate::model::{Action, Call, EffectKind, Status};
 use crate::policy::Level;
 
 pub static RULE: Rule = Rule {
@@ -29,22 +33,30 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+/// An MCP tool with one of these in its name runs a page's scripts itself.
+const BROWSER_NAMES: &[&str] = &["playwright", "puppeteer", "browser"];
+
 fn check(cx: &Context) -> Option<Finding> {
-    let (call, outcome) = cx
-        .after()
-        .filter(|(_, outcome)| outcome.status != Status::Failed)?;
-    let fetches = cx
-        .effects()
+    let (call, outcome) = cx.after()?;
+    if outcome.status == Status::Failed || !reaches_a_host(cx) || is_browser(call) {
+        return None;
+    }
+    if !pages::is_empty_shell(&outcome.text) {
+        return None;
+    }
+    Some(Finding::note(
+        "This is the empty shell of a page that scripts fill in, so its content is still unread.",
+        "use a tool that renders pages, such as a browser, or fetch the API that the page calls.",
+    ))
+}
+
+fn reaches_a_host(cx: &Context) -> bool {
+    cx.effects()
         .kinds()
-        .any(|kind| matches!(kind, EffectKind::Reach { .. }));
-    let renders = matches!(call.action, Action::Mcp { .. })
-        && ["playwright", "puppeteer", "browser"]
-            .iter()
-            .any(|name| call.tool.contains(name));
-    (fetches && !renders && is_shell(&outcome.text)).then(|| {
-        Finding::note(
-            "This is the empty shell of a page that scripts fill in, so its content is still unread.",
-            "use a tool that renders pages, such as a browser, or fetch the API that the page calls.",
-        )
-    })
+        .any(|kind| matches!(kind, EffectKind::Reach { .. }))
+}
+
+fn is_browser(call: &Call) -> bool {
+    matches!(call.action, Action::Mcp { .. })
+        && BROWSER_NAMES.iter().any(|name| call.tool.contains(name))
 }

@@ -1,3 +1,8 @@
+//! Asks before a download runs as a program, as in `curl … | sh`.
+//!
+//! The shell's interpreter follows downloaded text through pipes and substitutions, and notes a
+//! [`Hazard::RemoteScript`] where it would run. This rule only reports that.
+
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::Context;
@@ -21,14 +26,15 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    if !cx.is_before_call() {
+    if !cx.is_before_call() || !cx.effects().kinds().any(is_remote_script) {
         return None;
     }
-    cx.effects()
-        .kinds()
-        .find(|kind| **kind == EffectKind::Hazard(Hazard::RemoteScript))?;
     Some(Finding::ask(
         "This runs a script straight from the network, unseen.",
         "save it to a file, read it, and then run that file; or let the user decide.",
     ))
+}
+
+fn is_remote_script(kind: &EffectKind) -> bool {
+    matches!(kind, EffectKind::Hazard(Hazard::RemoteScript))
 }

@@ -1,16 +1,21 @@
+//! Has tools tried in the order that a `[[route]]` gives, and failed fetches owned up to.
+//!
+//! A [`Trail`] records which tools have been tried for a target, and how each fared. It is written
+//! after a fetch. Before a fetch it tells whether an earlier tool of the route is still due, and at
+//! a stop, which targets were never reached. Targets and their keys come from [`fetch`].
+
 use serde::{Deserialize, Serialize};
 
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::failure::{self, Failure, Kind};
-use crate::analysis::fetch::{self, CLIENTS, Fetch};
+use crate::analysis::fetch::{self, Fetch, USUAL_HTTP_CLIENT};
 use crate::analysis::{Context, pages, spending};
-use crate::model::github::{Item, Part};
-use crate::model::{Action, EventKind};
+use crate::model::github::Part;
+use crate::model::{Action, EventKind, Outcome};
 use crate::policy::Route;
 use crate::state::{Record, Scope};
-use crate::util::text::{self, among};
-use crate::util::url;
+use crate::util::{text, url};
 
 pub static RULE: Rule = Rule {
     id: "route",
@@ -34,18 +39,36 @@ pub static RULE: Rule = Rule {
     ..Rule::DEFAULTS
 };
 
+/// At this many single files from one repository, a clone is advised.
 const MANY_FILES: usize = 5;
 
-/// What has been tried for a target, by its key.
-#[derive(Default, Serialize, Deserialize)]
+/// In a key, one of these parts a repository from an issue's number or a file's path.
+const PART_SEPARATORS: [char; 2] = ['#', ':'];
+
+/// A tool with one of these in its name converts what it fetches to Markdown.
+const PAGE_READER_NAMES: &[&str] = &["reader", "fetch", "markdown", "scrape"];
+
+/// The extensions of files that such a conversion garbles.
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "json", "py", "rs", "go", "ts", "c", "h", "sh", "toml", "yaml", "yml",
+];
+
+/// A shorter part of a tool's name, such as `mcp`, does not identify the tool.
+const MIN_NAME_PART: usize = 5;
+
+/// What has been tried for one target. It is stored under the target's key.
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Trail {
+    /// The target as a message names it.
     shown: String,
-    /// The latest of each tool.
+    /// The latest attempt of each tool.
     attempts: Vec<Attempt>,
+    /// Whether a fetch was refused for being out of order, which happens only once.
     denied: bool,
-    /// The turn of the latest attempt, and the last in which a stop was refused for it.
+    /// The turn of the latest attempt.
     turn: u64,
+    /// The latest turn in which a stop was refused for this target.
     reported: Option<u64>,
 }
 
@@ -54,19 +77,45 @@ impl Record for Trail {
     const SCOPE: Scope = Scope::Agent;
 }
 
-#[derive(Serialize, Deserialize)]
+impl Trail {
+    /// Replaces the tool's attempt. A tool that has once reached the target stays a success.
+    fn add_attempt(&mut self, tool: &str, failure: Option<&Failure>) {
+        let mut attempt = Attempt {
+            tool: tool.into(),
+            failure: failure.cloned(),
+            failures: usize::from(failure.is_some()),
+        };
+        if let Some(index) = self.attempts.iter().position(|past| past.tool == tool) {
+            let earlier = self.attempts.remove(index);
+            attempt.failures += earlier.failures;
+            if earlier.has_succeeded() {
+                attempt.failure = None;
+            }
+        }
+        self.attempts.push(attempt);
+    }
+}
+
+/// How one tool has fared with one target.
+#[derive(Clone, Serialize, Deserialize)]
 struct Attempt {
     tool: String,
-    /// `None` once the tool has reached the target.
+    /// The latest failure, or `None` once the tool has reached the target.
     failure: Option<Failure>,
     failures: usize,
 }
 
 impl Attempt {
-    fn is_spent(&self, cx: &Context) -> bool {
-        self.failure
-            .as_ref()
-            .is_some_and(|it| !it.kind.is_transient() || self.failures > cx.policy().retry.times)
+    fn has_succeeded(&self) -> bool {
+        self.failure.is_none()
+    }
+
+    /// Whether the tool has failed, and a retry would not help or has not helped.
+    fn is_exhausted(&self, cx: &Context) -> bool {
+        let Some(failure) = &self.failure else {
+            return false;
+        };
+        !failure.kind.is_transient() || self.failures > cx.policy().retry.times
     }
 }
 
@@ -75,283 +124,328 @@ fn check(cx: &Context) -> Option<Finding> {
         return None;
     }
     if cx.is_stop() {
-        return unreported(cx);
+        return at_stop(cx);
     }
     let mut fetches = fetch::fetches(cx);
-    fetches.retain(|fetch| {
-        fetch.route(cx).is_some()
-            || !url::host(&fetch.address).is_some_and(|it| fetch::is_local(&it))
-    });
-    if !cx.is_before_call() {
-        return record(cx, &fetches);
+    fetches.retain(|fetch| fetch.route(cx).is_some() || !fetch.is_local());
+    if let Some((_, outcome)) = cx.after() {
+        return record_attempts(cx, &fetches, outcome);
     }
-    let first = |judge: fn(&Context, &Fetch) -> Option<Finding>| {
-        fetches.iter().find_map(|fetch| judge(cx, fetch))
-    };
-    first(out_of_order)
-        .or_else(|| first(converted_source))
-        .or_else(|| first(many_files))
-}
-
-/// The target's own attempts, and the searches of its repository, which name no narrower target.
-fn attempts(cx: &Context, key: &str) -> Vec<Attempt> {
-    let repository = key.split_once(['#', ':']).map(|(repository, _)| repository);
-    [key]
+    [check_order, check_reader, check_file_count]
         .into_iter()
-        .chain(repository)
-        .filter_map(|key| cx.recall::<Trail>(key))
-        .flat_map(|it| it.attempts)
-        .collect()
+        .find_map(|check| fetches.iter().find_map(|fetch| check(cx, fetch)))
 }
 
-fn is_page_reader(cx: &Context, fetch: &Fetch) -> bool {
-    let name = fetch.tool.to_ascii_lowercase();
-    cx.call()
-        .is_some_and(|call| matches!(call.action, Action::Fetch { .. }))
-        || ["reader", "fetch", "markdown", "scrape"]
-            .iter()
-            .any(|word| name.contains(word))
-}
-
-fn out_of_order(cx: &Context, fetch: &Fetch) -> Option<Finding> {
-    let Route { tools, why, .. } = fetch.route(cx)?;
-    let place = tools.iter().position(|entry| entry.matches(fetch.tool));
-    if place.is_none() && !among(fetch.tool, CLIENTS) && !is_page_reader(cx, fetch) {
+/// Objects if a tool that comes earlier in the route is still worth trying.
+fn check_order(cx: &Context, fetch: &Fetch) -> Option<Finding> {
+    let route = fetch.route(cx)?;
+    let is_listed = route.tools.matches(fetch.tool);
+    if !is_listed && !fetch.is_by_http_client() && !is_page_reader(cx, fetch) {
         return None;
     }
-    let (key, mut earlier) = (fetch.key(), tools.iter().take(place.unwrap_or(usize::MAX)));
-    let trail = Some(cx.recall::<Trail>(&key).unwrap_or_default()).filter(|trail| !trail.denied)?;
-    let attempts = attempts(cx, &key);
-    let (entry, call) = earlier.find_map(|entry| {
-        let is_spent = attempts
-            .iter()
-            .any(|attempt| entry.matches(&attempt.tool) && attempt.is_spent(cx));
-        Some((
-            entry,
-            fetch.call_with(cx, entry.as_str()).filter(|_| !is_spent)?,
-        ))
-    })?;
-    let standing = match trail
-        .attempts
+    let key = fetch.key();
+    let mut trail: Trail = cx.recall(&key).unwrap_or_default();
+    if trail.denied {
+        return None;
+    }
+    let attempts = attempts_for(cx, &key);
+    let earlier_tools = route
+        .tools
         .iter()
-        .find(|attempt| entry.matches(&attempt.tool))
-    {
-        Some(Attempt {
-            failure: Some(_), ..
-        }) => ", and its fault deserves a retry",
-        Some(_) => ", and has already answered",
-        None => "",
-    };
-    let what = format!(
-        "For this target {entry} comes first{standing}. {}",
-        why.as_deref().unwrap_or_default()
-    );
-    if place.is_none() && tools.len() > 1 {
-        return Some(Finding::note(what, format!("if this falls short, {call}.")));
-    }
-    let finding = Finding::deny(
-        what,
-        format!("{call}. If that cannot serve, repeat this call."),
-    );
-    Some(finding.remember(
-        key,
-        &Trail {
-            denied: true,
-            ..trail
-        },
-    ))
-}
-
-fn converted_source(cx: &Context, fetch: &Fetch) -> Option<Finding> {
-    let (host, (path, _)) = (
-        url::host(&fetch.address)?,
-        url::path_and_query(&fetch.address),
-    );
-    let is_plain_file = fetch.item.is_none()
-        && !path.contains("/blob/")
-        && path
-            .rsplit_once('.')
-            .is_some_and(|(_, ending)| among(ending, "json py rs go ts c h sh toml yaml yml"));
-    let is_source = host.starts_with("api.")
-        || host.starts_with("raw.")
-        || path.contains("/raw/")
-        || is_plain_file;
-    let prefers_reader = || {
-        fetch
-            .route(cx)
-            .and_then(|route| route.tools.first())
-            .is_some_and(|it| it.matches(fetch.tool))
-    };
-    let curl_was_tried = || {
-        attempts(cx, &fetch.key())
+        .take_while(|tool| !tool.matches(fetch.tool));
+    for tool in earlier_tools {
+        let is_exhausted = attempts
             .iter()
-            .any(|attempt| attempt.tool == "curl")
-    };
-    if !is_source || !is_page_reader(cx, fetch) || prefers_reader() || curl_was_tried() {
-        return None;
+            .any(|attempt| tool.matches(&attempt.tool) && attempt.is_exhausted(cx));
+        if is_exhausted {
+            continue;
+        }
+        let Some(how) = fetch.how_to_get_with(cx, tool.as_str()) else {
+            continue;
+        };
+        let attempt = trail.attempts.iter().find(|past| tool.matches(&past.tool));
+        let what = comes_first(route, tool.as_str(), attempt);
+        if !is_listed && route.tools.len() > 1 {
+            return Some(unlisted_reader(what, &how));
+        }
+        trail.denied = true;
+        return Some(out_of_order(what, &how).remember(key, &trail));
     }
-    let what = "This reader converts to Markdown, which garbles JSON and source code.";
-    Some(Finding::note(
-        what,
-        format!("for the exact text, {}.", fetch.call_with(cx, "curl")?),
-    ))
+    None
 }
 
-fn many_files(cx: &Context, fetch: &Fetch) -> Option<Finding> {
-    let Some(Item {
-        repository,
-        part: Part::File { .. },
-    }) = &fetch.item
-    else {
+/// Advises a plain client where a page reader is pointed at JSON or source code.
+fn check_reader(cx: &Context, fetch: &Fetch) -> Option<Finding> {
+    if !is_source(fetch) || !is_page_reader(cx, fetch) {
         return None;
-    };
-    let trails = cx
-        .session()
-        .memory?
-        .all::<Trail>(&format!("{}:", repository.to_lowercase()));
+    }
+    let first_of_route = fetch.route(cx).and_then(|route| route.tools.first());
+    if first_of_route.is_some_and(|tool| tool.matches(fetch.tool)) {
+        return None;
+    }
+    let attempts = attempts_for(cx, &fetch.key());
+    if attempts.iter().any(|past| past.tool == USUAL_HTTP_CLIENT) {
+        return None;
+    }
+    let how = fetch.how_to_get_with(cx, USUAL_HTTP_CLIENT)?;
+    Some(garbles_source(&how))
+}
+
+/// Advises a clone, once, when the agent fetches one file after another from a repository.
+fn check_file_count(cx: &Context, fetch: &Fetch) -> Option<Finding> {
+    let item = fetch.item.as_ref()?;
+    if !matches!(item.part, Part::File { .. }) {
+        return None;
+    }
+    let prefix = format!("{}:", item.repository.to_lowercase());
+    let trails = cx.session().memory?.all::<Trail>(&prefix);
     let mut keys: Vec<String> = trails
         .into_iter()
-        .filter(|(_, it)| !it.attempts.is_empty())
+        .filter(|(_, trail)| !trail.attempts.is_empty())
         .map(|(key, _)| key)
         .collect();
     if keys.len() + 1 != MANY_FILES || keys.contains(&fetch.key()) {
         return None;
     }
     keys.push(fetch.key());
-    let folders: Vec<_> = keys
-        .iter()
-        .map(|key| key.split_once(':')?.1.split_once('/').map(|it| it.0))
-        .collect();
-    let address = format!("https://github.com/{repository}");
-    let next = match folders[0].filter(|_| folders.iter().all(|folder| *folder == folders[0])) {
-        Some(folder) => format!(
-            "for more, run `git clone --depth 1 --filter=blob:none --sparse {address}` in a temporary directory, \
-             and in the clone `git sparse-checkout set {}`.",
-            text::shell_word(folder)
-        ),
-        None => format!("for more, run `git clone --depth 1 {address}` in a temporary directory."),
-    };
-    Some(Finding::note(
-        format!("That makes {MANY_FILES} single files from {repository}."),
-        next,
-    ))
+    Some(many_files(&item.repository, shared_folder(&keys)))
 }
 
-fn record(cx: &Context, fetches: &[Fetch]) -> Option<Finding> {
-    let (last, (_, outcome)) = (fetches.last()?, cx.after()?);
-    let failure = failure::of_network(cx).or_else(|| {
-        pages::is_shell(&outcome.text).then(|| Failure::new(Kind::Unsorted, "an empty page shell"))
-    });
-    // Of several fetches in one command, the status tells only of the last.
-    let known = if failure.is_some() {
-        std::slice::from_ref(last)
-    } else {
-        fetches
-    };
-    Some(known.iter().fold(Finding::silent(), |finding, fetch| {
-        let mut trail: Trail = cx.recall(&fetch.key()).unwrap_or_default();
-        let earlier = trail
-            .attempts
-            .iter()
-            .position(|it| it.tool == fetch.tool)
-            .map(|at| trail.attempts.remove(at));
-        let is_reached = earlier.as_ref().is_some_and(|it| it.failure.is_none());
-        trail.attempts.push(Attempt {
-            tool: fetch.tool.into(),
-            failure: failure.clone().filter(|_| !is_reached),
-            failures: earlier.map_or(0, |it| it.failures) + usize::from(failure.is_some()),
-        });
-        finding.remember(
-            fetch.key(),
-            &Trail {
-                shown: fetch.shown(),
-                turn: cx.session().progress.turn,
-                ..trail
-            },
-        )
-    }))
+/// The top folder that holds all of the files with these keys, if one does.
+fn shared_folder(keys: &[String]) -> Option<&str> {
+    let first = top_folder(keys.first()?)?;
+    if keys.iter().any(|key| top_folder(key) != Some(first)) {
+        return None;
+    }
+    Some(first)
 }
 
-fn unreported(cx: &Context) -> Option<Finding> {
+fn top_folder(key: &str) -> Option<&str> {
+    let (_repository, path) = key.split_once(':')?;
+    let (folder, _rest) = path.split_once('/')?;
+    Some(folder)
+}
+
+fn is_page_reader(cx: &Context, fetch: &Fetch) -> bool {
+    let is_fetch_tool = cx
+        .call()
+        .is_some_and(|call| matches!(call.action, Action::Fetch { .. }));
+    let name = fetch.tool.to_ascii_lowercase();
+    is_fetch_tool || PAGE_READER_NAMES.iter().any(|part| name.contains(part))
+}
+
+/// Whether the address gives JSON or source code as it is, with no page around it.
+fn is_source(fetch: &Fetch) -> bool {
+    let Some(host) = url::host(&fetch.address) else {
+        return false;
+    };
+    let (path, _query) = url::path_and_query(&fetch.address);
+    if host.starts_with("api.") || host.starts_with("raw.") || path.contains("/raw/") {
+        return true;
+    }
+    let is_page_about_file = fetch.item.is_some() || path.contains("/blob/");
+    !is_page_about_file
+        && path
+            .rsplit_once('.')
+            .is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
+}
+
+/// The target's own attempts, and the searches of its repository, which name no narrower target.
+fn attempts_for(cx: &Context, key: &str) -> Vec<Attempt> {
+    let mut keys = vec![key];
+    if let Some((repository, _part)) = key.split_once(PART_SEPARATORS) {
+        keys.push(repository);
+    }
+    keys.into_iter()
+        .filter_map(|key| cx.recall::<Trail>(key))
+        .flat_map(|trail| trail.attempts)
+        .collect()
+}
+
+fn record_attempts(cx: &Context, fetches: &[Fetch], outcome: &Outcome) -> Option<Finding> {
+    let last = fetches.last()?;
+    let failure = failure_of(cx, outcome);
+    // Of several fetches in one command, a failure tells only of the last.
+    let known = match failure {
+        Some(_) => std::slice::from_ref(last),
+        None => fetches,
+    };
+    let mut finding = Finding::silent();
+    for fetch in known {
+        let key = fetch.key();
+        let mut trail: Trail = cx.recall(&key).unwrap_or_default();
+        trail.add_attempt(fetch.tool, failure.as_ref());
+        trail.shown = fetch.shown();
+        trail.turn = cx.session().progress.turn;
+        finding = finding.remember(key, &trail);
+    }
+    Some(finding)
+}
+
+fn failure_of(cx: &Context, outcome: &Outcome) -> Option<Failure> {
+    let failure = failure::of_network(cx);
+    if failure.is_none() && pages::is_empty_shell(&outcome.text) {
+        return Some(Failure::new(Kind::Unsorted, "an empty page shell"));
+    }
+    failure
+}
+
+/// Refuses the stop, once, if the answer is silent about a target that this turn failed to reach.
+fn at_stop(cx: &Context) -> Option<Finding> {
     let EventKind::Stop { answer } = &cx.event().kind else {
         return None;
     };
-    let (turn, answer) = (
-        cx.session().progress.turn,
-        letters(answer.as_deref().unwrap_or_default()),
-    );
-    let trails = cx
-        .session()
-        .memory
-        .filter(|_| !spending::is_spent(cx))?
-        .all::<Trail>("");
-    // A failed search is made up for by anything else from its repository.
-    let is_reached = |key: &str| {
-        let parts = trails.iter().filter(|(other, _)| {
-            other
-                .strip_prefix(key)
-                .is_some_and(|it| it.starts_with(['#', ':']))
-        });
-        attempts(cx, key)
-            .iter()
-            .chain(parts.flat_map(|(_, trail)| &trail.attempts))
-            .any(|it| it.failure.is_none())
-    };
-    let is_owed = |(key, trail): &&(String, Trail)| {
-        trail.turn == turn
-            && trail.reported != Some(turn)
-            && !trail
-                .attempts
-                .iter()
-                .all(|attempt| is_named(&attempt.tool, &answer))
-            && !is_reached(key)
-    };
-    let owed: Vec<&(String, Trail)> = trails.iter().filter(is_owed).collect();
-    let mut tried: Vec<&Attempt> = Vec::new();
-    for attempt in owed.iter().flat_map(|(_, trail)| &trail.attempts) {
-        if tried.iter().all(|listed| listed.tool != attempt.tool) {
-            tried.push(attempt);
-        }
+    if spending::is_spent(cx) {
+        return None;
     }
-    let room = 170_usize.checked_div(tried.len())?;
-    let with_error = |Attempt { tool, failure, .. }: &&Attempt| {
-        let line = failure.as_ref().map_or("", |failure| &failure.line);
-        format!(
-            "{tool} ({})",
-            text::excerpt(line, room.saturating_sub(tool.len() + 5).max(12))
-        )
-    };
-    let targets: Vec<&str> = owed.iter().map(|(_, trail)| trail.shown.as_str()).collect();
-    let finding = Finding::deny(
-        format!(
-            "Not reached: {}. Tried: {}.",
-            text::list(&targets, 70),
-            text::list(&tried.iter().map(with_error).collect::<Vec<_>>(), 185)
-        ),
-        "name these tools and their errors in your answer. This does not prove that the site is down.",
-    );
-    Some(owed.into_iter().fold(finding, |finding, (key, _)| {
-        finding.remember(
-            key,
-            &Trail {
-                reported: Some(turn),
-                ..cx.recall(key).unwrap_or_default()
-            },
-        )
-    }))
+    let answer = lowercase_letters(answer.as_deref().unwrap_or_default());
+    let turn = cx.session().progress.turn;
+    let trails = cx.session().memory?.all::<Trail>("");
+    let unreported: Vec<&(String, Trail)> = trails
+        .iter()
+        .filter(|(_, trail)| trail.turn == turn && trail.reported != Some(turn))
+        .filter(|(_, trail)| !names_every_tool(&answer, trail))
+        .filter(|(key, _)| !is_reached(cx, key, &trails))
+        .collect();
+    if unreported.is_empty() {
+        return None;
+    }
+    let failed: Vec<&Trail> = unreported.iter().map(|(_, trail)| trail).collect();
+    let mut finding = not_reached(&failed);
+    for (key, trail) in unreported {
+        let reported = Trail {
+            reported: Some(turn),
+            ..trail.clone()
+        };
+        finding = finding.remember(key, &reported);
+    }
+    Some(finding)
 }
 
-/// People write "the web reader" for `mcp__web-reader__webReader`.
-fn is_named(tool: &str, answer: &str) -> bool {
-    let parts = tool.split("__").map(letters).filter(|part| part.len() > 4);
-    parts
-        .chain([letters(tool)])
+/// Whether any tool has reached the target. A failed search of a repository is made up for by
+/// anything else from that repository.
+fn is_reached(cx: &Context, key: &str, trails: &[(String, Trail)]) -> bool {
+    if attempts_for(cx, key).iter().any(Attempt::has_succeeded) {
+        return true;
+    }
+    trails
+        .iter()
+        .filter(|(other, _)| is_part_of(other, key))
+        .any(|(_, trail)| trail.attempts.iter().any(Attempt::has_succeeded))
+}
+
+fn is_part_of(key: &str, repository_key: &str) -> bool {
+    key.strip_prefix(repository_key)
+        .is_some_and(|part| part.starts_with(PART_SEPARATORS))
+}
+
+/// `answer` has been through [`lowercase_letters`].
+fn names_every_tool(answer: &str, trail: &Trail) -> bool {
+    let mut attempts = trail.attempts.iter();
+    attempts.all(|attempt| names_tool(answer, &attempt.tool))
+}
+
+/// A part of the name will do, since people write "the web reader" for `mcp__web-reader__read`.
+fn names_tool(answer: &str, tool: &str) -> bool {
+    tool.split("__")
+        .map(lowercase_letters)
+        .filter(|part| part.len() >= MIN_NAME_PART)
+        .chain([lowercase_letters(tool)])
         .any(|name| answer.contains(&name))
 }
 
-fn letters(text: &str) -> String {
+/// The letters and digits of a text, in lower case.
+fn lowercase_letters(text: &str) -> String {
     text.chars()
         .filter(|c| c.is_alphanumeric())
         .flat_map(char::to_lowercase)
         .collect()
+}
+
+/// `attempt` is how `tool` has fared with the target so far.
+fn comes_first(route: &Route, tool: &str, attempt: Option<&Attempt>) -> String {
+    let so_far = match attempt {
+        Some(attempt) if attempt.has_succeeded() => ", and has already answered",
+        Some(_) => ", and its fault deserves a retry",
+        None => "",
+    };
+    let why = route.why.as_deref().unwrap_or_default();
+    format!("For this target {tool} comes first{so_far}. {why}")
+}
+
+fn unlisted_reader(what: String, how: &str) -> Finding {
+    Finding::note(what, format!("if this falls short, {how}."))
+}
+
+fn out_of_order(what: String, how: &str) -> Finding {
+    Finding::deny(
+        what,
+        format!("{how}. If that cannot serve, repeat this call."),
+    )
+}
+
+fn garbles_source(how: &str) -> Finding {
+    Finding::note(
+        "This reader converts to Markdown, which garbles JSON and source code.",
+        format!("for the exact text, {how}."),
+    )
+}
+
+fn many_files(repository: &str, shared_folder: Option<&str>) -> Finding {
+    let address = format!("https://github.com/{repository}");
+    let next = match shared_folder {
+        Some(folder) => format!(
+            "for more, run `git clone --depth 1 --filter=blob:none --sparse {address}` in a \
+             temporary directory, and in the clone `git sparse-checkout set {}`.",
+            text::shell_word(folder)
+        ),
+        None => format!("for more, run `git clone --depth 1 {address}` in a temporary directory."),
+    };
+    Finding::note(
+        format!("That makes {MANY_FILES} single files from {repository}."),
+        next,
+    )
+}
+
+// About how many characters the refusal of a stop may spend on each of its lists.
+const TARGETS_WIDTH: usize = 70;
+const TOOLS_WIDTH: usize = 185;
+/// The tools share this much of their list evenly, but each error keeps a few words.
+const SHARED_WIDTH: usize = 170;
+const MIN_ERROR_WIDTH: usize = 12;
+
+/// Each of the trails has an attempt.
+fn not_reached(trails: &[&Trail]) -> Finding {
+    let targets: Vec<&str> = trails.iter().map(|trail| trail.shown.as_str()).collect();
+    let mut one_per_tool: Vec<&Attempt> = Vec::new();
+    for attempt in trails.iter().flat_map(|trail| &trail.attempts) {
+        if one_per_tool
+            .iter()
+            .all(|listed| listed.tool != attempt.tool)
+        {
+            one_per_tool.push(attempt);
+        }
+    }
+    let tried: Vec<String> = one_per_tool
+        .iter()
+        .map(|attempt| tool_and_error(attempt, SHARED_WIDTH / one_per_tool.len()))
+        .collect();
+    Finding::deny(
+        format!(
+            "Not reached: {}. Tried: {}.",
+            text::list(&targets, TARGETS_WIDTH),
+            text::list(&tried, TOOLS_WIDTH)
+        ),
+        "name these tools and their errors in your answer. This does not prove that the site is down.",
+    )
+}
+
+fn tool_and_error(attempt: &Attempt, width: usize) -> String {
+    let tool = &attempt.tool;
+    let error = attempt.failure.as_ref().map_or("", |failure| &failure.line);
+    let room = width.saturating_sub(tool.len() + " (), ".len());
+    format!(
+        "{tool} ({})",
+        text::excerpt(error, room.max(MIN_ERROR_WIDTH))
+    )
 }

@@ -28,6 +28,15 @@ impl Workspace {
         members
     }
 
+    /// The files below `dir` that git tracks or does not ignore, as far as the call's budget goes.
+    pub fn unignored_files(&self, dir: &Path) -> Vec<PathBuf> {
+        let args = ["ls-files", "--cached", "--others", "--exclude-standard"];
+        self.members(&Target::GitListed {
+            dir: dir.to_owned(),
+            args: args.map(String::from).into(),
+        })
+    }
+
     fn look_up(&self, target: &Target) -> Vec<PathBuf> {
         match target {
             Target::Found(search) if self.is_present() => self
