@@ -39,14 +39,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         id,
         tool,
         summary,
-        rule,
+        message,
         fingerprint,
         ..
     } = refused.with_context(|| match args.id {
         Some(id) => format!("{id} is not a refused call; `toolrail log --refused` lists those"),
         None => "no call has been refused in this project".to_owned(),
     })?;
-    let rule = rule.unwrap_or_default();
+    let rule = message.map(|message| message.rule).unwrap_or_default();
     let policy = setup.policy().unwrap_or_else(|error| *error.fallback);
     if rule == "catastrophe"
         || policy

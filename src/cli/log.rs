@@ -1,4 +1,4 @@
-//! `toolrail log`.
+//! `toolrail log`: the latest lines of the project's journal, as a table or as JSON.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -8,8 +8,13 @@ use serde_json::{Value, json};
 
 use super::output;
 use super::setup::Setup;
+use crate::model::Message;
 use crate::state::{Filter, Kind, Line};
 use crate::util::{Time, text};
+
+const HEADINGS: [&str; 6] = ["ID", "TIME", "AGENT", "VERDICT", "RULE", "CALL"];
+const AGENT_CHARS: usize = 12;
+const CALL_CHARS: usize = 100;
 
 #[derive(clap::Args)]
 #[command(
@@ -45,90 +50,101 @@ pub struct Args {
     json: bool,
 }
 
-fn agent(line: &Line) -> &str {
-    match line.agent.as_str() {
-        _ if line.kind == Kind::Override => "user",
-        "" => "main",
-        id => id,
-    }
-}
-
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let fits = |wanted: &Option<String>, given: &str| {
-        wanted.as_deref().is_none_or(|wanted| wanted == given)
-    };
-    let is_wanted = |line: &Line| {
-        (!args.refused || matches!(line.verdict.as_str(), "ask" | "deny"))
-            && fits(&args.rule, line.rule.as_deref().unwrap_or_default())
-            && fits(&args.verdict, &line.verdict)
-            && fits(&args.agent, agent(line))
-            && fits(&args.tool, &line.tool)
-    };
-    let mut lines = Vec::new();
-    if let Some(state) = Setup::here()?.existing_state()? {
-        let filter = Filter {
-            session: args.session.clone(),
-            since: args.since.map(|age| Time::now() - age),
-            newest_first: true,
-            id: None,
-        };
-        state.each_line(&filter, |line| {
-            lines.extend(Some(line).filter(|line| lines.len() < args.limit && is_wanted(line)));
-            lines.len() < args.limit
-        });
-        state.check()?;
-    }
-    lines.reverse();
-    match lines.as_slice() {
-        _ if args.json => output::json(&lines.iter().map(as_json).collect::<Vec<_>>())?,
-        [] => output::line("Nothing of that kind is logged in this project.")?,
-        _ => output::table(
-            ["ID", "TIME", "AGENT", "VERDICT", "RULE", "CALL"],
-            lines.iter().map(row),
-        )?,
+    let lines = latest_lines(args)?;
+    if args.json {
+        output::json(&lines.iter().map(as_json).collect::<Vec<_>>())?;
+    } else if lines.is_empty() {
+        output::line("Nothing of that kind is logged in this project.")?;
+    } else {
+        output::table(HEADINGS, lines.iter().map(as_row))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn row(line: &Line) -> [String; 6] {
-    let verdict = match &line.lifted {
-        _ if line.kind == Kind::Override => "-".to_owned(),
-        Some(lift) => format!("{} ({lift})", line.verdict),
-        None => line.verdict.clone(),
+/// The latest lines that the options ask for, oldest first.
+fn latest_lines(args: &Args) -> Result<Vec<Line>> {
+    let mut lines = Vec::new();
+    let Some(state) = Setup::here()?.existing_state()? else {
+        return Ok(lines);
     };
-    let call = if line.kind == Kind::Stop {
-        "(stop)".to_owned()
+    let filter = Filter {
+        session: args.session.clone(),
+        since: args.since.map(|age| Time::now() - age),
+        newest_first: true,
+        id: None,
+    };
+    state.each_line(&filter, |line| {
+        if lines.len() < args.limit && is_wanted(args, &line) {
+            lines.push(line);
+        }
+        lines.len() < args.limit
+    });
+    state.check()?;
+    lines.reverse();
+    Ok(lines)
+}
+
+fn is_wanted(args: &Args, line: &Line) -> bool {
+    (!args.refused || line.verdict.refuses())
+        && fits(args.rule.as_deref(), line.rule().unwrap_or_default())
+        && fits(args.verdict.as_deref(), line.verdict.name())
+        && fits(args.agent.as_deref(), actor(line))
+        && fits(args.tool.as_deref(), &line.tool)
+}
+
+/// An option that is not given fits everything.
+fn fits(option: Option<&str>, value: &str) -> bool {
+    option.is_none_or(|wanted| wanted == value)
+}
+
+/// Who acted: `user`, `main`, or a subagent's id.
+fn actor(line: &Line) -> &str {
+    if line.kind == Kind::Override {
+        "user"
+    } else if line.agent.is_empty() {
+        "main"
     } else {
-        format!("{} {}", line.tool, line.summary)
+        &line.agent
+    }
+}
+
+fn as_row(line: &Line) -> [String; 6] {
+    let verdict = if line.kind == Kind::Override {
+        "-".to_owned()
+    } else if let Some(lift) = line.lifted {
+        format!("{} ({})", line.verdict.name(), lift.name())
+    } else {
+        line.verdict.name().to_owned()
     };
-    let rule = line.rule.clone().unwrap_or_else(|| "-".into());
+    let call = match line.kind {
+        Kind::Stop => "(stop)".to_owned(),
+        _ => format!("{} {}", line.tool, line.summary),
+    };
     [
         line.id.to_string(),
         output::time(line.at),
-        text::excerpt(agent(line), 12),
+        text::excerpt(actor(line), AGENT_CHARS),
         verdict,
-        rule,
-        text::excerpt(&call, 100),
+        line.rule().unwrap_or("-").to_owned(),
+        text::excerpt(&call, CALL_CHARS),
     ]
 }
 
 fn as_json(line: &Line) -> Value {
-    let Line {
-        id,
-        host,
-        session,
-        kind,
-        tool,
-        summary,
-        verdict,
-        rule,
-        message,
-        lifted,
-        failed,
-        ..
-    } = line;
     json!({
-        "id": id, "time": output::time(line.at), "host": host, "session": session, "agent": agent(line), "kind": kind,
-        "tool": tool, "call": summary, "verdict": verdict, "rule": rule, "message": message, "lifted": lifted, "failed": failed,
+        "id": line.id,
+        "time": output::time(line.at),
+        "host": line.host,
+        "session": line.session,
+        "agent": actor(line),
+        "kind": line.kind,
+        "tool": line.tool,
+        "call": line.summary,
+        "verdict": line.verdict,
+        "rule": line.rule(),
+        "message": line.message.as_ref().map(Message::to_string),
+        "lifted": line.lifted,
+        "failed": line.failed,
     })
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use crate::analysis::Guarded;
-use crate::engine::Engine;
+use crate::engine::{Engine, Mode};
 use crate::hosts;
 use crate::policy::{self, Policy, PolicyError, Sources};
 use crate::rules;
@@ -103,7 +103,7 @@ impl Setup {
         self.with_sources(None, None, policy::load)
     }
 
-    /// An engine that rehearses: it takes no snapshot and never waits.
+    /// An engine for a dry run: it takes no snapshot and never waits.
     pub fn engine<'a>(
         &'a self,
         policy: &'a Result<Policy, PolicyError>,
@@ -111,15 +111,15 @@ impl Setup {
         now: Time,
     ) -> Engine<'a> {
         Engine {
+            mode: Mode::DryRun,
             workspace: &self.workspace,
             policy,
             state,
             guarded: &self.guarded,
-            snapshots: None,
+
             notices: None,
             skip: false,
-            hindsight: false,
-            previous: None,
+
             on_refusal: None,
             now,
             began: Instant::now(),
@@ -146,7 +146,7 @@ impl Setup {
             kind: Kind::Override,
             tool: "toolrail".into(),
             summary: format!("{command} {summary}").trim().to_owned(),
-            verdict: "pass".into(),
+            subcommand: Some(command.to_owned()),
             ..Line::default()
         };
         Ok(state.transaction(|| {

@@ -1,86 +1,105 @@
-//! The acts that take time, carried out before the lock is taken.
+//! Carrying out the [`Act`]s that take time: conversions, waits, snapshots and saving a long output.
+//!
+//! They come before the lock is taken, so that other hooks need not wait for them. Outside
+//! [`Mode::Live`] nothing is written and nobody waits.
 
-use super::Engine;
 use super::findings::{self, Findings};
+use super::inputs::{Engine, Mode};
+use super::logging;
 use crate::analysis::Context;
 use crate::model::Message;
-use crate::rules::{Act, Finding};
+use crate::rules::{self, Act, Finding};
 use crate::util::secrets;
 use crate::workspace::pdf;
 
-/// Returns whether a snapshot was called for.
-pub fn perform_slow(engine: &Engine, cx: &Context, findings: &mut Findings) -> bool {
-    if engine.snapshots.is_some() {
-        convert(cx, findings);
+/// The room that a cut output leaves for the notice in its gap.
+const NOTICE_BYTES: usize = 100;
+
+/// Converts a document, waits, and takes a snapshot, as far as the findings ask for those.
+pub fn perform_slow(engine: &Engine, cx: &Context, findings: &mut Findings) {
+    if engine.mode.is_live() {
+        convert_pdf(cx, findings);
     }
     // A denial that is lifted, and a question, may both end in the call running.
     if findings.denies() {
-        return false;
+        return;
     }
-    let (mut keep, mut asking_rule) = (Vec::new(), None);
+    if engine.mode.is_live() {
+        wait(findings);
+    }
+    take_snapshot(engine, cx, findings);
+}
+
+fn convert_pdf(cx: &Context, findings: &mut Findings) {
+    let conversion = findings.acts_in_force().find_map(|(rank, act)| match act {
+        Act::Convert { pdf, tell } => Some((rank, pdf.clone(), *tell)),
+        _ => None,
+    });
+    let Some((rank, path, tell)) = conversion else {
+        return;
+    };
+    // The text of a file that may not be read must not be left lying about.
+    if findings::strictest(findings.in_force()).is_some_and(|refusal| refusal.rank != rank) {
+        return;
+    }
+    if let Some(finding) = findings.of_rule(rank)
+        && let Some(message) = &mut finding.message
+    {
+        (message.what, message.next) = tell(cx, &path, pdf::convert(cx.workspace(), &path));
+    }
+}
+
+fn wait(findings: &Findings) {
+    for (_, act) in findings.acts_in_force() {
+        if let Act::Wait(time) = act {
+            std::thread::sleep(*time);
+        }
+    }
+}
+
+/// Takes one snapshot of all that the findings want kept, lifted or not.
+fn take_snapshot(engine: &Engine, cx: &Context, findings: &mut Findings) {
+    let mut keep = Vec::new();
+    let mut asking_rank = None;
     for found in findings.all() {
         for act in &found.finding.acts {
-            match act {
-                Act::Snapshot(items) => {
-                    keep.extend(items.iter().cloned());
-                    asking_rule = Some((found.rank, found.rule().id));
-                }
-                Act::Wait(time)
-                    if engine.snapshots.is_some() && !findings.is_lifted(&found.finding) =>
-                {
-                    std::thread::sleep(*time)
-                }
-                _ => {}
+            if let Act::Snapshot(items) = act {
+                keep.extend_from_slice(items);
+                asking_rank = Some(found.rank);
             }
         }
     }
-    let (Some((rank, rule)), Some(call)) = (asking_rule, cx.before()) else {
-        return false;
+    let (Some(rank), Some(call)) = (asking_rank, cx.before()) else {
+        return;
+    };
+    findings.calls_for_snapshot = true;
+    let Mode::Live { snapshots } = engine.mode else {
+        return;
     };
     let reason = format!(
         "{} {}",
-        secrets::excerpt(&call.tool, 100),
-        super::record::summary(call, cx.effects(), cx.workspace())
+        logging::tool_name(call),
+        logging::summary(call, cx.effects(), cx.workspace())
     );
-    if let Some(Err(error)) = engine
-        .snapshots
-        .map(|snapshots| snapshots.take(&keep, &reason, engine.now, cx.workspace()))
-    {
+    if let Err(error) = snapshots.take(&keep, &reason, engine.now, cx.workspace()) {
         let what = format!("No snapshot could be taken, so this cannot be undone: {error:#}.");
-        let message = Some(Message::new(
-            rule,
-            &what,
-            "tell the user if anything that they need was in there.",
-        ));
-        findings.add(
-            rank,
-            Finding {
-                message,
-                ..Finding::silent()
-            }
-            .with(Act::Warn(what)),
-        );
+        let next = "tell the user if anything that they need was in there.";
+        let finding = Finding {
+            message: Some(Message::new(rules::ALL[rank].id, &what, next)),
+            ..Finding::silent()
+        };
+        findings.add(rank, finding.with(Act::Warn(what)));
     }
-    true
 }
 
-fn convert(cx: &Context, findings: &mut Findings) -> Option<()> {
-    let (rank, path, tell) = findings.acts_in_force().find_map(|(rank, act)| match act {
-        Act::Convert { pdf, tell } => Some((rank, pdf.clone(), *tell)),
-        _ => None,
-    })?;
-    // The text of a file that may not be read must not be left lying about.
-    if findings::strictest(findings.in_force()).is_some_and(|refusal| refusal.rank != rank) {
-        return None;
-    }
-    let message = findings.of_rule(rank)?.message.as_mut()?;
-    (message.what, message.next) = tell(cx, &path, pdf::convert(cx.workspace(), &path));
-    Some(())
-}
-
-/// Cuts the output as the other rules left it. `Some` if the model will see less than the tool gave.
-pub fn cut_output(engine: &Engine, cx: &Context, findings: &mut Findings) -> Option<()> {
-    let (mut output, mut cut) = (&cx.after()?.1.text, None);
+/// Cuts the output as the other rules left it, if a rule asks for that. Returns whether the model
+/// will see less than the tool gave.
+pub fn cut_output(engine: &Engine, cx: &Context, findings: &mut Findings) -> bool {
+    let Some((_, outcome)) = cx.after() else {
+        return false;
+    };
+    let mut output = &outcome.text;
+    let mut cut = None;
     for (rank, act) in findings.acts_in_force() {
         match act {
             Act::SetOutput(text) => output = text,
@@ -88,52 +107,45 @@ pub fn cut_output(engine: &Engine, cx: &Context, findings: &mut Findings) -> Opt
             _ => {}
         }
     }
-    let (rank, whole) = cut?;
-    let short = head_and_tail(
-        output,
-        usize::try_from(cx.policy().output.max_bytes).ok()?,
-        &cx.show(whole),
-    );
-    let save = || {
-        cx.workspace()
-            .save_document(whole, &secrets::mask(output, &secrets::find(output)))
+    let (Some((rank, whole)), Ok(max_bytes)) = (cut, usize::try_from(cx.policy().output.max_bytes))
+    else {
+        return false;
     };
-    let saved = if engine.snapshots.is_some() {
-        save()
+    let short = head_and_tail(output, max_bytes, &cx.show(whole));
+    let saved = if engine.mode.is_live() {
+        let masked = secrets::mask(output, &secrets::find(output));
+        cx.workspace().save_document(whole, &masked)
     } else {
         Ok(())
     };
-    let finding = findings.of_rule(rank)?;
+    let Some(finding) = findings.of_rule(rank) else {
+        return false;
+    };
     if let Err(error) = saved {
-        *finding = Finding::silent().with(Act::Warn(format!(
-            "a long output could not be saved, so it is not cut: {error}"
-        )));
-        return None;
+        let warning = format!("a long output could not be saved, so it is not cut: {error}");
+        *finding = Finding::silent().with(Act::Warn(warning));
+        return false;
     }
     finding.acts = vec![Act::SetOutput(short)];
-    Some(())
+    true
 }
 
-/// Whole lines where there are any, with a notice in the gap.
-fn head_and_tail(text: &str, max: usize, whole: &str) -> String {
-    const NOTICE_BYTES: usize = 100;
-    let half = max.min(text.len()).saturating_sub(NOTICE_BYTES) / 2;
-    let (head, tail) = (
-        &text[..text.floor_char_boundary(half)],
-        &text[text.ceil_char_boundary(text.len() - half)..],
-    );
-    let head = head
-        .rsplit_once('\n')
-        .map(|(lines, _)| lines)
-        .filter(|it| it.len() > half / 2)
-        .unwrap_or(head);
-    let tail = tail
-        .split_once('\n')
-        .map(|(_, lines)| lines)
-        .filter(|it| it.len() > half / 2)
-        .unwrap_or(tail);
-    format!(
-        "{head}\n[{} bytes cut; the whole is in {whole}]\n{tail}",
-        text.len() - head.len() - tail.len()
-    )
+/// The start and the end of a text, with a notice in the gap that names the file of the whole.
+fn head_and_tail(text: &str, max_bytes: usize, whole: &str) -> String {
+    let half = max_bytes.min(text.len()).saturating_sub(NOTICE_BYTES) / 2;
+    let mut head = &text[..text.floor_char_boundary(half)];
+    let mut tail = &text[text.ceil_char_boundary(text.len() - half)..];
+    // Each part keeps to whole lines, unless that would cost half of it.
+    if let Some((lines, _)) = head.rsplit_once('\n')
+        && lines.len() > half / 2
+    {
+        head = lines;
+    }
+    if let Some((_, lines)) = tail.split_once('\n')
+        && lines.len() > half / 2
+    {
+        tail = lines;
+    }
+    let cut_bytes = text.len() - head.len() - tail.len();
+    format!("{head}\n[{cut_bytes} bytes cut; the whole is in {whole}]\n{tail}")
 }

@@ -1,4 +1,7 @@
-//! From findings to a verdict that this host can deliver. All degrading happens here.
+//! From findings to a verdict that this host can deliver.
+//!
+//! Hosts differ in what a hook may do, and whatever one lacks is made up for here. A question may
+//! become a denial, a rewrite may become advice, and a note may wait for a later event.
 
 use super::findings::{self, Findings};
 use crate::analysis::Context;
@@ -6,75 +9,31 @@ use crate::model::{Decision, EventKind, Message, Status, Verdict, limits};
 use crate::policy::Level;
 use crate::rules::{Act, Finding};
 
-const MAX_KEPT_NOTES: usize = 4;
+const MAX_WAITING_NOTES: usize = 4;
 /// A longer value does not fit in a message.
 const MAX_QUOTED_VALUE: usize = 200;
 
-/// `kept` holds the notes that could not be delivered so far.
-pub fn fit(cx: &Context, findings: &Findings, kept: &mut Vec<Message>) -> Verdict {
-    let host = cx.host();
+/// Makes the verdict. `waiting` holds the notes that could not be delivered so far: they are taken
+/// from it if they can go now, and new ones are added to it if they cannot.
+pub fn fit(cx: &Context, findings: &Findings, waiting: &mut Vec<Message>) -> Verdict {
     let mut verdict = findings::verdict_of(findings.in_force());
     apply_acts(cx, findings, &mut verdict);
-    if verdict.decision == Decision::Ask && !host.ask {
-        verdict.decision = Decision::Deny;
-        verdict.messages[0].next =
-            "ask the user. If they agree, they run `toolrail allow` and you repeat the same call."
-                .into();
-    }
-    if verdict.decision == Decision::Deny && cx.is_stop() && !host.refuse_stop {
-        verdict.decision = Decision::Pass;
-        verdict
-            .warnings
-            .extend(verdict.messages.iter().map(|message| message.what.clone()));
-    }
-    verdict.end_turn &= host.end_turn;
-
-    let reaches_model = match &cx.event().kind {
-        _ if verdict.decision == Decision::Deny => true,
-        EventKind::Before(_) => host.note_before && verdict.decision == Decision::Pass,
-        EventKind::After(_, outcome) if outcome.status == Status::Blocked => false,
-        EventKind::After(_, outcome)
-            if outcome.status == Status::Failed && outcome.exit_code.is_none() =>
-        {
-            host.note_after_failure
-        }
-        EventKind::After(..) | EventKind::BatchEnd(_) => host.note_after,
-        EventKind::Prompt { .. } => host.note_on_prompt,
-        _ => false,
-    };
-    if reaches_model {
-        // A refusal says all that an earlier note of the same rule did.
-        kept.retain(|note| {
-            verdict
-                .messages
-                .iter()
-                .all(|message| message.rule != note.rule)
-        });
-        let is_denial = verdict.decision == Decision::Deny;
-        // A host may cut a denial short, so a note that does not fit waits for the next message.
-        let mut room = limits::MESSAGE_CHARS.saturating_sub(verdict.text().chars().count());
-        let mut fits = |note: &mut Message| {
-            room.checked_sub(note.to_string().chars().count() + 1)
-                .inspect(|left| room = *left)
-                .is_some()
-        };
-        verdict
-            .messages
-            .extend(kept.extract_if(.., |note| !is_denial || fits(note)));
+    fit_decision(cx, &mut verdict);
+    if reaches_model(cx, verdict.decision) {
+        deliver_notes(waiting, &mut verdict);
     } else if verdict.decision == Decision::Pass {
-        kept.retain(|note| !verdict.messages.contains(note));
-        kept.append(&mut verdict.messages);
-        kept.drain(..kept.len().saturating_sub(MAX_KEPT_NOTES));
+        hold_back_notes(waiting, &mut verdict);
     }
     verdict
 }
 
 /// Where the host cannot rewrite a call, a rewrite becomes a denial that gives the corrected call.
 pub fn fit_rewrite(cx: &Context, mut finding: Finding) -> Finding {
+    if cx.host().rewrite_input {
+        return finding;
+    }
     let rewrite = finding.acts.iter().find_map(|act| match act {
-        Act::SetArgument { key, value } if !cx.host().rewrite_input => {
-            Some((key, value.to_string()))
-        }
+        Act::SetArgument { key, value } => Some((key, value.to_string())),
         _ => None,
     });
     let (Some((key, value)), Some(message)) = (rewrite, &mut finding.message) else {
@@ -83,27 +42,89 @@ pub fn fit_rewrite(cx: &Context, mut finding: Finding) -> Finding {
     if value.len() <= MAX_QUOTED_VALUE {
         message.next = format!("make the same call with {key} set to {value}.");
     }
-    Finding {
-        level: Level::Deny,
-        acts: Vec::new(),
-        ..finding
-    }
-    .about([cx.fingerprint().to_string()])
+    finding.level = Level::Deny;
+    finding.acts.clear();
+    finding.about([cx.fingerprint().to_string()])
 }
 
+/// Puts warnings, and rewritten input or output, into the verdict.
 fn apply_acts(cx: &Context, findings: &Findings, verdict: &mut Verdict) {
+    let goes_ahead = verdict.decision != Decision::Deny;
     for (_, act) in findings.acts_in_force() {
         match (act, cx.before()) {
             (Act::Warn(warning), _) => verdict.warnings.push(warning.clone()),
-            _ if verdict.decision == Decision::Deny => {}
-            (Act::SetArgument { key, value }, Some(call)) => {
-                verdict
-                    .input
-                    .get_or_insert_with(|| call.input.clone())
-                    .insert(key.clone(), value.clone());
+            (Act::SetArgument { key, value }, Some(call)) if goes_ahead => {
+                let input = verdict.input.get_or_insert_with(|| call.input.clone());
+                input.insert(key.clone(), value.clone());
             }
-            (Act::SetOutput(text), None) => verdict.output = Some(text.clone()),
+            (Act::SetOutput(text), None) if goes_ahead => verdict.output = Some(text.clone()),
             _ => {}
         }
     }
+}
+
+fn fit_decision(cx: &Context, verdict: &mut Verdict) {
+    let host = cx.host();
+    if verdict.decision == Decision::Ask && !host.ask {
+        verdict.decision = Decision::Deny;
+        verdict.messages[0].next =
+            "ask the user. If they agree, they run `toolrail allow` and you repeat the same call."
+                .into();
+    }
+    if verdict.decision == Decision::Deny && cx.is_stop() && !host.refuse_stop {
+        verdict.decision = Decision::Pass;
+        let reasons = verdict.messages.iter().map(|message| message.what.clone());
+        verdict.warnings.extend(reasons);
+    }
+    verdict.end_turn &= host.end_turn;
+}
+
+/// Whether the host shows the model what we say about this event.
+fn reaches_model(cx: &Context, decision: Decision) -> bool {
+    if decision == Decision::Deny {
+        return true;
+    }
+    let host = cx.host();
+    match &cx.event().kind {
+        EventKind::Before(_) => host.note_before && decision == Decision::Pass,
+        EventKind::After(_, outcome) => match outcome.status {
+            Status::Blocked => false,
+            Status::Failed if outcome.exit_code.is_none() => host.note_after_failure,
+            _ => host.note_after,
+        },
+        EventKind::BatchEnd(_) => host.note_after,
+        EventKind::Prompt { .. } => host.note_on_prompt,
+        _ => false,
+    }
+}
+
+fn deliver_notes(waiting: &mut Vec<Message>, verdict: &mut Verdict) {
+    // A new message says all that an earlier note of the same rule did.
+    waiting.retain(|note| {
+        verdict
+            .messages
+            .iter()
+            .all(|message| message.rule != note.rule)
+    });
+    if verdict.decision != Decision::Deny {
+        verdict.messages.append(waiting);
+        return;
+    }
+    // A host may cut a denial short, so a note that does not fit waits for the next message.
+    let mut room = limits::MESSAGE_CHARS.saturating_sub(verdict.text().chars().count());
+    for note in std::mem::take(waiting) {
+        let chars_with_newline = note.to_string().chars().count() + 1;
+        if chars_with_newline <= room {
+            room -= chars_with_newline;
+            verdict.messages.push(note);
+        } else {
+            waiting.push(note);
+        }
+    }
+}
+
+fn hold_back_notes(waiting: &mut Vec<Message>, verdict: &mut Verdict) {
+    waiting.retain(|note| !verdict.messages.contains(note));
+    waiting.append(&mut verdict.messages);
+    waiting.drain(..waiting.len().saturating_sub(MAX_WAITING_NOTES));
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Engine;
+use super::inputs::Engine;
 use super::session_state::SessionState;
 use crate::model::{Event, EventKind};
 use crate::state::{Ending, Entry, Record, Scope};

@@ -9,7 +9,7 @@ use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::secret_files::{self, is_secret};
 use crate::analysis::{Context, exposure};
-use crate::model::{Read, Role, Target, View};
+use crate::model::{CauseKind, Read, Role, Target, View};
 use crate::state::Wrote;
 use crate::util::{paths, text};
 
@@ -95,10 +95,10 @@ fn refuse_read(cx: &Context, read: &Read, secret: &Path) -> Finding {
     let file = cx.show(secret);
     if read.view == View::Uploaded {
         let what = format!("This would upload {file}, which holds secrets.");
-        return Finding::deny(what, "leave it out, or ask the user to send it.").about([file]);
+        return refusal(file, what, "leave it out, or ask the user to send it.");
     }
     let what = format!("This would show {file}, which holds secrets.");
-    Finding::deny(what, how_to_avoid(cx, read, secret)).about([file])
+    refusal(file, what, &how_to_avoid(cx, read, secret))
 }
 
 fn how_to_avoid(cx: &Context, read: &Read, secret: &Path) -> String {
@@ -119,5 +119,11 @@ fn how_to_avoid(cx: &Context, read: &Read, secret: &Path) -> String {
 fn refuse_edit(cx: &Context, secret: &Path) -> Finding {
     let file = cx.show(secret);
     let what = format!("{file} holds secrets, so it cannot be read or edited here.");
-    Finding::deny(what, secret_files::how_to_change(cx, secret)).about([file])
+    refusal(file, what, &secret_files::how_to_change(cx, secret))
+}
+
+fn refusal(file: String, what: String, next: &str) -> Finding {
+    Finding::deny(what, next)
+        .caused_by(CauseKind::SecretFile, &file)
+        .about([file])
 }

@@ -12,12 +12,11 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::location::FILE_NAME;
+use super::file_names::{DATABASE_FILE, SEAL_FILE};
 use crate::util::text;
 use crate::workspace::files;
 use crate::workspace::trust::{self, Origin};
 
-const SEAL_FILE: &str = "seal";
 /// Deep enough for every folder that we write in, without listing the stored content.
 const FOLDER_DEPTH: usize = 2;
 
@@ -62,7 +61,7 @@ fn is_sealed(dir: &Path) -> bool {
 /// It covers git's index, because a later pull can bring tracked files into an ignored folder.
 fn current_seal(dir: &Path) -> String {
     let mut facts = String::new();
-    for path in [dir, &dir.join(FILE_NAME)] {
+    for path in [dir, &dir.join(DATABASE_FILE)] {
         if let Ok(metadata) = fs::symlink_metadata(path) {
             facts += &format!("{} {:?} ", inode(&metadata), metadata.created().ok());
         }
@@ -101,7 +100,7 @@ fn check_entries(project: &Path, dir: &Path, depth: usize) -> Result<(), String>
 /// change to the inode then gives away.
 #[cfg(unix)]
 fn was_made_here(dir: &Path) -> bool {
-    let witness = fs::metadata(dir.join(FILE_NAME)).or_else(|_| fs::metadata(dir));
+    let witness = fs::metadata(dir.join(DATABASE_FILE)).or_else(|_| fs::metadata(dir));
     witness.is_ok_and(|it| {
         it.mode() & 0o077 == 0 && it.mtime() == it.ctime() && it.mtime_nsec() == it.ctime_nsec()
     })

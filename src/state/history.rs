@@ -26,12 +26,14 @@ impl CallRecord {
     }
 }
 
+/// A set of facts about a call. The bits are stored, so they keep their values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Traits(u8);
 
 impl Traits {
     pub const ONLY_READS: Traits = Traits(1);
     pub const SLEEPS: Traits = Traits(2);
+    /// The record stands for a stop, not a call.
     pub const STOP: Traits = Traits(4);
     pub const EDITS: Traits = Traits(16);
     /// It reached us twice, and was counted once.
@@ -41,12 +43,18 @@ impl Traits {
         self.0 & wanted.0 != 0
     }
 
+    /// Adds a trait, if the call has it.
     #[must_use]
-    pub fn with(self, added: Traits, if_so: bool) -> Traits {
-        Traits(self.0 | if if_so { added.0 } else { 0 })
+    pub fn with(self, added: Traits, applies: bool) -> Traits {
+        if applies {
+            Traits(self.0 | added.0)
+        } else {
+            self
+        }
     }
 }
 
+/// What became of a call.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Ending {
     #[default]
@@ -64,7 +72,7 @@ impl Ending {
     }
 }
 
-/// By their stored number.
+/// Each ending stands at the place of its stored number.
 const ENDINGS: [Ending; 5] = [
     Ending::Unreported,
     Ending::Succeeded,
@@ -72,6 +80,7 @@ const ENDINGS: [Ending; 5] = [
     Ending::Refused,
     Ending::RefusedAsRepeat,
 ];
+/// A line of eight bytes, three hashes of four, the traits and the ending.
 const PACKED_BYTES: usize = 22;
 
 pub(super) fn serialize<S: Serializer>(
@@ -79,12 +88,12 @@ pub(super) fn serialize<S: Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let mut bytes = Vec::with_capacity(history.len() * PACKED_BYTES);
-    for past in history {
-        bytes.extend(past.line.to_le_bytes());
-        [past.call, past.id, past.result]
-            .iter()
-            .for_each(|hash| bytes.extend(hash.to_le_bytes()));
-        bytes.extend([past.traits.0, past.ending as u8]);
+    for record in history {
+        bytes.extend(record.line.to_le_bytes());
+        for hash in [record.call, record.id, record.result] {
+            bytes.extend(hash.to_le_bytes());
+        }
+        bytes.extend([record.traits.0, record.ending as u8]);
     }
     serializer.serialize_str(&STANDARD.encode(bytes))
 }

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::adoption::{self, Adopted};
+use super::file_names::DATABASE_FILE;
 use crate::util::{paths, text};
 use crate::workspace::{files, trust, user};
 
-pub const FILE_NAME: &str = "state.db";
 const PROJECT_FOLDER: &str = ".toolrail";
 /// Stands in for the folder when no usable one is left. Nothing can be read or made below it.
 const NOWHERE: &str = if cfg!(windows) {
@@ -19,6 +19,7 @@ const NOWHERE: &str = if cfg!(windows) {
     "/dev/null/toolrail"
 };
 
+/// The folder that holds one project's state.
 #[derive(Clone, Debug)]
 pub struct Location {
     /// The folder of `state.db` and the snapshots.
@@ -34,7 +35,7 @@ pub struct Location {
 }
 
 impl Location {
-    /// Changes nothing.
+    /// Finds the folder for a project, without making or changing anything.
     pub fn of(project: &Path) -> Location {
         let name = format!(
             "{}-{:016x}",
@@ -53,7 +54,7 @@ impl Location {
         let in_project = project.join(PROJECT_FOLDER);
         if let Some(chosen) = std::env::var_os("TOOLRAIL_STATE_DIR").filter(|it| !it.is_empty()) {
             location.move_to_chosen(&project.join(chosen), &name);
-        } else if !has_users || fs::symlink_metadata(in_project.join(FILE_NAME)).is_ok() {
+        } else if !has_users || fs::symlink_metadata(in_project.join(DATABASE_FILE)).is_ok() {
             // Once a sandboxed hook has used the project's folder, commands outside the sandbox must too.
             location.adopt(in_project);
         } else {
@@ -93,8 +94,9 @@ impl Location {
         }
     }
 
+    /// The database.
     pub fn file(&self) -> PathBuf {
-        self.dir.join(FILE_NAME)
+        self.dir.join(DATABASE_FILE)
     }
 
     /// Makes sure that the file exists and can be written, moving to the fallback if need be.

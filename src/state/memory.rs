@@ -1,62 +1,14 @@
-//! Typed records, each kept for a project, a session, an agent or one prompt.
-
-use std::time::Duration;
+//! Reading and writing records on behalf of one agent.
+//!
+//! A [`Memory`] knows the session, the agent and the turn, so a record's type and key are enough
+//! to find it.
 
 use rusqlite::{OptionalExtension, params};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use super::{AgentProgress, SessionProgress, State};
+use super::database::State;
+use super::progress::AgentProgress;
+use super::record::{Entry, Record, Scope};
 use crate::util::Time;
-
-const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
-const MAX_JOURNAL_LINES: i64 = 1_000_000;
-/// Lines dropped at one go, so that no hook pays for a long backlog.
-const PRUNED_LINES: i64 = 20_000;
-
-/// Stored as JSON. A field may be added if it has a default; a released one keeps its name and meaning.
-pub trait Record: Serialize + DeserializeOwned {
-    const KIND: &'static str;
-    const SCOPE: Scope;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    Project,
-    Session,
-    Agent,
-    /// An agent, until the user's next prompt.
-    Turn,
-}
-
-/// A change to one record, not yet made.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
-    scope: Scope,
-    kind: &'static str,
-    key: String,
-    value: Option<String>,
-}
-
-impl Entry {
-    pub fn put<R: Record>(key: impl Into<String>, record: &R) -> Entry {
-        Entry {
-            scope: R::SCOPE,
-            kind: R::KIND,
-            key: key.into(),
-            value: serde_json::to_string(record).ok(),
-        }
-    }
-
-    pub fn remove<R: Record>(key: impl Into<String>) -> Entry {
-        Entry {
-            scope: R::SCOPE,
-            kind: R::KIND,
-            key: key.into(),
-            value: None,
-        }
-    }
-}
 
 /// The state as one agent sees it.
 #[derive(Clone)]
@@ -65,7 +17,16 @@ pub struct Memory<'s> {
     pub session: String,
     /// Empty for the main agent.
     pub agent: String,
+    /// The number of the user's current prompt.
     pub turn: u64,
+}
+
+/// The columns of the `records` table that say whose a record is.
+struct Holder<'m> {
+    /// Empty for a record of the project.
+    session: &'m str,
+    /// Empty for a record of the project or of a whole session.
+    owner: String,
 }
 
 impl<'s> Memory<'s> {
@@ -79,141 +40,117 @@ impl<'s> Memory<'s> {
         }
     }
 
-    fn place(&self, scope: Scope) -> (&str, String) {
-        match scope {
-            Scope::Project => ("", String::new()),
-            Scope::Session => (&self.session, String::new()),
-            Scope::Agent => (&self.session, format!("@{}", self.agent)),
-            Scope::Turn => (&self.session, format!("{}@{}", self.turn, self.agent)),
-        }
+    fn holder(&self, scope: Scope) -> Holder<'_> {
+        let session = if scope == Scope::Project {
+            ""
+        } else {
+            &self.session
+        };
+        let owner = match scope {
+            Scope::Project | Scope::Session => String::new(),
+            Scope::Agent => format!("@{}", self.agent),
+            Scope::Turn => format!("{}@{}", self.turn, self.agent),
+        };
+        Holder { session, owner }
     }
 
+    /// The record under `key`. One that cannot be decoded counts as absent.
     pub fn get<R: Record>(&self, key: &str) -> Option<R> {
-        serde_json::from_str(&self.text(R::SCOPE, R::KIND, key)?).ok()
+        let json = self
+            .state
+            .keep_fault(self.select(R::SCOPE, R::KIND, key))??;
+        serde_json::from_str(&json).ok()
     }
 
-    fn text(&self, scope: Scope, kind: &str, key: &str) -> Option<String> {
-        let (session, owner) = self.place(scope);
-        let query = self.state.connection.prepare_cached(
+    fn select(&self, scope: Scope, kind: &str, key: &str) -> rusqlite::Result<Option<String>> {
+        let Holder { session, owner } = self.holder(scope);
+        let mut query = self.state.connection.prepare_cached(
             "SELECT value FROM records WHERE session=? AND owner=? AND kind=? AND key=?",
-        );
-        self.state.note(query.and_then(|mut query| {
-            query
-                .query_row([session, &owner, kind, key], |row| row.get(0))
-                .optional()
-        }))?
+        )?;
+        query
+            .query_row([session, &owner, kind, key], |row| row.get(0))
+            .optional()
     }
 
-    /// Every record of a kind whose key starts with `prefix`.
+    /// Every record of a kind whose key starts with `prefix`, each after its key.
     pub fn all<R: Record>(&self, prefix: &str) -> Vec<(String, R)> {
-        let (session, owner) = self.place(R::SCOPE);
-        let query = self.state.connection.prepare_cached(
-            "SELECT key, value FROM records WHERE session=? AND owner=? AND kind=? AND key BETWEEN ? AND ?",
-        );
-        let rows = query.and_then(|mut query| {
-            let bounds = [
-                session,
-                &owner,
-                R::KIND,
-                prefix,
-                &format!("{prefix}{}", char::MAX),
-            ];
-            query
-                .query_map(bounds, |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?
-                .collect::<Result<Vec<_>, _>>()
-        });
-        let rows = self.state.note(rows).unwrap_or_default().into_iter();
-        rows.filter_map(|(key, value)| Some((key, serde_json::from_str(&value).ok()?)))
+        let rows = self.select_all(R::SCOPE, R::KIND, prefix);
+        let rows = self.state.keep_fault(rows).unwrap_or_default();
+        rows.into_iter()
+            .filter_map(|(key, json)| Some((key, serde_json::from_str(&json).ok()?)))
             .collect()
     }
 
-    pub fn write(
+    fn select_all(
         &self,
-        Entry {
-            scope,
-            kind,
-            key,
-            value,
-        }: &Entry,
-        now: Time,
-    ) {
-        let (session, owner) = self.place(*scope);
-        let connection = &self.state.connection;
-        self.state.note(match value {
-            Some(value) => connection
-                .prepare_cached("REPLACE INTO records VALUES (?,?,?,?,?,?)")
-                .and_then(|mut put| put.execute(params![session, owner, kind, key, value, now.0])),
-            None => connection.execute(
-                "DELETE FROM records WHERE session=? AND owner=? AND kind=? AND key=?",
-                params![session, owner, kind, key],
+        scope: Scope,
+        kind: &str,
+        prefix: &str,
+    ) -> rusqlite::Result<Vec<(String, String)>> {
+        let Holder { session, owner } = self.holder(scope);
+        let mut query = self.state.connection.prepare_cached(
+            "SELECT key, value FROM records WHERE session=? AND owner=? AND kind=? AND key BETWEEN ? AND ?",
+        )?;
+        let last_key = format!("{prefix}{}", char::MAX);
+        query
+            .query_map([session, &owner, kind, prefix, &last_key], |row| {
+                Ok((row.get(0)?, row.get(1)?))
+            })?
+            .collect()
+    }
+
+    /// Stores or removes a record.
+    pub fn write(&self, entry: &Entry, now: Time) {
+        let Holder { session, owner } = self.holder(entry.scope);
+        match &entry.value {
+            Some(json) => self.state.execute(
+                "REPLACE INTO records VALUES (?,?,?,?,?,?)",
+                params![session, owner, entry.kind, entry.key, json, now.0],
             ),
-        });
+            None => self.state.execute(
+                "DELETE FROM records WHERE session=? AND owner=? AND kind=? AND key=?",
+                params![session, owner, entry.kind, entry.key],
+            ),
+        }
     }
 
+    /// The agent's progress, or `None` if this is the first that we hear of it.
     pub fn progress(&self) -> Option<AgentProgress> {
-        let unwritten = self
-            .state
-            .progress
-            .borrow()
-            .get(&(self.session.clone(), self.agent.clone()))
-            .cloned();
-        unwritten.or_else(|| self.get(""))
+        let key = (self.session.clone(), self.agent.clone());
+        if let Some(progress) = self.state.scratch_progress.borrow().get(&key) {
+            return Some(progress.clone());
+        }
+        self.get("")
     }
 
-    pub fn keep_progress(&self, progress: AgentProgress, now: Time) {
+    /// Stores the agent's progress.
+    pub fn keep_progress(&self, progress: &AgentProgress, now: Time) {
         if self.state.is_scratch() {
+            let key = (self.session.clone(), self.agent.clone());
             self.state
-                .progress
+                .scratch_progress
                 .borrow_mut()
-                .insert((self.session.clone(), self.agent.clone()), progress);
+                .insert(key, progress.clone());
         } else {
-            self.write(&Entry::put("", &progress), now);
+            self.write(&Entry::put("", progress), now);
         }
     }
 
     /// Forgets what a session's agents have read and counted, and keeps whose work is whose.
     pub fn forget_agents(&self) {
-        self.state.note(self.state.connection.execute(
+        self.state.execute(
             "DELETE FROM records WHERE session=? AND owner<>''",
             [&self.session],
-        ));
-    }
-
-    pub fn forget_session(&self) {
-        self.state
-            .progress
-            .borrow_mut()
-            .retain(|(session, _), _| *session != self.session);
-        self.state.note(
-            self.state
-                .connection
-                .execute("DELETE FROM records WHERE session=?", [&self.session]),
         );
     }
 
-    /// Drops sessions, project records and journal lines that are old or too many.
-    pub fn prune(&self, now: Time) {
-        if self.state.is_scratch() {
-            return;
-        }
-        let (connection, cutoff) = (&self.state.connection, (now - KEPT_FOR).0);
-        self.state.note(connection.execute(
-            "DELETE FROM records WHERE session IN (SELECT key FROM records WHERE session='' AND owner='' AND kind=? AND at<?)",
-            params![SessionProgress::KIND, cutoff],
-        ));
+    /// Forgets every record of the session and of its agents.
+    pub fn forget_session(&self) {
         self.state
-            .note(connection.execute("DELETE FROM records WHERE session='' AND at<?", [cutoff]));
-        let edges = "SELECT id, at, (SELECT max(id) FROM journal) FROM journal ORDER BY id LIMIT 1";
-        let edges = connection
-            .query_row(edges, [], |row| <(i64, i64, i64)>::try_from(row))
-            .optional();
-        if let Some((first, oldest, last)) = self.state.note(edges).flatten()
-            && (oldest < cutoff || last - first > MAX_JOURNAL_LINES)
-        {
-            let bounds = [first + PRUNED_LINES, cutoff, last - MAX_JOURNAL_LINES];
-            self.state.note(
-                connection.execute("DELETE FROM journal WHERE id<? AND (at<? OR id<?)", bounds),
-            );
-        }
+            .scratch_progress
+            .borrow_mut()
+            .retain(|(session, _), _| *session != self.session);
+        self.state
+            .execute("DELETE FROM records WHERE session=?", [&self.session]);
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Record, Scope};
+use super::record::{Record, Scope};
 use crate::model::LayoutHash;
 use crate::util::Time;
 
@@ -12,14 +12,15 @@ use crate::util::Time;
 pub struct Seen {
     /// The layout hash of the content that it saw.
     pub hash: LayoutHash,
-    /// Sorted, separate ranges of lines.
+    /// The first and last line of each part that it saw, in order and without overlap.
     pub ranges: Vec<(usize, usize)>,
+    /// It has seen every line, or wrote the file itself.
     pub whole: bool,
     /// The agent's count of compactions at the time. After another, only the fact of having seen it is left.
     pub compactions: u64,
     /// Its own command has changed the file since, in ways that it has not seen.
     pub outdated: bool,
-    /// So had someone else, before that command.
+    /// Someone else had changed the file too, before that command.
     pub stale: bool,
 }
 
@@ -28,23 +29,22 @@ impl Seen {
     pub fn add(&mut self, first: usize, last: usize, total: usize) {
         self.ranges.push((first, last));
         self.ranges.sort_unstable();
-        self.ranges.dedup_by(|next, range| {
-            let touches = next.0 <= range.1.saturating_add(1);
-            range.1 = if touches {
-                range.1.max(next.1)
-            } else {
-                range.1
-            };
+        self.ranges.dedup_by(|(next_first, next_last), (_, last)| {
+            let touches = *next_first <= last.saturating_add(1);
+            if touches {
+                *last = (*last).max(*next_last);
+            }
             touches
         });
         self.whole |= self.first_unseen() > total;
     }
 
+    /// The number of the first line that the agent has not seen.
     pub fn first_unseen(&self) -> usize {
-        self.ranges
-            .first()
-            .filter(|range| range.0 <= 1)
-            .map_or(1, |range| range.1.saturating_add(1))
+        match self.ranges.first() {
+            Some(&(first, last)) if first <= 1 => last.saturating_add(1),
+            _ => 1,
+        }
     }
 }
 
@@ -76,6 +76,7 @@ pub struct Check {
     pub last: Option<CheckRun>,
 }
 
+/// How a run of a required check ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CheckRun {
@@ -92,12 +93,13 @@ impl Record for Check {
     const SCOPE: Scope = Scope::Session;
 }
 
-/// By the host's name.
+/// What we have heard from a host. Its key is the host's name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct HostActivity {
-    /// To within a minute.
+    /// When a hook last ran, to within a minute.
     pub last_call: Time,
+    /// A result has come at least once, so a post hook is wired.
     pub reports_results: bool,
 }
 
@@ -117,7 +119,7 @@ impl Record for Child {
     const SCOPE: Scope = Scope::Project;
 }
 
-/// Under the empty key.
+/// `toolrail pause` has lifted the rules. Its key is empty.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pause {
     pub until: Time,

@@ -19,7 +19,7 @@ use self::input::Payload;
 use super::setup::{Setup, variable};
 use super::{check, policy_notices};
 use crate::changes::Snapshots;
-use crate::engine::{Engine, Judgement};
+use crate::engine::{Engine, Judgement, Mode};
 use crate::hosts::{self, Answer, Decoded};
 use crate::model::{Event, EventKind, Hook, Message, Verdict, limits};
 use crate::policy::{self, OnError};
@@ -159,7 +159,13 @@ fn judge(
     let notices = || policy_notices::for_session(setup, event);
     let engine = Engine {
         notices: Some(&notices),
-        snapshots: (!dry_run).then_some(&snapshots),
+        mode: if dry_run {
+            Mode::DryRun
+        } else {
+            Mode::Live {
+                snapshots: &snapshots,
+            }
+        },
         skip,
         began,
         on_refusal: Some(&fall_back_on),

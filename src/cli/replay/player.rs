@@ -11,8 +11,8 @@ use std::rc::Rc;
 use anyhow::{Context, Result, bail};
 
 use crate::cli::setup::Setup;
-use crate::engine::{Engine, Judgement};
-use crate::model::{Effects, Event, EventKind};
+use crate::engine::{Engine, Judgement, Mode, ParsedCall};
+use crate::model::{Event, EventKind};
 use crate::policy::{self, Policy, PolicyError};
 use crate::state::State;
 use crate::transcripts::{History, Step};
@@ -56,8 +56,8 @@ pub struct Player {
     project_stages: HashMap<PathBuf, Rc<Stage>>,
     /// Conversations come one after another and share nothing, so only the latest is kept.
     conversation: Option<ConversationStage>,
-    /// See [`Engine::previous`].
-    previous: Option<(u64, Rc<Effects>)>,
+    /// The latest call, in case the next step is its result.
+    previous: Option<ParsedCall>,
 }
 
 /// What a policy depends on. A subagent's type may choose a profile.
@@ -111,12 +111,18 @@ impl Player {
             bail!("{error}");
         }
         let engine = Engine {
-            hindsight: is_past,
-            previous,
+            mode: if is_past {
+                Mode::Replay { previous }
+            } else {
+                Mode::DryRun
+            },
             ..stage.setup.engine(policy, Some(&stage.state), step.at)
         };
         let mut judgement = engine.judge(&step.event);
-        self.previous = Some((judgement.fingerprint, Rc::clone(&judgement.effects)));
+        self.previous = Some(ParsedCall {
+            fingerprint: judgement.fingerprint,
+            effects: Rc::clone(&judgement.effects),
+        });
         if let Some(fault) = judgement.fault.take() {
             return Err(fault).context("the replay's scratch state failed");
         }

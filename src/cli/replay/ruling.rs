@@ -6,8 +6,8 @@
 use serde::Serialize;
 
 use crate::cli::output;
-use crate::engine::{Judgement, NOT_JUDGED};
-use crate::model::{Call, Decision, Event, Verdict};
+use crate::engine::Judgement;
+use crate::model::{Call, Decision, Event, Verdict, VerdictKind};
 use crate::shell;
 use crate::util::text;
 
@@ -49,7 +49,7 @@ impl Ruling {
             }
             _ => (&judgement.verdict, None),
         };
-        let is_undecided = said.label() == "pass" && !judgement.not_judged.is_empty();
+        let is_undecided = said.kind() == VerdictKind::Pass && !judgement.not_judged.is_empty();
         let command = event.call().map(Call::summary).unwrap_or_default();
         let message = if said.messages.is_empty() {
             None
@@ -59,7 +59,7 @@ impl Ruling {
         let warnings = judgement.verdict.warnings.iter();
         Ruling {
             verdict: if is_undecided {
-                NOT_JUDGED
+                VerdictKind::NotJudged.name()
             } else {
                 said.label()
             },

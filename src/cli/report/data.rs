@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 
 use crate::cli::output;
+use crate::model::{Lift, Message, VerdictKind};
 use crate::state::{Filter, Kind, Line, State};
 use crate::util::{Time, text};
 
@@ -52,13 +53,13 @@ struct Mark {
     #[serde(skip_serializing_if = "String::is_empty")]
     agent: String,
     call: String,
-    verdict: String,
+    verdict: VerdictKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     rule: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    lifted: Option<String>,
+    lifted: Option<Lift>,
     failed: bool,
     /// True if the call is part of a loop, on whichever lap.
     looping: bool,
@@ -131,15 +132,16 @@ impl Mark {
             Kind::Stop => "(stop)".into(),
             _ => format!("{} {}", line.tool, line.summary),
         };
-        let looping = line.rule.as_deref() == Some(LOOP_RULE);
+        let rule = line.rule().map(str::to_owned);
+        let looping = line.rule() == Some(LOOP_RULE);
         Mark {
             at: line.at.as_secs(),
             kind: line.kind,
             agent: line.agent,
             call,
             verdict: line.verdict,
-            rule: line.rule,
-            message: line.message,
+            rule,
+            message: line.message.as_ref().map(Message::to_string),
             lifted: line.lifted,
             failed: line.failed == Some(true),
             looping,

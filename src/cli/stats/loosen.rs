@@ -1,67 +1,31 @@
 //! The narrowest policy line that would allow a refusal which keeps recurring.
 //!
-//! The log keeps messages, not effects, so the refused thing is read back from the rule's own wording.
+//! A refusal's [`Cause`] says what the policy did not allow, and so which list to change. Where the
+//! rule named none, the suggestion is to lower the rule to a note.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 
-use crate::model::Message;
+use crate::model::{Cause, CauseKind};
 use crate::policy::{FILE_NAMES, Level, List, Origins, Policy};
 use crate::state::Line;
 use crate::util::text;
 
+/// A refusal recurs once it has come this often.
 const RECURS_FROM: usize = 3;
-
-/// A rule, the words around the refused thing in its message, and the list that decides about it.
-const LISTS: [(&str, &str, &str, &str); 10] = [
-    ("command-scope", "`", "` is not among", "shell.allow"),
-    ("env-scope", "the variable ", ", which", "shell.env"),
-    (
-        "file-scope",
-        "would change ",
-        ", which the policy does not",
-        "files.write",
-    ),
-    (
-        "file-scope",
-        "would read ",
-        ", which the policy does not",
-        "files.read",
-    ),
-    ("network-scope", "would reach ", ", which", "network.allow"),
-    ("tool-scope", "the tool ", ".", "tools.allow"),
-    (
-        "secret-file",
-        "would show ",
-        ", which holds",
-        "files.not_secret",
-    ),
-    (
-        "secret-file",
-        "would upload ",
-        ", which holds",
-        "files.not_secret",
-    ),
-    ("secret-file", "", " holds secrets, so", "files.not_secret"),
-    (
-        "protected-branch",
-        "protected branch ",
-        ".",
-        "git.protected",
-    ),
+const MAX_COMMENT_CHARS: usize = 140;
+/// We never suggest lowering these rules.
+const NEVER_LOWERED: &[&str] = &[
+    "catastrophe",
+    "too-large",
+    "broken-policy",
+    "self-protection",
 ];
 
-/// The same for deny lists, which win over the others.
-const DENY_LISTS: [(&str, &str, &str, &str); 5] = [
-    ("command-scope", "does not allow `", "`.", "shell.deny"),
-    ("file-scope", "policy protects (", ").", "files.deny_write"),
-    ("file-scope", "keeps closed (", ").", "files.deny_read"),
-    ("network-scope", "would reach ", ", which", "network.deny"),
-    ("tool-scope", "the tool ", ".", "tools.deny"),
-];
-
+/// A line for the policy, and the refusals that it would have spared.
 #[derive(Serialize)]
 pub struct Suggestion {
     rule: String,
@@ -76,202 +40,267 @@ pub struct Suggestion {
 
 impl fmt::Display for Suggestion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Suggestion {
-            rule,
-            refusals,
-            example,
-            file,
-            table,
-            line,
-        } = self;
-        let comment = text::excerpt(
-            &format!("{rule} refused {refusals} times, as in: {example}"),
-            140,
+        let comment = format!(
+            "{} refused {} times, as in: {}",
+            self.rule, self.refusals, self.example
         );
-        write!(
-            f,
-            "# {comment}\n# In {file}, under [{table}]:\n{}",
-            text::excerpt(line, usize::MAX)
-        )
+        writeln!(f, "# {}", text::excerpt(&comment, MAX_COMMENT_CHARS))?;
+        writeln!(f, "# In {}, under [{}]:", self.file, self.table)?;
+        // An excerpt of any length has no control characters.
+        write!(f, "{}", text::excerpt(&self.line, usize::MAX))
     }
 }
 
-/// By key, rule and the entry in question: how often it was refused, and the latest call.
+/// A key of the policy that can be loosened.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Setting {
+    BudgetCalls,
+    FilesDenyRead,
+    FilesDenyWrite,
+    FilesNotSecret,
+    FilesRead,
+    FilesWrite,
+    GitProtected,
+    NetworkAllow,
+    NetworkDeny,
+    RepeatDenyAt,
+    /// The rule's own level, under `[rules]`.
+    RuleLevel,
+    ShellAllow,
+    ShellDeny,
+    ShellEnv,
+    ToolsAllow,
+    ToolsDeny,
+}
+
+/// The change that would have let one call through.
+struct Remedy {
+    setting: Setting,
+    /// What to add to the list or take from it. For the budget it is the limit at the time.
+    entry: String,
+}
+
+/// The refusals that one remedy would have spared.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Tally {
+    refusals: usize,
+    latest_call: String,
+}
+
+/// Takes the journal's lines, and tallies the refusals by setting and rule, and then by entry.
 #[derive(Default)]
-pub struct Recurring(BTreeMap<(String, String), BTreeMap<String, (usize, String)>>);
+pub struct Recurring(BTreeMap<(Setting, String), BTreeMap<String, Tally>>);
 
 impl Recurring {
-    pub fn see(&mut self, line: &Line, policy: &Policy) {
-        let refuses = matches!(line.verdict.as_str(), "ask" | "deny");
-        let Some(message) = line
-            .message
-            .as_deref()
-            .filter(|_| refuses)
-            .and_then(Message::parse)
-        else {
+    pub fn count(&mut self, line: &Line, policy: &Policy) {
+        if !line.verdict.refuses() {
+            return;
+        }
+        let Some(rule) = line.rule() else {
             return;
         };
-        if let Some((key, entry)) = remedy(&message, policy) {
-            let (count, example) = self
-                .0
-                .entry((key, message.rule))
-                .or_default()
-                .entry(entry)
-                .or_default();
-            *count += 1;
-            *example = if line.tool.is_empty() {
-                "a stop".into()
-            } else {
-                format!("{} {}", line.tool, line.summary)
-            };
-        }
+        let remedy = match &line.cause {
+            Some(cause) => Some(remedy_for_cause(cause, policy)),
+            None => remedy_for_rule(rule, policy),
+        };
+        let Some(Remedy { setting, entry }) = remedy else {
+            return;
+        };
+        let by_entry = self.0.entry((setting, rule.to_owned())).or_default();
+        let tally = by_entry.entry(entry).or_default();
+        tally.refusals += 1;
+        tally.latest_call = if line.tool.is_empty() {
+            "a stop".into()
+        } else {
+            format!("{} {}", line.tool, line.summary)
+        };
     }
 
+    /// The suggestions, with the one that spares most refusals first.
     pub fn suggestions(self, policy: &Policy, origins: &Origins) -> Vec<Suggestion> {
-        let suggest =
-            |((key, rule), mut entries): ((String, String), BTreeMap<String, (usize, String)>)| {
-                entries.retain(|_, (count, _)| *count >= RECURS_FROM);
-                let (_, example) = entries.values().max()?.clone();
-                let refusals = entries.values().map(|(count, _)| count).sum();
-                let value = value(&key, entries.into_keys().collect(), policy)?;
-                let (table, name) = key.split_once('.')?;
-                Some(Suggestion {
-                    rule,
-                    refusals,
-                    example,
-                    file: origins
-                        .get(&key)
-                        .and_then(|layers| layers.last())
-                        .map_or(FILE_NAMES[0], |it| it)
-                        .into(),
-                    table: table.into(),
-                    line: format!("{name} = {value}"),
-                })
-            };
-        let mut suggestions: Vec<Suggestion> = self.0.into_iter().filter_map(suggest).collect();
-        suggestions.sort_by_key(|it| std::cmp::Reverse(it.refusals));
+        let mut suggestions: Vec<Suggestion> = self
+            .0
+            .into_iter()
+            .filter_map(|((setting, rule), by_entry)| {
+                suggest(setting, rule, by_entry, policy, origins)
+            })
+            .collect();
+        suggestions.sort_by_key(|suggestion| Reverse(suggestion.refusals));
         suggestions
     }
 }
 
-/// The key to change, and the entry to add to it or take from it. `None` if no setting would do.
-fn remedy(Message { rule, what, .. }: &Message, policy: &Policy) -> Option<(String, String)> {
-    let named = |&(id, before, after, key): &(&str, &str, &str, &'static str)| {
-        let (_, rest) = what.split_once(before).filter(|_| id == rule)?;
-        Some((key, rest.rsplit_once(after)?.0.to_owned()))
+fn remedy_for_cause(Cause { kind, name }: &Cause, policy: &Policy) -> Remedy {
+    let (setting, entry) = match kind {
+        CauseKind::UnlistedCommand => (Setting::ShellAllow, command_pattern(name)),
+        CauseKind::DeniedCommand => (Setting::ShellDeny, name.clone()),
+        CauseKind::UnlistedVariable => (Setting::ShellEnv, name.clone()),
+        CauseKind::UnlistedWrite => (Setting::FilesWrite, globset::escape(name)),
+        CauseKind::UnlistedRead => (Setting::FilesRead, globset::escape(name)),
+        CauseKind::DeniedWrite => (Setting::FilesDenyWrite, name.clone()),
+        CauseKind::DeniedRead => (Setting::FilesDenyRead, name.clone()),
+        CauseKind::SecretFile => (Setting::FilesNotSecret, globset::escape(name)),
+        CauseKind::ProtectedBranch => (Setting::GitProtected, name.clone()),
+        CauseKind::CallBudget => (Setting::BudgetCalls, name.clone()),
+        // A deny list wins over an allow list, so it is the one to change.
+        CauseKind::Host => match policy.network.deny.iter().find(|host| host.matches(name)) {
+            Some(denied) => (Setting::NetworkDeny, denied.to_string()),
+            None => (Setting::NetworkAllow, name.clone()),
+        },
+        CauseKind::Tool => match policy.tools.deny.iter().find(|tool| tool.matches(name)) {
+            Some(denied) => (Setting::ToolsDeny, denied.to_string()),
+            None => (Setting::ToolsAllow, name.clone()),
+        },
     };
-    let denial = DENY_LISTS
-        .iter()
-        .filter_map(named)
-        .find_map(|(key, thing)| {
-            let entry = match key {
-                "network.deny" => policy
-                    .network
-                    .deny
-                    .iter()
-                    .find(|it| it.matches(&thing))?
-                    .to_string(),
-                "tools.deny" => policy
-                    .tools
-                    .deny
-                    .iter()
-                    .find(|it| it.matches(&thing))?
-                    .to_string(),
-                _ => thing,
-            };
-            Some((key, entry))
-        });
+    Remedy { setting, entry }
+}
+
+/// Returns `None` if no setting would do.
+fn remedy_for_rule(rule: &str, policy: &Policy) -> Option<Remedy> {
     let is_locked = policy
         .team_rules
         .iter()
-        .any(|team| team.id == *rule && team.locked);
-    let (key, entry) = match denial.or_else(|| LISTS.iter().find_map(named)) {
-        Some(("shell.allow", line)) => ("shell.allow", command_pattern(&line)),
-        Some((key, path)) if text::among(key, "files.write files.read files.not_secret") => {
-            (key, globset::escape(&path))
-        }
-        Some(found) => found,
-        None if is_locked
-            || text::among(rule, "catastrophe too-large broken-policy self-protection") =>
-        {
-            return None;
-        }
-        None if rule == "budget" && what.contains(" calls ") => ("budget.calls", what.clone()),
-        None if rule == "repeat" => ("repeat.deny_at", String::new()),
-        None => return Some((format!("rules.{rule}"), String::new())),
+        .any(|team| team.id == rule && team.locked);
+    if is_locked || NEVER_LOWERED.contains(&rule) {
+        return None;
+    }
+    let setting = if rule == "repeat" {
+        Setting::RepeatDenyAt
+    } else {
+        Setting::RuleLevel
     };
-    Some((key.to_owned(), entry))
+    Some(Remedy {
+        setting,
+        entry: String::new(),
+    })
 }
 
-/// The program, with its subcommand if it seems to have one.
+/// The program of a command line, with its subcommand if it seems to have one.
 fn command_pattern(line: &str) -> String {
     let mut words = line.split(' ');
     let program = words.next().unwrap_or_default();
-    let is_subcommand =
-        |word: &&str| word.starts_with(char::is_alphabetic) && !word.contains(['/', '.', '=', '…']);
-    words
-        .next()
-        .filter(is_subcommand)
-        .map_or_else(|| program.to_owned(), |word| format!("{program} {word}"))
+    match words.next() {
+        Some(word) if looks_like_subcommand(word) => format!("{program} {word}"),
+        _ => program.to_owned(),
+    }
 }
 
-/// The key's new value. A list is given whole, since a later one replaces an earlier.
-fn value(key: &str, entries: Vec<String>, policy: &Policy) -> Option<toml::Value> {
-    fn with<T: fmt::Display>(list: Option<&List<T>>, added: Vec<String>) -> Option<toml::Value> {
-        let mut all = list?.written();
-        let added: Vec<String> = added
-            .into_iter()
-            .filter(|entry| !all.contains(entry))
-            .collect();
-        all.extend_from_slice(&added);
-        (!added.is_empty()).then(|| all.into())
-    }
-    fn without<T: fmt::Display>(list: &List<T>, removed: &[String]) -> Option<toml::Value> {
-        let left: Vec<String> = list
-            .written()
-            .into_iter()
-            .filter(|entry| !removed.contains(entry))
-            .collect();
-        (left.len() < list.len()).then(|| left.into())
-    }
-    let Policy {
-        shell,
-        files,
-        network,
-        tools,
-        ..
-    } = policy;
-    let doubled = |number: u64| i64::try_from(number.saturating_mul(2)).ok().map(Into::into);
-    match key {
-        "shell.allow" => with(
-            shell
-                .allow
-                .as_ref()
-                .or(shell.read_only.then_some(&List::default())),
-            entries,
-        ),
-        "shell.env" => with(shell.env.as_ref(), entries),
-        "files.write" => with(files.write.as_ref(), entries),
-        "files.read" => with(files.read.as_ref(), entries),
-        "files.not_secret" => with(Some(&files.not_secret), entries),
-        "network.allow" => with(network.allow.as_ref(), entries),
-        "tools.allow" => with(tools.allow.as_ref(), entries),
-        "shell.deny" => without(&shell.deny, &entries),
-        "files.deny_write" => without(&files.deny_write, &entries),
-        "files.deny_read" => without(&files.deny_read, &entries),
-        "network.deny" => without(&network.deny, &entries),
-        "tools.deny" => without(&tools.deny, &entries),
-        "git.protected" => without(&policy.git.protected, &entries),
-        "budget.calls" => {
-            let is_current = entries
-                .iter()
-                .any(|what| what.contains(&format!(" {} calls ", policy.budget.calls)));
-            doubled(policy.budget.calls).filter(|_| is_current)
-        }
-        "repeat.deny_at" => doubled(policy.repeat.deny_at as u64),
-        _ => {
-            let level = policy.level(key.strip_prefix("rules.")?);
-            (!matches!(level, Some(Level::Off | Level::Note))).then(|| "note".into())
+fn looks_like_subcommand(word: &str) -> bool {
+    word.starts_with(char::is_alphabetic) && !word.contains(['/', '.', '=', '…'])
+}
+
+/// Returns `None` if no entry recurs, or the policy has been changed for them already.
+fn suggest(
+    setting: Setting,
+    rule: String,
+    mut by_entry: BTreeMap<String, Tally>,
+    policy: &Policy,
+    origins: &Origins,
+) -> Option<Suggestion> {
+    by_entry.retain(|_, tally| tally.refusals >= RECURS_FROM);
+    let example = by_entry.values().max()?.latest_call.clone();
+    let refusals = by_entry.values().map(|tally| tally.refusals).sum();
+    let entries: Vec<String> = by_entry.into_keys().collect();
+    let value = setting.loosened(&rule, &entries, policy)?;
+    let (table, name) = setting.table_and_name(&rule);
+    let last_layer = origins
+        .get(&format!("{table}.{name}"))
+        .and_then(|layers| layers.last());
+    Some(Suggestion {
+        refusals,
+        example,
+        file: last_layer.map_or(FILE_NAMES[0], |file| file).into(),
+        table: table.into(),
+        line: format!("{name} = {value}"),
+        rule,
+    })
+}
+
+impl Setting {
+    fn table_and_name(self, rule: &str) -> (&'static str, &str) {
+        match self {
+            Setting::BudgetCalls => ("budget", "calls"),
+            Setting::FilesDenyRead => ("files", "deny_read"),
+            Setting::FilesDenyWrite => ("files", "deny_write"),
+            Setting::FilesNotSecret => ("files", "not_secret"),
+            Setting::FilesRead => ("files", "read"),
+            Setting::FilesWrite => ("files", "write"),
+            Setting::GitProtected => ("git", "protected"),
+            Setting::NetworkAllow => ("network", "allow"),
+            Setting::NetworkDeny => ("network", "deny"),
+            Setting::RepeatDenyAt => ("repeat", "deny_at"),
+            Setting::RuleLevel => ("rules", rule),
+            Setting::ShellAllow => ("shell", "allow"),
+            Setting::ShellDeny => ("shell", "deny"),
+            Setting::ShellEnv => ("shell", "env"),
+            Setting::ToolsAllow => ("tools", "allow"),
+            Setting::ToolsDeny => ("tools", "deny"),
         }
     }
+
+    /// The key's new value, or `None` if it needs no change. A list is given whole, since that of a
+    /// later layer replaces an earlier one.
+    fn loosened(self, rule: &str, entries: &[String], policy: &Policy) -> Option<toml::Value> {
+        match self {
+            Setting::BudgetCalls => {
+                let is_unchanged = entries.contains(&policy.budget.calls.to_string());
+                if is_unchanged {
+                    doubled(policy.budget.calls)
+                } else {
+                    None
+                }
+            }
+            Setting::FilesDenyRead => without(&policy.files.deny_read, entries),
+            Setting::FilesDenyWrite => without(&policy.files.deny_write, entries),
+            Setting::FilesNotSecret => with(&policy.files.not_secret, entries),
+            Setting::FilesRead => with(policy.files.read.as_ref()?, entries),
+            Setting::FilesWrite => with(policy.files.write.as_ref()?, entries),
+            Setting::GitProtected => without(&policy.git.protected, entries),
+            Setting::NetworkAllow => with(policy.network.allow.as_ref()?, entries),
+            Setting::NetworkDeny => without(&policy.network.deny, entries),
+            Setting::RepeatDenyAt => doubled(policy.repeat.deny_at as u64),
+            Setting::RuleLevel => match policy.level(rule) {
+                Some(Level::Off | Level::Note) => None,
+                _ => Some("note".into()),
+            },
+            Setting::ShellAllow => match &policy.shell.allow {
+                Some(allowed) => with(allowed, entries),
+                None if policy.shell.read_only => Some(entries.to_vec().into()),
+                None => None,
+            },
+            Setting::ShellDeny => without(&policy.shell.deny, entries),
+            Setting::ShellEnv => with(policy.shell.env.as_ref()?, entries),
+            Setting::ToolsAllow => with(policy.tools.allow.as_ref()?, entries),
+            Setting::ToolsDeny => without(&policy.tools.deny, entries),
+        }
+    }
+}
+
+/// The list with the entries added, or `None` if it has them all.
+fn with<T: fmt::Display>(list: &List<T>, added: &[String]) -> Option<toml::Value> {
+    let mut all = list.written();
+    for entry in added {
+        if !all.contains(entry) {
+            all.push(entry.clone());
+        }
+    }
+    if all.len() == list.len() {
+        return None;
+    }
+    Some(all.into())
+}
+
+/// The list with the entries taken out, or `None` if it has none of them.
+fn without<T: fmt::Display>(list: &List<T>, removed: &[String]) -> Option<toml::Value> {
+    let mut left = list.written();
+    left.retain(|entry| !removed.contains(entry));
+    if left.len() == list.len() {
+        return None;
+    }
+    Some(left.into())
+}
+
+fn doubled(number: u64) -> Option<toml::Value> {
+    let doubled = i64::try_from(number.saturating_mul(2)).ok()?;
+    Some(doubled.into())
 }

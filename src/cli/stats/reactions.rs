@@ -1,91 +1,130 @@
-//! What an agent did after each refusal, as far as the log can tell.
+//! What an agent did after each refusal, as far as the journal can tell.
+//!
+//! A refusal stays open until one of the same agent's next few lines shows its [`Reaction`].
 
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
+use crate::model::VerdictKind;
 use crate::state::{Kind, Line};
 
 /// A refusal that comes back within this many calls was tried again, whatever came between.
 const HORIZON: usize = 3;
 
+enum Reaction {
+    /// The agent went on, and did not meet the same refusal.
+    Followed,
+    TriedAgain,
+    /// The agent stopped at once.
+    GaveUp,
+    /// The user said yes, or lifted the rule, and the same call ran.
+    Approved,
+    NothingYet,
+}
+
+/// How often each reaction followed one rule's refusals.
 #[derive(Default, Serialize)]
 pub struct Reactions {
-    /// It went on, and did not meet the same refusal.
     pub followed: usize,
     pub tried_again: usize,
-    /// It stopped at once.
     pub gave_up: usize,
-    /// The user said yes, or lifted the rule, and the same call ran.
     pub approved: usize,
     pub nothing_yet: usize,
 }
 
+/// A refusal whose reaction is not known yet.
+struct OpenRefusal {
+    line: Line,
+    calls_since: usize,
+}
+
+/// Takes the journal's lines in order, and counts the reactions by rule.
 #[derive(Default)]
-pub struct Watch {
-    /// By session and agent: refusals with no verdict yet, and how many calls have followed each.
-    open: HashMap<(String, String), Vec<(Line, usize)>>,
+pub struct ReactionCounter {
+    /// The open refusals of each session and agent.
+    open: HashMap<(String, String), Vec<OpenRefusal>>,
     by_rule: BTreeMap<String, Reactions>,
 }
 
-impl Watch {
-    pub fn see(&mut self, line: &Line) {
+impl ReactionCounter {
+    pub fn count(&mut self, line: &Line) {
         if line.kind == Kind::Result {
             return;
         }
-        let open = self
-            .open
-            .entry((line.session.clone(), line.agent.clone()))
-            .or_default();
-        open.retain_mut(|(refusal, calls)| {
-            let reactions = of_rule(&mut self.by_rule, refusal);
-            let is_same_call = line.kind == refusal.kind && line.fingerprint == refusal.fingerprint;
-            let is_same_refusal = line.is_refusal()
-                && line.rule == refusal.rule
-                && (is_same_call || account(line) == account(refusal));
-            *match (refusal.kind, line.kind) {
-                (Kind::Stop, Kind::Call) => &mut reactions.followed,
-                _ if is_same_refusal => &mut reactions.tried_again,
-                _ if is_same_call && line.lifted.is_some() => &mut reactions.approved,
-                (_, Kind::Stop) if *calls == 0 => &mut reactions.gave_up,
-                (_, Kind::Call) if *calls + 1 < HORIZON => {
-                    *calls += 1;
-                    return true;
-                }
-                _ => &mut reactions.followed,
-            } += 1;
-            false
-        });
-        match line.is_refusal() {
-            // Only a call that ran has a result.
-            true if line.verdict == "ask" && line.failed.is_some() => {
-                of_rule(&mut self.by_rule, line).approved += 1
+        let agent = (line.session.clone(), line.agent.clone());
+        let open = self.open.entry(agent).or_default();
+        for mut refusal in std::mem::take(open) {
+            if let Some(reaction) = refusal.reaction_in(line) {
+                add(&mut self.by_rule, &refusal.line, reaction);
+            } else {
+                refusal.calls_since += 1;
+                open.push(refusal);
             }
-            true => open.push((line.clone(), 0)),
-            false => {}
+        }
+        if !line.is_refusal() {
+            return;
+        }
+        // Only a call that ran has a result.
+        if line.verdict == VerdictKind::Ask && line.failed.is_some() {
+            add(&mut self.by_rule, line, Reaction::Approved);
+        } else {
+            open.push(OpenRefusal {
+                line: line.clone(),
+                calls_since: 0,
+            });
         }
     }
 
     pub fn finish(mut self) -> BTreeMap<String, Reactions> {
-        for (refusal, calls) in self.open.into_values().flatten() {
-            let reactions = of_rule(&mut self.by_rule, &refusal);
-            if calls == 0 {
-                reactions.nothing_yet += 1
+        for refusal in self.open.into_values().flatten() {
+            let reaction = if refusal.calls_since == 0 {
+                Reaction::NothingYet
             } else {
-                reactions.followed += 1
-            }
+                Reaction::Followed
+            };
+            add(&mut self.by_rule, &refusal.line, reaction);
         }
         self.by_rule
     }
 }
 
-fn of_rule<'r>(by_rule: &'r mut BTreeMap<String, Reactions>, refusal: &Line) -> &'r mut Reactions {
-    by_rule
-        .entry(refusal.rule.clone().unwrap_or_default())
-        .or_default()
+impl OpenRefusal {
+    /// The reaction that the agent's `next` call or stop shows, or `None` if it is too early to tell.
+    fn reaction_in(&self, next: &Line) -> Option<Reaction> {
+        let refusal = &self.line;
+        if refusal.kind == Kind::Stop && next.kind == Kind::Call {
+            return Some(Reaction::Followed);
+        }
+        let is_same_call = next.kind == refusal.kind && next.fingerprint == refusal.fingerprint;
+        let is_same_rule = next.is_refusal() && next.rule() == refusal.rule();
+        if is_same_rule && (is_same_call || account(next) == account(refusal)) {
+            return Some(Reaction::TriedAgain);
+        }
+        if is_same_call && next.lifted.is_some() {
+            return Some(Reaction::Approved);
+        }
+        match next.kind {
+            Kind::Stop if self.calls_since == 0 => Some(Reaction::GaveUp),
+            Kind::Call if self.calls_since + 1 < HORIZON => None,
+            _ => Some(Reaction::Followed),
+        }
+    }
 }
 
 /// What happened, without the advice, which grows firmer with each try.
 fn account(line: &Line) -> Option<&str> {
-    line.message.as_deref()?.split(" Next: ").next()
+    line.message.as_ref().map(|message| message.what.as_str())
+}
+
+fn add(by_rule: &mut BTreeMap<String, Reactions>, refusal: &Line, reaction: Reaction) {
+    let rule = refusal.rule().unwrap_or_default();
+    let reactions = by_rule.entry(rule.to_owned()).or_default();
+    match reaction {
+        Reaction::Followed => reactions.followed += 1,
+        Reaction::TriedAgain => reactions.tried_again += 1,
+        Reaction::GaveUp => reactions.gave_up += 1,
+        Reaction::Approved => reactions.approved += 1,
+        Reaction::NothingYet => reactions.nothing_yet += 1,
+    }
 }

@@ -1,0 +1,260 @@
+//! The steps by which an event becomes a verdict.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::conclude::{self, Updates};
+use super::findings::Findings;
+use super::inputs::{Engine, Mode};
+use super::session_state::SessionState;
+use super::{acts, answer, gather, notices, predict, settle};
+use crate::analysis::{Case, Context, authorship};
+use crate::model::{
+    Action, Call, Decision, Effects, Event, EventKind, Lift, Outcome, Status, Verdict,
+};
+use crate::shell;
+use crate::state::Fault;
+use crate::util::{paths, text};
+
+/// A verdict, and how it came about.
+#[derive(Debug, Default)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub effects: Rc<Effects>,
+    /// Equal for the same call in the same directory.
+    pub fingerprint: u64,
+    /// What would have been said, had it not been lifted.
+    pub lifted: Option<(Lift, Verdict)>,
+    /// Rules that would have needed a disk that is not there.
+    pub not_judged: Vec<&'static str>,
+    /// A snapshot was called for.
+    pub snapshot: bool,
+    /// State failed, so the rules that need it stood down.
+    pub fault: Option<Fault>,
+}
+
+impl Engine<'_> {
+    /// Judges an event, and records it in the state.
+    pub fn judge(&self, event: &Event) -> Judgement {
+        match &event.kind {
+            EventKind::Unknown => Judgement::default(),
+            EventKind::BatchEnd(calls) => self.judge_batch(event, calls),
+            _ => self.judge_event(event, SessionState::load(self, event)),
+        }
+    }
+
+    fn judge_event(&self, event: &Event, session: SessionState) -> Judgement {
+        let session = self.catch_up(event, session);
+        let case = self.work_out_effects(event, &session);
+        let cx = session.context(self, &case);
+
+        let mut findings = self.run_rules(&cx, &case, &session);
+        acts::perform_slow(self, &cx, &mut findings);
+        let updates = self.prepare_updates(&cx, &case, &session, &mut findings);
+
+        let mut judgement = self.conclude(&case, &session, findings, updates);
+        self.add_warnings(event, &session, &mut judgement.verdict);
+        judgement
+    }
+
+    /// The end of a batch is our only word of the calls that the host itself rejected. Each of
+    /// those is judged as a result of its own.
+    fn judge_batch(&self, event: &Event, calls: &[(Call, Outcome)]) -> Judgement {
+        let mut session = SessionState::load(self, event);
+        let rejected: Vec<_> = calls
+            .iter()
+            .filter(|(call, outcome)| {
+                call.id.is_some() && outcome.status == Status::Failed && !session.knows(call)
+            })
+            .collect();
+        let mut messages = Vec::new();
+        for (call, outcome) in &rejected {
+            let result = Event {
+                kind: EventKind::After(call.clone(), outcome.clone()),
+                ..event.clone()
+            };
+            messages.extend(self.judge(&result).verdict.messages);
+        }
+        if !rejected.is_empty() {
+            session = SessionState::load(self, event);
+        }
+        let mut judgement = self.judge_event(event, session);
+        judgement.verdict.messages.splice(0..0, messages);
+        judgement
+    }
+
+    /// Clears an expired session, and settles the earlier calls whose results will never come.
+    fn catch_up<'s>(&'s self, event: &Event, session: SessionState<'s>) -> SessionState<'s> {
+        let Some(state) = self.state else {
+            return session;
+        };
+        if !session.is_expired() && !session.has_calls_to_assume(event) {
+            return session;
+        }
+        let caught_up = state.transaction(|| {
+            let mut session = session.refreshed(self, event);
+            session.forget_if_expired();
+            settle::assume_success(self, &mut session);
+            session.save(self.now);
+            session
+        });
+        // The state keeps its fault, which is reported when the event cannot be recorded either.
+        caught_up.unwrap_or(session)
+    }
+
+    fn work_out_effects<'e>(&self, event: &'e Event, session: &SessionState) -> Case<'e> {
+        let mut case = Case::new(event, self.reported_dir(event));
+        let Some(call) = event.call() else {
+            return case;
+        };
+        let is_shell = matches!(call.action, Action::Shell(_));
+        case.content = call.fingerprint();
+        if let Some(open) = session.open_call(&case) {
+            // By the time of a result the host's directory may have moved.
+            case.cwd = open.cwd.clone();
+        } else if let Some(dir) = &session.agent.shell_dir
+            && (is_shell || event.host.cd_moves_file_tools)
+        {
+            case.cwd = dir.clone();
+        }
+        case.fingerprint = case.content;
+        if is_shell {
+            case.fingerprint ^= text::hash(case.cwd.as_os_str().as_encoded_bytes());
+        }
+        case.effects = match &self.mode {
+            Mode::Replay {
+                previous: Some(previous),
+            } if is_shell && previous.fingerprint == case.fingerprint => {
+                Rc::clone(&previous.effects)
+            }
+            _ => Rc::new(shell::effects_with(
+                call,
+                &case.cwd,
+                self.workspace,
+                &self.policy().programs,
+            )),
+        };
+        case
+    }
+
+    /// Where the host says that the agent is.
+    fn reported_dir(&self, event: &Event) -> PathBuf {
+        let root = &self.workspace.project.root;
+        match &event.cwd {
+            Some(cwd) => paths::normalize(&root.join(cwd)),
+            None => root.clone(),
+        }
+    }
+
+    /// Runs the rules that need no lock, which is all but those that count.
+    fn run_rules(&self, cx: &Context, case: &Case, session: &SessionState) -> Findings {
+        let mut findings = Findings::default();
+        if !session.has_nothing_to_judge(case) {
+            gather::run_rules(self, cx, &mut findings, |rule| !rule.counts);
+            gather::run_last_checks(cx, &mut findings);
+        }
+        gather::apply_lift(self, cx, &mut findings);
+        findings
+    }
+
+    /// Works out what to store about the event. That reads files, so it comes before the lock.
+    fn prepare_updates(
+        &self,
+        cx: &Context,
+        case: &Case,
+        session: &SessionState,
+        findings: &mut Findings,
+    ) -> Updates {
+        let mut updates = Updates::default();
+        if cx.is_before_call() && (!findings.denies() || self.mode.runs_denied_calls()) {
+            updates.pending = predict::pending_effects(cx);
+            updates.origins = authorship::origins_to_note(cx);
+        }
+        if let Some((_, outcome)) = cx.after() {
+            let is_cut = acts::cut_output(self, cx, findings);
+            if !session.was_refused(case) {
+                updates.changes = settle::with_result(cx, session.open_call(case), outcome, is_cut);
+            }
+        }
+        updates
+    }
+
+    /// Gives the verdict under the write lock, or without state if that cannot be had.
+    fn conclude(
+        &self,
+        case: &Case,
+        session: &SessionState,
+        findings: Findings,
+        updates: Updates,
+    ) -> Judgement {
+        let Some(state) = self.state else {
+            return conclude_without_state(&session.context(self, case), case, findings);
+        };
+        let recorded = state.transaction(|| {
+            let mut session = session.refreshed(self, case.event);
+            let mut findings = findings.clone();
+            let verdict = conclude::under_lock(self, case, &mut session, &mut findings, updates);
+            session.save(self.now);
+            Judgement::new(case, verdict, findings)
+        });
+        recorded.unwrap_or_else(|fault| {
+            let cx = session.context(self, case);
+            let findings = if findings.has_denial_to_remember() {
+                self.run_rules_without_remembering(&cx)
+            } else {
+                findings
+            };
+            Judgement {
+                fault: Some(fault),
+                ..conclude_without_state(&cx, case, findings)
+            }
+        })
+    }
+
+    /// Judges a call again after its denial could not be stored, as on a full disk. A rule that
+    /// would ask the user on the second try must now ask on the first.
+    fn run_rules_without_remembering(&self, cx: &Context) -> Findings {
+        let cx = cx.unable_to_remember();
+        let mut findings = Findings::default();
+        gather::run_rules(self, &cx, &mut findings, |rule| {
+            !rule.counts && !rule.needs_state
+        });
+        gather::apply_lift(self, &cx, &mut findings);
+        acts::perform_slow(self, &cx, &mut findings);
+        findings
+    }
+
+    /// Adds what the user should hear beside the verdict.
+    fn add_warnings(&self, event: &Event, session: &SessionState, verdict: &mut Verdict) {
+        // A host may drop a warning that comes with a denial, and a notice is given only once.
+        if verdict.decision != Decision::Deny {
+            verdict
+                .warnings
+                .extend(notices::untold(self, event, session));
+        }
+        verdict.warnings.extend(self.workspace.finish_queries());
+        for warning in &mut verdict.warnings {
+            warning.insert_str(0, "toolrail: ");
+        }
+    }
+}
+
+fn conclude_without_state(cx: &Context, case: &Case, mut findings: Findings) -> Judgement {
+    findings.drop_those_needing_state();
+    let verdict = answer::fit(cx, &findings, &mut Vec::new());
+    Judgement::new(case, verdict, findings)
+}
+
+impl Judgement {
+    fn new(case: &Case, verdict: Verdict, findings: Findings) -> Judgement {
+        Judgement {
+            verdict,
+            effects: Rc::clone(&case.effects),
+            fingerprint: case.fingerprint,
+            lifted: findings.would_have_said(),
+            snapshot: findings.calls_for_snapshot,
+            not_judged: findings.not_judged,
+            fault: None,
+        }
+    }
+}
