@@ -1,72 +1,59 @@
 //! Programs that pack, unpack and compress files.
+//!
+//! Packing counts as copying, so deleting a folder after archiving it loses nothing. We never look
+//! into an archive, so unpacking is opaque, and only its destination is known.
 
-use super::copying::{move_file, without_excluded};
-use super::{Invocation, Program};
-use crate::model::{EffectKind, Lines, Nature, View, WriteKind};
+use std::path::PathBuf;
+
+use super::copying::{move_file, replace_if};
+use super::invocation::Invocation;
+use super::row::Program;
+use super::search_filters::without_excluded;
+use crate::model::{EffectKind, Lines, Nature, Search, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::value::{Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
-    Program::opaque(&["tar"]).code(tar),
-    Program::transparent(&["zip"]).code(zip),
-    Program::opaque(&["unzip"]).code(unzip),
-    Program::transparent(&["gzip", "gunzip", "bzip2", "xz"]).code(compress),
+    Program::opaque(&["tar"]).code(tar).example(
+        "tar czf src.tgz src",
+        &["read src", "replace src.tgz", "copy src to src.tgz"],
+    ),
+    Program::transparent(&["zip"])
+        .valued(&["-x", "-P"])
+        .code_with_args(zip)
+        .example(
+            "zip -r src.zip src",
+            &["read src", "append src.zip", "copy src to src.zip"],
+        ),
+    Program::opaque(&["unzip"])
+        .valued(&["-d", "-P"])
+        .code_with_args(unzip)
+        .example("unzip src.zip -d out", &["make directory out"]),
+    Program::transparent(&["gzip", "gunzip", "bzip2", "xz"])
+        .code_with_args(compress)
+        .example("gzip a.txt", &["create a.txt.gz", "move a.txt to a.txt.gz"]),
 ];
 
-/// Puts files into an archive, which goes to the output if it has no name.
-fn pack(call: &mut Invocation, archive: Option<&Value>, kind: &WriteKind, members: &[Value]) {
-    call.run().nature = Nature::Transparent;
-    let mut content = Stream::unknown();
-    let filter =
-        Some(without_excluded(&call.args(&["--exclude"]))).filter(|it| !it.filters.is_empty());
-    for member in members {
-        content.append(
-            call.interpreter
-                .read(member, Lines::All, View::Encoded, filter.clone()),
-        );
-    }
-    let Some(archive) = archive.filter(|archive| archive.text != "-") else {
-        return call.ran.out = content;
-    };
-    call.interpreter.write(archive, kind);
-    // An archive that leaves files out is no copy of them all.
-    if let Some(to) = call.interpreter.path(archive).filter(|_| filter.is_none()) {
-        for from in members
-            .iter()
-            .flat_map(|member| call.interpreter.paths(member))
-            .collect::<Vec<_>>()
-        {
-            call.interpreter.emit(EffectKind::Copy {
-                from,
-                to: to.clone(),
-            });
-        }
-    }
-}
-
 fn tar(call: &mut Invocation) {
+    const OPTIONS_WITH_VALUE: &[&str] =
+        &["-f", "-C", "-T", "-X", "--file", "--directory", "--exclude"];
+
+    // The first word is a cluster of options even without its dash: `tar czf …`.
     let mut words = call.words.to_vec();
-    if let Some(first) = words
-        .first_mut()
-        .filter(|first| !first.text.starts_with('-'))
+    if let Some(first) = words.first_mut()
+        && !first.text.starts_with('-')
     {
         first.text.insert(0, '-');
     }
-    let args = Args::parse(
-        &words,
-        &["-f", "-C", "-T", "-X", "--file", "--directory", "--exclude"],
-    );
+    let args = Args::parse(&words, OPTIONS_WITH_VALUE);
     let here = Value::known(".");
     let dir = args.value(&["-C", "--directory"]).unwrap_or(&here);
     if args.has(&["-c", "--create"]) {
-        let place = |member: &Value| {
-            if member.text.starts_with('/') {
-                member.clone()
-            } else {
-                Value::join(&[dir.clone(), member.clone()], "/")
-            }
-        };
-        let members: Vec<Value> = args.operands.iter().map(place).collect();
+        let members: Vec<Value> = args
+            .operands
+            .iter()
+            .map(|member| seen_from(dir, member))
+            .collect();
         pack(
             call,
             args.value(&["-f", "--file"]),
@@ -80,8 +67,15 @@ fn tar(call: &mut Invocation) {
     }
 }
 
-fn zip(call: &mut Invocation) {
-    let args = call.args(&["-x", "-P"]);
+fn seen_from(dir: &Value, member: &Value) -> Value {
+    if member.text.starts_with('/') {
+        return member.clone();
+    }
+    Value::join(&[dir.clone(), member.clone()], "/")
+}
+
+/// `zip ARCHIVE FILE…` adds to an archive that exists, and does not replace it.
+fn zip(call: &mut Invocation, args: &Args) {
     pack(
         call,
         args.operands.first(),
@@ -90,20 +84,25 @@ fn zip(call: &mut Invocation) {
     );
 }
 
-fn unzip(call: &mut Invocation) {
-    let args = call.args(&["-d", "-P"]);
-    if args.has(&["-l", "-p", "-t", "-v", "-Z"]) {
+fn unzip(call: &mut Invocation, args: &Args) {
+    /// With these it lists, tests or prints the members, and writes no file.
+    const INSPECTING_OPTIONS: &[&str] = &["-l", "-p", "-t", "-v", "-Z"];
+
+    if args.has(INSPECTING_OPTIONS) {
         call.run().nature = Nature::Transparent;
-    } else {
-        call.interpreter.write(
-            args.value(&["-d"]).unwrap_or(&Value::known(".")),
-            &WriteKind::MakeDirectory,
-        );
+        return;
     }
+    let here = Value::known(".");
+    let dir = args.value(&["-d"]).unwrap_or(&here);
+    call.interpreter.write(dir, &WriteKind::MakeDirectory);
 }
 
-fn compress(call: &mut Invocation) {
-    let args = call.args(&[]);
+/// By default `gzip FILE` puts `FILE.gz` in the place of the file, which we count as a move.
+fn compress(call: &mut Invocation, args: &Args) {
+    /// With these it writes files whose names we do not work out.
+    const UNMODELLED_OPTIONS: &[&str] = &["-d", "-k", "-r", "--decompress", "--keep"];
+    const INSPECTING_OPTIONS: &[&str] = &["-l", "-t"];
+
     if args.operands.is_empty() {
         call.ran.out = Stream {
             text: String::new(),
@@ -113,31 +112,70 @@ fn compress(call: &mut Invocation) {
         };
     } else if args.has(&["-c", "--stdout"]) {
         pack(call, None, &WriteKind::Create, &args.operands);
-    } else if call.name == "gunzip" || args.has(&["-d", "-k", "-r", "--decompress", "--keep"]) {
+    } else if call.name == "gunzip" || args.has(UNMODELLED_OPTIONS) {
         call.run().nature = Nature::Opaque;
-    } else if !args.has(&["-l", "-t"]) {
-        let ending = match call.name {
-            "gzip" => "gz",
-            "bzip2" => "bz2",
-            other => other,
-        };
-        for from in args
-            .operands
-            .iter()
-            .flat_map(|file| call.interpreter.paths(file))
-            .collect::<Vec<_>>()
-        {
-            let to = from.with_added_extension(ending);
-            move_file(
-                call.interpreter,
-                from,
-                to,
-                if args.has(&["-f", "--force"]) {
-                    WriteKind::Replace
-                } else {
-                    WriteKind::Create
-                },
-            );
-        }
+    } else if !args.has(INSPECTING_OPTIONS) {
+        compress_in_place(call, args);
     }
+}
+
+fn compress_in_place(call: &mut Invocation, args: &Args) {
+    let extension = match call.name {
+        "gzip" => "gz",
+        "bzip2" => "bz2",
+        same_as_name => same_as_name,
+    };
+    let overwrite = replace_if(args.has(&["-f", "--force"]));
+    for from in all_paths(call, &args.operands) {
+        let to = from.with_added_extension(extension);
+        move_file(call.interpreter, from, to, overwrite.clone());
+    }
+}
+
+/// Puts `members` into `archive`, which is written as `kind` says. An archive that has no name, or
+/// is named `-`, goes to the output.
+fn pack(call: &mut Invocation, archive: Option<&Value>, kind: &WriteKind, members: &[Value]) {
+    call.run().nature = Nature::Transparent;
+    let exclusions = exclusions(call);
+    let mut content = Stream::unknown();
+    for member in members {
+        content.append(call.interpreter.read(
+            member,
+            Lines::All,
+            View::Encoded,
+            exclusions.clone(),
+        ));
+    }
+    let Some(archive) = archive.filter(|archive| archive.text != "-") else {
+        call.ran.out = content;
+        return;
+    };
+    call.interpreter.write(archive, kind);
+    // An archive that leaves files out is no copy of them all.
+    if exclusions.is_some() {
+        return;
+    }
+    let Some(to) = call.interpreter.path(archive) else {
+        return;
+    };
+    for from in all_paths(call, members) {
+        let to = to.clone();
+        call.interpreter.emit(EffectKind::Copy { from, to });
+    }
+}
+
+/// What `--exclude` leaves out, if anything.
+fn exclusions(call: &Invocation) -> Option<Search> {
+    let search = without_excluded(&call.args(&["--exclude"]));
+    if search.filters.is_empty() {
+        return None;
+    }
+    Some(search)
+}
+
+fn all_paths(call: &mut Invocation, words: &[Value]) -> Vec<PathBuf> {
+    words
+        .iter()
+        .flat_map(|word| call.interpreter.paths(word))
+        .collect()
 }

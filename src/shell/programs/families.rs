@@ -2,21 +2,19 @@
 
 use super::row::Program;
 use super::{
-    archives, builtins, copying, databases, files, filters, find, git, grep, interpreters, lists,
-    machine, network, packages, remote, system, viewers, wrappers,
+    archives, builtins, copying, databases, files, find, git, grep, interpreters, machine, network,
+    packages, remote, system, viewers, wrappers,
 };
 
 const FAMILIES: &[&[Program]] = &[
     builtins::PROGRAMS,
     viewers::PROGRAMS,
     grep::PROGRAMS,
-    filters::PROGRAMS,
     git::PROGRAMS,
     interpreters::PROGRAMS,
     files::PROGRAMS,
     copying::PROGRAMS,
     archives::PROGRAMS,
-    lists::PROGRAMS,
     find::PROGRAMS,
     wrappers::PROGRAMS,
     packages::PROGRAMS,

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use crate::model::{EffectKind, Hazard, Nature, Run, Word};
+use crate::model::{EffectKind, FileKind, Hazard, Nature, Run, Word};
 use crate::shell::args::Args;
 use crate::shell::interpreter::{Context, Interpreter, Ran};
 use crate::shell::value::{Stream, Value};
@@ -94,6 +94,16 @@ impl<'r, 'a> Invocation<'r, 'a> {
             EffectKind::Run(run) => run,
             _ => unreachable!("an invocation's index is that of its run"),
         }
+    }
+
+    /// The working directory, if it is known.
+    pub fn dir(&self) -> Option<&Path> {
+        self.interpreter.scope.settings.dir.known()
+    }
+
+    /// What kind of file a word names. `None` if it is missing, or if the word is unknown.
+    pub fn kind_of(&self, file: &Value) -> Option<FileKind> {
+        self.interpreter.disk.kind(&self.interpreter.path(file)?)
     }
 
     /// The input, which can be read only once.

@@ -15,26 +15,22 @@
 mod archives;
 mod behavior;
 mod builtins;
-mod conditions;
 mod copying;
 pub mod credentials;
 mod databases;
 mod declared;
 mod families;
 mod files;
-mod filters;
 mod find;
 mod formatters;
 mod formatting_tasks;
 mod git;
-mod git_queries;
 mod grep;
 mod inline;
 mod interpreters;
 mod invocation;
 mod invoke;
 mod irreversible;
-mod lists;
 mod machine;
 mod network;
 mod packages;
@@ -45,16 +41,11 @@ pub mod search_filters;
 mod system;
 #[cfg(test)]
 mod tests;
-mod tokens;
 pub mod toolchain;
 mod viewers;
 mod wrappers;
 
-pub use conditions::fits;
+pub use builtins::fits;
 pub use copying::move_file;
 pub use inline::read_inline_code;
-
 pub use invoke::invoke;
-
-use self::invocation::{Invocation, script_of};
-use self::row::Program;

@@ -12,6 +12,7 @@
 use super::behavior::{Deletion, DiskTool, Wrapper, Writing};
 use super::invocation::Invocation;
 use crate::model::Nature;
+use crate::shell::args::Args;
 use crate::shell::value::Stream;
 
 /// One program, or several that behave alike.
@@ -40,6 +41,8 @@ pub enum Behavior {
     FormatsDisk(DiskTool),
     /// It is too intricate for data, so a function reads it.
     Code(fn(&mut Invocation)),
+    /// The same, but the function is given the arguments as the row's `valued` takes them apart.
+    CodeWithArgs(fn(&mut Invocation, &Args)),
 }
 
 /// What a program prints.
@@ -122,6 +125,11 @@ impl Program {
         self.behaves(Behavior::Code(read))
     }
 
+    /// Like [`Program::code`]. Programs that differ only in their options can share the function.
+    pub const fn code_with_args(self, read: fn(&mut Invocation, &Args)) -> Program {
+        self.behaves(Behavior::CodeWithArgs(read))
+    }
+
     const fn behaves(self, behavior: Behavior) -> Program {
         Program { behavior, ..self }
     }
@@ -146,6 +154,7 @@ impl Program {
             Behavior::Wraps(wrapper) => wrapper.apply(call, &call.leading(self.valued)),
             Behavior::FormatsDisk(tool) => tool.apply(call, &call.args(self.valued)),
             Behavior::Code(read) => read(call),
+            Behavior::CodeWithArgs(read) => read(call, &call.args(self.valued)),
         }
         match self.output {
             Output::Unknown => {}

@@ -1,6 +1,9 @@
-//! The options with which a search chooses files, as [`Filter`]s.
+//! The options with which a program chooses files, such as `--include` and `--exclude`.
+//!
+//! Each program has its own rules for how these combine. They are all put into one form, a list of
+//! [`Filter`]s, so that a rule can ask whether a search or a copy would come to a given file.
 
-use crate::model::{Entries, Filter};
+use crate::model::{Entries, Filter, Search};
 use crate::shell::args::Args;
 use crate::shell::value::Value;
 
@@ -28,7 +31,7 @@ const FILE_TYPES: &[(&str, &str)] = &[
 /// Each file is held against each filter. With more than this many, none narrows the search.
 const MAX_FILTERS: usize = 64;
 
-/// `--include`, `--exclude` and `--exclude-dir`, which go by an entry's name alone.
+/// Grep's `--include`, `--exclude` and `--exclude-dir`, which go by an entry's name alone.
 pub fn of_grep(args: &Args) -> Vec<Filter> {
     let mut filters = Vec::new();
     for (option, value) in args.named_values(&["--include", "--exclude"]) {
@@ -45,23 +48,36 @@ pub fn of_grep(args: &Args) -> Vec<Filter> {
         }
         filters.extend(exclusion_by_name(&value.text, Entries::Files));
     }
-    let folders = args.values(&["--exclude-dir"]);
-    filters.extend(
-        folders.filter_map(|value| {
-            exclusion_by_name(value.text.trim_end_matches('/'), Entries::Folders)
-        }),
-    );
+    for folder in args.values(&["--exclude-dir"]) {
+        let glob = folder.text.trim_end_matches('/');
+        filters.extend(exclusion_by_name(glob, Entries::Folders));
+    }
     bounded(filters)
 }
 
+/// `None` for a glob with a slash, which no entry's name can match.
 fn exclusion_by_name(glob: &str, applies_to: Entries) -> Option<Filter> {
-    (!glob.contains('/')).then(|| Filter {
+    if glob.contains('/') {
+        return None;
+    }
+    Some(Filter {
         applies_to,
         ..Filter::exclude(glob)
     })
 }
 
-/// `-g`, `--iglob` and `-t`.
+/// Every file but those that the `--exclude` of `rsync`, `tar` or a cloud's client leaves out.
+pub fn without_excluded(args: &Args) -> Search {
+    let globs = args.values(&["--exclude"]);
+    let globs = globs.map(|glob| glob.text.trim_start_matches("./").trim_matches('/'));
+    Search {
+        filters: globs.map(Filter::exclude).collect(),
+        everywhere: true,
+        ..Search::default()
+    }
+}
+
+/// Ripgrep's `-g`, `--iglob` and `-t`.
 pub fn of_ripgrep(args: &Args) -> Vec<Filter> {
     let all_ignore_case = args.has(&["--glob-case-insensitive"]);
     let exact = args.values(&["-g", "--glob"]).map(|glob| Filter {
@@ -91,6 +107,7 @@ pub fn of_tool(globs: &str, file_type: Option<&str>) -> Vec<Filter> {
     with_types(filters.collect(), file_type.as_slice())
 }
 
+/// A glob that starts with `!` excludes. Any other takes a file in even if it is ignored.
 fn ripgrep_glob(glob: &str) -> Filter {
     match glob.strip_prefix('!') {
         Some(excluded) => Filter::exclude(excluded),
@@ -113,6 +130,7 @@ fn with_types(globs: Vec<Filter>, types: &[&str]) -> Vec<Filter> {
     bounded(by_type.chain(globs).collect())
 }
 
+/// An unknown glob may match anything.
 fn glob_or_any(value: &Value) -> &str {
     if value.unknown { "*" } else { &value.text }
 }

@@ -1,0 +1,73 @@
+//! The subcommands that make folders, or move and patch files, much as other programs do.
+
+use super::action::FORCE_OPTIONS;
+use super::remotes::{self, CLONE_OPTIONS_WITH_VALUE};
+use crate::model::{FileKind, GitAction, WriteKind};
+use crate::shell::args::Args;
+use crate::shell::programs::invocation::Invocation;
+use crate::shell::programs::{copying, files};
+use crate::shell::value::Value;
+
+/// `clone SOURCE [DIR]`
+pub fn clone(call: &mut Invocation, words: &[Value]) {
+    let args = Args::parse(words, CLONE_OPTIONS_WITH_VALUE);
+    remotes::reach(call, args.operands.first());
+    match args.operands.get(1) {
+        Some(dir) => make_directory(call, dir),
+        None => make_directory(call, &Value::known(repository_name(args.operand(0)))),
+    }
+}
+
+/// `tool` for `git@example.com:team/tool.git`.
+fn repository_name(address: &str) -> &str {
+    let path = address.trim_end_matches('/').trim_end_matches(".git");
+    path.rsplit(['/', ':']).next().unwrap_or(path)
+}
+
+/// `init [DIR]`
+pub fn init(call: &mut Invocation, words: &[Value]) {
+    if let Some(dir) = Args::parse(words, &[]).operands.first() {
+        make_directory(call, dir);
+    }
+}
+
+/// `worktree add DIR` and `worktree remove DIR`. Unless it is forced, git refuses to remove a work
+/// tree that has changes.
+pub fn worktree(call: &mut Invocation, words: &[Value]) -> Option<GitAction> {
+    let args = Args::parse(words, CLONE_OPTIONS_WITH_VALUE);
+    let dir = args.operands.get(1)?;
+    match args.operand(0) {
+        "add" => {
+            make_directory(call, dir);
+            None
+        }
+        "remove" if args.has(FORCE_OPTIONS) => {
+            Some(GitAction::RemoveWorktree(call.interpreter.path(dir)?))
+        }
+        _ => None,
+    }
+}
+
+/// Git makes the folder, unless a file is in the way.
+fn make_directory(call: &mut Invocation, dir: &Value) {
+    if call.kind_of(dir) != Some(FileKind::File) {
+        call.interpreter.write(dir, &WriteKind::MakeDirectory);
+    }
+}
+
+/// Unless it is forced, `git mv` refuses to overwrite, as `mv -n` does.
+pub fn mv(call: &mut Invocation, words: &[Value]) {
+    let mut args = Args::parse(words, &[]);
+    if !args.has(&["-f", "--force"]) {
+        args.operands.insert(0, Value::known("-n"));
+        args = Args::parse(&args.operands, &[]);
+    }
+    copying::move_all(call.interpreter, &args);
+}
+
+pub fn apply(call: &mut Invocation) {
+    /// The names in git's patches start with `a/` or `b/`.
+    const LEADING_FOLDERS: usize = 1;
+
+    files::apply_diff(call, LEADING_FOLDERS);
+}

@@ -1,0 +1,26 @@
+//! git. Start at `command.rs`, which hands each subcommand to the function that reads it.
+//!
+//! To teach toolrail a subcommand that only looks, add it to the list in `queries.rs`. Examples of
+//! each subcommand are in `tests.rs`.
+
+mod action;
+mod branches;
+mod command;
+mod discard;
+mod files;
+mod queries;
+mod remotes;
+mod staging;
+mod stash;
+#[cfg(test)]
+mod tests;
+
+pub use action::emit;
+pub use queries::files_in_status;
+
+use super::row::Program;
+
+pub const PROGRAMS: &[Program] = &[Program::opaque(&["git"]).code(command::git).example(
+    "git -C src mv x.py z.py",
+    &["create src/z.py", "move src/x.py to src/z.py"],
+)];

@@ -1,0 +1,110 @@
+//! `awk`. We do not parse its language, but look for a few telling phrases in the program's text,
+//! from which all white space is first removed.
+
+use super::input::{edit_in_place, read_input};
+use crate::model::{EffectKind, Lines, Nature, View, WriteKind};
+use crate::shell::args::Args;
+use crate::shell::programs::git::files_in_status;
+use crate::shell::programs::invocation::Invocation;
+use crate::shell::value::{Stream, Value};
+
+const OPTIONS_WITH_VALUE: &[&str] = &["-F", "-v", "-f", "-i"];
+
+/// How `print > "FILE"` and `print >> "FILE"` go on to the name.
+const REDIRECTION: &str = ">\"";
+
+pub fn awk(call: &mut Invocation) {
+    let args = call.args(OPTIONS_WITH_VALUE);
+    let files = input_files(&args);
+    // GNU awk edits in place by loading a library: `-i inplace`.
+    if args
+        .value(&["-i"])
+        .is_some_and(|library| library.text == "inplace")
+    {
+        edit_in_place(call, &files);
+        return;
+    }
+    let program: String = args.operand(0).split_whitespace().collect();
+    if args.has(&["-f"]) || program.contains("system(") || program.contains(REDIRECTION) {
+        call.run().nature = Nature::Opaque;
+    }
+    note_writes(call, &program);
+    for name in strings_after(&program, "ENVIRON[\"") {
+        call.interpreter
+            .emit(EffectKind::Variable(Some(name.to_owned())));
+    }
+    let lines = printed_lines(&program).unwrap_or(Lines::Some);
+    let content = read_input(call, &files, lines, View::Shown);
+    if prints_only_keys(&program, &args) {
+        return;
+    }
+    // `git status --short | awk '{print $2}'` leaves the names.
+    let names = if program.starts_with("{print") {
+        files_in_status(call, &content)
+    } else {
+        None
+    };
+    call.ran.out = Stream { names, ..content };
+}
+
+/// The operands after the program, apart from those that set a variable: `NAME=VALUE`.
+fn input_files(args: &Args) -> Vec<Value> {
+    let operands = if args.has(&["-f"]) {
+        &args.operands
+    } else {
+        args.operands_from(1)
+    };
+    operands
+        .iter()
+        .filter(|file| !file.text.contains('='))
+        .cloned()
+        .collect()
+}
+
+/// The text between each `opening`, which ends in a quote, and the next quote.
+fn strings_after<'p>(program: &'p str, opening: &str) -> impl Iterator<Item = &'p str> {
+    let rests = program.split(opening).skip(1);
+    rests.filter_map(|rest| rest.split_once('"').map(|(text, _)| text))
+}
+
+/// `>` also compares, so a string after it counts only if the program prints and the string looks
+/// like a path. Given that doubt, the write is noted as the milder kind.
+fn note_writes(call: &mut Invocation, program: &str) {
+    if !program.contains("print") {
+        return;
+    }
+    for file in strings_after(program, REDIRECTION).filter(|text| looks_like_path(text)) {
+        call.interpreter
+            .write(&Value::known(file), &WriteKind::Append);
+    }
+}
+
+fn looks_like_path(text: &str) -> bool {
+    !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "./_-".contains(c))
+}
+
+/// The lines that `1`, `{print}` or `NR>=5&&NR<=9` prints.
+fn printed_lines(program: &str) -> Option<Lines> {
+    let condition = program
+        .trim_end_matches("{print}")
+        .trim_end_matches("{print$0}");
+    if matches!(condition, "" | "1") {
+        return Some(Lines::All);
+    }
+    let (first, last) = condition.strip_prefix("NR>=")?.split_once("&&NR<=")?;
+    Some(Lines::Range {
+        first: first.parse().ok()?,
+        last: Some(last.parse().ok()?),
+    })
+}
+
+/// `awk -F= '{print $1}' .env` shows the names of the settings, and none of their values.
+fn prints_only_keys(program: &str, args: &Args) -> bool {
+    let splits_at_equals = args
+        .value(&["-F"])
+        .is_some_and(|separator| separator.text == "=");
+    splits_at_equals && program.contains("print$1") && program.matches('$').count() == 1
+}

@@ -1,0 +1,94 @@
+//! Programs that print files as they are, whole or in part, or in another encoding.
+
+use super::input::read_input;
+use crate::model::{Lines, Nature, View};
+use crate::shell::args::Args;
+use crate::shell::programs::invocation::Invocation;
+use crate::shell::value::{Stream, Value};
+
+const HEAD_OPTIONS_WITH_VALUE: &[&str] = &["-n", "-c", "--lines", "--bytes", "--pid", "-s"];
+
+/// `cat` and its like print all of each file. Only `bat` can be given a range.
+pub fn print_files(call: &mut Invocation, args: &Args) {
+    let lines = if args.has(&["-r", "--line-range"]) {
+        Lines::Some
+    } else {
+        Lines::All
+    };
+    call.ran.out = read_input(call, &args.operands, lines, View::Shown);
+}
+
+pub fn head(call: &mut Invocation) {
+    let args = call.args(HEAD_OPTIONS_WITH_VALUE);
+    let lines = match line_count(call.words, &args).map(str::parse) {
+        Some(Ok(count)) => Lines::Range {
+            first: 1,
+            last: Some(count),
+        },
+        _ => Lines::Some,
+    };
+    call.ran.out = read_input(call, &args.operands, lines, View::Shown);
+}
+
+pub fn tail(call: &mut Invocation) {
+    let args = call.args(HEAD_OPTIONS_WITH_VALUE);
+    let lines = line_count(call.words, &args)
+        .and_then(lines_of_tail)
+        .unwrap_or(Lines::Some);
+    // A log grows by itself, so looking at its end again is no needless repeat.
+    if args.operands.iter().any(is_log) {
+        call.run().nature = Nature::Status;
+    }
+    call.ran.out = read_input(call, &args.operands, lines, View::Shown);
+}
+
+/// The count in `-n 5` or `-5`, as it is written. `None` if the program counts bytes.
+fn line_count<'a>(words: &'a [Value], args: &'a Args) -> Option<&'a str> {
+    const DEFAULT_COUNT: &str = "10";
+
+    if args.has(&["-c", "--bytes"]) {
+        return None;
+    }
+    if let Some(count) = args.value(&["-n", "--lines"]) {
+        return Some(&count.text);
+    }
+    let mut options = words.iter().filter_map(|word| word.text.strip_prefix('-'));
+    let bare_count = options.find(|option| option.parse::<usize>().is_ok());
+    Some(bare_count.unwrap_or(DEFAULT_COUNT))
+}
+
+/// `tail -n 5` prints the last five lines, and `tail -n +5` prints from the fifth on.
+fn lines_of_tail(count: &str) -> Option<Lines> {
+    let number = count.parse().ok()?;
+    if count.starts_with('+') {
+        return Some(Lines::Range {
+            first: number,
+            last: None,
+        });
+    }
+    Some(Lines::Last(number))
+}
+
+fn is_log(file: &Value) -> bool {
+    file.text.ends_with(".log") || file.text.ends_with(".out")
+}
+
+/// `base64`, `xxd` and the like still reveal a file, although not as text.
+pub fn encode(call: &mut Invocation, args: &Args) {
+    const LENGTH_OPTIONS: &[&str] = &["-l", "-n", "-N"];
+
+    let lines = if args.has(LENGTH_OPTIONS) {
+        Lines::Some
+    } else {
+        Lines::All
+    };
+    call.ran.out = Stream {
+        names: None,
+        ..read_input(call, &args.operands, lines, View::Encoded)
+    };
+}
+
+/// `wc` and the checksums read their files, and print nothing of the content.
+pub fn measure(call: &mut Invocation, args: &Args) {
+    read_input(call, &args.operands, Lines::All, View::Shown);
+}

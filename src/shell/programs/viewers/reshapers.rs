@@ -1,0 +1,92 @@
+//! Programs that print some of their input, or all of it rearranged: `sort`, `cut`, `diff`, `jq`.
+//! We do not work out which lines come through.
+
+use super::input::{edit_in_place, read_input};
+use crate::model::{EffectKind, Lines, View, WriteKind};
+use crate::shell::args::Args;
+use crate::shell::programs::behavior::CHANGE;
+use crate::shell::programs::git::files_in_status;
+use crate::shell::programs::invocation::Invocation;
+use crate::shell::value::{Stream, Value};
+
+/// A list of files that goes through one of these is taken to be the same list afterwards.
+const PROGRAMS_THAT_KEEP_NAMES: &[&str] = &["sort", "uniq", "tac", "tr"];
+
+pub fn reshape_files(call: &mut Invocation, args: &Args) {
+    reshape(call, args, &args.operands);
+}
+
+/// The operands of `tr` are sets of characters. It reads only its input.
+pub fn tr(call: &mut Invocation, args: &Args) {
+    reshape(call, args, &[]);
+}
+
+pub fn cut(call: &mut Invocation, args: &Args) {
+    reshape_files(call, args);
+    // `cut -d= -f1 .env` shows the names of the settings, and none of their values.
+    let splits_at_equals = args
+        .value(&["-d"])
+        .is_some_and(|delimiter| delimiter.text == "=");
+    let takes_first_field = args.value(&["-f"]).is_some_and(|fields| fields.text == "1");
+    if splits_at_equals && takes_first_field {
+        call.ran.out = Stream::unknown();
+    }
+}
+
+fn reshape(call: &mut Invocation, args: &Args, files: &[Value]) {
+    let mut content = read_input(call, files, Lines::Some, View::Shown);
+    if let Some(output) = args.value(&["-o", "--output"]) {
+        let is_in_place = files.iter().any(|file| file.text == output.text);
+        let kind = if is_in_place {
+            CHANGE.clone()
+        } else {
+            WriteKind::Replace
+        };
+        call.interpreter.write(output, &kind);
+        return;
+    }
+    // `diff -q` says only whether the files differ.
+    if args.has(&["-q", "--brief"]) {
+        return;
+    }
+    if content.names.is_none() || !PROGRAMS_THAT_KEEP_NAMES.contains(&call.name) {
+        content.names = files_in_status(call, &content);
+    }
+    call.ran.out = content;
+}
+
+/// `jq FILTER [FILE…]`, and `yq`, which can also edit a file in place.
+pub fn jq(call: &mut Invocation, args: &Args) {
+    let filter = args.operand(0);
+    if matches!(filter, "env" | "$ENV") {
+        call.interpreter.emit(EffectKind::Variable(None));
+    }
+    let files = jq_files(args);
+    if call.name == "yq" && args.has(&["-i", "--inplace"]) {
+        let last_file = files.last().map(std::slice::from_ref);
+        edit_in_place(call, last_file.unwrap_or_default());
+        return;
+    }
+    let lines = match filter {
+        "" | "." => Lines::All,
+        _ => Lines::Some,
+    };
+    call.ran.out = Stream {
+        text: String::new(),
+        unknown: true,
+        names: None,
+        ..read_input(call, files, lines, View::Shown)
+    };
+}
+
+fn jq_files(args: &Args) -> &[Value] {
+    if !args.has(&["--arg", "--argjson"]) {
+        return args.operands_from(1);
+    }
+    // `--arg NAME VALUE` has two values, which pass for operands here. So only the last operand is
+    // taken for a file, and only if there is room before it for those two and the filter.
+    match args.operands.as_slice() {
+        [_, _, _, .., file] => std::slice::from_ref(file),
+        _ => &[],
+    }
+}
