@@ -1,11 +1,10 @@
-//! `toolrail completions`.
+//! `toolrail completions`: prints a shell's completion script, which clap makes from our arguments.
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::CommandFactory;
 
-use super::{Cli, output};
+use super::output;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  source <(toolrail completions bash)")]
@@ -13,9 +12,10 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: &Args) -> Result<ExitCode> {
+/// `command_line` describes all of our subcommands and their options.
+pub fn run(args: &Args, mut command_line: clap::Command) -> Result<ExitCode> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "toolrail", &mut script);
+    clap_complete::generate(args.shell, &mut command_line, "toolrail", &mut script);
     output::line(String::from_utf8_lossy(&script).trim_end())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,4 +1,7 @@
-//! The command line: a file per subcommand.
+//! The command line: a file per subcommand, each with its `Args` and its `run`.
+//!
+//! This file lists the subcommands, and [`main`] chooses one. Most start from `setup`, which finds the
+//! project, its policy and its state, and print through `output`. The four hooks are in `hook`.
 
 mod allow;
 mod check;
@@ -25,10 +28,13 @@ mod stats;
 mod test;
 mod undo;
 mod uninstall;
+mod usage;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
+use std::panic::{self, PanicHookInfo};
+use std::process::{self, ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::model::Hook;
 
@@ -107,70 +113,46 @@ enum Command {
     PdfText(pdf_text::Args),
 }
 
-/// Hosts take exit 2 and exit 101 as denials, so every failure of ours exits 1.
+/// Runs the subcommand that the arguments name.
+///
+/// Hosts take exit 2 and exit 101 as denials, so every failure of ours, even a panic, exits 1.
 pub fn main() -> ExitCode {
-    let words: Vec<_> = std::env::args_os().skip(1).collect();
-    let hook = words
-        .first()
-        .and_then(|word| Hook::ALL.into_iter().find(|hook| word == hook.subcommand()));
-    std::panic::set_hook(Box::new(move |panic| {
-        let place = panic
-            .location()
-            .map(ToString::to_string)
-            .unwrap_or_default();
-        let cause = format!(
-            "internal error at {place}: {}",
-            panic.payload_as_str().unwrap_or_default()
-        );
-        std::process::exit(hook::fail(hook, &cause).into());
-    }));
+    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let hook = words.first().and_then(hook_named);
+    panic::set_hook(Box::new(move |panic| exit_on_panic(panic, hook)));
+
     // Building the full parser would cost a hook a tenth of its time.
-    let result = match hook.zip(hook::Args::plain(words.get(1..).unwrap_or_default())) {
-        Some((hook, args)) => hook::run(hook, &args),
-        None => match Cli::try_parse() {
-            Ok(cli) => run(cli.command),
-            Err(error) => return usage(&error, hook),
-        },
-    };
-    result.unwrap_or_else(|error| {
-        if output::is_closed_pipe(&error) {
-            ExitCode::SUCCESS
-        } else {
-            hook::fail(hook, &format!("{error:#}")).into()
-        }
-    })
+    if let Some(named) = hook
+        && let Some(args) = hook::Args::plain(&words[1..])
+    {
+        return exit_code(hook::run(named, &args), hook);
+    }
+    match Cli::try_parse() {
+        Ok(cli) => exit_code(run(cli.command), hook),
+        Err(error) => usage::report(&error, hook),
+    }
 }
 
-fn usage(error: &clap::Error, hook: Option<Hook>) -> ExitCode {
-    let asks_for_help =
-        error.kind() == clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
-    if !error.use_stderr() || asks_for_help {
-        error.print().ok();
-        return if asks_for_help {
-            ExitCode::FAILURE
-        } else {
-            ExitCode::SUCCESS
-        };
+fn hook_named(word: &OsString) -> Option<Hook> {
+    Hook::ALL.into_iter().find(|hook| word == hook.subcommand())
+}
+
+fn exit_on_panic(panic: &PanicHookInfo, hook: Option<Hook>) -> ! {
+    let place = panic
+        .location()
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    let message = panic.payload_as_str().unwrap_or_default();
+    let code = hook::fail(hook, &format!("internal error at {place}: {message}"));
+    process::exit(code.into())
+}
+
+fn exit_code(result: anyhow::Result<ExitCode>, hook: Option<Hook>) -> ExitCode {
+    match result {
+        Ok(code) => code,
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => hook::fail(hook, &format!("{error:#}")).into(),
     }
-    let text = error.to_string();
-    let lines = text
-        .lines()
-        .map(str::trim)
-        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-    let cause = lines
-        .filter(|line| !line.is_empty())
-        .filter(|line| !line.contains("use '-- "))
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace(" tip: ", "; ");
-    hook::fail(
-        hook,
-        &format!(
-            "{} (see `toolrail --help`)",
-            cause.trim_start_matches("error: ")
-        ),
-    )
-    .into()
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
@@ -182,7 +164,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Install(args) => install::run(&args),
         Command::Uninstall(args) => uninstall::run(&args),
         Command::Doctor(args) => doctor::run(&args),
-        Command::Completions(args) => completions::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
         Command::Check(args) => check::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Init(args) => init::run(&args),

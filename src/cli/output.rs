@@ -1,26 +1,37 @@
-//! Printing for people and for programs. Nothing here panics on a closed pipe.
+//! Printing for people and for programs.
+//!
+//! Subcommands print through this module, never with `println!`, which panics on a closed pipe. Colour
+//! is taken out where it is not wanted, and recorded text is kept from controlling the terminal.
 
 use std::io::{self, Write};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 
 use crate::util::{Time, text};
 
+const MAX_CELL_CHARS: usize = 200;
+const COLUMN_GAP: &str = "  ";
+/// The end of the year 9999, past which RFC 3339 has no spelling.
+const LAST_PRINTABLE: Time = Time(253_402_300_799_000_000);
+
 /// Standard output, without colour where that is not wanted.
 pub fn stdout() -> impl Write {
     anstream::stdout().lock()
 }
 
+/// Prints `text` and a newline.
 pub fn line(text: impl std::fmt::Display) -> Result<()> {
     Ok(writeln!(stdout(), "{text}")?)
 }
 
+/// Prints `value` as indented JSON.
 pub fn json(value: &impl serde::Serialize) -> Result<()> {
     line(escape_controls(&serde_json::to_string_pretty(value)?))
 }
 
+/// `value` as JSON on one line.
 pub fn json_line(value: &impl serde::Serialize) -> Result<String> {
     Ok(escape_controls(&serde_json::to_string(value)?))
 }
@@ -37,6 +48,7 @@ fn escape_controls(json: &str) -> String {
     escaped
 }
 
+/// Whether the reader has gone away, as `head` does. That is no failure of ours.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error
         .downcast_ref::<io::Error>()
@@ -56,78 +68,74 @@ pub fn paint(word: &str) -> String {
     format!("{style}{word}{style:#}")
 }
 
+/// `text` in bold.
 pub fn bold(text: &str) -> String {
     let style = Style::new().bold();
     format!("{style}{text}{style:#}")
 }
 
+/// `text` in a fainter shade.
 pub fn dim(text: &str) -> String {
     let style = Style::new().dimmed();
     format!("{style}{text}{style:#}")
 }
 
-/// Aligned columns. Cells may hold recorded text, so control characters are taken out.
+/// Prints aligned columns. Cells may hold recorded text, so control characters are taken out.
 pub fn table<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> Result<()> {
     let rows: Vec<[String; N]> = rows
         .into_iter()
-        .map(|row| row.map(|cell| text::excerpt(&cell, 200)))
+        .map(|row| row.map(|cell| text::excerpt(&cell, MAX_CELL_CHARS)))
         .collect();
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .fold(header[column].len(), usize::max)
-    });
-    let pad = |(column, cell): (usize, &str)| {
-        format!(
-            "{cell:width$}",
-            width = if column + 1 < N { widths[column] } else { 0 }
-        )
-    };
-    line(bold(
-        &header
-            .into_iter()
-            .enumerate()
-            .map(pad)
-            .collect::<Vec<_>>()
-            .join("  "),
-    ))?;
-    rows.iter().try_for_each(|row| {
-        line(
-            row.iter()
-                .map(String::as_str)
-                .enumerate()
-                .map(pad)
-                .map(|cell| paint(&cell))
-                .collect::<Vec<_>>()
-                .join("  ")
-                .trim_end(),
-        )
-    })
+    let mut widths = header.map(str::len);
+    for row in &rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.chars().count().max(*width);
+        }
+    }
+    // The last column needs no padding.
+    if let Some(last) = widths.last_mut() {
+        *last = 0;
+    }
+    line(bold(&pad(&header, &widths).join(COLUMN_GAP)))?;
+    for row in &rows {
+        let cells: Vec<String> = pad(row, &widths).iter().map(|cell| paint(cell)).collect();
+        line(cells.join(COLUMN_GAP).trim_end())?;
+    }
+    Ok(())
 }
 
-/// A table of numbers by name, after an empty line; nothing if there are none.
+fn pad(cells: &[impl AsRef<str>], widths: &[usize]) -> Vec<String> {
+    cells
+        .iter()
+        .zip(widths)
+        .map(|(cell, &width)| format!("{:width$}", cell.as_ref()))
+        .collect()
+}
+
+/// Prints an empty line and a table whose rows are a name and its numbers, unless there are no rows.
 pub fn counts<'a, const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = (&'a String, Vec<usize>)>,
 ) -> Result<()> {
-    let row = |(name, numbers): (&String, Vec<usize>)| {
-        std::array::from_fn(|column| {
-            if column == 0 {
-                name.clone()
-            } else {
-                numbers[column - 1].to_string()
-            }
-        })
-    };
-    let rows: Vec<[String; N]> = rows.into_iter().map(row).collect();
+    let rows: Vec<[String; N]> = rows
+        .into_iter()
+        .map(|(name, numbers)| row_of_counts(name, &numbers))
+        .collect();
     if rows.is_empty() {
-        Ok(())
-    } else {
-        line("").and_then(|()| table(header, rows))
+        return Ok(());
     }
+    line("")?;
+    table(header, rows)
+}
+
+fn row_of_counts<const N: usize>(name: &str, numbers: &[usize]) -> [String; N] {
+    std::array::from_fn(|column| match column {
+        0 => name.to_owned(),
+        _ => numbers[column - 1].to_string(),
+    })
 }
 
 /// How often a rule spoke in each way.
@@ -140,28 +148,30 @@ pub struct Levels {
 }
 
 impl Levels {
+    /// Counts one more verdict.
     pub fn count(&mut self, verdict: &str) {
-        *match verdict {
+        let counter = match verdict {
             "deny" => &mut self.deny,
             "ask" => &mut self.ask,
             "rewrite" => &mut self.rewrite,
             _ => &mut self.note,
-        } += 1;
+        };
+        *counter += 1;
     }
 
+    /// The counts, from the mildest to the strictest.
     pub fn columns(&self) -> [usize; 4] {
         [self.note, self.rewrite, self.ask, self.deny]
     }
 }
 
-/// RFC 3339, in UTC.
+/// A time as RFC 3339 spells it, in UTC.
 pub fn time(time: Time) -> String {
-    const LAST_PRINTABLE: Time = Time(253_402_300_799_000_000);
     humantime::format_rfc3339_seconds(SystemTime::from(time.min(LAST_PRINTABLE))).to_string()
 }
 
-/// A duration such as `10m`. A bare number is minutes.
-pub fn parse_duration(text: &str) -> Result<std::time::Duration, String> {
+/// Reads a duration such as `10m`. A bare number is minutes.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
     let spelled = if text.bytes().all(|byte| byte.is_ascii_digit()) {
         format!("{text}m")
     } else {

@@ -1,4 +1,6 @@
-//! `toolrail pause`.
+//! `toolrail pause`: lifts the rules in this project for a while.
+//!
+//! It stores a [`Pause`] with the time at which it ends, so a forgotten pause ends by itself.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -20,15 +22,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let length = humantime::format_duration(args.duration).to_string();
     Setup::here()?.override_with("pause", &length, |memory, now| {
-        memory.write(
-            &Entry::put(
-                "",
-                &Pause {
-                    until: now + args.duration,
-                },
-            ),
-            now,
-        )
+        let until = now + args.duration;
+        memory.write(&Entry::put("", &Pause { until }), now);
     })?;
     output::line(format!(
         "Paused in this project for {length}. Catastrophes and locked rules still hold; `toolrail resume` ends the pause."

@@ -1,4 +1,6 @@
-//! The built-in PDF converter, which a hook runs as a child process.
+//! `toolrail pdf-text`: the built-in PDF converter, which is hidden from the help.
+//!
+//! A hook runs it as a child process, so that a crash or a hang on a damaged file ends only the child.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -12,6 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    std::io::stdout().write_all(pdf::text_in_this_process(&args.file)?.as_bytes())?;
+    let text = pdf::text_in_this_process(&args.file)?;
+    std::io::stdout().write_all(text.as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }

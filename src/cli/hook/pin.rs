@@ -14,7 +14,8 @@ use crate::workspace::{files, user};
 const FOLDER: &str = "sessions";
 /// As long as a session's own records are kept.
 const LIFETIME: Duration = Duration::from_hours(30 * 24);
-const PATH_BYTES: u64 = 32 << 10;
+const MAX_PATH_BYTES: u64 = 32 << 10;
+const HASH_DIGITS: usize = 16;
 
 /// The file that holds, or would hold, one session's starting directory.
 pub struct Pin {
@@ -23,25 +24,25 @@ pub struct Pin {
 }
 
 impl Pin {
-    /// `None` where state is kept only inside projects. Touches nothing.
+    /// A session's pin, which need not exist. It is `None` where state is kept only inside projects.
     pub fn of(host: &str, session: &str) -> Option<Pin> {
-        let states = match std::env::var_os("TOOLRAIL_STATE_DIR").filter(|dir| !dir.is_empty()) {
-            Some(chosen) => Some(PathBuf::from(chosen)).filter(|dir| dir.is_absolute())?,
-            None => user::state_dir()?,
-        };
         Some(Pin {
-            folder: states.join(FOLDER),
-            name: format!("{host}-{:016x}", text::hash(session)),
+            folder: states_dir()?.join(FOLDER),
+            name: format!("{host}-{:0HASH_DIGITS$x}", text::hash(session)),
         })
     }
 
     /// `None` if the session was never pinned, or its directory is gone.
     pub fn read(&self) -> Option<PathBuf> {
-        let (bytes, _) = files::read_start(&self.folder.join(&self.name), PATH_BYTES).ok()?;
-        Some(files::path_from_bytes(&bytes)).filter(|dir| dir.is_absolute() && dir.is_dir())
+        let (bytes, _) = files::read_start(&self.folder.join(&self.name), MAX_PATH_BYTES).ok()?;
+        let dir = files::path_from_bytes(&bytes);
+        if !dir.is_absolute() || !dir.is_dir() {
+            return None;
+        }
+        Some(dir)
     }
 
-    /// Also drops the pins of sessions that are long over.
+    /// Pins the session to `start`, and drops the pins of sessions that are long over.
     pub fn write(&self, start: &Path, now: Time) -> io::Result<()> {
         files::create_private_dir(&self.folder)?;
         self.prune(now)?;
@@ -66,7 +67,22 @@ impl Pin {
     }
 }
 
+/// The folder that holds the state of every project.
+fn states_dir() -> Option<PathBuf> {
+    let Some(chosen) = std::env::var_os("TOOLRAIL_STATE_DIR").filter(|dir| !dir.is_empty()) else {
+        return user::state_dir();
+    };
+    // A relative one lies in the project, which is not known yet.
+    let chosen = PathBuf::from(chosen);
+    if chosen.is_relative() {
+        return None;
+    }
+    Some(chosen)
+}
+
 fn is_pin_name(name: &str) -> bool {
-    name.rsplit_once('-')
-        .is_some_and(|(_, hash)| hash.len() == 16 && hash.bytes().all(|c| c.is_ascii_hexdigit()))
+    let Some((_host, hash)) = name.rsplit_once('-') else {
+        return false;
+    };
+    hash.len() == HASH_DIGITS && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -10,17 +10,20 @@ use crate::model::{Event, EventKind, Session};
 use crate::util::Time;
 use crate::workspace::Project;
 
-/// For an event that does not name its start. `None` if nothing is known but the event's `cwd`.
+/// Where the session started, for an event that does not say. `None` if only the event's `cwd` is known.
+///
+/// If the event is the session's start, its directory is pinned for the events that follow.
 pub fn find(event: &Event, dry_run: bool) -> Option<PathBuf> {
     let pin = match &event.session {
         Session::Named(id) => Pin::of(event.host.name, id),
         Session::Anonymous | Session::Inherited => None,
     };
     if !matches!(event.kind, EventKind::SessionStart { .. }) {
-        return pin.and_then(|pin| pin.read()).or_else(|| hooks_own(event));
+        let pinned = pin.and_then(|pin| pin.read());
+        return pinned.or_else(|| own_dir(event));
     }
     let start = event.cwd.clone()?;
-    if let Some(pin) = pin.filter(|_| !dry_run) {
+    if !dry_run && let Some(pin) = pin {
         // Where nothing can be written, the hook's own directory serves.
         pin.write(&start, Time::now()).ok();
     }
@@ -29,7 +32,7 @@ pub fn find(event: &Event, dry_run: bool) -> Option<PathBuf> {
 
 /// The hook's own directory, if the host runs hooks where it started. One that is in no project has
 /// no policy to apply, and the call's own directory may have one.
-fn hooks_own(event: &Event) -> Option<PathBuf> {
+fn own_dir(event: &Event) -> Option<PathBuf> {
     if !event.host.runs_hooks_at_start {
         return None;
     }
