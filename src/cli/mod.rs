@@ -18,6 +18,7 @@ mod pause;
 mod pdf_text;
 mod personal_files;
 mod place;
+mod policy_advice;
 mod policy_notices;
 mod replay;
 mod report;

@@ -1,46 +1,58 @@
-//! Which layer each value came from.
+//! Which layer each value of a policy came from.
+//!
+//! `toolrail config` shows this, and `lowering` uses it to name the file that lowered a setting.
 
 use std::collections::BTreeMap;
+use std::iter;
 
-use super::layers::{Layer, adds_up, items, load_and_inspect};
-use super::{Policy, PolicyError, Sources};
+use super::error::PolicyError;
+use super::keys::Policy;
+use super::layers::{Layer, Value, items};
+use super::loading::load_and_inspect;
+use super::merge::adds_up;
+use super::sources::Sources;
 
-/// Layers by dotted key. A list that adds up has one for each item; a default has no entry.
+/// The names of layers, by dotted key such as `files.write`.
+///
+/// A list that adds up has a name for each of its items, any other value has one, and a default has none.
 pub type Origins = BTreeMap<String, Vec<String>>;
 
+/// Loads the policy, and also says where each value came from.
 pub fn load_with_origins(sources: &Sources) -> Result<(Policy, Origins), PolicyError> {
     let mut origins = Origins::new();
     let policy = load_and_inspect(sources, |layers| {
-        layers.iter().for_each(|layer| record(layer, &mut origins))
+        for layer in layers {
+            record_layer(layer, &mut origins);
+        }
     })?;
     Ok((policy, origins))
 }
 
-fn record(layer: &Layer, origins: &mut Origins) {
-    let mut note = |path: String, key: &str, count: usize| {
-        let layers = origins.entry(path).or_default();
-        if adds_up(key) {
-            layers.extend(std::iter::repeat_n(layer.name.clone(), count));
-        } else {
-            *layers = vec![layer.name.clone()];
+fn record_layer(layer: &Layer, origins: &mut Origins) {
+    for (key, value) in &layer.table {
+        let key: &str = key.get_ref();
+        // A profile that is in use is a layer of its own.
+        if key == "profile" {
+            continue;
         }
-    };
-    for (key, value) in layer
-        .table
-        .iter()
-        .filter(|(key, _)| key.get_ref() != "profile")
-    {
-        match value.get_ref().as_table() {
-            Some(section) if !adds_up(key.get_ref()) => {
-                for (inner, value) in section {
-                    note(
-                        format!("{key}.{inner}"),
-                        inner.get_ref(),
-                        items(value).len(),
-                    );
-                }
+        if let Some(section) = value.get_ref().as_table()
+            && !adds_up(key)
+        {
+            for (inner_key, value) in section {
+                let names = origins.entry(format!("{key}.{inner_key}")).or_default();
+                record_value(layer, inner_key.get_ref(), value, names);
             }
-            _ => note(key.to_string(), key.get_ref(), items(value).len()),
+        } else {
+            let names = origins.entry(key.to_owned()).or_default();
+            record_value(layer, key, value, names);
         }
+    }
+}
+
+fn record_value(layer: &Layer, key: &str, value: &Value, names: &mut Vec<String>) {
+    if adds_up(key) {
+        names.extend(iter::repeat_n(layer.name.clone(), items(value).len()));
+    } else {
+        *names = vec![layer.name.clone()];
     }
 }
