@@ -21,6 +21,7 @@ mod messages;
 mod overrides;
 mod planning;
 mod policy;
+mod programs;
 mod races;
 mod recipes;
 mod replay;
