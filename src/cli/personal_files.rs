@@ -12,7 +12,7 @@ use crate::hosts::settings::{self, Entry};
 use crate::hosts::wiring::{self, Wiring};
 use crate::hosts::{self, Host};
 use crate::policy::LOCAL_FILE_NAME;
-use crate::workspace::{ExcludeFile, Project, Repository, Workspace};
+use crate::workspace::{ExcludeFile, Project, Workspace};
 
 /// Whether a subcommand changes files, or only says what it would change.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,7 +58,7 @@ pub fn exclude(workspace: &Workspace, hosts: &[&dyn Host], mode: WriteMode) -> R
     let mut added = Vec::new();
     let settings_files = wirings.iter().map(|wiring| wiring.file);
     for file in settings_files.chain([LOCAL_FILE_NAME]) {
-        if !is_tracked(&repository, file) && list.add(file) {
+        if !repository.tracks_name(file) && list.add(file) {
             added.push(file);
         }
     }
@@ -180,7 +180,7 @@ pub fn diagnose(workspace: &Workspace, hosts: &[&dyn Host]) -> Diagnosis {
         let wiring = host.wiring();
         for file in wiring.files().filter(|file| !wiring::is_per_user(file)) {
             let entries = entries_in(&repository.top.join(file));
-            if entries.is_empty() || !is_untracked(&repository, file) {
+            if entries.is_empty() || !repository.is_untracked_name(file) {
                 continue;
             }
             let danger =
@@ -195,7 +195,9 @@ pub fn diagnose(workspace: &Workspace, hosts: &[&dyn Host]) -> Diagnosis {
             }
         }
     }
-    if repository.top.join(LOCAL_FILE_NAME).exists() && is_untracked(&repository, LOCAL_FILE_NAME) {
+    if repository.top.join(LOCAL_FILE_NAME).exists()
+        && repository.is_untracked_name(LOCAL_FILE_NAME)
+    {
         diagnosis.notes.push(format!(
             "`git stash -u` or `git clean` would take {LOCAL_FILE_NAME}; \
              run `toolrail install`, or have git ignore it"
@@ -226,16 +228,4 @@ fn project_wirings(hosts: &[&dyn Host]) -> Vec<&'static Wiring> {
 
 fn entries_in(file: &Path) -> Vec<Entry> {
     settings::entries(&settings::read(file).unwrap_or_default())
-}
-
-fn is_tracked(repository: &Repository, file: &str) -> bool {
-    let listed = repository.ask(&repository.top, ["ls-files", "--", file]);
-    listed.is_ok_and(|names| !names.is_empty())
-}
-
-/// Whether the file is neither tracked nor ignored.
-fn is_untracked(repository: &Repository, file: &str) -> bool {
-    let question = ["ls-files", "--others", "--exclude-standard", "--", file];
-    let listed = repository.ask(&repository.top, question);
-    listed.is_ok_and(|names| !names.is_empty())
 }

@@ -190,6 +190,19 @@ impl Repository<'_> {
         args.extend(rest.iter().map(String::as_str));
         paths_in(self.ask(dir, args), dir)
     }
+
+    /// Whether git tracks `name`, which is relative to the top of the work tree.
+    pub fn tracks_name(&self, name: &str) -> bool {
+        let listed = self.ask(&self.top, ["ls-files", "--", name]);
+        listed.is_ok_and(|names| !names.is_empty())
+    }
+
+    /// Whether `name`, relative to the top of the work tree, is neither tracked nor ignored.
+    pub fn is_untracked_name(&self, name: &str) -> bool {
+        let question = ["ls-files", "--others", "--exclude-standard", "--", name];
+        let listed = self.ask(&self.top, question);
+        listed.is_ok_and(|names| !names.is_empty())
+    }
 }
 
 /// A pathspec for exactly `path`, even if its name looks like a glob.
