@@ -13,7 +13,7 @@ use crate::model::github::{Item, Part};
 use crate::model::{Action, Call, Effect, EffectKind, Nature, Role, Run};
 use crate::policy::Route;
 use crate::shell::transfers;
-use crate::util::{secrets, text, url};
+use crate::util::{hash, secrets, url};
 
 pub use crate::shell::transfers::USUAL_HTTP_CLIENT;
 
@@ -122,7 +122,7 @@ impl<'a> Fetch<'a> {
         let host = host.trim_start_matches("www.");
         let (path, query) = url::path_and_query(&self.address);
         let path = path.trim_end_matches('/');
-        text::hash(format!("{host}/{path}?{query}")).to_string()
+        hash::stable(format!("{host}/{path}?{query}")).to_string()
     }
 
     /// The target as a message names it.

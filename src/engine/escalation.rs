@@ -10,7 +10,7 @@ use crate::model::Message;
 use crate::policy::Level;
 use crate::rules::Rule;
 use crate::state::{Entry, Record, Scope};
-use crate::util::text;
+use crate::util::hash;
 
 /// From this refusal of the same thing on, the agent is told to stop trying.
 const FIRMER_FROM: u32 = 3;
@@ -51,7 +51,7 @@ pub fn escalate(cx: &Context, findings: &mut Findings) -> Vec<Entry> {
     let mut entries = Vec::new();
     let mut highest = 0;
     for subject in subjects.iter().take(MAX_SUBJECTS) {
-        let key = text::hash(format!("{} {subject}", message.rule)).to_string();
+        let key = hash::stable(format!("{} {subject}", message.rule)).to_string();
         let Refusals(earlier) = cx.recall(&key).unwrap_or_default();
         highest = highest.max(earlier + 1);
         entries.push(Entry::put(key, &Refusals(earlier + 1)));

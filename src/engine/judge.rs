@@ -14,7 +14,7 @@ use crate::model::{
 };
 use crate::shell;
 use crate::state::Fault;
-use crate::util::{paths, text};
+use crate::util::{hash, paths};
 
 /// A verdict, and how it came about.
 #[derive(Debug, Default)]
@@ -119,7 +119,7 @@ impl Engine<'_> {
         }
         case.fingerprint = case.content;
         if is_shell {
-            case.fingerprint ^= text::hash(case.cwd.as_os_str().as_encoded_bytes());
+            case.fingerprint ^= hash::stable(case.cwd.as_os_str().as_encoded_bytes());
         }
         case.effects = match &self.mode {
             Mode::Replay {

@@ -6,7 +6,7 @@ use super::inputs::Engine;
 use super::session_state::SessionState;
 use crate::model::{Event, EventKind};
 use crate::state::{Ending, Entry, Record, Scope};
-use crate::util::text;
+use crate::util::hash;
 
 /// The user has been told this, by the hash of its text.
 #[derive(Serialize, Deserialize)]
@@ -56,5 +56,5 @@ fn is_time_to_look(event: &Event, session: &SessionState) -> bool {
 }
 
 fn key(notice: &str) -> String {
-    text::hash(notice).to_string()
+    hash::stable(notice).to_string()
 }

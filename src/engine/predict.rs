@@ -8,13 +8,12 @@ use std::path::Path;
 
 use crate::analysis::{Context, checks, edits};
 use crate::model::{
-    Action, EffectKind, FileKind, LayoutHash, Lines, Nature, Read, Role, Run, Target, View, Write,
-    WriteKind,
+    Action, EffectKind, FileKind, Lines, Nature, Read, Role, Run, Target, View, Write, WriteKind,
 };
 use crate::state::{
     ContentChange, PendingCheck, PendingEffects, PendingMove, PendingRead, PendingWrite, Seen,
 };
-use crate::util::text;
+use crate::util::{LayoutHash, hash, text};
 
 /// A prediction is stored with every call in progress, so each of its lists is kept short.
 const MAX_ITEMS: usize = 200;
@@ -136,7 +135,7 @@ fn hash_if_no_result_comes(cx: &Context, path: &Path) -> Option<LayoutHash> {
 fn add_echo(run: &Run, pending: &mut PendingEffects) {
     if run.has_role(Role::Echoes) && !pending.reads.is_empty() && pending.echoes.len() < MAX_ITEMS {
         let line = run.operands().collect::<Vec<_>>().join(" ");
-        pending.echoes.push(text::hash(line));
+        pending.echoes.push(hash::stable(line));
     }
 }
 

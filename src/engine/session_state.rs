@@ -12,7 +12,7 @@ use crate::state::{
     AgentProgress, CallRecord, Child, Entry, HostActivity, Memory, OpenCall, Revision,
     SessionProgress, State,
 };
-use crate::util::{Time, text};
+use crate::util::{Time, hash};
 
 /// The name of the session of events that name none.
 const ANONYMOUS: &str = "anonymous";
@@ -345,7 +345,7 @@ impl SessionState<'_> {
 /// The hash of the host's id for a call, or 0 if it has nothing by which to tell it from another like it.
 pub fn id_of(call: &Call) -> u32 {
     let id = call.id.as_ref().or(call.stamp.as_ref());
-    id.map_or(0, |id| CallRecord::key(text::hash(id)))
+    id.map_or(0, |id| CallRecord::key(hash::stable(id)))
 }
 
 fn new_session(engine: &Engine, event: &Event) -> SessionProgress {

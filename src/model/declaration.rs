@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::effect::Run;
+use super::run::Run;
 
 /// The programs that a policy describes.
 pub trait DeclaredPrograms {

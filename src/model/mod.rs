@@ -20,19 +20,17 @@ pub mod limits;
 mod message;
 mod outcome;
 mod role;
+mod run;
 mod search;
 mod target;
 mod verdict;
 
-pub use crate::util::LayoutHash;
 pub use call::{Action, Call, EditKind, FileEdit, Input, Shell, Timeout};
 pub use capabilities::{Capabilities, HostFolders};
 pub use cause::{Cause, CauseKind};
 pub use conventions::Conventions;
 pub use declaration::{Declaration, DeclaredPath, DeclaredPrograms, NoDeclarations, ProgramKind};
-pub use effect::{
-    Effect, EffectKind, Effects, Hazard, Lines, Nature, Read, Run, View, Word, Write, WriteKind,
-};
+pub use effect::{Effect, EffectKind, Effects, Hazard, Lines, Read, View, Write, WriteKind};
 pub use event::{Agent, Event, EventKind, Hook, Session};
 pub use file_kind::FileKind;
 pub use filter::{Entries, Filter};
@@ -41,6 +39,7 @@ pub use git::{Git, GitAction, Ignored, Refspec, Spared};
 pub use message::Message;
 pub use outcome::{Outcome, Status};
 pub use role::{Role, Roles};
+pub use run::{Nature, Run, Word};
 pub use search::Search;
 pub use target::Target;
 pub use verdict::{Decision, Lift, Verdict, VerdictKind};

@@ -16,7 +16,7 @@ use crate::analysis::failure::{self, Kind};
 use crate::model::{Call, EventKind};
 use crate::policy::Limit;
 use crate::state::{Entry, Memory, Record, Scope};
-use crate::util::{Time, text};
+use crate::util::{Time, hash, text};
 
 pub static RULE: Rule = Rule {
     id: "concurrency",
@@ -105,7 +105,7 @@ impl Slot {
             session: memory.session.clone(),
             agent: memory.agent.clone(),
             turn: memory.turn,
-            call: call.id.as_ref().map_or(0, text::hash),
+            call: call.id.as_ref().map_or(0, hash::stable),
             at: cx.now(),
         }
     }

@@ -13,7 +13,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::file_names::{DATABASE_FILE, SEAL_FILE};
-use crate::util::text;
+use crate::util::{hash, text};
 use crate::workspace::files;
 use crate::workspace::trust::{self, Origin};
 
@@ -70,7 +70,7 @@ fn current_seal(dir: &Path) -> String {
         let modified = index.modified().ok();
         facts += &format!("{} {} {modified:?}", inode(&index), index.len());
     }
-    format!("{:016x}\n", text::hash(facts))
+    format!("{:016x}\n", hash::stable(facts))
 }
 
 /// Everything must be a plain file or folder of the user's own.

@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use super::adoption::{self, Adopted};
 use super::file_names::DATABASE_FILE;
-use crate::util::{paths, text};
+use crate::util::{hash, paths, text};
 use crate::workspace::{files, trust, user};
 
 const PROJECT_FOLDER: &str = ".toolrail";
@@ -40,7 +40,7 @@ impl Location {
         let name = format!(
             "{}-{:016x}",
             text::excerpt(paths::name(project), 40),
-            text::hash(project.as_os_str().as_encoded_bytes())
+            hash::stable(project.as_os_str().as_encoded_bytes())
         );
         let users = user::state_dir().map(|dir| dir.join(&name));
         let has_users = users.is_some();

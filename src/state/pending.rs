@@ -8,7 +8,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{LayoutHash, Lines};
+use crate::model::Lines;
+use crate::util::LayoutHash;
 
 /// The prediction for one call.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

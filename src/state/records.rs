@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::record::{Record, Scope};
-use crate::model::LayoutHash;
-use crate::util::Time;
+use crate::util::{LayoutHash, Time};
 
 /// What an agent has seen of a file, by its real path.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::settlement::{FinishedCall, Settlement};
-use crate::model::{LayoutHash, Lines, Outcome, Status};
+use crate::model::{Lines, Outcome, Status};
 use crate::state::{PendingRead, Seen};
-use crate::util::{paths, text};
+use crate::util::{LayoutHash, hash, paths};
 use crate::workspace::Content;
 
 /// No more of a command's output than this is compared with a file.
@@ -136,7 +136,7 @@ fn has_only_echoes(output: &str, echoes: &[u64]) -> bool {
     output
         .lines()
         .map(str::trim)
-        .all(|line| line.is_empty() || echoes.contains(&text::hash(line)))
+        .all(|line| line.is_empty() || echoes.contains(&hash::stable(line)))
 }
 
 /// The lines of a range, or of the whole file, trimmed and without the blank ones.

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::settlement::{FinishedCall, Settlement};
-use crate::model::{LayoutHash, Status};
+use crate::model::Status;
 use crate::state::{PendingMove, PendingWrite, Seen, Wrote};
-use crate::util::{Time, paths};
+use crate::util::{LayoutHash, Time, paths};
 use crate::workspace::{Content, files};
 
 /// File times lag the clock by up to this much.
