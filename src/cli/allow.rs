@@ -1,4 +1,7 @@
-//! `toolrail allow`: one refused call, once.
+//! `toolrail allow`: lets one refused call through, once.
+//!
+//! It stores an [`Allowance`] under the call's fingerprint. The engine uses that up when the agent
+//! repeats the same call.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -7,10 +10,11 @@ use anyhow::{Context, Result, bail};
 
 use super::output;
 use super::setup::Setup;
+use crate::policy::Policy;
 use crate::state::{Allowance, Entry, Filter, Kind, Line};
 
 /// An allowance that nobody uses should not surprise anyone tomorrow.
-const LIFE: Duration = Duration::from_hours(1);
+const LIFETIME: Duration = Duration::from_hours(1);
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  toolrail allow\n  toolrail allow 42")]
@@ -21,49 +25,58 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let setup = Setup::here()?;
-    let mut refused = None;
-    if let Some(state) = setup.existing_state()? {
-        state.each_line(
-            &Filter {
-                id: args.id,
-                newest_first: true,
-                ..Filter::default()
-            },
-            |line| {
-                refused = Some(line).filter(|line| line.kind == Kind::Call && line.is_refusal());
-                refused.is_none()
-            },
-        );
-    }
-    let Line {
-        id,
-        tool,
-        summary,
-        message,
-        fingerprint,
-        ..
-    } = refused.with_context(|| match args.id {
+    let refused = find_refused_call(&setup, args.id)?.with_context(|| match args.id {
         Some(id) => format!("{id} is not a refused call; `toolrail log --refused` lists those"),
         None => "no call has been refused in this project".to_owned(),
     })?;
-    let rule = message.map(|message| message.rule).unwrap_or_default();
+    let Line {
+        id, tool, summary, ..
+    } = &refused;
+    let rule = refused
+        .message
+        .as_ref()
+        .map_or("", |message| message.rule.as_str());
     let policy = setup.policy().unwrap_or_else(|error| *error.fallback);
-    if rule == "catastrophe"
-        || policy
-            .team_rules
-            .iter()
-            .any(|team| team.id == rule && team.is_binding())
-    {
+    if is_binding(rule, &policy) {
         bail!("call {id} was refused by {rule}, which no allowance lifts");
     }
     setup.override_with("allow", &format!("{id}: {summary}"), |memory, now| {
-        memory.write(
-            &Entry::put(fingerprint.to_string(), &Allowance { until: now + LIFE }),
-            now,
-        );
+        let until = now + LIFETIME;
+        let key = refused.fingerprint.to_string();
+        memory.write(&Entry::put(key, &Allowance { until }), now);
     })?;
+    output::line(format!("Allowed once, within the hour: {tool} {summary}"))?;
     output::line(format!(
-        "Allowed once, within the hour: {tool} {summary}\nIt was refused by {rule}. Tell the agent to repeat the same call."
+        "It was refused by {rule}. Tell the agent to repeat the same call."
     ))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The refused call with that id, or the latest one if no id is given.
+fn find_refused_call(setup: &Setup, id: Option<i64>) -> Result<Option<Line>> {
+    let Some(state) = setup.existing_state()? else {
+        return Ok(None);
+    };
+    let filter = Filter {
+        id,
+        newest_first: true,
+        ..Filter::default()
+    };
+    let mut refused = None;
+    state.each_line(&filter, |line| {
+        if line.kind == Kind::Call && line.is_refusal() {
+            refused = Some(line);
+        }
+        refused.is_none()
+    });
+    Ok(refused)
+}
+
+/// Whether the rule holds whatever the user allows.
+fn is_binding(rule_id: &str, policy: &Policy) -> bool {
+    rule_id == "catastrophe"
+        || policy
+            .team_rules
+            .iter()
+            .any(|rule| rule.id == rule_id && rule.is_binding())
 }

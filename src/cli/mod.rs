@@ -7,6 +7,7 @@ mod allow;
 mod check;
 mod completions;
 mod config;
+mod describe;
 mod doctor;
 mod explain;
 mod hook;

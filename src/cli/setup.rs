@@ -1,4 +1,7 @@
 //! What every subcommand needs first: the project, its policy and its state.
+//!
+//! Making a [`Setup`] only finds the project. The policy is loaded, and the state opened, when a
+//! subcommand asks for them.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -15,12 +18,15 @@ use crate::util::Time;
 use crate::workspace::trust::{self, Origin};
 use crate::workspace::{Workspace, user};
 
+/// One project, as the subcommands see it.
 pub struct Setup {
     pub workspace: Workspace,
+    /// Where the project's state is kept.
     pub location: Location,
     guarded: Guarded,
 }
 
+/// An environment variable. One that is empty counts as not set.
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
@@ -34,30 +40,34 @@ fn check_policy_link(project: &Path, path: &Path) -> Result<(), String> {
     }
 }
 
+/// Our hook entries in the text of a host's settings, each as one line that can be compared.
+fn hook_entries(settings: &str) -> Vec<String> {
+    hosts::entries(settings)
+        .iter()
+        .map(|entry| format!("{} {:?} {}", entry.event, entry.matcher, entry.command))
+        .collect()
+}
+
 impl Setup {
     /// For the project that holds the current directory.
     pub fn here() -> Result<Setup> {
-        Ok(Setup::at(&std::env::current_dir().context(
-            "the current directory is gone; cd into the project",
-        )?))
+        let dir = std::env::current_dir()
+            .context("the current directory is gone; cd into the project")?;
+        Ok(Setup::at(&dir))
     }
 
+    /// For the project that holds `start`.
     pub fn at(start: &Path) -> Setup {
         Setup::of(Workspace::at(start))
     }
 
+    /// For a workspace that has been made already, which may be an absent one.
     pub fn of(workspace: Workspace) -> Setup {
         let location = Location::of(&workspace.project.main);
-        let entries = |text: &str| {
-            hosts::entries(text)
-                .iter()
-                .map(|it| format!("{} {:?} {}", it.event, it.matcher, it.command))
-                .collect()
-        };
         let guarded = Guarded {
             state_dir: Some(location.dir.clone()),
             settings_files: hosts::settings_files,
-            entries,
+            entries: hook_entries,
             off_switches: hosts::settings::off_switches,
             may_switch_off: hosts::settings::may_switch_off,
         };
@@ -89,7 +99,7 @@ impl Setup {
         })
     }
 
-    /// The same, under the profile of `--profile` where that is given.
+    /// Calls `read` with the project's usual sources, under `profile` if that is given.
     pub fn with_profile<T>(&self, profile: Option<&String>, read: impl FnOnce(&Sources) -> T) -> T {
         self.with_sources(None, None, |sources| {
             read(&Sources {
@@ -99,6 +109,7 @@ impl Setup {
         })
     }
 
+    /// The policy in force for a session's main agent.
     pub fn policy(&self) -> Result<Policy, PolicyError> {
         self.with_sources(None, None, policy::load)
     }
@@ -116,17 +127,15 @@ impl Setup {
             policy,
             state,
             guarded: &self.guarded,
-
             notices: None,
             skip: false,
-
             on_refusal: None,
             now,
             began: Instant::now(),
         }
     }
 
-    /// `None` if no hook has run in this project yet.
+    /// Opens the project's state. It is `None` if no hook has run in this project yet.
     pub fn existing_state(&self) -> Result<Option<State>> {
         State::open_existing(&self.location)
             .with_context(|| format!("cannot open {}", self.location.file().display()))

@@ -2,7 +2,10 @@
 //!
 //! A host kills a hook that outlasts its timeout, and then runs the call. So the hook keeps an answer ready,
 //! and improves it as it learns more. On Unix a timer signal delivers it, which needs no thread.
+//!
+//! A process must give only one answer, so the ordinary one goes through [`deliver`], which stops the timer.
 
+use std::io::{self, Write};
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, AtomicU8, Ordering};
 
@@ -19,11 +22,13 @@ const RUNNING: u8 = 0;
 const CANCELLED: u8 = 1;
 const EXPIRED: u8 = 2;
 
+/// The running timer.
 pub struct Deadline {
     seconds: u32,
 }
 
 impl Deadline {
+    /// Starts the timer, with an answer that says only that nothing was read in time.
     pub fn start() -> Deadline {
         let chosen = variable("TOOLRAIL_DEADLINE").and_then(|text| text.parse().ok());
         let seconds = chosen
@@ -56,15 +61,27 @@ impl Deadline {
     }
 }
 
-/// Call this before giving any other answer. It does not return if time has just run out.
-pub fn cancel() {
+/// Prints the hook's answer, and returns its exit code. It does not return if time has just run out.
+pub fn deliver(answer: &Answer) -> u8 {
     if end_timer(CANCELLED) == Err(EXPIRED) {
+        // The timer is giving its own answer, and will end the process.
         loop {
             std::thread::park();
         }
     }
+    print(answer)
 }
 
+/// A closed pipe must not change the exit code, which is the verdict.
+fn print(answer: &Answer) -> u8 {
+    if !answer.stdout.is_empty() {
+        io::stdout().write_all(answer.stdout.as_bytes()).ok();
+    }
+    io::stderr().write_all(answer.stderr.as_bytes()).ok();
+    answer.code
+}
+
+/// If the timer has been ended already, the error says how.
 fn end_timer(how: u8) -> Result<u8, u8> {
     TIMER.compare_exchange(RUNNING, how, Ordering::SeqCst, Ordering::SeqCst)
 }
@@ -73,9 +90,13 @@ fn keep_ready(answer: Answer) {
     READY.store(Box::leak(Box::new(answer)), Ordering::SeqCst);
 }
 
-/// Allocates nothing and takes no lock, since it runs in a signal handler.
+/// The answer to give now that time is up, unless the ordinary one is being given.
+///
+/// It allocates nothing and takes no lock, since it runs in a signal handler.
 fn expire() -> Option<&'static Answer> {
-    end_timer(EXPIRED).ok()?;
+    if end_timer(EXPIRED).is_err() {
+        return None;
+    }
     // SAFETY: the pointer is null or comes from `Box::leak`, and nothing writes through it.
     unsafe { READY.load(Ordering::SeqCst).as_ref() }
 }
@@ -86,8 +107,16 @@ fn start_timer(seconds: u32) {
         let Some(answer) = expire() else { return };
         // SAFETY: `write` and `_exit` may be called in a signal handler, and each buffer has the length given.
         unsafe {
-            libc::write(1, answer.stdout.as_ptr().cast(), answer.stdout.len());
-            libc::write(2, answer.stderr.as_ptr().cast(), answer.stderr.len());
+            libc::write(
+                libc::STDOUT_FILENO,
+                answer.stdout.as_ptr().cast(),
+                answer.stdout.len(),
+            );
+            libc::write(
+                libc::STDERR_FILENO,
+                answer.stderr.as_ptr().cast(),
+                answer.stderr.len(),
+            );
             libc::_exit(answer.code.into());
         }
     }
@@ -103,7 +132,7 @@ fn start_timer(seconds: u32) {
     std::thread::spawn(move || {
         std::thread::sleep(std::time::Duration::from_secs(seconds.into()));
         if let Some(answer) = expire() {
-            std::process::exit(super::print(answer).into());
+            std::process::exit(print(answer).into());
         }
     });
 }

@@ -1,7 +1,13 @@
 //! The four hooks: one payload in, one answer out.
+//!
+//! [`run`] reads the payload (`input`), finds the session's project (`start`), has the engine judge the
+//! event (`judging`), and prints the verdict in the host's dialect. `deadline` answers in its place if
+//! time runs out, and `failure` if the payload cannot be judged.
 
 mod deadline;
+mod failure;
 mod input;
+mod judging;
 mod pin;
 mod start;
 
@@ -12,19 +18,17 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
+use clap::builder::PossibleValuesParser;
 
 use self::deadline::Deadline;
+pub use self::failure::fail;
 use self::input::Payload;
+use self::judging::HookRun;
+use super::describe;
 use super::setup::{Setup, variable};
-use super::{check, policy_notices};
-use crate::changes::Snapshots;
-use crate::engine::{Engine, Judgement, Mode};
-use crate::hosts::{self, Answer, Decoded};
-use crate::model::{Event, EventKind, Hook, Message, Verdict, limits};
-use crate::policy::{self, OnError};
-use crate::state::{Entry, Fault, Location, Memory, Record, Scope, State};
-use crate::util::{Time, text};
+use crate::engine::Judgement;
+use crate::hosts;
+use crate::model::{Event, EventKind, Hook};
 use crate::workspace::trust;
 
 #[derive(clap::Args, Default)]
@@ -35,15 +39,19 @@ pub struct Args {
     /// A file that holds the payload [default: standard input]
     file: Option<PathBuf>,
     /// Whose dialect to speak [default: the payload's shape decides]
-    #[arg(long, value_name = "NAME", value_parser = clap::builder::PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.capabilities().name)))]
+    #[arg(long, value_name = "NAME", value_parser = host_names())]
     host: Option<String>,
     /// Judge against a copy of the state, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
 
+fn host_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.capabilities().name))
+}
+
 impl Args {
-    /// The forms that `install` writes.
+    /// Reads the arguments without clap, if they have one of the forms that `install` writes.
     pub fn plain(words: &[OsString]) -> Option<Args> {
         match words {
             [] => Some(Args::default()),
@@ -59,59 +67,66 @@ impl Args {
     }
 }
 
+/// Answers one payload. The exit code is part of the answer.
 pub fn run(hook: Hook, args: &Args) -> Result<ExitCode> {
     let host = args.host.as_deref().and_then(hosts::by_name);
     let deadline = Deadline::start();
     let payload = Payload::read(args.file.as_deref(), hook)?;
     let began = Instant::now();
-    let text = match payload.text() {
-        Some(text) => text,
-        None => return Ok(too_large(hook).into()),
+    let Some(text) = payload.text() else {
+        return Ok(failure::too_many_bytes(hook).into());
     };
     if hook == Hook::Pre && input::has_too_many_values(&text) {
-        let what = format!(
-            "This call has more than {} values in its arguments.",
-            limits::PAYLOAD_VALUES
-        );
-        let message = Message::new("too-large", what, "send less in one call.");
-        return Ok(deliver(&hosts::deny_unread(&message)).into());
+        return Ok(failure::too_many_values().into());
     }
     let mut decoded =
         hosts::decode(&text, Some(hook), host, &variable).context("not a hook payload")?;
-    if let EventKind::After(_, outcome) = &mut decoded.event.kind {
-        outcome.truncated |= payload.is_cut();
-    }
-    let event = &mut decoded.event;
-    event.cwd = event.cwd.take().or_else(|| std::env::current_dir().ok());
-    if event.start_dir.is_none() {
-        event.start_dir = start::find(event, args.dry_run);
-    }
-    let start = event
-        .start_dir
-        .clone()
-        .or_else(|| event.cwd.clone())
-        .or_else(|| variable("PWD").map(PathBuf::from));
-    let setup = Setup::at(start.as_deref().unwrap_or(Path::new("/")));
+    complete_event(&mut decoded.event, &payload, args);
+    let event = &decoded.event;
+    let setup = Setup::at(&dir_in_project(event));
 
-    let mut judgement = judge(&setup, &decoded, &deadline, args.dry_run, began);
-    if let Some(file) = variable("TOOLRAIL_RECORD").filter(|_| !args.dry_run)
-        && let Err(error) = record(&setup, Path::new(&file), &text, hook, &decoded.event)
+    let hook_run = HookRun {
+        setup: &setup,
+        decoded: &decoded,
+        deadline: &deadline,
+        dry_run: args.dry_run,
+        began,
+    };
+    let mut judgement = hook_run.judge();
+    if !args.dry_run
+        && let Some(file) = variable("TOOLRAIL_RECORD")
+        && let Err(error) = record(&setup, Path::new(&file), &text, hook, event)
     {
-        judgement
-            .verdict
-            .warnings
-            .push(format!("toolrail: cannot record to {file}: {error}"));
+        let warning = format!("toolrail: cannot record to {file}: {error}");
+        judgement.verdict.warnings.push(warning);
     }
     let answer = decoded.answer(&judgement.verdict);
     if answer.code == 0 && io::stderr().is_terminal() {
-        writeln!(
-            io::stderr(),
-            "{}",
-            check::account(&setup.workspace, &decoded.event, &judgement)
-        )
-        .ok();
+        explain_pass(&setup, event, &judgement);
     }
-    Ok(deliver(&answer).into())
+    Ok(deadline::deliver(&answer).into())
+}
+
+/// Adds what we know and the payload does not say.
+fn complete_event(event: &mut Event, payload: &Payload, args: &Args) {
+    if let EventKind::After(_, outcome) = &mut event.kind {
+        outcome.truncated |= payload.is_cut();
+    }
+    if event.cwd.is_none() {
+        event.cwd = std::env::current_dir().ok();
+    }
+    if event.start_dir.is_none() {
+        event.start_dir = start::find(event, args.dry_run);
+    }
+}
+
+/// A directory in the project whose policy applies.
+fn dir_in_project(event: &Event) -> PathBuf {
+    if let Some(dir) = event.start_dir.as_ref().or(event.cwd.as_ref()) {
+        return dir.clone();
+    }
+    // The current directory has been deleted, but the shell may remember where it was.
+    PathBuf::from(variable("PWD").as_deref().unwrap_or("/"))
 }
 
 fn record(setup: &Setup, file: &Path, payload: &str, hook: Hook, event: &Event) -> Result<()> {
@@ -119,172 +134,9 @@ fn record(setup: &Setup, file: &Path, payload: &str, hook: Hook, event: &Event) 
     Ok(input::record(file, payload, hook, event)?)
 }
 
-fn judge(
-    setup: &Setup,
-    decoded: &Decoded,
-    deadline: &Deadline,
-    dry_run: bool,
-    began: Instant,
-) -> Judgement {
-    let event = &decoded.event;
-    if matches!(event.kind, EventKind::Unknown) {
-        return Judgement::default();
-    }
-    let now = Time::now();
-    let policy = setup.with_sources(
-        None,
-        event.agent.as_ref().and_then(|agent| agent.kind.clone()),
-        policy::load,
-    );
-    let on_error = policy
-        .as_ref()
-        .unwrap_or_else(|error| &error.fallback)
-        .on_error;
-    let fall_back_on = |so_far| deadline.fall_back_on(so_far, decoded, on_error);
-    fall_back_on(Verdict::default());
-    crate::state::start_lean();
-    let mut location = setup.location.clone();
-    let mut warnings = Vec::new();
-    let state = if dry_run {
-        State::copy_of(&location)
-    } else {
-        open(&mut location, now, &mut warnings)
-    };
-    // A host is surest to show a warning that comes before a call.
-    if let (Ok(state), EventKind::Before(_)) = (&state, &event.kind) {
-        warnings.extend(untold_refusal(&location, state, now));
-    }
-    let snapshots = Snapshots::beside(&location.dir);
-    let skip = variable("TOOLRAIL_SKIP").is_some_and(|value| text::among(&value, "1 true yes"));
-    let notices = || policy_notices::for_session(setup, event);
-    let engine = Engine {
-        notices: Some(&notices),
-        mode: if dry_run {
-            Mode::DryRun
-        } else {
-            Mode::Live {
-                snapshots: &snapshots,
-            }
-        },
-        skip,
-        began,
-        on_refusal: Some(&fall_back_on),
-        ..setup.engine(&policy, state.as_ref().ok(), now)
-    };
-    let mut judgement = engine.judge(event);
-    if let Some(fault) = judgement.fault.take().or(state.map(drop).err()) {
-        warnings.push(format!(
-            "toolrail: {fault}, so the rules that need it stand down"
-        ));
-        warnings.extend(
-            (!dry_run)
-                .then(|| recover(&location, &fault, now))
-                .flatten(),
-        );
-    }
-    judgement.verdict.warnings.extend(warnings);
-    // The process is about to end, which frees these faster than dropping them would.
-    std::mem::forget(policy);
-    judgement
-}
-
-/// The user has heard that state inside the project is not used.
-#[derive(Serialize, Deserialize)]
-struct RefusalTold;
-
-impl Record for RefusalTold {
-    const KIND: &'static str = "state-refusal-told";
-    const SCOPE: Scope = Scope::Project;
-}
-
-fn untold_refusal(location: &Location, state: &State, now: Time) -> Option<String> {
-    let refusal = location.refusal.as_ref()?;
-    let memory = Memory::of_project(state);
-    if memory.get::<RefusalTold>(refusal).is_some() {
-        return None;
-    }
-    // The engine reports a state that cannot be written.
-    let told = Entry::put(refusal, &RefusalTold);
-    state.transaction(|| memory.write(&told, now)).ok();
-    Some(format!("toolrail: {refusal}"))
-}
-
-fn open(location: &mut Location, now: Time, warnings: &mut Vec<String>) -> Result<State, Fault> {
-    match State::open(location) {
-        Err(Fault::Corrupt) => {
-            warnings.extend(recover(location, &Fault::Corrupt, now));
-            State::open(location)
-        }
-        opened => opened,
-    }
-}
-
-fn recover(location: &Location, fault: &Fault, now: Time) -> Option<String> {
-    State::recover(location, fault, now).map(|aside| {
-        format!(
-            "toolrail: the state was corrupt, and is moved aside to {}",
-            aside.display()
-        )
-    })
-}
-
-fn deliver(answer: &Answer) -> u8 {
-    deadline::cancel();
-    print(answer)
-}
-
-/// A closed pipe must not change the exit code, which is the verdict.
-fn print(answer: &Answer) -> u8 {
-    if !answer.stdout.is_empty() {
-        io::stdout().write_all(answer.stdout.as_bytes()).ok();
-    }
-    io::stderr().write_all(answer.stderr.as_bytes()).ok();
-    answer.code
-}
-
-fn too_large(hook: Hook) -> u8 {
-    let what = format!(
-        "This payload is over the limit of {} MiB.",
-        limits::PAYLOAD_BYTES >> 20
-    );
-    match hook {
-        Hook::Pre => deliver(&hosts::deny_unread(&Message::new(
-            "too-large",
-            what,
-            "send less in one call.",
-        ))),
-        _ => deliver(&Answer {
-            code: 0,
-            stdout: String::new(),
-            stderr: format!("toolrail: {what}\n"),
-        }),
-    }
-}
-
-/// Reports a failure of our own, and returns the exit code.
-pub fn fail(hook: Option<Hook>, cause: &str) -> u8 {
-    let cause = text::excerpt(cause, 600);
-    if hook == Some(Hook::Pre) && denies_on_error() {
-        let message = Message::new(
-            "error",
-            format!("This call could not be judged: {cause}."),
-            "tell the user, whose policy sets on_error = \"deny\".",
-        );
-        return deliver(&hosts::deny_unread(&message));
-    }
-    writeln!(io::stderr(), "toolrail: {cause}").ok();
-    1
-}
-
-fn denies_on_error() -> bool {
-    let start = variable("CLAUDE_PROJECT_DIR")
-        .map(PathBuf::from)
-        .or_else(|| std::env::current_dir().ok());
-    start.is_some_and(|start| {
-        Setup::at(&start)
-            .policy()
-            .unwrap_or_else(|error| *error.fallback)
-            .on_error
-            == OnError::Deny
-    })
+/// A pass is silent, which would puzzle a person who runs a hook by hand.
+fn explain_pass(setup: &Setup, event: &Event, judgement: &Judgement) {
+    let label = judgement.verdict.label();
+    let reason = describe::reason(&setup.workspace, event, judgement);
+    writeln!(io::stderr(), "toolrail: {label}: {reason}").ok();
 }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::player::Played;
 use super::ruling::Ruling;
 use super::totals::session_name;
-use crate::cli::{check, output};
+use crate::cli::{describe, output};
 use crate::model::{Call, Event, EventKind};
 use crate::shell;
 use crate::transcripts::Step;
@@ -128,7 +128,7 @@ fn describe_call(call: &Call, played: &Played) -> String {
 }
 
 fn reason_for_pass(event: &Event, played: &Played) -> String {
-    let reason = check::reason(&played.stage.setup.workspace, event, &played.judgement);
+    let reason = describe::reason(&played.stage.setup.workspace, event, &played.judgement);
     let command = event.call().map(Call::summary).unwrap_or_default();
     text::excerpt(&shell::redact_message(&reason, &command), REASON_CHARS)
 }
