@@ -202,10 +202,9 @@ fn suggest(
     let refusals = by_entry.values().map(|tally| tally.refusals).sum();
     let entries: Vec<String> = by_entry.into_keys().collect();
     let value = setting.loosened(&rule, &entries, policy)?;
-    let (table, name) = setting.table_and_name(&rule);
-    let last_layer = origins
-        .get(&format!("{table}.{name}"))
-        .and_then(|layers| layers.last());
+    let key = setting.key(&rule);
+    let (table, name) = key.split_once('.')?;
+    let last_layer = origins.get(&key).and_then(|layers| layers.last());
     Some(Suggestion {
         refusals,
         example,
@@ -217,25 +216,27 @@ fn suggest(
 }
 
 impl Setting {
-    fn table_and_name(self, rule: &str) -> (&'static str, &str) {
-        match self {
-            Setting::BudgetCalls => ("budget", "calls"),
-            Setting::FilesDenyRead => ("files", "deny_read"),
-            Setting::FilesDenyWrite => ("files", "deny_write"),
-            Setting::FilesNotSecret => ("files", "not_secret"),
-            Setting::FilesRead => ("files", "read"),
-            Setting::FilesWrite => ("files", "write"),
-            Setting::GitProtected => ("git", "protected"),
-            Setting::NetworkAllow => ("network", "allow"),
-            Setting::NetworkDeny => ("network", "deny"),
-            Setting::RepeatDenyAt => ("repeat", "deny_at"),
-            Setting::RuleLevel => ("rules", rule),
-            Setting::ShellAllow => ("shell", "allow"),
-            Setting::ShellDeny => ("shell", "deny"),
-            Setting::ShellEnv => ("shell", "env"),
-            Setting::ToolsAllow => ("tools", "allow"),
-            Setting::ToolsDeny => ("tools", "deny"),
-        }
+    /// The key with its table, as in `files.write`.
+    fn key(self, rule: &str) -> String {
+        let key = match self {
+            Setting::BudgetCalls => "budget.calls",
+            Setting::FilesDenyRead => "files.deny_read",
+            Setting::FilesDenyWrite => "files.deny_write",
+            Setting::FilesNotSecret => "files.not_secret",
+            Setting::FilesRead => "files.read",
+            Setting::FilesWrite => "files.write",
+            Setting::GitProtected => "git.protected",
+            Setting::NetworkAllow => "network.allow",
+            Setting::NetworkDeny => "network.deny",
+            Setting::RepeatDenyAt => "repeat.deny_at",
+            Setting::RuleLevel => return format!("rules.{rule}"),
+            Setting::ShellAllow => "shell.allow",
+            Setting::ShellDeny => "shell.deny",
+            Setting::ShellEnv => "shell.env",
+            Setting::ToolsAllow => "tools.allow",
+            Setting::ToolsDeny => "tools.deny",
+        };
+        key.to_owned()
     }
 
     /// The key's new value, or `None` if it needs no change. A list is given whole, since that of a
