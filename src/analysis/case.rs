@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::loss::Losses;
+use crate::changes::{OwnershipCache, Report};
 use crate::model::{Effects, Event};
 use crate::state::Window;
 use crate::workspace::{Content, Workspace};
@@ -24,6 +25,9 @@ pub struct Case<'e> {
     pub content: u64,
     /// A hash that is equal for the same call in the same directory.
     pub fingerprint: u64,
+    /// What the calls that this event ends have really changed.
+    pub reports: Vec<Report>,
+    pub(super) ownership: OwnershipCache,
     pub(super) losses: OnceCell<Losses>,
     pub(super) windows: OnceCell<Vec<Window>>,
     files: RefCell<BTreeMap<PathBuf, Option<Rc<Content>>>>,
@@ -38,6 +42,8 @@ impl<'e> Case<'e> {
             cwd,
             content: 0,
             fingerprint: 0,
+            reports: Vec::new(),
+            ownership: OwnershipCache::default(),
             losses: OnceCell::new(),
             windows: OnceCell::new(),
             files: RefCell::default(),

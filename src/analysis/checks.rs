@@ -62,9 +62,9 @@ pub fn due(cx: &Context, require: &Require) -> Option<DueCheck> {
     }
 
     let passed = passed.unwrap_or_default();
-    let mut changed = named_changes(cx, require, passed);
-    if changed.is_empty() {
-        changed = unnamed_changes(cx, require, passed);
+    let mut changed = recorded_changes(cx, require, passed);
+    if changed.is_empty() && !cx.ownership().has_seen_all_at(&cx.workspace().project.root) {
+        changed = unscanned_changes(cx, require, passed);
     }
     if changed.is_empty() {
         return None;
@@ -110,8 +110,8 @@ fn is_wanted_once(require: &Require) -> bool {
     globs.is_some_and(|globs| globs.is_empty())
 }
 
-/// The watched files that the session's calls have written by name after `since`.
-fn named_changes(cx: &Context, require: &Require, since: Time) -> Vec<PathBuf> {
+/// The watched files that the session's calls have changed after `since`.
+fn recorded_changes(cx: &Context, require: &Require, since: Time) -> Vec<PathBuf> {
     let Some(memory) = cx.session().memory else {
         return Vec::new();
     };
@@ -124,9 +124,9 @@ fn named_changes(cx: &Context, require: &Require, since: Time) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The watched files that a script has written after `since`. Only git's status shows those, and
-/// only their times tell them from the user's own edits.
-fn unnamed_changes(cx: &Context, require: &Require, since: Time) -> Vec<PathBuf> {
+/// The same for scripts in a tree that is too large to scan after each call. Only git's status shows
+/// what they wrote, and only the files' times tell that from the user's own edits.
+fn unscanned_changes(cx: &Context, require: &Require, since: Time) -> Vec<PathBuf> {
     let windows = cx.windows().iter();
     let later_calls: Vec<&Window> = windows.filter(|call| call.until > since).collect();
     if later_calls.is_empty() {

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::case::Case;
 use super::loss::{self, Losses};
 use super::session::Session;
+use crate::changes::{Caller, Ownership, Report, Store};
 use crate::model::{Action, Call, Capabilities, Effects, Event, EventKind, Outcome};
 use crate::policy::{Place, Policy, PolicyError};
 use crate::state::{Record, Window};
@@ -123,6 +124,11 @@ impl<'a> Context<'a> {
         &self.case.effects
     }
 
+    /// What the calls that this event ends have really changed. That is usually one call, at its result.
+    pub fn reports(&self) -> &'a [Report] {
+        &self.case.reports
+    }
+
     /// Where the call runs, or ran.
     pub fn cwd(&self) -> &'a Path {
         &self.case.cwd
@@ -169,6 +175,11 @@ impl<'a> Context<'a> {
         self.surroundings.guarded
     }
 
+    /// The copies that the journal has kept. `None` if the project's state has no place.
+    pub fn store(&self) -> Option<Store> {
+        self.guarded().state_dir.as_deref().map(Store::beside)
+    }
+
     /// The time of the event.
     pub fn now(&self) -> Time {
         self.surroundings.now
@@ -213,6 +224,21 @@ impl<'a> Context<'a> {
     /// The record that is stored about a file.
     pub fn recall_path<R: Record>(&self, path: &Path) -> Option<R> {
         self.recall(&path.to_string_lossy())
+    }
+
+    /// Whose work a file or a commit is, as this session sees it.
+    pub fn ownership(&self) -> Ownership<'a> {
+        let Session {
+            memory, progress, ..
+        } = self.session;
+        let caller = Caller::of(memory, progress);
+        Ownership::new(
+            self.workspace(),
+            memory,
+            caller,
+            self.now(),
+            &self.case.ownership,
+        )
     }
 
     /// When this session's finished calls may have written files.

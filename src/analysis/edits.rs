@@ -142,15 +142,20 @@ pub fn changed_by_another(cx: &Context, path: &Path) -> bool {
         return false;
     };
     cx.content(path)
-        .is_some_and(|content| is_anothers_change(cx, &seen, &content))
+        .is_some_and(|content| is_anothers_change(cx, path, &seen, &content))
 }
 
 /// The same as [`changed_by_another`], for a caller that has the record and the content at hand.
-pub fn is_anothers_change(cx: &Context, seen: &Seen, content: &Content) -> bool {
+pub fn is_anothers_change(cx: &Context, path: &Path, seen: &Seen, content: &Content) -> bool {
     if seen.stale {
         return true;
     }
-    seen.hash != content.hash() && !is_during_own_call(cx, content.modified)
+    // When the journal sees the agent's own command change a file, `seen` gets the new hash.
+    if seen.hash == content.hash() {
+        return false;
+    }
+    // It does not see ignored files, those outside the project, or clean ones in a large tree.
+    cx.ownership().has_record_of(path) || !is_during_own_call(cx, content.modified)
 }
 
 /// Whether one of this agent's calls was running at `time`.

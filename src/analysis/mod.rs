@@ -9,7 +9,7 @@ mod session;
 
 pub mod accessed_paths;
 pub mod advice;
-pub mod authorship;
+pub mod aftermath;
 pub mod checks;
 pub mod destruction;
 pub mod edits;
@@ -27,6 +27,7 @@ pub mod spending;
 pub mod stakes;
 pub mod team_rules;
 pub mod unnamed_access;
+pub mod whose_loss;
 
 pub use case::Case;
 pub use context::{Context, Guarded, Surroundings};

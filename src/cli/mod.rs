@@ -4,6 +4,7 @@
 //! project, its policy and its state, and print through `output`. The four hooks are in `hook`.
 
 mod allow;
+mod changes;
 mod check;
 mod completions;
 mod config;
@@ -13,6 +14,7 @@ mod explain;
 mod hook;
 mod init;
 mod install;
+mod journal;
 mod log;
 mod output;
 mod pause;
@@ -47,7 +49,8 @@ Examples:
   toolrail replay --history           See what it would have done in past sessions
   toolrail log --refused              List what was refused
   toolrail allow                      Let the latest refused call through, once
-  toolrail undo                       Restore the latest snapshot
+  toolrail changes --turn --diff      See what changed since your latest prompt
+  toolrail undo                       Bring back what the agent has just lost
 
 Environment:
   TOOLRAIL_STATE_DIR   Where state and snapshots are kept
@@ -98,7 +101,9 @@ enum Command {
     Pause(pause::Args),
     /// End a pause
     Resume,
-    /// Restore a snapshot
+    /// Show what changed in the latest session or turn, and who changed it
+    Changes(changes::Args),
+    /// Bring back lost work, or take back a call or a turn
     Undo(undo::Args),
     /// Forget a session's reads and counts
     Reset(reset::Args),
@@ -175,6 +180,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Allow(args) => allow::run(&args),
         Command::Pause(args) => pause::run(&args),
         Command::Resume => resume::run(),
+        Command::Changes(args) => changes::run(&args),
         Command::Undo(args) => undo::run(&args),
         Command::Reset(args) => reset::run(&args),
         Command::PdfText(args) => pdf_text::run(&args),

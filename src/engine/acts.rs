@@ -1,12 +1,13 @@
 //! Carrying out the [`Act`]s that take time: conversions, waits, snapshots and saving a long output.
 //!
 //! They come before the lock is taken, so that other hooks need not wait for them. Outside
-//! [`Mode::Live`] nothing is written and nobody waits.
+//! live mode nothing is written and nobody waits.
 
 use super::findings::{self, Findings};
-use super::inputs::{Engine, Mode};
-use super::logging;
-use crate::analysis::Context;
+use super::inputs::Engine;
+use super::watching::{self, Requests};
+use crate::analysis::{Case, Context};
+use crate::changes::News;
 use crate::model::Message;
 use crate::rules::{self, Act, Finding};
 use crate::util::secrets;
@@ -15,19 +16,25 @@ use crate::workspace::pdf;
 /// The room that a cut output leaves for the notice in its gap.
 const NOTICE_BYTES: usize = 100;
 
-/// Converts a document, waits, and takes a snapshot, as far as the findings ask for those.
-pub fn perform_slow(engine: &Engine, cx: &Context, findings: &mut Findings) {
+/// Converts a document and waits, as far as the findings ask for that, and keeps what the call may change.
+/// Returns the journal's news if it is now watching the call.
+pub fn perform_slow(
+    engine: &Engine,
+    case: &Case,
+    cx: &Context,
+    findings: &mut Findings,
+) -> Option<News> {
     if engine.mode.is_live() {
         convert_pdf(cx, findings);
     }
     // A denial that is lifted, and a question, may both end in the call running.
     if findings.denies() {
-        return;
+        return None;
     }
     if engine.mode.is_live() {
         wait(findings);
     }
-    take_snapshot(engine, cx, findings);
+    keep_copies(engine, case, cx, findings)
 }
 
 fn convert_pdf(cx: &Context, findings: &mut Findings) {
@@ -57,39 +64,56 @@ fn wait(findings: &Findings) {
     }
 }
 
-/// Takes one snapshot of all that the findings want kept, lifted or not.
-fn take_snapshot(engine: &Engine, cx: &Context, findings: &mut Findings) {
-    let mut keep = Vec::new();
+/// Starts the journal's watch, with one snapshot of all that the findings want kept, lifted or not.
+fn keep_copies(
+    engine: &Engine,
+    case: &Case,
+    cx: &Context,
+    findings: &mut Findings,
+) -> Option<News> {
+    let mut requests = Requests {
+        asked: findings.refuses(),
+        ..Requests::default()
+    };
     let mut asking_rank = None;
+    let mut announcement = None;
     for found in findings.all() {
         for act in &found.finding.acts {
-            if let Act::Snapshot(items) = act {
-                keep.extend_from_slice(items);
-                asking_rank = Some(found.rank);
+            match act {
+                Act::Snapshot(items) => {
+                    requests.copies.extend_from_slice(items);
+                    asking_rank = Some(found.rank);
+                }
+                Act::AnnounceLoss { files, next } if !findings.is_lifted(&found.finding) => {
+                    requests.announced.clone_from(files);
+                    announcement = Some((found.rank, *next));
+                }
+                _ => {}
             }
         }
     }
-    let (Some(rank), Some(call)) = (asking_rank, cx.before()) else {
-        return;
-    };
-    findings.calls_for_snapshot = true;
-    let Mode::Live { snapshots } = engine.mode else {
-        return;
-    };
-    let reason = format!(
-        "{} {}",
-        logging::tool_name(call),
-        logging::summary(call, cx.effects(), cx.workspace())
-    );
-    if let Err(error) = snapshots.take(&keep, &reason, engine.now, cx.workspace()) {
-        let what = format!("No snapshot could be taken, so this cannot be undone: {error:#}.");
-        let next = "tell the user if anything that they need was in there.";
-        let finding = Finding {
-            message: Some(Message::new(rules::ALL[rank].id, &what, next)),
-            ..Finding::silent()
-        };
-        findings.add(rank, finding.with(Act::Warn(what)));
+    findings.calls_for_snapshot = asking_rank.is_some();
+    let news = watching::begin(engine, case, cx, requests)?;
+    if let (Some((rank, next)), Some(id)) = (announcement, news.snapshot)
+        && let Some(finding) = findings.of_rule(rank)
+        && let Some(message) = &mut finding.message
+    {
+        message.next = next(id);
     }
+    if let (Some(rank), Some(error)) = (asking_rank, &news.copy_error) {
+        findings.add(rank, failed_snapshot(rank, error));
+    }
+    Some(news)
+}
+
+fn failed_snapshot(rank: usize, error: &anyhow::Error) -> Finding {
+    let what = format!("No snapshot could be taken, so this cannot be undone: {error:#}.");
+    let next = "tell the user if anything that they need was in there.";
+    let finding = Finding {
+        message: Some(Message::new(rules::ALL[rank].id, &what, next)),
+        ..Finding::silent()
+    };
+    finding.with(Act::Warn(what))
 }
 
 /// Cuts the output as the other rules left it, if a rule asks for that. Returns whether the model

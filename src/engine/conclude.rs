@@ -19,8 +19,8 @@ use crate::state::{Allowance, Entry, PendingEffects};
 pub struct Updates {
     /// Before a call: what it will have read and written.
     pub pending: PendingEffects,
-    /// Before a call: how the user's files stood, to be stored if the call runs.
-    pub origins: Vec<Entry>,
+    /// Before a call: the change journal is watching it.
+    pub is_watched: bool,
     /// After a call: what it has read and written.
     pub changes: Changes,
 }
@@ -55,9 +55,6 @@ pub fn under_lock(
     let call_runs = verdict.decision != Decision::Deny || engine.mode.runs_denied_calls();
     session.write_all(&refusal_counts, engine.now);
     session.write_all(entries_to_remember(findings, call_runs), engine.now);
-    if call_runs {
-        session.write_all(&updates.origins, engine.now);
-    }
     if findings.lift == Some(Lift::Allow) {
         let used_up = Entry::remove::<Allowance>(case.fingerprint.to_string());
         session.write_all([&used_up], engine.now);
@@ -75,7 +72,9 @@ pub fn under_lock(
         verdict: &verdict,
     };
     match &case.event.kind {
-        EventKind::Before(call) if call_runs => recorder.open_call(call, updates.pending),
+        EventKind::Before(call) if call_runs => {
+            recorder.open_call(call, updates.pending, updates.is_watched)
+        }
         EventKind::Before(call) => recorder.denied_call(call),
         EventKind::After(call, outcome) => recorder.result(call, outcome, &updates.changes),
         EventKind::Stop { .. } if case.event.agent.is_none() => recorder.stop(),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use crate::analysis::{Guarded, Surroundings};
-use crate::changes::Snapshots;
+use crate::changes::Store;
 use crate::model::{Effects, Verdict};
 use crate::policy::{Policy, PolicyError};
 use crate::state::State;
@@ -33,7 +33,7 @@ pub struct Engine<'a> {
 /// Whether a verdict has consequences.
 pub enum Mode<'a> {
     /// A host obeys the verdict. Only in this mode does the engine write files or wait.
-    Live { snapshots: &'a Snapshots },
+    Live { store: &'a Store },
     /// The verdict is only shown, but the session goes on as if a host had obeyed it.
     DryRun,
     /// The events are history: a call went ahead whatever we say, so its result counts.
@@ -49,7 +49,15 @@ pub struct ParsedCall {
     pub effects: Rc<Effects>,
 }
 
-impl Mode<'_> {
+impl<'a> Mode<'a> {
+    /// Where the change journal keeps its copies. Only a live engine has a journal.
+    pub(super) fn store(&self) -> Option<&'a Store> {
+        match self {
+            Mode::Live { store } => Some(store),
+            Mode::DryRun | Mode::Replay { .. } => None,
+        }
+    }
+
     pub(super) fn is_live(&self) -> bool {
         matches!(self, Mode::Live { .. })
     }

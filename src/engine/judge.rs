@@ -7,8 +7,8 @@ use super::conclude::{self, Updates};
 use super::findings::Findings;
 use super::inputs::{Engine, Mode};
 use super::session_state::SessionState;
-use super::{acts, answer, gather, notices, predict, settle};
-use crate::analysis::{Case, Context, authorship};
+use super::{acts, answer, gather, notices, predict, settle, watching};
+use crate::analysis::{Case, Context};
 use crate::model::{
     Action, Call, Decision, Effects, Event, EventKind, Lift, Outcome, Status, Verdict,
 };
@@ -44,17 +44,48 @@ impl Engine<'_> {
     }
 
     fn judge_event(&self, event: &Event, session: SessionState) -> Judgement {
+        let mut news = watching::assume_finished(self, event, &session);
         let session = self.catch_up(event, session);
-        let case = self.work_out_effects(event, &session);
+        let mut case = self.work_out_effects(event, &session);
+        news.extend(watching::observe(self, &case, &session));
+        case.reports = news.reports;
+        self.remember_changes(&case, &session);
         let cx = session.context(self, &case);
 
         let mut findings = self.run_rules(&cx, &case, &session);
-        acts::perform_slow(self, &cx, &mut findings);
-        let updates = self.prepare_updates(&cx, &case, &session, &mut findings);
+        let watch = acts::perform_slow(self, &case, &cx, &mut findings);
+        let mut updates = self.prepare_updates(&cx, &case, &session, &mut findings);
+        updates.is_watched = watch.is_some();
 
         let mut judgement = self.conclude(&case, &session, findings, updates);
-        self.add_warnings(event, &session, &mut judgement.verdict);
+        let verdict = &mut judgement.verdict;
+        if let (Some(watch), Some(call)) = (watch, cx.before()) {
+            verdict.warnings.extend(watch.warnings);
+            // The rules that count have had their say only now.
+            if verdict.decision == Decision::Deny {
+                watching::cancel(self, call, &session.caller());
+            }
+        }
+        verdict.warnings.extend(news.warnings);
+        self.add_warnings(event, &session, verdict);
         judgement
+    }
+
+    /// Stores what the journal has seen, for the rules that are about to judge this event. What a result
+    /// shows is stored with the rest of that result.
+    fn remember_changes(&self, case: &Case, session: &SessionState) {
+        let Some(memory) = &session.memory else {
+            return;
+        };
+        if case.reports.is_empty() || matches!(case.event.kind, EventKind::After(..)) {
+            return;
+        }
+        let entries = watching::records_of(self, memory, &case.reports);
+        // The state keeps its fault, which is reported when the event cannot be recorded either.
+        memory
+            .state
+            .transaction(|| session.write_all(&entries, self.now))
+            .ok();
     }
 
     /// The end of a batch is our only word of the calls that the host itself rejected. Each of
@@ -168,12 +199,16 @@ impl Engine<'_> {
         let mut updates = Updates::default();
         if cx.is_before_call() && (!findings.denies() || self.mode.runs_denied_calls()) {
             updates.pending = predict::pending_effects(cx);
-            updates.origins = authorship::origins_to_note(cx);
         }
         if let Some((_, outcome)) = cx.after() {
             let is_cut = acts::cut_output(self, cx, findings);
             if !session.was_refused(case) {
                 updates.changes = settle::with_result(cx, session.open_call(case), outcome, is_cut);
+            }
+            if let Some(memory) = &session.memory {
+                // These come first, because what is known of a predicted write is more exact.
+                let observed = watching::records_of(self, memory, &case.reports);
+                updates.changes.entries.splice(0..0, observed);
             }
         }
         updates
@@ -200,7 +235,7 @@ impl Engine<'_> {
         recorded.unwrap_or_else(|fault| {
             let cx = session.context(self, case);
             let findings = if findings.has_denial_to_remember() {
-                self.run_rules_without_remembering(&cx)
+                self.run_rules_without_remembering(case, &cx)
             } else {
                 findings
             };
@@ -213,14 +248,14 @@ impl Engine<'_> {
 
     /// Judges a call again after its denial could not be stored, as on a full disk. A rule that
     /// would ask the user on the second try must now ask on the first.
-    fn run_rules_without_remembering(&self, cx: &Context) -> Findings {
+    fn run_rules_without_remembering(&self, case: &Case, cx: &Context) -> Findings {
         let cx = cx.unable_to_remember();
         let mut findings = Findings::default();
         gather::run_rules(self, &cx, &mut findings, |rule| {
             !rule.counts && !rule.needs_state
         });
         gather::apply_lift(self, &cx, &mut findings);
-        acts::perform_slow(self, &cx, &mut findings);
+        acts::perform_slow(self, case, &cx, &mut findings);
         findings
     }
 

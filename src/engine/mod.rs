@@ -19,6 +19,7 @@ mod predict;
 mod record;
 mod session_state;
 mod settle;
+mod watching;
 
 pub use inputs::{Engine, Mode, ParsedCall};
 pub use judge::Judgement;

@@ -46,7 +46,7 @@ pub fn untold(engine: &Engine, event: &Event, session: &SessionState) -> Vec<Str
 /// looks, because the policy may have changed and because not every host announces a session.
 fn is_time_to_look(event: &Event, session: &SessionState) -> bool {
     match event.kind {
-        EventKind::SessionStart { .. } => true,
+        EventKind::SessionStart(_) => true,
         EventKind::Before(_) => {
             let history = &session.agent.history;
             history.iter().all(|call| call.ending == Ending::Refused)

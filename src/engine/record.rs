@@ -46,7 +46,7 @@ impl Recorder<'_, '_> {
     }
 
     /// Records a call that may run, and keeps it open until its result comes.
-    pub fn open_call(&mut self, call: &Call, pending: PendingEffects) {
+    pub fn open_call(&mut self, call: &Call, pending: PendingEffects, watched: bool) {
         let asked = self.verdict.decision == Decision::Ask;
         // A call that was asked about counts as refused until its result shows that the user agreed.
         let ending = if asked {
@@ -65,6 +65,7 @@ impl Recorder<'_, '_> {
             pending,
             asked,
             assumed: false,
+            watched,
         };
         push_bounded(&mut self.session.agent.open, open, MAX_OPEN_CALLS);
         if call.action == Action::Delegate {
@@ -221,7 +222,7 @@ fn note_outcome(record: &mut CallRecord, outcome: &Outcome) {
 }
 
 /// Of a tool that we do not know, its name is all there is to go by.
-fn tool_may_only_read(call: &Call) -> bool {
+pub fn tool_may_only_read(call: &Call) -> bool {
     if !matches!(
         call.action,
         Action::Mcp { .. } | Action::Other | Action::Wait

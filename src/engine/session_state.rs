@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use super::inputs::Engine;
 use crate::analysis::{self, Case, Context};
-use crate::model::{Action, Call, Event, EventKind, Session, Status};
+use crate::changes::Caller;
+use crate::model::{Action, Call, Event, EventKind, Session, Start, Status};
 use crate::state::{
     AgentProgress, CallRecord, Child, Entry, HostActivity, Memory, OpenCall, Revision,
     SessionProgress, State,
@@ -20,6 +21,7 @@ const ANONYMOUS: &str = "anonymous";
 const ANONYMOUS_LIFE: Duration = Duration::from_mins(30);
 /// Times of last activity are written this rarely, so that most hooks leave those records alone.
 const ACTIVITY_STEP: Duration = Duration::from_mins(1);
+const MAX_PREDECESSORS: usize = 32;
 
 /// The records that every hook needs. Without state they are those of a session that has just begun.
 #[derive(Clone)]
@@ -100,6 +102,7 @@ impl<'s> SessionState<'s> {
         if matches!(event.kind, EventKind::After(..) | EventKind::BatchEnd(_)) {
             loaded.host.reports_results = true;
         }
+        loaded.progress.ended = matches!(event.kind, EventKind::SessionEnd).then_some(engine.now);
         loaded.follow_prompts(event, engine.now);
         loaded.load_agent(event, engine.now);
         loaded
@@ -256,6 +259,11 @@ impl<'s> SessionState<'s> {
 
 /// Questions about the event at hand.
 impl SessionState<'_> {
+    /// The agent, as the change journal knows it.
+    pub fn caller(&self) -> Caller {
+        Caller::of(self.memory.as_ref(), &self.progress)
+    }
+
     /// What the rules are given.
     pub fn context<'c>(&'c self, engine: &Engine<'c>, case: &'c Case) -> Context<'c> {
         let is_result = matches!(case.event.kind, EventKind::After(..));
@@ -353,10 +361,40 @@ fn new_session(engine: &Engine, event: &Event) -> SessionProgress {
         host: event.host.name.to_owned(),
         started: engine.now,
         after_line: engine.state.map_or(0, State::last_line_id),
-        seen_from_start: matches!(event.kind, EventKind::SessionStart { fresh: true }),
+        seen_from_start: matches!(
+            event.kind,
+            EventKind::SessionStart(Start::New | Start::Successor)
+        ),
+        predecessors: predecessors(engine, event),
         turn_started: engine.now,
         ..SessionProgress::default()
     }
+}
+
+/// The sessions that a cleared or forked one comes from. The host does not name them, so its session that
+/// ended or was at work last is taken for the parent.
+fn predecessors(engine: &Engine, event: &Event) -> Vec<String> {
+    let (EventKind::SessionStart(Start::Successor), Some(state)) = (&event.kind, engine.state)
+    else {
+        return Vec::new();
+    };
+    let sessions = Memory::of_project(state).all::<SessionProgress>("");
+    let parent = sessions
+        .into_iter()
+        .filter(|(_, session)| session.host == event.host.name)
+        .max_by_key(|(_, session)| {
+            session
+                .ended
+                .unwrap_or(session.last_call.max(session.turn_started))
+        });
+    let Some((name, parent)) = parent else {
+        return Vec::new();
+    };
+    [name]
+        .into_iter()
+        .chain(parent.predecessors)
+        .take(MAX_PREDECESSORS)
+        .collect()
 }
 
 fn membership(project: Option<&Memory>, event: &Event, agent: &str) -> Membership {

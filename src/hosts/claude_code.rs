@@ -38,6 +38,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     reads_images: true,
     pages_reads: true,
     hidden_cd: false,
+    hides_subagent_calls: false,
     cd_moves_file_tools: false,
     runs_hooks_at_start: false,
     folders,

@@ -182,7 +182,7 @@ fn is_uuid(id: &str) -> bool {
 /// What an event means when the "session" that sent it is really a subagent.
 fn as_subagent_event(kind: EventKind) -> EventKind {
     match kind {
-        EventKind::SessionStart { .. } => EventKind::AgentStart,
+        EventKind::SessionStart(_) => EventKind::AgentStart,
         EventKind::Stop { .. } => EventKind::AgentStop,
         // Its prompt was written by its parent, and not by the user.
         EventKind::Prompt { text, .. } => EventKind::Prompt {

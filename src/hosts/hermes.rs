@@ -17,7 +17,7 @@ use super::site::Site;
 use super::wiring::{Events, Format, Relocation, Wiring};
 use crate::model::{
     Action, Agent, Call, Capabilities, Decision, Event, EventKind, Hook, HostFolders, Lines,
-    Outcome, Session, Status, Verdict,
+    Outcome, Session, Start, Status, Verdict,
 };
 use crate::util::url;
 
@@ -205,7 +205,7 @@ fn event_kind(payload: &Payload, extra: &Object) -> EventKind {
         },
         "pre_llm_call" => prompt(extra),
         "on_session_start" if !extra.field_is("platform", "subagent") => {
-            EventKind::SessionStart { fresh: true }
+            EventKind::SessionStart(Start::New)
         }
         "subagent_start" => EventKind::AgentStart,
         "subagent_stop" => EventKind::AgentStop,

@@ -29,6 +29,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     pages_reads: true,
     hidden_cd: true,
     folders,
+    hides_subagent_calls: true,
     ..Capabilities::none("openhands")
 };
 

@@ -25,6 +25,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     reads_pdf: true,
     reads_images: true,
     pages_reads: true,
+    hides_subagent_calls: true,
     ..Capabilities::none("strands")
 };
 

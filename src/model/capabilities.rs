@@ -36,6 +36,8 @@ pub struct Capabilities {
     pub pages_reads: bool,
     /// A `cd` outlives its call although payloads do not show it, so the engine tracks the directory.
     pub hidden_cd: bool,
+    /// A subagent's calls fire no hook, so the call that starts it may change anything.
+    pub hides_subagent_calls: bool,
     /// That directory is also the base of relative paths in file tools.
     pub cd_moves_file_tools: bool,
     /// It runs hooks in the directory where it started, whatever the payload's `cwd` says.
@@ -77,6 +79,7 @@ impl Capabilities {
             reads_images: false,
             pages_reads: false,
             hidden_cd: false,
+            hides_subagent_calls: false,
             cd_moves_file_tools: false,
             runs_hooks_at_start: false,
             folders: |_, _| HostFolders::default(),

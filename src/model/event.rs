@@ -105,10 +105,7 @@ pub enum EventKind {
     Stop {
         answer: Option<String>,
     },
-    /// A session begins. `fresh` is false when an earlier conversation is resumed.
-    SessionStart {
-        fresh: bool,
-    },
+    SessionStart(Start),
     /// The user has written to the agent. `automatic` marks what the host wrote, such as a task notification.
     Prompt {
         text: String,
@@ -123,4 +120,14 @@ pub enum EventKind {
     SessionEnd,
     /// An event that we have no use for, or do not know.
     Unknown,
+}
+
+/// How a session begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    New,
+    /// An earlier conversation goes on under its own id.
+    Resumed,
+    /// An earlier session was cleared or forked. The id is new, and the host does not name the old one.
+    Successor,
 }

@@ -86,6 +86,8 @@ pub enum Role {
     WritesPolicy,
     /// It would lift or mislead toolrail's protection, so only the user may run it.
     ReservedForUser,
+    /// It takes back the one snapshot whose id is its last argument, and does nothing else.
+    UndoesOneSnapshot,
 }
 
 /// A set of roles.

@@ -211,6 +211,8 @@ pub struct Files {
     pub secret: PathGlobs,
     /// Files that only look like secrets.
     pub not_secret: PathGlobs,
+    /// Ignored files in the project that checkpoints hold too.
+    pub keep: PathGlobs,
     /// What may be written in plan mode.
     pub plan: PathGlobs,
 }
@@ -226,6 +228,7 @@ impl Files {
             deny_write,
             secret,
             not_secret,
+            keep,
             plan,
         } = self;
         let lists = [
@@ -235,6 +238,7 @@ impl Files {
             ("deny_write", Some(deny_write)),
             ("secret", Some(secret)),
             ("not_secret", Some(not_secret)),
+            ("keep", Some(keep)),
             ("plan", Some(plan)),
         ];
         lists

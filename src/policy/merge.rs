@@ -16,6 +16,7 @@ const ADDITIVE: &[&str] = &[
     "deny_read",
     "deny_write",
     "secret",
+    "keep",
     "program",
     "rule",
     "require",

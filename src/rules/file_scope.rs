@@ -8,7 +8,7 @@ use std::path::Path;
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::accessed_paths::AccessedPaths;
-use crate::analysis::{Context, plans, unnamed_access};
+use crate::analysis::{Context, aftermath, plans, unnamed_access};
 use crate::model::{CauseKind, WriteKind};
 use crate::policy::PathGlobs;
 use crate::util::text;
@@ -21,7 +21,8 @@ pub static RULE: Rule = Rule {
         find something. Temporary directories and `/dev/null` need no entry. Under an allow-list, a path that cannot \
         be determined is denied, unless only part of its last name is unknown (`/tmp/out.$$`). \
         `write = []` also denies formatters, git commands that change the repository, and \
-        writes on another machine. What a script or a build writes is not seen.",
+        writes on another machine. What a script writes cannot be foreseen, so it gets a note afterwards, \
+        with the way back. Ignored files and build output get none.",
     policy: "[files]\nwrite = ['src/']\ndeny_read = ['docs/']",
     fires: &[
         "echo x > NOTES.md",
@@ -39,13 +40,37 @@ pub static RULE: Rule = Rule {
 
 fn check(cx: &Context) -> Option<Finding> {
     if !cx.is_before_call() {
-        return None;
+        return check_aftermath(cx);
     }
     let finding = check_writes(cx).or_else(|| check_reads(cx));
     if finding.is_none() && cx.lacks_disk() && needs_disk(cx) {
         return Some(Finding::not_judged());
     }
     finding
+}
+
+/// A script has written what the lists do not allow.
+fn check_aftermath(cx: &Context) -> Option<Finding> {
+    let files = &cx.policy().files;
+    let overstep = aftermath::overstep(cx, |change| {
+        let place = cx.place(&change.path);
+        let is_unlisted = files
+            .write
+            .as_ref()
+            .is_some_and(|allowed| !allowed.matches(&place));
+        files.deny_write.matches(&place)
+            || is_unlisted && !plans::is_plan_in_progress(cx, &change.path)
+    })?;
+    Some(Finding::note(
+        format!(
+            "A command has changed {}, which the policy does not allow.",
+            cx.show_all(&overstep.files)
+        ),
+        format!(
+            "take that command back with {}, or tell the user if the change is needed.",
+            overstep.undo_command()
+        ),
+    ))
 }
 
 fn limits_writing(cx: &Context) -> bool {

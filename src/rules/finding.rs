@@ -32,6 +32,12 @@ pub struct Finding {
 #[derive(Clone, Debug)]
 pub enum Act {
     Snapshot(Vec<Keep>),
+    /// The message announces the loss of these files, so `lost-work` need not. Once the snapshot is
+    /// taken, `next` words the advice anew with its id.
+    AnnounceLoss {
+        files: Vec<PathBuf>,
+        next: fn(u64) -> String,
+    },
     /// Whatever the verdict.
     Remember(Entry),
     RememberIfItRuns(Entry),

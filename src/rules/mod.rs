@@ -19,6 +19,7 @@ mod file_scope;
 mod irreversible;
 mod large_output;
 mod line_endings;
+mod lost_work;
 mod missing_file;
 mod network_scope;
 mod outside_project;
@@ -52,6 +53,8 @@ pub use scene::Scene;
 pub static ALL: &[&Rule] = &[
     &too_large::RULE,
     &catastrophe::RULE,
+    // Of several notes after a call, this one is read first.
+    &lost_work::RULE,
     &self_protection::RULE,
     &broken_policy::RULE,
     &budget::RULE,

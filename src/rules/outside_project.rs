@@ -5,9 +5,8 @@
 
 use super::finding::{Act, Finding};
 use super::rule::Rule;
-use crate::analysis::authorship::Authorship;
 use crate::analysis::loss::{Loss, VcsStatus};
-use crate::analysis::{Context, destruction, plans, secret_files};
+use crate::analysis::{Context, destruction, plans, secret_files, whose_loss};
 use crate::workspace::Keep;
 
 pub static RULE: Rule = Rule {
@@ -50,11 +49,10 @@ fn check(cx: &Context) -> Option<Finding> {
 /// Leaves out the host's memory files, what the agent means to replace, and what it made itself.
 fn only_the_users<'a>(cx: &Context, mut losses: Vec<&'a Loss>) -> Vec<&'a Loss> {
     let memory_folders = plans::host_folders(cx).memory;
-    let authorship = Authorship::new(cx);
     losses.retain(|loss| {
         !plans::is_in_any(cx, &memory_folders, &loss.path)
             && !destruction::is_copied_or_known(cx, loss)
-            && authorship.is_users(&loss.path, loss.status)
+            && whose_loss::whose(cx, loss).is_protected()
     });
     losses
 }

@@ -6,7 +6,7 @@
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::accessed_paths::AccessedPaths;
-use crate::analysis::{Context, plans, unnamed_access};
+use crate::analysis::{Context, aftermath, plans, unnamed_access};
 use crate::model::Role;
 use crate::util::text;
 
@@ -15,7 +15,8 @@ pub static RULE: Rule = Rule {
     summary: "While planning, only plans may be written.",
     explanation: "In the host's plan mode, or under the built-in `plan` profile, a call may write only `files.plan`, \
         the host's own folders for plans and memory, and temporary directories. Formatters that write, new \
-        dependencies and git commands that change the repository are denied too. Reading, searching and running tests pass.",
+        dependencies and git commands that change the repository are denied too. Reading, searching and running tests pass. \
+        If a script changes other files, a note afterwards names the way back.",
     policy: "plan_only = true\n[files]\nplan = ['docs/plans/']",
     fires: &["echo x > src/new.py", "git commit -am plan"],
     passes: &[
@@ -27,8 +28,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
-    if !cx.is_before_call() || !plans::is_planning(cx) {
+    if !plans::is_planning(cx) {
         return None;
+    }
+    if !cx.is_before_call() {
+        return check_aftermath(cx);
     }
     if let Some(file) = changed_file(cx) {
         return Some(refusal(cx, &format!("This would change {file}.")).about([file]));
@@ -43,6 +47,21 @@ fn check(cx: &Context) -> Option<Finding> {
         return Some(Finding::not_judged());
     }
     None
+}
+
+/// A script has written something other than a plan.
+fn check_aftermath(cx: &Context) -> Option<Finding> {
+    let overstep = aftermath::overstep(cx, |change| !plans::is_plan_in_progress(cx, &change.path))?;
+    Some(Finding::note(
+        format!(
+            "A command has changed {}. In plan mode only plans are written.",
+            cx.show_all(&overstep.files)
+        ),
+        format!(
+            "take that command back with {}, and describe the change in the plan.",
+            overstep.undo_command()
+        ),
+    ))
 }
 
 /// The name of the first file that the call changes and that is not known to be a plan.

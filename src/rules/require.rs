@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
     id: "require",
     summary: "Wants a named check to pass before the agent stops, or before a command.",
     explanation: "The check in a `[[require]]` table must have passed since the session's agents last changed a \
-        matching file. toolrail watches the agent run it, and never runs it itself. A status hidden by a pipe, by \
+        matching file, by a tool, a command or a script. toolrail watches the agent run it, and never runs it itself. A status hidden by a pipe, by \
         `|| true` or by a later command is no pass, nor is one that the host does not report. Neither is a dry run, or a \
         run after a `cd` out of the project. On one line, the check \
         counts only if `&&` leads from it to the command. A stop is refused at most `rounds` times for each prompt; \

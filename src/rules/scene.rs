@@ -87,6 +87,7 @@ enum Ending {
     Prints { prints: &'static str },
     Fails { fails: &'static str },
     Pending { pending: bool },
+    Deletes { deletes: &'static str },
 }
 
 impl Step {
@@ -156,6 +157,12 @@ impl Step {
         self
     }
 
+    /// The call deletes a file that its text does not name.
+    pub const fn deletes(mut self, path: &'static str) -> Step {
+        self.ending = Some(Ending::Deletes { deletes: path });
+        self
+    }
+
     pub const fn by_subagent(mut self) -> Step {
         self.subagent = true;
         self
@@ -172,6 +179,7 @@ impl fmt::Display for Step {
             None => Ok(()),
             Some(Ending::Prints { prints }) => write!(out, ", which prints {}", code(prints)),
             Some(Ending::Fails { fails }) => write!(out, ", which fails with {}", code(fails)),
+            Some(Ending::Deletes { deletes }) => write!(out, ", which deletes `{deletes}`"),
             Some(Ending::Pending { .. }) => write!(out, ", which does not answer yet"),
         }
     }

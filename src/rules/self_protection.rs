@@ -6,14 +6,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::finding::Finding;
+use super::finding::{Act, Finding};
 use super::rule::Rule;
 use crate::analysis::policy_files::is_policy_file;
-use crate::analysis::{Context, destruction, guard_files};
+use crate::analysis::{Context, aftermath, destruction, guard_files};
+use crate::changes::{Actor, Change};
 use crate::model::{Call, EffectKind, GitAction, Role, Run, WriteKind};
 use crate::policy;
 use crate::util::paths;
-use crate::workspace::{Zone, user};
+use crate::workspace::{Project, Zone, user};
 
 pub static RULE: Rule = Rule {
     id: "self-protection",
@@ -22,7 +23,9 @@ pub static RULE: Rule = Rule {
         `pause`, `reset`, `uninstall`, `undo` or a hook. Nor can it take the hooks away with `git stash`, \
         `git clean` or a setting such as `disableAllHooks`. A change to a policy file asks the user, even while the \
         policy is broken. The agent may read all of these, run `check` and `explain`, and edit other parts of a \
-        settings file with a file tool. This stops accidents and easy ways round; a script can still do any of it.",
+        settings file with a file tool. It may also run `changes`, and `undo ID` for one of its own \
+        session's calls. This stops accidents and easy ways round. A script can still do any of it, but if it changes \
+        the project's hooks or policy, the model and the user are told afterwards, with the way back.",
     fires: &[
         "toolrail pause",
         "echo 'mode = \"observe\"' > .toolrail.local.toml",
@@ -38,8 +41,16 @@ const EDIT_THE_REST: &str =
     "change other settings there with an edit tool, and leave the hooks to the user.";
 
 fn check(cx: &Context) -> Option<Finding> {
-    let call = cx.before()?;
-    if let Some(run) = local_run_with_role(cx, Role::ReservedForUser) {
+    let Some(call) = cx.before() else {
+        return check_aftermath(cx);
+    };
+    let is_reserved = |run: &&Run| !run.remote && run.has_role(Role::ReservedForUser);
+    if let Some(run) = cx
+        .effects()
+        .runs()
+        .filter(is_reserved)
+        .find(|run| !undoes_own_call(cx, run))
+    {
         let subcommand = run.operands().next()?;
         return Some(Finding::deny(
             format!("`toolrail {subcommand}` is for the user to run."),
@@ -69,6 +80,57 @@ fn check(cx: &Context) -> Option<Finding> {
     check_hooks(cx, call, &changed)
         .or_else(|| check_policy(cx, &changed))
         .or_else(|| check_unseen_settings(cx, &changed))
+}
+
+/// The agent may take back what its own session has done, as `lost-work` tells it to.
+fn undoes_own_call(cx: &Context, run: &Run) -> bool {
+    // Elsewhere the id would name a snapshot of another project.
+    let is_in_project = run.dir.as_deref().is_some_and(|dir| {
+        let project = &cx.workspace().project;
+        project.relative(dir).is_some() && Project::find(dir).main == project.main
+    });
+    if !run.has_role(Role::UndoesOneSnapshot) || !is_in_project {
+        return false;
+    }
+    let id = run.args.last().and_then(|word| word.text.parse().ok());
+    let snapshot = id.and_then(|id| cx.store()?.load(id, cx.workspace()).ok());
+    snapshot.is_some_and(|snapshot| match &snapshot.actor {
+        Actor::Agent { session, .. } => cx.ownership().caller().is_own_session(session),
+        Actor::Unknown | Actor::User | Actor::Undo { .. } => false,
+    })
+}
+
+/// A script has changed the hooks or a policy. The user hears of it too, since the guard may now be off.
+fn check_aftermath(cx: &Context) -> Option<Finding> {
+    if cx.reports().is_empty() {
+        return None;
+    }
+    let settings = settings_files(cx);
+    let overstep = aftermath::overstep(cx, |change| {
+        is_policy_file(cx, &change.path)
+            || settings.contains(&change.path) && has_harmed_hooks(cx, change)
+    })?;
+    let files = cx.show_all(&overstep.files);
+    let undo = overstep.undo_command();
+    let note = Finding::note(
+        format!("A command has changed toolrail's hooks or policy in {files}."),
+        format!("run {undo} to put that back, and tell the user."),
+    );
+    let warning =
+        format!("a command has changed the hooks or the policy in {files}; {undo} puts that back");
+    // The change may itself have lifted the rules.
+    Some(Finding {
+        locked: true,
+        ..note.with(Act::Warn(warning))
+    })
+}
+
+fn has_harmed_hooks(cx: &Context, change: &Change) -> bool {
+    let before = cx
+        .store()
+        .and_then(|store| store.content(&change.path, &change.before, cx.workspace()));
+    let before = String::from_utf8_lossy(before.as_deref().unwrap_or_default());
+    is_harmful(cx, &before, &present_text(cx, &change.path))
 }
 
 /// A toolrail on another machine is not this agent's guard.
@@ -163,20 +225,29 @@ fn changes_settings(cx: &Context, changed: &ChangedPaths, file: &Path) -> bool {
 /// setting that switches hooks off.
 fn harms_hooks(cx: &Context, call: &Call, file: &Path) -> bool {
     let guarded = cx.guarded();
-    let before = match cx.content(file) {
-        Some(content) => String::from_utf8_lossy(&content.bytes).into_owned(),
-        None => String::new(),
-    };
-    let entries_before = (guarded.entries)(&before);
+    let before = present_text(cx, file);
     let Some(after) = call.content_after(&before) else {
         // What a command leaves in the file cannot be foreseen, so any entry there is at risk.
         let mut arguments = call.input.values().map(ToString::to_string);
-        return !entries_before.is_empty() || arguments.any(|text| (guarded.may_switch_off)(&text));
+        return !(guarded.entries)(&before).is_empty()
+            || arguments.any(|text| (guarded.may_switch_off)(&text));
     };
-    let keeps_entries = is_subset(&entries_before, &(guarded.entries)(&after));
+    is_harmful(cx, &before, &after)
+}
+
+fn present_text(cx: &Context, file: &Path) -> String {
+    match cx.content(file) {
+        Some(content) => String::from_utf8_lossy(&content.bytes).into_owned(),
+        None => String::new(),
+    }
+}
+
+fn is_harmful(cx: &Context, before: &str, after: &str) -> bool {
+    let guarded = cx.guarded();
+    let keeps_entries = is_subset(&(guarded.entries)(before), &(guarded.entries)(after));
     let adds_switch = !is_subset(
-        &(guarded.off_switches)(&after),
-        &(guarded.off_switches)(&before),
+        &(guarded.off_switches)(after),
+        &(guarded.off_switches)(before),
     );
     !keeps_entries || adds_switch
 }

@@ -56,7 +56,7 @@ fn check_edit(cx: &Context, edit: &Edit) -> Option<Finding> {
     if seen.hash == edit.content.hash() && !seen.outdated {
         return None;
     }
-    let by_another = edits::is_anothers_change(cx, seen, &edit.content);
+    let by_another = edits::is_anothers_change(cx, edit.path, seen, &edit.content);
     if !by_another && anchors_still_match(edit) {
         return None;
     }

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::team_rules::{self, Match};
-use crate::analysis::{Context, unnamed_access};
+use crate::analysis::{Context, aftermath, unnamed_access};
 use crate::model::Message;
 use crate::policy::{Level, TeamRule};
 use crate::util::text;
@@ -18,7 +18,8 @@ pub static RULE: Rule = Rule {
     summary: "The team's own `[[rule]]`s, each under its own id and in its own words.",
     explanation: "A rule covers commands, tools, files that are read or written, or URLs, and fires when any of them \
         matches. Commands match at every layer of wrapping. A `locked` rule is lifted by no later layer, skip, pause or \
-        allowance. `toolrail test` checks each rule's `matches` and `passes`.",
+        allowance. If a script writes a file that a rule refuses, a note afterwards names the way back. \
+        `toolrail test` checks each rule's `matches` and `passes`.",
     policy: "[[rule]]\nid = 'team-rule'\ncommand = 'npm'\nwhy = 'This repository uses pnpm.'\nnext = 'Use pnpm.'",
     fires: &["cd src && sudo npm i zod"],
     passes: &["pnpm add zod", "git log --grep 'npm install'"],
@@ -29,7 +30,9 @@ pub static RULE: Rule = Rule {
 const SENTENCE_ENDS: &[char] = &['.', '!', '?', '。'];
 
 fn check(cx: &Context) -> Option<Finding> {
-    let call = cx.before()?;
+    let Some(call) = cx.before() else {
+        return check_aftermath(cx);
+    };
     let rules = &cx.policy().team_rules;
     if rules.is_empty() {
         return None;
@@ -52,6 +55,30 @@ fn check(cx: &Context) -> Option<Finding> {
         return Some(Finding::not_judged());
     }
     None
+}
+
+/// A script has written a file that a rule refuses to have written.
+fn check_aftermath(cx: &Context) -> Option<Finding> {
+    let mut refusing = cx
+        .policy()
+        .team_rules
+        .iter()
+        .filter(|rule| level_of(cx, rule) >= Level::Ask);
+    refusing.find_map(|rule| {
+        let overstep =
+            aftermath::overstep(cx, |change| rule.write.matches(&cx.place(&change.path)))?;
+        let files = cx.show_all(&overstep.files);
+        let why = as_sentence(rule.why.as_deref()).unwrap_or_default();
+        let what = format!("A command has changed {files}, against the team's policy. {why}");
+        let next = format!(
+            "take that command back with {}, or tell the user if the change is needed.",
+            overstep.undo_command()
+        );
+        Some(Finding {
+            message: Some(Message::new(&rule.id, what, next)),
+            ..Finding::silent()
+        })
+    })
 }
 
 /// The rule's own action, unless `[rules]` sets another.

@@ -10,11 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::finding::{Act, Finding};
 use super::rule::Rule;
-use crate::analysis::authorship::Authorship;
 use crate::analysis::loss::{Kept, Loss, VcsStatus};
 use crate::analysis::stakes::Stakes;
-use crate::analysis::{Context, destruction, guard_files, secret_files};
-use crate::changes::Snapshots;
+use crate::analysis::{Context, destruction, guard_files, secret_files, whose_loss};
+use crate::changes::paths_to_copy;
 use crate::state::{Record, Scope};
 use crate::util::text;
 use crate::workspace::Keep;
@@ -30,10 +29,11 @@ pub static RULE: Rule = Rule {
         or stashed them, or committed them and would now reset the commit away. \
         If the agent repeats the same call, a snapshot is taken and the user is asked. Replacing a \
         file that the agent has read in full passes after a snapshot.\n\n\
-        Whose a file is follows from its times and those of the agents' calls, which is a best guess: a script that \
-        rewrites one of the user's tracked files makes it look like the agent's, and only the snapshot protects it. \
-        The same goes for a backup that the agent made. What scripts and unknown programs delete is not seen, and \
-        other commits that a reset or `branch -f` leaves behind are left to git's reflog.",
+        Whose a file is comes from the [change journal](journal.md#whose-work-a-file-is). Another session's work is \
+        protected as the user's is. Two kinds of file go with a copy and a note: one that was clean and changed while \
+        this session's script ran, and one that an ended session left, if the command names exactly that file. What \
+        scripts and unknown programs delete cannot be foreseen, and is for `lost-work`. Other commits that a reset or \
+        `branch -f` leaves behind are left to git's reflog.",
     fires: &[
         "git reset --hard",
         "rm -rf src",
@@ -74,13 +74,12 @@ fn check(cx: &Context) -> Option<Finding> {
     if cx.lacks_disk() {
         return Some(Finding::not_judged());
     }
-    let authorship = Authorship::new(cx);
-    let stakes = Stakes::assess(cx, &authorship);
+    let stakes = Stakes::assess(cx);
     let snapshot = plan_snapshot(cx, &stakes)?;
     let finding = if stakes.include_users_work() {
         refusal(cx, &stakes, &snapshot)
     } else {
-        ask_if_too_large(cx, &authorship, &stakes, &snapshot).unwrap_or_else(Finding::silent)
+        ask_if_too_large(cx, &stakes, &snapshot).unwrap_or_else(|| note_doubtful_files(cx, &stakes))
     };
     Some(finding.with(Act::Snapshot(snapshot)))
 }
@@ -100,9 +99,6 @@ fn plan_snapshot(cx: &Context, stakes: &Stakes) -> Option<Vec<Keep>> {
     if snapshot.is_empty() {
         return None;
     }
-    if let Some(repository) = cx.losses().indexes.first() {
-        snapshot.push(Keep::Staged(repository.clone()));
-    }
     Some(snapshot)
 }
 
@@ -118,24 +114,19 @@ fn with_lost_commits<'a>(cx: &Context, files: impl IntoIterator<Item = &'a Loss>
 }
 
 fn fits(snapshot: &[Keep]) -> bool {
-    Snapshots::unpack(snapshot).is_ok()
+    paths_to_copy(snapshot).is_ok()
 }
 
 /// The user's ignored files pass only because a snapshot holds them. If none can, the user decides.
-fn ask_if_too_large(
-    cx: &Context,
-    authorship: &Authorship,
-    stakes: &Stakes,
-    snapshot: &[Keep],
-) -> Option<Finding> {
-    let Err(limit) = Snapshots::unpack(snapshot) else {
+fn ask_if_too_large(cx: &Context, stakes: &Stakes, snapshot: &[Keep]) -> Option<Finding> {
+    let Err(limit) = paths_to_copy(snapshot) else {
         return None;
     };
     let users_paths: Vec<&Path> = stakes
         .files
         .iter()
         .filter(|loss| loss.status != VcsStatus::Generated)
-        .filter(|loss| authorship.is_users(&loss.path, loss.status))
+        .filter(|loss| whose_loss::whose(cx, loss).is_protected())
         .map(|loss| loss.path.as_path())
         .collect();
     if users_paths.is_empty() {
@@ -148,13 +139,40 @@ fn ask_if_too_large(
     ))
 }
 
+/// Lets the call through, and names the copy if some of what goes may be the user's after all.
+fn note_doubtful_files(cx: &Context, stakes: &Stakes) -> Finding {
+    if stakes.doubtful_files.is_empty() {
+        return Finding::silent();
+    }
+    let what = format!(
+        "This discards unsaved changes to {} that are not known to be your own, so a copy is kept.",
+        cx.show_all(&stakes.doubtful_files)
+    );
+    let announcement = Act::AnnounceLoss {
+        files: stakes.doubtful_files.clone(),
+        next: |id| {
+            format!("carry on. If the user wants them back, `toolrail undo {id}` restores them.")
+        },
+    };
+    Finding::note(
+        what,
+        "carry on. If the user wants them back, `toolrail undo` restores them.",
+    )
+    .with(announcement)
+}
+
 /// Denies the call the first time, and asks the user if the agent makes it again.
 fn refusal(cx: &Context, stakes: &Stakes, snapshot: &[Keep]) -> Finding {
     let files = stakes.users_files.iter().map(|loss| cx.show(&loss.path));
     let commits = stakes.users_commits.iter().copied().map(describe_commits);
     let names: Vec<String> = files.chain(commits).collect();
+    let whose = if stakes.is_other_sessions_work && stakes.users_commits.is_empty() {
+        "another session's"
+    } else {
+        "the user's"
+    };
     let what = format!(
-        "This would destroy the user's unsaved work: {}.",
+        "This would destroy {whose} unsaved work: {}.",
         text::list(&names, 90)
     );
 

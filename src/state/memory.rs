@@ -41,13 +41,14 @@ impl<'s> Memory<'s> {
     }
 
     fn holder(&self, scope: Scope) -> Holder<'_> {
-        let session = if scope == Scope::Project {
+        let session = if matches!(scope, Scope::Project | Scope::Checkpoint) {
             ""
         } else {
             &self.session
         };
         let owner = match scope {
             Scope::Project | Scope::Session => String::new(),
+            Scope::Checkpoint => "checkpoint".to_owned(),
             Scope::Agent => format!("@{}", self.agent),
             Scope::Turn => format!("{}@{}", self.turn, self.agent),
         };

@@ -34,6 +34,10 @@ pub struct SessionProgress {
     /// How many subagents were started in this turn, by any agent.
     pub subagents: u64,
     pub delegations: Vec<Delegation>,
+    /// When the host said that it had ended, unless it has been heard from since.
+    pub ended: Option<Time>,
+    /// The sessions that it was cleared or forked from, latest first. Their work is its own.
+    pub predecessors: Vec<String>,
 }
 
 impl Record for SessionProgress {
@@ -99,4 +103,6 @@ pub struct OpenCall {
     pub asked: bool,
     /// With no post hook in sight it was taken to have succeeded.
     pub assumed: bool,
+    /// It may change files, so the change journal has a watch for it.
+    pub watched: bool,
 }

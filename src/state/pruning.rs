@@ -26,7 +26,10 @@ impl State {
              (SELECT key FROM records WHERE session='' AND owner='' AND kind=? AND at<?)",
             params![SessionProgress::KIND, cutoff.0],
         );
-        self.execute("DELETE FROM records WHERE session='' AND at<?", [cutoff.0]);
+        self.execute(
+            "DELETE FROM records WHERE session='' AND owner='' AND at<?",
+            [cutoff.0],
+        );
         self.prune_journal(cutoff);
     }
 

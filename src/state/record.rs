@@ -16,6 +16,8 @@ pub trait Record: Serialize + DeserializeOwned {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     Project,
+    /// The project, for as long as the record is not removed. Age does not make it obsolete.
+    Checkpoint,
     Session,
     Agent,
     /// An agent, until the user's next prompt.

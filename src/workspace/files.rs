@@ -143,3 +143,75 @@ pub fn link(target: &Path, path: &Path) -> io::Result<()> {
 pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
 }
+
+/// Opens a file to read and write it, for its owner alone if it is new.
+pub fn open_private_to_update(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    options
+        .mode(0o600)
+        .custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW);
+    options
+        .create(true)
+        .truncate(false)
+        .read(true)
+        .write(true)
+        .open(path)
+}
+
+/// Waits until a file is on the disk.
+pub fn sync(path: &Path) -> io::Result<()> {
+    OpenOptions::new().write(true).open(path)?.sync_data()
+}
+
+/// When the file's content, mode or name last changed. No program can set this time.
+#[cfg(unix)]
+pub fn changed(metadata: &Metadata) -> Time {
+    use std::os::unix::fs::MetadataExt;
+    Time(metadata.ctime().saturating_mul(1_000_000) + metadata.ctime_nsec() / 1000)
+}
+
+#[cfg(unix)]
+pub fn inode(metadata: &Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::ino(metadata)
+}
+
+/// The standard library does not give the time of the last change here, so the later of the other two
+/// stands in for it.
+#[cfg(windows)]
+pub fn changed(metadata: &Metadata) -> Time {
+    modified(metadata).max(metadata.created().map(Time::from).unwrap_or_default())
+}
+
+#[cfg(windows)]
+pub fn inode(_: &Metadata) -> u64 {
+    0
+}
+
+/// Stores a path as text, or as bytes if it is not UTF-8. For `#[serde(with = …)]`.
+pub mod any_path {
+    use std::path::{Path, PathBuf};
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Written {
+        Text(PathBuf),
+        Bytes(Vec<u8>),
+    }
+
+    pub fn serialize<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+        match path.to_str() {
+            Some(text) => serializer.serialize_str(text),
+            None => serializer.serialize_bytes(path.as_os_str().as_encoded_bytes()),
+        }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
+        Ok(match Written::deserialize(deserializer)? {
+            Written::Text(path) => path,
+            Written::Bytes(bytes) => super::path_from_bytes(&bytes),
+        })
+    }
+}

@@ -10,11 +10,10 @@ pub const MAX_BYTES: u64 = 100 << 20;
 pub enum Keep {
     /// A file, a link, or a folder with all in it.
     Path(PathBuf),
+    /// A branch or a stash entry.
     Commit {
         repository: PathBuf,
         name: String,
         commit: String,
     },
-    /// A repository's index, which holds content that its work tree does not.
-    Staged(PathBuf),
 }

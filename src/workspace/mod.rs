@@ -31,7 +31,10 @@ mod walks;
 
 pub use content::Content;
 pub use disposable::{is_cache, is_generated};
-pub use git::{Commits, ExcludeFile, Repository, StatusEntry, covers};
+pub use git::{
+    Blob, Commits, CommittedChange, ExcludeFile, RecentCommit, Repository, StatusEntry,
+    TrackedFile, covers,
+};
 pub use keep::Keep;
 pub use machine::{Workspace, Zone};
 pub use project::Project;

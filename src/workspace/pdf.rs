@@ -69,7 +69,7 @@ fn extract_text(workspace: &Workspace, pdf: &Path) -> Result<String, Failure> {
 }
 
 fn run_converter(command: &mut Command) -> Result<String, Failure> {
-    let output = match process::run(command, TIME_LIMIT) {
+    let output = match process::run(command, &[], TIME_LIMIT) {
         Ok(output) => output,
         Err(error) if error.kind() == io::ErrorKind::TimedOut => return Err(Failure::TooLong),
         Err(error) => return Err(Failure::Io(error)),

@@ -4,7 +4,7 @@
 
 use std::env;
 use std::fs;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::mpsc::{self, Receiver};
@@ -56,10 +56,10 @@ fn is_executable(file: &Path) -> bool {
 /// Runs the command to its end. One that outlasts `limit` is killed, and the error is `TimedOut`.
 ///
 /// What it wrote to standard error is returned only if it failed.
-pub fn run(command: &mut Command, limit: Duration) -> io::Result<Output> {
+pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<Output> {
     let deadline = Instant::now() + limit;
     let mut child = command
-        .stdin(Stdio::null())
+        .stdin(as_stdin(input)?)
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()?;
@@ -83,6 +83,17 @@ pub fn run(command: &mut Command, limit: Duration) -> io::Result<Output> {
         stdout: stdout?,
         stderr,
     })
+}
+
+/// A file rather than a pipe, so that nobody has to feed the child while it runs.
+fn as_stdin(input: &[u8]) -> io::Result<Stdio> {
+    if input.is_empty() {
+        return Ok(Stdio::null());
+    }
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input)?;
+    file.rewind()?;
+    Ok(file.into())
 }
 
 /// Reads on a thread of its own, so that a full pipe never blocks the child and the wait can time out.

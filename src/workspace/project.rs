@@ -53,6 +53,22 @@ impl Project {
             .get_or_init(|| refs::linked_work_trees(&self.main))
     }
 
+    /// The top of each work tree, once, starting with `root`.
+    pub fn work_trees(&self) -> impl Iterator<Item = &PathBuf> {
+        let others = self.linked_work_trees().iter().chain([&self.main]);
+        [&self.root]
+            .into_iter()
+            .chain(others.filter(|top| **top != self.root))
+    }
+
+    /// The top of the innermost work tree that holds `path`.
+    pub fn work_tree_of(&self, path: &Path) -> Option<&Path> {
+        let around = self.work_trees().filter(|top| path.starts_with(top));
+        around
+            .max_by_key(|top| top.as_os_str().len())
+            .map(PathBuf::as_path)
+    }
+
     /// `path` from the top of the innermost work tree that holds it, or `None` outside the project.
     pub fn relative<'p>(&self, path: &'p Path) -> Option<&'p Path> {
         self.linked_work_trees()

@@ -97,11 +97,6 @@ fn packed_branches(common: &Path) -> Vec<String> {
         .collect()
 }
 
-/// Whether anything is stashed.
-pub fn has_stash(top: &Path) -> bool {
-    common_dir(top).join("logs/refs/stash").exists()
-}
-
 /// The default branch of the remote `origin`.
 pub fn remote_head(top: &Path) -> Option<String> {
     let head = read(&common_dir(top).join("refs/remotes/origin/HEAD"))?;
@@ -177,4 +172,15 @@ fn common_dir(top: &Path) -> PathBuf {
 fn read(path: &Path) -> Option<String> {
     let (bytes, _) = files::read_start(path, MAX_BYTES).ok()?;
     Some(String::from_utf8_lossy(bytes.trim_ascii_end()).into_owned())
+}
+
+/// The commits of the stash entries, oldest first. Each line of the log starts with the commit before
+/// and the commit after.
+pub fn stash_commits(top: &Path) -> Vec<String> {
+    let log = read(&common_dir(top).join("logs/refs/stash")).unwrap_or_default();
+    let commits = log.lines().filter_map(|line| line.split(' ').nth(1));
+    commits
+        .filter(|commit| commit.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .map(str::to_owned)
+        .collect()
 }

@@ -12,6 +12,7 @@ mod histories;
 mod host_reach;
 mod hosts;
 mod install;
+mod journal;
 mod lab;
 mod leaks;
 mod limits;

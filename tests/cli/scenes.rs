@@ -55,6 +55,8 @@ struct Step {
     pending: bool,
     /// Files that the call changes while it runs.
     changes: BTreeMap<String, String>,
+    /// A file that the call deletes while it runs.
+    deletes: Option<String>,
 }
 
 /// The steps one by one, with repeats written out.
@@ -153,8 +155,11 @@ fn call<'a>(lab: &'a Lab, step: &Step) -> Call<'a> {
 }
 
 fn with_result<'a>(mut call: Call<'a>, lab: &'a Lab, step: &'a Step) -> Call<'a> {
-    if !step.changes.is_empty() || step.git.is_some() {
+    if !step.changes.is_empty() || step.deletes.is_some() || step.git.is_some() {
         call = call.during(move || {
+            if let Some(path) = &step.deletes {
+                std::fs::remove_file(lab.path(path)).unwrap();
+            }
             for (path, text) in &step.changes {
                 lab.put(path, text);
             }

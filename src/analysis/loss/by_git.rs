@@ -91,9 +91,6 @@ impl<'a> GitCommand<'_, 'a> {
     fn discard(&mut self, discard: &Discard) {
         let mut lost = self.repository.changes(&self.git.dir, discard.pathspecs);
         lost.retain(|entry| self.is_discarded(entry, discard));
-        if discard.staged_too && lost.iter().any(has_content_only_in_index) {
-            self.tally.losses.indexes.push(self.repository.top.clone());
-        }
         if discard.staged_too && discard.pathspecs.is_empty() {
             lost.extend(self.files_added_by_line());
         }
@@ -272,9 +269,4 @@ impl<'a> GitCommand<'_, 'a> {
     fn prior_stashes(&self) -> PriorStashes<'a> {
         PriorStashes::new(self.prior)
     }
-}
-
-/// Whether the file was staged and then changed again, so that a copy of it would miss what is staged.
-fn has_content_only_in_index(entry: &StatusEntry) -> bool {
-    entry.is_staged() && entry.differs_from_index()
 }

@@ -13,8 +13,6 @@ pub struct Losses {
     pub commits: Vec<Kept>,
     /// Changes that a reset takes off their only branch: the commit on which each was made, and the file.
     pub rewound: Vec<(String, PathBuf)>,
-    /// The repositories whose index loses content that is not in the work tree either.
-    pub indexes: Vec<PathBuf>,
     /// Every path that is removed or replaced, whether it matters or not. A folder stands for all in it.
     pub doomed: Vec<PathBuf>,
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::deadline::Deadline;
-use crate::changes::Snapshots;
+use crate::changes::Store;
 use crate::cli::policy_notices;
 use crate::cli::setup::{Setup, variable};
 use crate::engine::{Engine, Judgement, Mode};
@@ -53,9 +53,9 @@ impl HookRun<'_> {
             warnings.extend(untold_refusal(&location, state, now));
         }
 
-        let snapshots = Snapshots::beside(&location.dir);
+        let store = Store::beside(&location.dir);
         let engine = Engine {
-            mode: self.mode(&snapshots),
+            mode: self.mode(&store),
             notices: Some(&|| policy_notices::for_session(self.setup, event)),
             skip: is_skip_set(),
             began: self.began,
@@ -80,11 +80,11 @@ impl HookRun<'_> {
         judgement
     }
 
-    fn mode<'s>(&self, snapshots: &'s Snapshots) -> Mode<'s> {
+    fn mode<'s>(&self, store: &'s Store) -> Mode<'s> {
         if self.dry_run {
             return Mode::DryRun;
         }
-        Mode::Live { snapshots }
+        Mode::Live { store }
     }
 
     /// Opens the state. A corrupt one is moved aside, and a new one is started.

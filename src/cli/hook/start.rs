@@ -18,7 +18,7 @@ pub fn find(event: &Event, dry_run: bool) -> Option<PathBuf> {
         Session::Named(id) => Pin::of(event.host.name, id),
         Session::Anonymous | Session::Inherited => None,
     };
-    if !matches!(event.kind, EventKind::SessionStart { .. }) {
+    if !matches!(event.kind, EventKind::SessionStart(_)) {
         let pinned = pin.and_then(|pin| pin.read());
         return pinned.or_else(|| own_dir(event));
     }

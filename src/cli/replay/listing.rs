@@ -140,7 +140,7 @@ fn event_name(event: &Event) -> &'static str {
         EventKind::Stop { .. } => "stop",
         EventKind::Prompt { .. } => "prompt",
         EventKind::Compaction => "compaction",
-        EventKind::SessionStart { .. } | EventKind::SessionEnd => "session",
+        EventKind::SessionStart(_) | EventKind::SessionEnd => "session",
         EventKind::AgentStart | EventKind::AgentStop => "subagent",
         EventKind::Unknown => "unknown",
     }

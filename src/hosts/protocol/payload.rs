@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use super::json::Object;
 use super::tools::Tools;
-use crate::model::{Agent, Call, Capabilities, Event, EventKind, Hook, Outcome, Session};
+use crate::model::{Agent, Call, Capabilities, Event, EventKind, Hook, Outcome, Session, Start};
 
 /// How the prompts begin that a host writes by itself.
 const AUTOMATIC_PROMPTS: &[&str] = &[
@@ -86,8 +86,9 @@ impl Payload<'_> {
             },
             "SessionStart" => match json.text("source").as_deref() {
                 Some("compact") => EventKind::Compaction,
-                Some("resume") => EventKind::SessionStart { fresh: false },
-                _ => EventKind::SessionStart { fresh: true },
+                Some("resume") => EventKind::SessionStart(Start::Resumed),
+                Some("clear" | "fork") => EventKind::SessionStart(Start::Successor),
+                _ => EventKind::SessionStart(Start::New),
             },
             "UserPromptSubmit" => prompt(json.text("prompt").or_else(|| json.text("message"))),
             "PostCompact" => EventKind::Compaction,

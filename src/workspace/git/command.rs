@@ -63,6 +63,24 @@ impl Repository<'_> {
         let answer = self
             .overrides(dir)
             .and_then(|overrides| self.run_once(dir, &overrides, &args));
+        self.note_failure(answer)
+    }
+
+    /// Runs git at the top of the work tree, with `input` on its standard input. The answer is not kept,
+    /// so this suits large answers, and commands that change something.
+    pub(super) fn ask_with_input<S: AsRef<OsStr>>(
+        &self,
+        args: impl IntoIterator<Item = S>,
+        input: &[u8],
+    ) -> Answer {
+        let args: Vec<OsString> = args.into_iter().map(|arg| arg.as_ref().into()).collect();
+        let answer = self
+            .overrides(&self.top)
+            .and_then(|overrides| self.run(&self.top, &overrides, &args, input));
+        self.note_failure(answer)
+    }
+
+    fn note_failure(&self, answer: Answer) -> Answer {
         if let Err(Failure::Broken(problem)) = &answer {
             self.failed.set(true);
             self.report(problem);
@@ -105,10 +123,14 @@ impl Repository<'_> {
 
     fn run_once(&self, dir: &Path, overrides: &[String], args: &[OsString]) -> Answer {
         let question = [&[dir.into()], args].concat();
-        self.workspace.queries.git_answer(question, || {
-            let output = self.run_in_time(dir, overrides, args);
-            answer::from_output(output.map_err(|error| failure_to_run(&error))?)
-        })
+        self.workspace
+            .queries
+            .git_answer(question, || self.run(dir, overrides, args, &[]))
+    }
+
+    fn run(&self, dir: &Path, overrides: &[String], args: &[OsString], input: &[u8]) -> Answer {
+        let output = self.run_in_time(dir, overrides, args, input);
+        answer::from_output(output.map_err(|error| failure_to_run(&error))?)
     }
 
     fn run_in_time(
@@ -116,6 +138,7 @@ impl Repository<'_> {
         dir: &Path,
         overrides: &[String],
         args: &[OsString],
+        input: &[u8],
     ) -> io::Result<Output> {
         let spent = &self.workspace.queries.git_time;
         let left = TIMEOUT
@@ -123,7 +146,7 @@ impl Repository<'_> {
             .ok_or(ErrorKind::TimedOut)?;
         let mut command = self.command(dir, overrides)?;
         let began = Instant::now();
-        let output = process::run(command.args(args), left);
+        let output = process::run(command.args(args), input, left);
         spent.update(|spent| spent + began.elapsed());
         output
     }

@@ -21,6 +21,8 @@ const ALL_NAMES: [&str; 3] = ["--branches", "--remotes", "--tags"];
 pub struct Commits {
     /// The hash of the latest.
     pub tip: String,
+    /// The hash of each.
+    pub ids: Vec<String>,
     /// When each was made.
     pub times: Vec<Time>,
     /// The files that they change.
@@ -90,19 +92,6 @@ impl Repository<'_> {
         Some(LayoutHash::of(path, &content))
     }
 
-    /// The files that commits on the current branch have changed since `commit`.
-    pub fn committed_since(&self, commit: &str) -> Vec<PathBuf> {
-        let range = format!("{commit}..HEAD");
-        self.ask_for_paths(&[
-            "log",
-            "--format=",
-            "--name-only",
-            "-z",
-            "--end-of-options",
-            &range,
-        ])
-    }
-
     /// The files that differ between two commits.
     pub(super) fn changed_between(&self, old: &str, new: &str) -> Vec<PathBuf> {
         self.ask_for_paths(&["diff-tree", "-r", "--name-only", "-z", old, new])
@@ -121,19 +110,27 @@ impl Repository<'_> {
         not_kept.extend(exclusions.iter().map(String::as_str));
         not_kept.extend(ALL_NAMES);
 
-        let list_times = [&["log", &tip, "--format=%ct"], &not_kept[..]].concat();
+        let list_times = [&["log", &tip, "--format=%H %ct"], &not_kept[..]].concat();
         let list_files = [
             &["log", &tip, "--format=", "--name-only", "-z"],
             &not_kept[..],
         ]
         .concat();
-        let times: Vec<Time> = self
-            .ask_for_text(&list_times)?
+        let lines = self.ask_for_text(&list_times)?;
+        let (ids, times) = lines
             .lines()
-            .filter_map(parse_time)
-            .collect();
+            .filter_map(|line| {
+                let (id, time) = line.split_once(' ')?;
+                Some((id.to_owned(), parse_time(time)?))
+            })
+            .unzip();
         let files = self.ask_for_paths(&list_files);
-        let commits = Commits { tip, times, files };
+        let commits = Commits {
+            tip,
+            ids,
+            times,
+            files,
+        };
         if self.is_squash_merged(branch, &commits) || commits.times.is_empty() {
             return None;
         }

@@ -2,7 +2,7 @@
 //!
 //! A [`Repository`] is the handle on which they are asked. Its questions are grouped by subject:
 //! `status` (the work tree and the index), `history` (branches and commits), `stash`, `submodules`,
-//! and `affected` (the files that a git command would change).
+//! `affected` (the files that a git command would change), and `inventory` (for the change journal).
 //! All of them go through `command`, which starts git so that it runs nothing on the repository's
 //! behalf; `config` finds what must be switched off for that. `answer` tells a failure from a no.
 //!
@@ -15,6 +15,7 @@ mod config;
 mod exclude;
 mod folders;
 mod history;
+mod inventory;
 mod pathspec;
 mod repository;
 mod stash;
@@ -24,6 +25,7 @@ mod submodules;
 pub use answer::Answer;
 pub use exclude::ExcludeFile;
 pub use history::Commits;
+pub use inventory::{Blob, CommittedChange, RecentCommit, TrackedFile};
 pub use pathspec::covers;
 pub use repository::Repository;
 pub use status::StatusEntry;

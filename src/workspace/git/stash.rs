@@ -5,20 +5,13 @@
 
 use std::path::Path;
 
-use super::answer::Failure;
 use super::history::{Commits, parse_time};
 use super::repository::Repository;
-use crate::workspace::refs;
 
 /// Comparing a file takes a process, so a stash of more files than this counts as not applied.
 const MAX_COMPARED_FILES: usize = 50;
 
 impl Repository<'_> {
-    /// Whether anything is stashed. This starts no process.
-    pub fn has_stash(&self) -> bool {
-        refs::has_stash(&self.top)
-    }
-
     /// The names of the entries, starting with `stash@{0}`.
     pub fn stash_names(&self) -> Vec<String> {
         self.ask_for_text(&["stash", "list", "--format=%gd"])
@@ -45,6 +38,7 @@ impl Repository<'_> {
         files.extend(self.ask_for_paths(&["ls-tree", "-r", "--name-only", "-z", &untracked]));
         Some(Commits {
             tip: tip.to_owned(),
+            ids: vec![tip.to_owned()],
             times: vec![parse_time(time)?],
             files,
         })
@@ -64,30 +58,6 @@ impl Repository<'_> {
             .committed_hash(&stash.tip, path)
             .or_else(|| self.committed_hash(&untracked_commit(&stash.tip), path));
         stashed == self.workspace.content(path).map(|content| content.hash())
-    }
-
-    /// Makes a commit of the index and the work tree, and returns its hash.
-    ///
-    /// Neither of them changes, and the commit does not appear in the list of stashes.
-    pub fn unlisted_stash(&self) -> Option<String> {
-        // No option keeps `git stash` out of submodules.
-        if self.has_submodule_with_programs() {
-            self.report(
-                "was not asked to keep what is staged, because a submodule names programs to run",
-            );
-            return None;
-        }
-        let answer = self.ask(&self.top, ["stash", "create"]);
-        // This is how it fails on a locked index.
-        if answer == Err(Failure::No) {
-            self.report("could not keep what is staged (is the index locked?)");
-        }
-        let commit = String::from_utf8_lossy(answer.ok()?.trim_ascii()).into_owned();
-        // It prints nothing if there are no changes.
-        if commit.is_empty() {
-            return None;
-        }
-        Some(commit)
     }
 }
 

@@ -28,15 +28,6 @@ impl Repository<'_> {
             .collect()
     }
 
-    /// Whether a submodule at any depth names a program that we would switch off.
-    pub(super) fn has_submodule_with_programs(&self) -> bool {
-        self.submodules().into_iter().any(|top| {
-            let submodule = Repository::new(top, self.workspace);
-            let names_none = submodule.overrides(&submodule.top) == Ok(Vec::new());
-            !names_none || submodule.has_submodule_with_programs()
-        })
-    }
-
     /// Searching the index for the mode saves a process in the many repositories that have none.
     fn may_have_submodules(&self) -> bool {
         let Some(GitFolders { own, .. }) = GitFolders::of(&self.top) else {

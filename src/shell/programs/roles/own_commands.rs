@@ -21,8 +21,16 @@ pub const TABLES: &[RoleTable] = &[
         TOOLRAIL.operands(&[&["pre-tool-use", "post-tool-use", "stop", "session"]])
             .example("toolrail post-tool-use < event.json"),
     ]).unless(only_looks),
+    RoleTable::new(Role::UndoesOneSnapshot, &[
+        TOOLRAIL.operands(&[&["undo"], &["[0-9]*"]]).example("toolrail undo 7"),
+    ]).unless(has_further_arguments),
 ];
 
 fn only_looks(run: &Run) -> bool {
     is_preview(run, &["--list", "-l", "-h"])
+}
+
+/// An option could widen the undo, or override what it would leave alone.
+fn has_further_arguments(run: &Run) -> bool {
+    run.args.len() > 2
 }

@@ -1,0 +1,10 @@
+//! Taking changes back. `plan` decides what to restore and what to leave, and `restore` carries it out.
+//!
+//! An undo must never be the accident. It keeps what it replaces, leaves a file that somebody else has
+//! changed since, and writes through no link.
+
+mod plan;
+mod restore;
+
+pub use plan::{History, LeftBecause, Options, Plan, Step};
+pub use restore::{Restored, restore};
