@@ -129,8 +129,7 @@ fn wrong_examples(rule: &TeamRule, policy: &Policy, workspace: &Workspace) -> Ve
 
 fn fires_on(rule: &TeamRule, example: &str, policy: &Policy, workspace: &Workspace) -> bool {
     calls_for(rule, example).iter().any(|call| {
-        let effects =
-            shell::effects_with(call, &workspace.project.root, workspace, &policy.programs);
+        let effects = shell::effects(call, &workspace.project.root, workspace, &policy.programs);
         !team_rules::covering(iter::once(rule), call, &effects, workspace).is_empty()
     })
 }

@@ -158,7 +158,7 @@ impl Engine<'_> {
             } if is_shell && previous.fingerprint == case.fingerprint => {
                 Rc::clone(&previous.effects)
             }
-            _ => Rc::new(shell::effects_with(
+            _ => Rc::new(shell::effects(
                 call,
                 &case.cwd,
                 self.workspace,

@@ -47,13 +47,6 @@ impl Message {
         let what = text::excerpt(&self.what, room - next.chars().count());
         Message { rule, what, next }
     }
-
-    /// Reads back a message as it is displayed.
-    pub fn parse(shown: &str) -> Option<Message> {
-        let (rule, rest) = shown.strip_prefix("toolrail[")?.split_once("]: ")?;
-        let (what, next) = rest.split_once(" Next: ")?;
-        Some(Message::new(rule, what, next))
-    }
 }
 
 impl fmt::Display for Message {

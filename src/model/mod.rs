@@ -38,7 +38,7 @@ pub use find::{Comparison, Find, FindTest};
 pub use git::{Git, GitAction, Ignored, Refspec, Spared};
 pub use message::Message;
 pub use outcome::{Outcome, Status};
-pub use role::{Role, Roles};
+pub use role::Role;
 pub use run::{Nature, Run, Word};
 pub use search::Search;
 pub use target::Target;

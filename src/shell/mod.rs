@@ -20,4 +20,4 @@ pub use disk::Disk;
 pub use programs::roles::{PackageScript, files_given_to_formatter, plain_run, transfers};
 pub use programs::toolchain::{PackageManager, ProjectFiles, Toolchain};
 pub use redact::{redact, redact_message, redacted_excerpt};
-pub use tools::{effects, effects_with};
+pub use tools::effects;

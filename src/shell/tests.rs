@@ -101,7 +101,12 @@ pub fn read(command: &str) -> Effects {
         input: Input::new(),
         action: Action::Shell(shell),
     };
-    effects(&call, Path::new("/p"), &ImaginaryDisk)
+    effects(
+        &call,
+        Path::new("/p"),
+        &ImaginaryDisk,
+        &crate::model::NoDeclarations,
+    )
 }
 
 /// What `command` visibly reads, writes, deletes and reaches, and its hazards, in a few words each.

@@ -76,14 +76,6 @@ pub fn list<T: AsRef<str>>(items: &[T], max: usize) -> String {
     }
 }
 
-/// Whether `word` is one of the space-separated `words`.
-pub fn among(word: &str, words: &str) -> bool {
-    words
-        .as_bytes()
-        .split(|&byte| byte == b' ')
-        .any(|candidate| candidate == word.as_bytes())
-}
-
 /// A number with a regular noun: `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };

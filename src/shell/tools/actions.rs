@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::{files, unknown};
 use crate::model::{
-    Action, Call, DeclaredPrograms, EffectKind, Effects, FileKind, Git, GitAction, Lines,
-    NoDeclarations, Run, Shell, limits,
+    Action, Call, DeclaredPrograms, EffectKind, Effects, FileKind, Git, GitAction, Lines, Run,
+    Shell, limits,
 };
 use crate::shell::disk::Disk;
 use crate::shell::interpreter::Interpreter;
@@ -14,13 +14,8 @@ use crate::shell::scope::Dir;
 use crate::shell::value::Value;
 use crate::util::paths;
 
-/// What `call` would do if it ran in `cwd`, by the built-in catalog alone.
-pub fn effects(call: &Call, cwd: &Path, disk: &dyn Disk) -> Effects {
-    effects_with(call, cwd, disk, &NoDeclarations)
-}
-
 /// What `call` would do if it ran in `cwd`, given what a policy declares about programs.
-pub fn effects_with(
+pub fn effects(
     call: &Call,
     cwd: &Path,
     disk: &dyn Disk,

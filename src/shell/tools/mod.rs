@@ -8,4 +8,4 @@ mod actions;
 mod files;
 mod unknown;
 
-pub use actions::{effects, effects_with};
+pub use actions::effects;

@@ -62,11 +62,6 @@ impl StatusEntry {
         self.index == b'M'
     }
 
-    /// Whether the work tree differs from the index in any way, as by the file's deletion.
-    pub fn differs_from_index(&self) -> bool {
-        self.tree != b' '
-    }
-
     /// Whether a merge has left the file with a conflict.
     pub fn is_conflicted(&self) -> bool {
         matches!(
