@@ -12,7 +12,7 @@ use crate::model::{
 use crate::policy::{PathGlobs, Place};
 use crate::shell;
 use crate::util::paths;
-use crate::workspace::{Workspace, Zone};
+use crate::workspace::{Link, Workspace, Zone};
 
 /// What one call reads, or what it changes.
 pub struct AccessedPaths<'a> {
@@ -296,8 +296,8 @@ fn moved(path: &Path, from: &Path, to: &Path) -> PathBuf {
 struct DenyList<'a> {
     globs: &'a PathGlobs,
     workspace: &'a Workspace,
-    /// Each such link and where it leads. They are looked up only when a path's own name passes.
-    links: OnceCell<Vec<(PathBuf, PathBuf)>>,
+    /// Those links. They are looked up only when a path's own name passes.
+    links: OnceCell<Vec<Link>>,
 }
 
 impl DenyList<'_> {
@@ -321,7 +321,7 @@ impl DenyList<'_> {
         });
         links
             .iter()
-            .filter_map(|(link, real)| paths::rebase(path, real, link))
+            .filter_map(|link| paths::rebase(path, &link.target, &link.path))
             .any(|alias| test(self.globs, &self.workspace.place(&alias)))
     }
 }

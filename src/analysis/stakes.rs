@@ -134,10 +134,10 @@ fn is_rescued(cx: &Context, path: &Path) -> bool {
 /// The user's changes that an agent has committed, where the call would reset that commit away.
 fn hidden_by_a_commit(cx: &Context) -> Vec<Loss> {
     let mut hidden = Vec::new();
-    for (parent, path) in &cx.losses().rewound {
-        if cx.ownership().was_committed(path, parent) {
+    for change in &cx.losses().rewound {
+        if cx.ownership().was_committed(&change.path, &change.parent) {
             hidden.push(Loss {
-                path: path.clone(),
+                path: change.path.clone(),
                 status: VcsStatus::History,
                 replaced: false,
                 copied: false,

@@ -45,15 +45,21 @@ fn is_exactly(target: &Target, file: &Path) -> bool {
     matches!(target, Target::Path(path) if path == file)
 }
 
+/// Whether `name`, as an operand of this git command, stands for `file`.
+fn is_name_of(git: &Git, name: &str, file: &Path) -> bool {
+    paths::normalize(&git.dir.join(name)) == file
+}
+
 fn has_pathspec_for(git: &Git, file: &Path) -> bool {
-    let is_file = |name: &String| paths::normalize(&git.dir.join(name)) == file;
     match &git.action {
         GitAction::CheckoutEither { name, pathspecs } => {
-            is_file(name) || pathspecs.iter().any(is_file)
+            is_name_of(git, name, file) || pathspecs.iter().any(|name| is_name_of(git, name, file))
         }
         GitAction::Discard { pathspecs, .. }
         | GitAction::Remove { pathspecs, .. }
-        | GitAction::Clean { pathspecs, .. } => pathspecs.iter().any(is_file),
+        | GitAction::Clean { pathspecs, .. } => {
+            pathspecs.iter().any(|name| is_name_of(git, name, file))
+        }
         _ => false,
     }
 }

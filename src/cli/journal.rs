@@ -10,12 +10,14 @@ use crate::policy::Policy;
 use crate::state::State;
 use crate::util::Time;
 
+/// Why the history is read. An undo must be surer than a listing of who made a change.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Undo,
     Listing,
 }
 
+/// A project's journal, as the user's commands open it.
 pub struct ProjectJournal<'a> {
     setup: &'a Setup,
     pub store: Store,

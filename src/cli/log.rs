@@ -1,4 +1,4 @@
-//! `toolrail log`: the latest lines of the project's journal, as a table or as JSON.
+//! `toolrail log`: the latest lines of the project's log, as a table or as JSON.
 
 use std::process::ExitCode;
 use std::time::Duration;

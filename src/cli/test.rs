@@ -14,7 +14,7 @@ use super::setup::Setup;
 use super::{output, policy_advice};
 use crate::analysis::team_rules;
 use crate::model::{Action, Call, EditKind, FileEdit, Input, Lines, Shell};
-use crate::policy::{self, Policy, TeamRule};
+use crate::policy::{self, GlobSetting, Policy, TeamRule};
 use crate::util::{Time, text};
 use crate::workspace::Workspace;
 use crate::{rules, shell};
@@ -183,7 +183,7 @@ fn call(tool: &str, action: Action) -> Call {
 /// Warnings about settings that load, and do nothing.
 fn idle_settings(policy: &Policy, workspace: &Workspace) -> Vec<String> {
     let mut warnings = Vec::new();
-    for (key, globs) in policy.globs() {
+    for GlobSetting { key, globs } in policy.globs() {
         for glob in globs.iter().filter(|glob| !workspace.has_match(glob)) {
             warnings.push(format!("{key}: `{glob}` matches nothing"));
         }

@@ -25,7 +25,7 @@ pub struct Updates {
     pub changes: Changes,
 }
 
-/// Gives the verdict, and brings the records, the journal and `session` up to date.
+/// Gives the verdict, and brings the records, the log and `session` up to date.
 pub fn under_lock(
     engine: &Engine,
     case: &Case,

@@ -1,4 +1,4 @@
-//! Making an event's line for the journal, with its texts short and free of secrets.
+//! Making an event's line for the log, with its texts short and free of secrets.
 
 use super::findings::{self, Findings, Found};
 use super::inputs::Engine;
@@ -13,7 +13,7 @@ const MAX_TOOL_CHARS: usize = 100;
 const MAX_SUMMARY_CHARS: usize = 200;
 const MAX_CAUSE_CHARS: usize = 300;
 
-/// What the journal says was answered, which need not be what the host was told.
+/// What the log says was answered, which need not be what the host was told.
 pub struct Said<'f> {
     verdict: VerdictKind,
     message: Option<Message>,

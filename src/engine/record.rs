@@ -1,4 +1,4 @@
-//! Writing an event down: its line in the journal, and its mark on the agent's progress.
+//! Writing an event down: its line in the log, and its mark on the agent's progress.
 //!
 //! [`Recorder`] has a method for each kind of event. It works under the write lock, after the
 //! verdict has been given.
@@ -136,7 +136,7 @@ impl Recorder<'_, '_> {
         self.session.agent.history.clear();
     }
 
-    /// Adds a line to the journal, and returns its id.
+    /// Adds a line to the log, and returns its id.
     fn log(&self, kind: Kind, failed: Option<bool>) -> i64 {
         let Some(memory) = &self.session.memory else {
             return 0;

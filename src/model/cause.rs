@@ -1,4 +1,4 @@
-//! The one thing for which a call was refused, kept in the journal beside the message.
+//! The one thing for which a call was refused, kept in the log beside the message.
 //!
 //! From it `toolrail stats` works out which line of the policy would allow the call.
 

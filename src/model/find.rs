@@ -12,14 +12,21 @@ use crate::util::Time;
 /// Where a walk starts, how far it goes, and which files it picks.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Find {
-    /// Each starting point as it was written, which `-path` sees, and as it resolves.
-    pub roots: Vec<(String, PathBuf)>,
+    pub roots: Vec<FindRoot>,
     /// A starting point has the depth 0.
     pub min_depth: usize,
     pub max_depth: usize,
     pub follow_links: bool,
     /// A file is found when evaluating this reaches [`FindTest::Act`].
     pub test: FindTest,
+}
+
+/// A starting point of a walk.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FindRoot {
+    /// As the command spells it, which is what `-path` sees.
+    pub written: String,
+    pub path: PathBuf,
 }
 
 /// An expression that is evaluated for each file, from left to right and only as far as needed.

@@ -34,7 +34,7 @@ pub use effect::{Effect, EffectKind, Effects, Hazard, Lines, Read, View, Write, 
 pub use event::{Agent, Event, EventKind, Hook, Session, Start};
 pub use file_kind::FileKind;
 pub use filter::{Entries, Filter};
-pub use find::{Comparison, Find, FindTest};
+pub use find::{Comparison, Find, FindRoot, FindTest};
 pub use git::{Git, GitAction, Ignored, Refspec, Spared};
 pub use message::Message;
 pub use outcome::{Outcome, Status};

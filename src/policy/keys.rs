@@ -95,17 +95,29 @@ impl Default for Policy {
     }
 }
 
+/// A setting whose value is a list of path globs.
+pub struct GlobSetting<'p> {
+    /// Where in the policy it is written.
+    pub key: String,
+    pub globs: &'p PathGlobs,
+}
+
 impl Policy {
-    /// Every list of path globs, each with the place in the policy where it is written.
-    pub fn globs(&self) -> Vec<(String, &PathGlobs)> {
+    /// Every list of path globs in the policy.
+    pub fn globs(&self) -> Vec<GlobSetting<'_>> {
         let mut lists = self.files.globs();
         for rule in &self.team_rules {
-            lists.push((format!("rule {}", rule.id), &rule.read));
-            lists.push((format!("rule {}", rule.id), &rule.write));
+            for globs in [&rule.read, &rule.write] {
+                let key = format!("rule {}", rule.id);
+                lists.push(GlobSetting { key, globs });
+            }
         }
         for require in &self.requires {
             if let Some(changed) = &require.changed {
-                lists.push(("require.changed".into(), changed));
+                lists.push(GlobSetting {
+                    key: "require.changed".into(),
+                    globs: changed,
+                });
             }
         }
         lists
@@ -219,7 +231,7 @@ pub struct Files {
 
 impl Files {
     /// The lists that are set, each with its key.
-    fn globs(&self) -> Vec<(String, &PathGlobs)> {
+    fn globs(&self) -> Vec<GlobSetting<'_>> {
         // Taking the struct apart makes it a compile error to forget a new key here.
         let Files {
             read,
@@ -243,7 +255,12 @@ impl Files {
         ];
         lists
             .into_iter()
-            .filter_map(|(key, globs)| Some((format!("files.{key}"), globs?)))
+            .filter_map(|(key, globs)| {
+                Some(GlobSetting {
+                    key: format!("files.{key}"),
+                    globs: globs?,
+                })
+            })
             .collect()
     }
 }

@@ -32,7 +32,7 @@ pub use command::CommandPattern;
 pub use error::PolicyError;
 pub use export::{json_schema, to_json};
 pub use glob::{PathGlob, PathGlobs, Place};
-pub use keys::Policy;
+pub use keys::{GlobSetting, Policy};
 pub use list::List;
 pub use loading::load;
 pub use lowering::lowerings;

@@ -103,7 +103,7 @@ fn harm_by_search(cx: &Context, kind: &EffectKind) -> Option<String> {
     let may_meet_one = find
         .roots
         .iter()
-        .any(|(_, root)| is_vital(cx, root) || find.follow_links);
+        .any(|root| is_vital(cx, &root.path) || find.follow_links);
     if !may_meet_one {
         return None;
     }
@@ -145,8 +145,8 @@ fn emptied_by_search(cx: &Context, find: &Find) -> Option<String> {
     if find.test.is_selective() {
         return None;
     }
-    let (_, root) = find.roots.iter().find(|(_, root)| is_vital(cx, root))?;
-    Some(format!("everything in {}", describe(cx, root)))
+    let root = find.roots.iter().find(|root| is_vital(cx, &root.path))?;
+    Some(format!("everything in {}", describe(cx, &root.path)))
 }
 
 fn first_vital_tree(cx: &Context, paths: &[PathBuf]) -> Option<String> {

@@ -10,6 +10,7 @@ use super::rule::Rule;
 use crate::analysis::{Context, advice};
 use crate::model::{Action, Call, Effect, EffectKind, Effects, Lines, Outcome, Read, Role, View};
 use crate::util::text;
+use crate::workspace::format::LineCount;
 
 pub static RULE: Rule = Rule {
     id: "large-output",
@@ -111,7 +112,7 @@ fn check_file(cx: &Context, path: &Path, printing: &Printing) -> Option<Finding>
     if !cx.through_shell() && workspace.binary_format(path).is_some() {
         return None;
     }
-    let (count, is_exact) =
+    let LineCount { count, is_exact } =
         workspace.count_lines(path, printing.max_lines.unwrap_or(usize::MAX))?;
     if !is_exact && printing.max_lines.is_some() {
         return None;

@@ -2,8 +2,6 @@
 //!
 //! The journal's [`Report`] marks what was lost and holds the copies. This file only tells of it.
 
-use std::path::Path;
-
 use super::finding::{Act, Finding};
 use super::rule::Rule;
 use super::scene::{Scene, Step};
@@ -68,12 +66,11 @@ struct Loss<'r> {
 
 impl<'r> Loss<'r> {
     fn in_report(cx: &Context, report: &'r Report) -> Option<Loss<'r>> {
-        let is_announced = |path: &Path| report.announced.iter().any(|it| it == path);
         let lost = report
             .snapshot
             .changes
             .iter()
-            .filter(|it| it.lost && !is_announced(&it.path));
+            .filter(|it| it.lost && !report.announced.contains(&it.path));
         let mut changes: Vec<&Change> = lost.collect();
         changes.sort_by_key(|change| is_probably_own(cx, change));
         let is_doubtful = is_probably_own(cx, changes.first()?);

@@ -346,6 +346,6 @@ fn latest_input_change(cx: &Context) -> Option<Time> {
 }
 
 fn last_run_time(cx: &Context, streak: &Streak) -> Option<Time> {
-    let journal_line = cx.session().memory?.state.line(streak.last_run?.line)?;
-    Some(journal_line.at)
+    let log_line = cx.session().memory?.state.line(streak.last_run?.line)?;
+    Some(log_line.at)
 }

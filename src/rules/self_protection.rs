@@ -44,11 +44,10 @@ fn check(cx: &Context) -> Option<Finding> {
     let Some(call) = cx.before() else {
         return check_aftermath(cx);
     };
-    let is_reserved = |run: &&Run| !run.remote && run.has_role(Role::ReservedForUser);
     if let Some(run) = cx
         .effects()
         .runs()
-        .filter(is_reserved)
+        .filter(|run| !run.remote && run.has_role(Role::ReservedForUser))
         .find(|run| !undoes_own_call(cx, run))
     {
         let subcommand = run.operands().next()?;

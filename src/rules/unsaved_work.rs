@@ -228,7 +228,7 @@ fn safer_way(cx: &Context, stakes: &Stakes) -> String {
 
 fn is_lost_by_reset(cx: &Context, loss: &Loss) -> bool {
     let rewound = &cx.losses().rewound;
-    loss.status == VcsStatus::History && rewound.iter().any(|(_, path)| *path == loss.path)
+    loss.status == VcsStatus::History && rewound.iter().any(|change| change.path == loss.path)
 }
 
 /// Whether a stash that is made where the call runs would hold all of `files`.

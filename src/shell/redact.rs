@@ -6,8 +6,7 @@
 use std::ops::Range;
 
 use super::programs::credentials;
-use super::written;
-pub use super::written::Word;
+use super::written::{self, Word};
 use crate::util::{secrets, text};
 
 /// Of a longer command only the start is ever shown, so only that is looked at.

@@ -59,8 +59,16 @@ pub struct Settings {
     pub no_unset: bool,
     /// `set -C`
     pub no_clobber: bool,
-    /// The `{}` of `find -exec` or `xargs -I`, and what it stands for.
-    pub placeholder: Option<Rc<(String, Value)>>,
+    pub placeholder: Option<Rc<Placeholder>>,
+}
+
+/// The `{}` of `find -exec` or `xargs -I`.
+#[derive(Debug)]
+pub struct Placeholder {
+    /// How it is written, which need not be `{}`.
+    pub token: String,
+    /// What it stands for.
+    pub item: Value,
 }
 
 impl Settings {

@@ -140,12 +140,21 @@ pub struct Stream {
     pub unknown: bool,
     /// It is a list of these files.
     pub names: Option<Target>,
-    /// Reads whose content it carries, by their index among the effects, and in what form.
-    pub content: Vec<(usize, View)>,
+    /// The reads whose content it carries.
+    pub content: Vec<CarriedRead>,
     /// Some of it came from the network.
     pub downloaded: bool,
     /// It is a table of this kind.
     pub report: Option<Report>,
+}
+
+/// The content of a file, on its way through a [`Stream`].
+#[derive(Clone, Copy, Debug)]
+pub struct CarriedRead {
+    /// The index of the read among the call's effects.
+    pub effect: usize,
+    /// The form that the content has by now.
+    pub form: View,
 }
 
 /// A table from which later commands pick a column to act on.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serializer, de};
 /// A call, or a stop, in an agent's history.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct CallRecord {
-    /// Its line in the journal.
+    /// Its line in the log.
     pub line: i64,
     /// Equal for the same call in the same directory.
     pub call: u32,

@@ -1,4 +1,4 @@
-//! A line of the journal: one decision of ours, or one command of the user's.
+//! A line of the log: one decision of ours, or one command of the user's.
 
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +32,7 @@ impl Kind {
 /// One line. Whoever logs it keeps its texts short, and redacts them.
 #[derive(Clone, Debug, Default)]
 pub struct Line {
-    /// The journal assigns it.
+    /// The log assigns it.
     pub id: i64,
     pub at: Time,
     pub host: String,

@@ -1,7 +1,7 @@
 //! What toolrail remembers between hooks: one SQLite file for each project. All SQL is here.
 //!
 //! [`Location`] finds the file and [`State`] opens it. It has two tables. *Records* are small typed
-//! values, which are read and written through a [`Memory`]. The *journal* has a [`Line`] for every
+//! values, which are read and written through a [`Memory`]. The *log* has a [`Line`] for every
 //! decision.
 
 mod adoption;
@@ -11,9 +11,9 @@ mod fault;
 mod file_names;
 mod file_system;
 mod history;
-mod journal;
 mod line;
 mod location;
+mod log;
 mod memory;
 mod old_lines;
 mod pending;
@@ -27,9 +27,9 @@ pub use connection::start_lean;
 pub use database::{Revision, State};
 pub use fault::Fault;
 pub use history::{CallRecord, Ending, Traits};
-pub use journal::{Filter, Window};
 pub use line::{Kind, Line};
 pub use location::Location;
+pub use log::{Filter, Window};
 pub use memory::Memory;
 pub use pending::{
     ContentChange, PendingCheck, PendingEffects, PendingMove, PendingRead, PendingWrite,

@@ -1,4 +1,4 @@
-//! Reading the journal lines of format 1, which kept a message only as it was displayed.
+//! Reading the log lines of format 1, which kept a message only as it was displayed.
 //!
 //! This is the one place that takes our own wording apart. The wordings here are those of the
 //! releases that wrote format 1, so they stay as they are when a rule's message changes.

@@ -19,7 +19,7 @@ use crate::util::Time;
 pub struct SessionProgress {
     pub host: String,
     pub started: Time,
-    /// The last journal line before it started.
+    /// The last log line before it started.
     pub after_line: i64,
     /// We saw it begin, so it has no reads from before.
     pub seen_from_start: bool,
@@ -89,7 +89,7 @@ impl Record for AgentProgress {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct OpenCall {
-    /// Its line in the journal.
+    /// Its line in the log.
     pub line: i64,
     /// The hash of the host's id for it, or 0.
     pub id: u32,

@@ -10,12 +10,12 @@ use super::record::Record;
 use crate::util::Time;
 
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
-const MAX_JOURNAL_LINES: i64 = 1_000_000;
+const MAX_LOG_LINES: i64 = 1_000_000;
 /// No more lines than this are dropped at one go, so that no hook pays for a long backlog.
 const MAX_PRUNED_LINES: i64 = 20_000;
 
 impl State {
-    /// Drops sessions, project records and journal lines that are old or too many.
+    /// Drops sessions, project records and log lines that are old or too many.
     pub fn prune(&self, now: Time) {
         if self.is_scratch() {
             return;
@@ -30,10 +30,10 @@ impl State {
             "DELETE FROM records WHERE session='' AND owner='' AND at<?",
             [cutoff.0],
         );
-        self.prune_journal(cutoff);
+        self.prune_log(cutoff);
     }
 
-    fn prune_journal(&self, cutoff: Time) {
+    fn prune_log(&self, cutoff: Time) {
         let edges = self.connection.query_row(
             "SELECT id, at, (SELECT max(id) FROM journal) FROM journal ORDER BY id LIMIT 1",
             [],
@@ -43,13 +43,13 @@ impl State {
         else {
             return;
         };
-        if first_at < cutoff.0 || last_id - first_id > MAX_JOURNAL_LINES {
+        if first_at < cutoff.0 || last_id - first_id > MAX_LOG_LINES {
             self.execute(
                 "DELETE FROM journal WHERE id<? AND (at<? OR id<?)",
                 [
                     first_id + MAX_PRUNED_LINES,
                     cutoff.0,
-                    last_id - MAX_JOURNAL_LINES,
+                    last_id - MAX_LOG_LINES,
                 ],
             );
         }

@@ -5,8 +5,6 @@
 
 use std::borrow::Cow;
 
-pub use super::hash::stable as hash;
-
 const LIST_SEPARATOR: &str = ", ";
 
 const KB: u64 = 1_000;

@@ -31,11 +31,11 @@ const PLAIN_BYTES_PER_COMPARISON: usize = 8;
 pub fn run(find: &Find, budget: &Budget) -> Vec<PathBuf> {
     let mut evaluator = Evaluator::new();
     let mut found = Vec::new();
-    for (written_root, root) in &find.roots {
+    for root in &find.roots {
         if !budget.spend(Work::Entries(1)) {
             break;
         }
-        let mut walk = WalkDir::new(root)
+        let mut walk = WalkDir::new(&root.path)
             .follow_root_links(find.follow_links)
             .follow_links(find.follow_links)
             .min_depth(find.min_depth)
@@ -47,8 +47,8 @@ pub fn run(find: &Find, budget: &Budget) -> Vec<PathBuf> {
             if !budget.spend(Work::Entries(1)) {
                 return found;
             }
-            let spelled =
-                paths::rebase(entry.path(), root, Path::new(written_root)).unwrap_or_default();
+            let spelled = paths::rebase(entry.path(), &root.path, Path::new(&root.written))
+                .unwrap_or_default();
             let mut visit = Visit {
                 entry: &entry,
                 spelled: &spelled.to_string_lossy(),

@@ -18,6 +18,13 @@ pub enum Format {
     Binary(&'static str),
 }
 
+/// How many lines a file has.
+pub struct LineCount {
+    pub count: usize,
+    /// False if counting stopped before the end of the file.
+    pub is_exact: bool,
+}
+
 /// The bytes with which files of each format start.
 const SIGNATURES: &[(&[u8], Format)] = &[
     (b"\x89PNG", Format::Image("a PNG image")),
@@ -87,9 +94,7 @@ impl Workspace {
     }
 
     /// Counts lines until there are more than `enough`.
-    ///
-    /// Returns the count, and whether it is that of the whole file.
-    pub fn count_lines(&self, path: &Path, enough: usize) -> Option<(usize, bool)> {
+    pub fn count_lines(&self, path: &Path, enough: usize) -> Option<LineCount> {
         if !self.is_present() {
             return None;
         }
@@ -99,8 +104,8 @@ impl Workspace {
         while count <= enough && reader.skip_until(b'\n').ok()? > 0 {
             count += 1;
         }
-        let is_whole = count <= enough && metadata.len() <= MAX_COUNTED_BYTES;
-        Some((count, is_whole))
+        let is_exact = count <= enough && metadata.len() <= MAX_COUNTED_BYTES;
+        Some(LineCount { count, is_exact })
     }
 }
 

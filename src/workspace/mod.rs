@@ -17,6 +17,7 @@ pub mod files;
 mod find;
 pub mod format;
 mod git;
+mod git_answer;
 pub mod keep;
 mod machine;
 mod members;
@@ -32,9 +33,10 @@ mod walks;
 pub use content::Content;
 pub use disposable::{is_cache, is_generated};
 pub use git::{
-    Blob, Commits, CommittedChange, ExcludeFile, RecentCommit, Repository, StatusEntry,
-    TrackedFile, covers,
+    Blob, Commits, CommittedChange, ExcludeFile, RecentCommit, Repository, RewoundChange,
+    StatusEntry, TrackedFile, covers,
 };
 pub use keep::Keep;
 pub use machine::{Workspace, Zone};
 pub use project::Project;
+pub use walks::Link;

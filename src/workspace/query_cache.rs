@@ -12,7 +12,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::budget::Budget;
-use super::git::Answer;
+use super::git_answer::Answer;
 use crate::model::Find;
 
 const MAX_KEPT_SEARCHES: usize = 16;

@@ -16,6 +16,13 @@ use crate::model::limits::Work;
 use crate::policy::PathGlob;
 use crate::util::paths;
 
+/// A symbolic link.
+pub struct Link {
+    pub path: PathBuf,
+    /// Where it leads in the end.
+    pub target: PathBuf,
+}
+
 impl Workspace {
     /// The files below `dir`, in the folders that `enters` accepts.
     pub fn scan(
@@ -111,14 +118,14 @@ impl Workspace {
             .collect()
     }
 
-    /// The link that `glob` names or passes through, and then where it leads.
-    pub fn link_in(&self, glob: &PathGlob) -> Option<(PathBuf, PathBuf)> {
+    /// The link that `glob` names or passes through.
+    pub fn link_in(&self, glob: &PathGlob) -> Option<Link> {
         let mut path = glob.base(&self.project.root, self.home())?.to_owned();
         for name in glob.stem() {
             path.push(name);
             if self.metadata(&path)?.is_symlink() {
                 let target = self.canonical(&path);
-                return Some((path, target));
+                return Some(Link { path, target });
             }
         }
         None

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::workspace::Commits;
+use crate::workspace::{Commits, RewoundChange};
 
 /// All that a call would destroy.
 #[derive(Debug, Default)]
@@ -11,8 +11,8 @@ pub struct Losses {
     pub files: Vec<Loss>,
     /// The stash entries and branches that would be dropped with their commits.
     pub commits: Vec<Kept>,
-    /// Changes that a reset takes off their only branch: the commit on which each was made, and the file.
-    pub rewound: Vec<(String, PathBuf)>,
+    /// Changes that a reset takes off their only branch.
+    pub rewound: Vec<RewoundChange>,
     /// Every path that is removed or replaced, whether it matters or not. A folder stands for all in it.
     pub doomed: Vec<PathBuf>,
 }

@@ -54,9 +54,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         None => Vec::new(),
     };
     let workspace = &setup.workspace;
-    let differ = args
-        .diff
-        .then(|| Differ::new(workspace, &policy, &journal.store, &history));
+    let differ = if args.diff {
+        Some(Differ::new(workspace, &policy, &journal.store, &history))
+    } else {
+        None
+    };
     if args.json {
         let changes: Vec<Value> = changes
             .iter()

@@ -27,6 +27,7 @@ pub type Diff = Result<String, &'static str>;
 
 const CLOSED: &str = "not shown: the file is secret, or closed by the policy";
 
+/// Makes the diffs of changes, from the copies in the store and in git.
 pub struct Differ<'a> {
     workspace: &'a Workspace,
     policy: &'a Policy,
@@ -69,6 +70,7 @@ impl<'a> Differ<'a> {
         Ok(diff.unified_diff().to_string())
     }
 
+    /// Whether the agent may not read the file: it is secret, or the policy forbids it.
     fn is_closed(&self, path: &Path) -> bool {
         let files = &self.policy.files;
         let place = self.workspace.place(path);
@@ -114,6 +116,7 @@ impl<'a> Differ<'a> {
     }
 }
 
+/// Prints a diff in colour, or the reason why there is none.
 pub fn print(diff: &Diff) -> Result<()> {
     let diff = match diff {
         Ok(diff) => diff,
@@ -133,9 +136,10 @@ pub fn print(diff: &Diff) -> Result<()> {
 
 /// A file's text must not drive the terminal. Tabs stay, since they are its layout.
 fn without_controls(line: &str) -> String {
-    let is_unsafe = |c: char| {
-        c.is_control() && c != '\t'
-            || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-    };
-    line.replace(is_unsafe, "\u{FFFD}")
+    line.replace(drives_terminal, "\u{FFFD}")
+}
+
+fn drives_terminal(c: char) -> bool {
+    let changes_direction = matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    changes_direction || (c.is_control() && c != '\t')
 }

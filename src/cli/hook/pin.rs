@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::util::{Time, text};
+use crate::util::{Time, hash};
 use crate::workspace::{files, user};
 
 const FOLDER: &str = "sessions";
@@ -28,7 +28,7 @@ impl Pin {
     pub fn of(host: &str, session: &str) -> Option<Pin> {
         Some(Pin {
             folder: states_dir()?.join(FOLDER),
-            name: format!("{host}-{:0HASH_DIGITS$x}", text::hash(session)),
+            name: format!("{host}-{:0HASH_DIGITS$x}", hash::stable(session)),
         })
     }
 

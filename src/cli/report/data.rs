@@ -31,7 +31,7 @@ pub struct Report {
     /// For each rule, how many steps it could not judge without the disk.
     not_judged: BTreeMap<&'static str, usize>,
     sessions: Vec<Session>,
-    /// The places in `sessions` of the current journal's sessions, by id.
+    /// The places in `sessions` of the current log's sessions, by id.
     #[serde(skip)]
     session_indexes: HashMap<String, usize>,
 }
@@ -88,8 +88,8 @@ impl Report {
         }
     }
 
-    /// Adds the whole journal in `state`. Its sessions are new ones, even if an id has been seen.
-    pub fn add_journal(&mut self, state: &State, outcome: Option<&str>) {
+    /// Adds the whole log in `state`. Its sessions are new ones, even if an id has been seen.
+    pub fn add_log(&mut self, state: &State, outcome: Option<&str>) {
         self.session_indexes.clear();
         state.each_line(&Filter::default(), |line| {
             self.add_line(line, outcome);
@@ -97,7 +97,7 @@ impl Report {
         });
     }
 
-    /// Adds a line of a journal to its session. `outcome` is how that session's task ended.
+    /// Adds a line of a log to its session. `outcome` is how that session's task ended.
     pub fn add_line(&mut self, line: Line, outcome: Option<&str>) {
         if line.kind == Kind::Override {
             return;

@@ -1,7 +1,7 @@
 //! `toolrail report`: one HTML page that needs nothing else.
 //!
-//! The page shows a journal: either the project's own, or those that a replay writes into its
-//! scratch state. The journal's lines become a [`Report`], which is put into `page.html` as JSON
+//! The page shows a log: either the project's own, or those that a replay writes into its
+//! scratch state. The log's lines become a [`Report`], which is put into `page.html` as JSON
 //! along with the style and the script that draws it.
 
 mod data;
@@ -97,22 +97,22 @@ fn report_on_log(span: &Span) -> Result<Report> {
     Ok(report)
 }
 
-/// A replay's stage whose journal is not yet in the report.
+/// A replay's stage whose log is not yet in the report.
 ///
-/// A result changes the line of its call, so a journal is read only once nothing more can come.
-struct PendingJournal {
+/// A result changes the line of its call, so a log is read only once nothing more can come.
+struct PendingLog {
     stage: Rc<Stage>,
     outcome: Option<String>,
 }
 
-impl PendingJournal {
+impl PendingLog {
     /// The player lets go of a stage when its conversation has ended.
     fn is_complete(&self) -> bool {
         Rc::strong_count(&self.stage) == 1
     }
 
     fn add_to(self, report: &mut Report) {
-        report.add_journal(&self.stage.state, self.outcome.as_deref());
+        report.add_log(&self.stage.state, self.outcome.as_deref());
     }
 }
 
@@ -120,27 +120,27 @@ fn report_on_replay(input: &Input) -> Result<Report> {
     let mut report = Report::new(text::list(&input.names(), SOURCE_CHARS));
     report.is_replay = true;
     let mut player = Player::new(input.options())?;
-    let mut pending: Vec<PendingJournal> = Vec::new();
+    let mut pending: Vec<PendingLog> = Vec::new();
     input.read(&mut |step, _progress| {
         let played = player.play(&step)?;
         report.count_not_judged(&played.judgement.not_judged);
         if pending
             .iter()
-            .any(|journal| Rc::ptr_eq(&journal.stage, &played.stage))
+            .any(|log| Rc::ptr_eq(&log.stage, &played.stage))
         {
             return Ok(());
         }
-        for journal in pending.extract_if(.., |journal| journal.is_complete()) {
-            journal.add_to(&mut report);
+        for log in pending.extract_if(.., |log| log.is_complete()) {
+            log.add_to(&mut report);
         }
-        pending.push(PendingJournal {
+        pending.push(PendingLog {
             stage: played.stage,
             outcome: step.history.and_then(|history| history.outcome.clone()),
         });
         Ok(())
     })?;
-    for journal in pending {
-        journal.add_to(&mut report);
+    for log in pending {
+        log.add_to(&mut report);
     }
     Ok(report)
 }

@@ -1,4 +1,4 @@
-//! The options of `toolrail stats`, and its pass over the journal.
+//! The options of `toolrail stats`, and its pass over the log.
 
 use std::process::ExitCode;
 use std::time::Duration;

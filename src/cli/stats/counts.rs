@@ -1,4 +1,4 @@
-//! Counting the journal's lines by tool and by rule. [`Stats`] is also what `--json` prints.
+//! Counting the log's lines by tool and by rule. [`Stats`] is also what `--json` prints.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -60,7 +60,7 @@ pub struct Latency {
     pub max: f64,
 }
 
-/// Takes the journal's lines in order, and makes [`Stats`] of them.
+/// Takes the log's lines in order, and makes [`Stats`] of them.
 #[derive(Default)]
 pub struct Counter {
     stats: Stats,

@@ -87,7 +87,7 @@ struct Tally {
     latest_call: String,
 }
 
-/// Takes the journal's lines, and tallies the refusals by setting and rule, and then by entry.
+/// Takes the log's lines, and tallies the refusals by setting and rule, and then by entry.
 #[derive(Default)]
 pub struct Recurring(BTreeMap<(Setting, String), BTreeMap<String, Tally>>);
 

@@ -1,4 +1,4 @@
-//! What an agent did after each refusal, as far as the journal can tell.
+//! What an agent did after each refusal, as far as the log can tell.
 //!
 //! A refusal stays open until one of the same agent's next few lines shows its [`Reaction`].
 
@@ -39,7 +39,7 @@ struct OpenRefusal {
     calls_since: usize,
 }
 
-/// Takes the journal's lines in order, and counts the reactions by rule.
+/// Takes the log's lines in order, and counts the reactions by rule.
 #[derive(Default)]
 pub struct ReactionCounter {
     /// The open refusals of each session and agent.

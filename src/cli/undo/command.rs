@@ -84,8 +84,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             ExitCode::SUCCESS
         });
     }
-    if args.turn && !args.json && teller.tell_uncertain_steps()? && !args.force && !is_confirmed()?
-    {
+    if !may_go_ahead(args, &teller)? {
         output::line("Nothing was changed. To choose files, add --path.")?;
         return Ok(ExitCode::FAILURE);
     }
@@ -109,6 +108,19 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     })
 }
 
+/// Names the files of a turn that may not be the agent's doing, and asks whether to restore them too.
+fn may_go_ahead(args: &Args, teller: &Teller) -> Result<bool> {
+    if !args.turn || args.json {
+        return Ok(true);
+    }
+    let has_uncertain_steps = teller.tell_uncertain_steps()?;
+    if !has_uncertain_steps || args.force {
+        return Ok(true);
+    }
+    is_confirmed()
+}
+
+/// Picks what the arguments ask to take back, and plans how.
 fn choose(
     args: &Args,
     options: &Options,
@@ -138,12 +150,11 @@ fn choose(
             .context("no snapshot holds that path")?
             .clone(),
     };
-    if !snapshot
+    let holds_wanted_path = snapshot
         .changes
         .iter()
-        .any(|change| options.wants(&change.path))
-        && !options.paths.is_empty()
-    {
+        .any(|change| options.wants(&change.path));
+    if !options.paths.is_empty() && !holds_wanted_path {
         bail!(
             "snapshot {} does not hold that path; `toolrail undo --list` shows what it holds",
             snapshot.id

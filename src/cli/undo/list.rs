@@ -25,22 +25,18 @@ struct Row {
     undone: bool,
 }
 
-/// Calls that only created files, and the user's own changes, are left to `toolrail changes`.
+/// Prints the snapshots, the latest first.
 pub fn print(
     history: &History,
     options: &Options,
     workspace: &Workspace,
     as_json: bool,
 ) -> Result<()> {
-    let listed = history.snapshots.iter().rev().filter(|snapshot| {
-        let is_undo = matches!(snapshot.actor, Actor::Undo { .. });
-        (is_undo || snapshot.actor != Actor::User && snapshot.holds_copy())
-            && snapshot
-                .changes
-                .iter()
-                .any(|change| options.wants(&change.path))
-    });
-    let rows: Vec<Row> = listed
+    let rows: Vec<Row> = history
+        .snapshots
+        .iter()
+        .rev()
+        .filter(|snapshot| is_listed(snapshot, options))
         .map(|snapshot| Row::of(snapshot, history, workspace))
         .collect();
     if as_json {
@@ -55,21 +51,31 @@ pub fn print(
     )
 }
 
+/// Calls that only created files, and the user's own changes, are left to `toolrail changes`.
+fn is_listed(snapshot: &Snapshot, options: &Options) -> bool {
+    let is_worth_undoing = match snapshot.actor {
+        Actor::Undo { .. } => true,
+        Actor::User => false,
+        _ => snapshot.holds_copy(),
+    };
+    is_worth_undoing
+        && snapshot
+            .changes
+            .iter()
+            .any(|change| options.wants(&change.path))
+}
+
 impl Row {
     fn of(snapshot: &Snapshot, history: &History, workspace: &Workspace) -> Row {
-        let names = |is_wanted: fn(&Change) -> bool| {
-            let wanted = worth_naming(snapshot)
-                .into_iter()
-                .filter(|change| is_wanted(change));
-            wanted.map(|change| name(change, workspace)).collect()
-        };
         Row {
             id: snapshot.id,
             time: output::time(snapshot.at),
             call: snapshot.shown_reason(),
-            files: names(|_| true),
-            users_files: names(|change| change.owner == Some(Owner::User)),
-            lost: names(|change| change.lost),
+            files: names(snapshot, workspace, |_| true),
+            users_files: names(snapshot, workspace, |change| {
+                change.owner == Some(Owner::User)
+            }),
+            lost: names(snapshot, workspace, |change| change.lost),
             whose: whose(snapshot),
             happened: history.has_happened(snapshot),
             undone: history.is_undone(snapshot.id),
@@ -94,6 +100,19 @@ impl Row {
             self.call.clone(),
         ]
     }
+}
+
+fn names(
+    snapshot: &Snapshot,
+    workspace: &Workspace,
+    is_wanted: fn(&Change) -> bool,
+) -> Vec<String> {
+    let mut changes = worth_naming(snapshot);
+    changes.retain(|change| is_wanted(change));
+    changes
+        .iter()
+        .map(|change| name(change, workspace))
+        .collect()
 }
 
 /// The files that matter most come first, since a row has room for few.
@@ -123,13 +142,12 @@ fn whose(snapshot: &Snapshot) -> &'static str {
         .iter()
         .filter_map(|it| it.owner.as_ref())
         .collect();
-    let is_another_session = |owner: &&Owner| match &snapshot.actor {
-        Actor::Agent { session, .. } => owner.session() != Some(session),
-        _ => false,
-    };
     if owners.contains(&&Owner::User) {
         "yours"
-    } else if owners.iter().any(is_another_session) {
+    } else if owners
+        .iter()
+        .any(|owner| is_another_session(owner, &snapshot.actor))
+    {
         "another session's"
     } else if !owners.is_empty() {
         "the agent's"
@@ -138,4 +156,9 @@ fn whose(snapshot: &Snapshot) -> &'static str {
     } else {
         "nothing unsaved"
     }
+}
+
+/// Whether an agent changed a file whose owner is not its own session.
+fn is_another_session(owner: &Owner, actor: &Actor) -> bool {
+    matches!(actor, Actor::Agent { session, .. } if owner.session() != Some(session))
 }

@@ -52,6 +52,7 @@ impl Subject {
     }
 }
 
+/// Reports on one undo, as text or as JSON.
 pub struct Teller<'a> {
     pub workspace: &'a Workspace,
     pub subject: &'a Subject,
@@ -60,6 +61,7 @@ pub struct Teller<'a> {
 }
 
 impl Teller<'_> {
+    /// Says what an undo would do.
     pub fn tell_plan(&self) -> Result<()> {
         let steps: Vec<&Step> = self.plan.steps.iter().collect();
         if self.as_json {
@@ -77,7 +79,7 @@ impl Teller<'_> {
         self.tell_what_is_left()
     }
 
-    /// Returns whether there are any.
+    /// Lists the files that the user may have written. Returns whether there are any.
     pub fn tell_uncertain_steps(&self) -> Result<bool> {
         let uncertain = self
             .plan
@@ -95,6 +97,7 @@ impl Teller<'_> {
         Ok(true)
     }
 
+    /// Says what an undo did, and what it could not do.
     pub fn tell_result(&self, restored: &Restored) -> Result<()> {
         let done: Vec<&Step> = restored
             .done

@@ -21,7 +21,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// Stores all but the window, which belongs to the call's line in the journal.
+    /// Stores all but the window, which belongs to the call's line in the log.
     pub fn apply(&self, session: &mut SessionState, now: Time) {
         session.write_all(&self.entries, now);
         if self.shell_dir.is_some() {

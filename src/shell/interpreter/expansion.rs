@@ -108,13 +108,13 @@ impl Interpreter<'_> {
 
     /// Replaces the `{}` of `find -exec` or `xargs -I`. A value that only contains it becomes unknown.
     pub fn fill_placeholder(&self, mut value: Value) -> Value {
-        let Some((token, filler)) = self.scope.settings.placeholder.as_deref() else {
+        let Some(placeholder) = self.scope.settings.placeholder.as_deref() else {
             return value;
         };
-        if value.text == *token {
-            return filler.clone();
+        if value.text == placeholder.token {
+            return placeholder.item.clone();
         }
-        value.unknown |= value.text.contains(token);
+        value.unknown |= value.text.contains(&placeholder.token);
         value
     }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::state::Interpreter;
 use crate::model::{Effect, EffectKind, Lines, Read, Search, Target, View, limits};
-use crate::shell::value::{Stream, Value};
+use crate::shell::value::{CarriedRead, Stream, Value};
 use crate::util::url;
 
 /// How many of the latest effects are searched for a write that may have changed a list of names.
@@ -49,7 +49,10 @@ impl Interpreter<'_> {
             search,
         }));
         Stream {
-            content: vec![(index, form)],
+            content: vec![CarriedRead {
+                effect: index,
+                form,
+            }],
             names,
             ..Stream::unknown()
         }
@@ -83,11 +86,11 @@ impl Interpreter<'_> {
     ///
     /// A file that has been uploaded stays so, wherever else it goes.
     pub fn deliver(&mut self, stream: &Stream, sink: Option<View>) {
-        for &(index, form) in &stream.content {
-            if let EffectKind::Read(read) = &mut self.effects.list[index].kind
+        for carried in &stream.content {
+            if let EffectKind::Read(read) = &mut self.effects.list[carried.effect].kind
                 && read.view != View::Uploaded
             {
-                read.view = sink.unwrap_or(form);
+                read.view = sink.unwrap_or(carried.form);
             }
         }
     }
@@ -125,7 +128,7 @@ impl Interpreter<'_> {
         let redirections = &effects[saved.redirections.clone()];
         let mut sources = saved.output.content.iter();
         redirections.iter().any(|effect| writes(effect, new))
-            && sources.any(|&(index, _)| self.reads_from_work_tree(&effects[index], old))
+            && sources.any(|read| self.reads_from_work_tree(&effects[read.effect], old))
     }
 
     /// What git shows of a file may be another version of it, so git's reads do not count.

@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use crate::shell::redact::Word;
+use crate::shell::written::Word;
 use crate::util::secrets;
 
 /// Where among a program's arguments a credential is.

@@ -1,6 +1,6 @@
 //! Programs that create, change and delete files in place.
 //!
-//! Those that copy or move files are in `copying.rs`.
+//! Those that copy or move files are in `copying/`.
 
 use std::path::{Path, PathBuf};
 

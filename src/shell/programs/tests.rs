@@ -77,7 +77,7 @@ fn verb(kind: &WriteKind) -> &'static str {
 
 fn name(target: &Target) -> String {
     match target {
-        Target::Found(find) => format!("files found in {}", relative(&find.roots[0].1)),
+        Target::Found(find) => format!("files found in {}", relative(&find.roots[0].path)),
         Target::Unknown { .. } => "unknown".into(),
         _ => {
             let names = target.paths().iter().map(|path| relative(path));

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{is_base64_byte, is_mixed};
+use super::bytes::{is_base64_byte, is_mixed};
 
 const DASHES: &str = "-----";
 const LONGEST_LABEL: usize = 40;

@@ -4,6 +4,7 @@
 //! somebody works from. [`suspects`] is generous, because it serves text that is only stored and
 //! shown again. Neither knows any program's options.
 
+mod bytes;
 mod files;
 mod keys;
 mod names;
@@ -39,28 +40,6 @@ pub fn excerpt(text: &str, max: usize) -> String {
     // Masking shortens the text, so more than `max` characters may come into view.
     let start = &text[..text.floor_char_boundary(4 * max + 400)];
     super::text::excerpt(&mask(start, &suspects(start)), max)
-}
-
-/// Where the run of bytes that starts at `start` and all `belong` ends.
-fn end_of_run(text: &str, start: usize, belong: impl Fn(u8) -> bool) -> usize {
-    let run = text.as_bytes()[start..].iter();
-    start + run.take_while(|&&byte| belong(byte)).count()
-}
-
-/// Whether a byte can be part of a name or a token.
-fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
-}
-
-fn is_base64_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
-}
-
-/// Whether `text` has capitals, small letters and digits, which no hexadecimal hash has.
-fn is_mixed(text: &str) -> bool {
-    text.bytes().any(|byte| byte.is_ascii_uppercase())
-        && text.bytes().any(|byte| byte.is_ascii_lowercase())
-        && text.bytes().any(|byte| byte.is_ascii_digit())
 }
 
 #[cfg(test)]

@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
-use super::names::{Secrecy, secrecy};
-use super::{end_of_run, find, is_mixed, is_placeholder, is_word_byte, looks_random};
+use super::bytes::{end_of_run, is_mixed, is_word_byte};
+use super::names::{Secrecy, is_placeholder, looks_random, secrecy};
+use super::tokens::find;
 
 /// The word before the credential in an `Authorization` header.
 const SCHEMES: &[&str] = &["Basic ", "Bearer ", "Digest ", "token "];

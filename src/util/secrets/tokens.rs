@@ -4,7 +4,9 @@
 
 use std::ops::Range;
 
-use super::{end_of_run, is_base64_byte, is_mixed, is_placeholder, is_word_byte, keys};
+use super::bytes::{end_of_run, is_base64_byte, is_mixed, is_word_byte};
+use super::keys;
+use super::names::is_placeholder;
 
 /// A kind of token: how it starts, and how many characters follow at least.
 struct Token {

@@ -12,10 +12,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
-use super::answer::{self, Answer, Failure};
 use super::config;
 use super::repository::Repository;
 use crate::util::paths;
+use crate::workspace::git_answer::{self, Answer, Failure};
 use crate::workspace::{files, process, refs};
 
 /// How long git may take over all the questions about one call.
@@ -130,7 +130,7 @@ impl Repository<'_> {
 
     fn run(&self, dir: &Path, overrides: &[String], args: &[OsString], input: &[u8]) -> Answer {
         let output = self.run_in_time(dir, overrides, args, input);
-        answer::from_output(output.map_err(|error| failure_to_run(&error))?)
+        git_answer::from_output(output.map_err(|error| failure_to_run(&error))?)
     }
 
     fn run_in_time(

@@ -8,9 +8,9 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use super::answer::Failure;
 use super::folders::GitFolders;
 use crate::workspace::files;
+use crate::workspace::git_answer::Failure;
 
 /// The arguments that make git print what [`overrides`] reads.
 pub const LIST: [&str; 4] = ["config", "--list", "--show-scope", "-z"];

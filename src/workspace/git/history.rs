@@ -16,6 +16,14 @@ const USUAL_DEFAULT_BRANCHES: &[&str] = &["main", "master", "trunk", "develop"];
 /// The options of `git log` that stand for every name that keeps a commit alive.
 const ALL_NAMES: [&str; 3] = ["--branches", "--remotes", "--tags"];
 
+/// A committed change to one file, which a reset would take off its only branch.
+#[derive(Debug)]
+pub struct RewoundChange {
+    /// The hash of the commit on top of which it was made.
+    pub parent: String,
+    pub path: PathBuf,
+}
+
 /// Commits that only one name holds: a stash entry or a branch.
 #[derive(Clone, Debug)]
 pub struct Commits {
@@ -146,9 +154,7 @@ impl Repository<'_> {
     }
 
     /// The changes that a reset to `target` would take off their only branch, in the latest 20 commits.
-    ///
-    /// Each is the hash of the commit on top of which it was made, and the file that it changed.
-    pub fn only_beyond(&self, target: &str) -> Vec<(String, PathBuf)> {
+    pub fn only_beyond(&self, target: &str) -> Vec<RewoundChange> {
         let (Some(branch), Some(target)) = (self.branch(), self.commit(target)) else {
             return Vec::new();
         };
@@ -160,8 +166,11 @@ impl Repository<'_> {
 
         let mut changes = Vec::new();
         for (commit, parent) in log.lines().filter_map(|line| line.split_once(' ')) {
-            for file in self.changed_between(parent, commit) {
-                changes.push((parent.to_owned(), file));
+            for path in self.changed_between(parent, commit) {
+                changes.push(RewoundChange {
+                    parent: parent.to_owned(),
+                    path,
+                });
             }
         }
         changes

@@ -4,12 +4,11 @@
 //! `status` (the work tree and the index), `history` (branches and commits), `stash`, `submodules`,
 //! `affected` (the files that a git command would change), and `inventory` (for the change journal).
 //! All of them go through `command`, which starts git so that it runs nothing on the repository's
-//! behalf; `config` finds what must be switched off for that. `answer` tells a failure from a no.
+//! behalf; `config` finds what must be switched off for that.
 //!
-//! `exclude` and `pathspec` start no process.
+//! `../git_answer.rs` tells a failure from a no. `exclude` and `pathspec` start no process.
 
 mod affected;
-mod answer;
 mod command;
 mod config;
 mod exclude;
@@ -22,9 +21,8 @@ mod stash;
 mod status;
 mod submodules;
 
-pub use answer::Answer;
 pub use exclude::ExcludeFile;
-pub use history::Commits;
+pub use history::{Commits, RewoundChange};
 pub use inventory::{Blob, CommittedChange, RecentCommit, TrackedFile};
 pub use pathspec::covers;
 pub use repository::Repository;

@@ -44,8 +44,8 @@ fn listing(call: &mut Invocation, args: &Args) -> Option<Stream> {
 fn entries_here(call: &mut Invocation, args: &Args) -> Option<Target> {
     let mut roots = resolve_roots(call.interpreter, &[Value::known(".")])?;
     // Unlike `find`, it prints no `./` before a name.
-    for (written, _) in &mut roots {
-        written.clear();
+    for root in &mut roots {
+        root.written.clear();
     }
     let is_shown = if args.has(SHOW_HIDDEN_OPTIONS) {
         FindTest::True

@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use crate::shell::interpreter::{Context, Interpreter, Ran};
+use crate::shell::scope::Placeholder;
 use crate::shell::value::{Stream, Value};
 
 pub const PLACEHOLDER: &str = "{}";
@@ -43,7 +44,10 @@ fn fill_in(
     }
     // An item that stands for many files cannot be pasted in as text. The shell remembers it
     // instead, so that it is also found inside a script: `-exec sh -c 'rm {}' \;`.
-    interpreter.scope.settings.placeholder = Some(Rc::new((placeholder.to_owned(), item)));
+    interpreter.scope.settings.placeholder = Some(Rc::new(Placeholder {
+        token: placeholder.to_owned(),
+        item,
+    }));
     let filled = command
         .iter()
         .map(|word| interpreter.fill_placeholder(word.clone()));

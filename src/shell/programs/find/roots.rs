@@ -1,16 +1,11 @@
 //! The folders at which a search for files starts.
 
-use std::path::PathBuf;
-
+use crate::model::FindRoot;
 use crate::shell::interpreter::Interpreter;
 use crate::shell::value::Value;
 
-/// Each starting point as it is written and as it resolves, for [`crate::model::Find::roots`].
-/// `None` if one of them is unknown.
-pub fn resolve_roots(
-    interpreter: &mut Interpreter,
-    words: &[Value],
-) -> Option<Vec<(String, PathBuf)>> {
+/// The starting points that `words` name. `None` if one of them is unknown.
+pub fn resolve_roots(interpreter: &mut Interpreter, words: &[Value]) -> Option<Vec<FindRoot>> {
     let expanded: Vec<Value> = words
         .iter()
         .flat_map(|word| interpreter.spell_out(word))
@@ -18,7 +13,10 @@ pub fn resolve_roots(
     let mut roots = Vec::new();
     for root in expanded {
         let path = interpreter.path(&root)?;
-        roots.push((root.text, path));
+        roots.push(FindRoot {
+            written: root.text,
+            path,
+        });
     }
     Some(roots)
 }

@@ -32,8 +32,8 @@ pub fn piped(call: &mut Invocation, lines: Lines, view: View) -> Stream {
         return stream;
     }
     let is_single_read = stream.content.len() == 1 && stream.text.is_empty();
-    for (index, carried_as) in &mut stream.content {
-        if let EffectKind::Read(read) = &mut call.interpreter.effects.list[*index].kind {
+    for carried in &mut stream.content {
+        if let EffectKind::Read(read) = &mut call.interpreter.effects.list[carried.effect].kind {
             // The stream's line numbers are a file's only if the stream holds nothing else.
             let is_one_file = is_single_read && matches!(read.target, Target::Path(_));
             read.lines = if is_one_file || lines == Lines::All {
@@ -42,8 +42,8 @@ pub fn piped(call: &mut Invocation, lines: Lines, view: View) -> Stream {
                 Lines::Some
             };
         }
-        if *carried_as == View::Shown {
-            *carried_as = view;
+        if carried.form == View::Shown {
+            carried.form = view;
         }
     }
     // A file that lists names would be read whole to learn them, but only a part of it is left.

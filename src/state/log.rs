@@ -1,4 +1,6 @@
-//! The journal: a [`Line`] for every decision, from which `log`, `stats` and `report` answer.
+//! The log: a [`Line`] for every decision, from which `log`, `stats` and `report` answer.
+//!
+//! Its table is named `journal`, but has nothing to do with the change journal in `changes/`.
 //!
 //! What every line has is in columns. What only some have is JSON in the `details` column, because
 //! each further column costs every hook a little. The `message` column is that of format 1, and is
