@@ -59,7 +59,7 @@ fn check_aftermath(cx: &Context) -> Option<Finding> {
             .as_ref()
             .is_some_and(|allowed| !allowed.matches(&place));
         files.deny_write.matches(&place)
-            || is_unlisted && !plans::is_plan_in_progress(cx, &change.path)
+            || (is_unlisted && !plans::is_plan_in_progress(cx, &change.path))
     })?;
     Some(Finding::note(
         format!(

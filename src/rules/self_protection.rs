@@ -107,7 +107,7 @@ fn check_aftermath(cx: &Context) -> Option<Finding> {
     let settings = settings_files(cx);
     let overstep = aftermath::overstep(cx, |change| {
         is_policy_file(cx, &change.path)
-            || settings.contains(&change.path) && has_harmed_hooks(cx, change)
+            || (settings.contains(&change.path) && has_harmed_hooks(cx, change))
     })?;
     let files = cx.show_all(&overstep.files);
     let undo = overstep.undo_command();

@@ -244,7 +244,7 @@ impl Syntax {
     }
 
     fn is_option(&self, word: &str, option: &str) -> bool {
-        if word == option || self.ignores_values && word.split('=').next() == Some(option) {
+        if word == option || (self.ignores_values && word.split('=').next() == Some(option)) {
             return true;
         }
         match option.strip_prefix('-') {

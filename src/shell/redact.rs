@@ -75,7 +75,8 @@ fn is_reference(value: &str) -> bool {
     let password = value
         .split_once(':')
         .map_or(value, |(_, password)| password);
-    secrets::is_placeholder(value) || password.starts_with('$') && secrets::is_placeholder(password)
+    secrets::is_placeholder(value)
+        || (password.starts_with('$') && secrets::is_placeholder(password))
 }
 
 /// If a credential is given as `$NAME`, the value in an earlier `NAME=value`.
@@ -100,7 +101,7 @@ fn find_in_script(text: &str, script: Range<usize>, depth: usize, found: &mut Ve
     // From the last command back, so that a pipeline's end is known before what feeds it.
     for command in commands.iter().rev() {
         feeds_secret =
-            feeds_secret && command.is_piped || credentials::takes_secret_input(&command.words);
+            (feeds_secret && command.is_piped) || credentials::takes_secret_input(&command.words);
         if feeds_secret {
             found.extend(credentials::printed(&command.words));
             found.extend(inline_input(text, &command.words));

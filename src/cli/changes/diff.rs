@@ -75,7 +75,7 @@ impl<'a> Differ<'a> {
         let files = &self.policy.files;
         let place = self.workspace.place(path);
         let is_secret = secrets::is_secret_file(path) || files.secret.matches(&place);
-        is_secret && !files.not_secret.matches(&place)
+        (is_secret && !files.not_secret.matches(&place))
             || files.deny_read.matches(&place)
             || files
                 .read

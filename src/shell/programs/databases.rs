@@ -223,7 +223,7 @@ fn execute(call: &mut Invocation, statements: &Statements) {
     let reads_stdin = statements.given.is_empty();
     if reads_stdin && !stdin.text.is_empty() {
         call.interpreter.emit(EffectKind::Sql(Some(stdin.text)));
-    } else if statements.more_in_file || reads_stdin && stdin.unknown {
+    } else if statements.more_in_file || (reads_stdin && stdin.unknown) {
         call.interpreter.emit(EffectKind::Sql(None));
     }
 }

@@ -142,7 +142,7 @@ fn permissions(call: &mut Invocation) {
     let args = call.args(&[]);
     // The first operand is the mode or the owner, unless an option gives it, as in `chmod -x`.
     let mode_is_option =
-        args.has(&["--reference"]) || call.name == "chmod" && args.has(&["-r", "-w", "-x"]);
+        args.has(&["--reference"]) || (call.name == "chmod" && args.has(&["-r", "-w", "-x"]));
     let first_file = if mode_is_option { 0 } else { 1 };
     let recursive = args.has(&["-R", "--recursive"]);
     for file in args.operands_from(first_file) {

@@ -173,7 +173,7 @@ fn is_signal_name(word: &str) -> bool {
 /// Whether it takes all processes of a user who may be the agent's own.
 fn selects_every_process(args: &Args) -> bool {
     const USER: &[&str] = &["-u", "-U", "--user"];
-    let any_name = args.operands.is_empty() && args.has(USER) || args.has_operand(ANY_PROCESS);
+    let any_name = (args.operands.is_empty() && args.has(USER)) || args.has_operand(ANY_PROCESS);
     let user = args.value(USER);
     any_name && user.is_none_or(|user| user.unknown || user.text == "root")
 }

@@ -95,7 +95,7 @@ pub fn secrecy(name: &str) -> Secrecy {
     let Some((last, earlier)) = words.split_last() else {
         return Secrecy::Plain;
     };
-    if DESCRIPTIONS.contains(last) || name.starts_with('-') && SWITCHES.contains(&words[0]) {
+    if DESCRIPTIONS.contains(last) || (name.starts_with('-') && SWITCHES.contains(&words[0])) {
         return Secrecy::Plain;
     }
     let is_variable = !earlier.is_empty() && !name.bytes().any(|byte| byte.is_ascii_lowercase());
@@ -108,13 +108,13 @@ pub fn secrecy(name: &str) -> Secrecy {
     let mentions_secret = earlier.iter().any(|word| is_secret_word(word));
     if is_secret_word(last)
         || is_secret_key
-        || is_short_word && name.len() > last.len()
-        || mentions_secret && is_variable
+        || (is_short_word && name.len() > last.len())
+        || (mentions_secret && is_variable)
     {
         return Secrecy::Secret;
     }
     // In `token.rs:12` the name is that of a file.
-    if is_short_word || DOUBTFUL_WORDS.contains(last) || mentions_secret && !name.contains('.') {
+    if is_short_word || DOUBTFUL_WORDS.contains(last) || (mentions_secret && !name.contains('.')) {
         return Secrecy::Doubtful;
     }
     Secrecy::Plain

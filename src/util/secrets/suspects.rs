@@ -74,7 +74,7 @@ fn is_credential(text: &str, place: &Range<usize>, secrecy: Secrecy) -> bool {
     if is_placeholder(value) || is_path || is_call {
         return false;
     }
-    secrecy != Secrecy::Doubtful || looks_random(value) && !value.contains(' ')
+    secrecy != Secrecy::Doubtful || (looks_random(value) && !value.contains(' '))
 }
 
 /// The value in `name=value`, `"name": "value"` or `--name value`.
@@ -104,7 +104,7 @@ fn value_of(text: &str, name: &Range<usize>) -> Option<Range<usize>> {
     }
     let start = skip_scheme(text, start);
     let is_quoted_pair = text[..name.start].ends_with(['"', '\'']) && after_name == name.end;
-    if is_quoted_pair || sign == ":" && is_header(&text[name.clone()]) {
+    if is_quoted_pair || (sign == ":" && is_header(&text[name.clone()])) {
         // `'Cookie: a=1; b=2'` and `"password=two words"` go on to the end of their string.
         return Some(start..end_of_run(text, start, |byte| !b"\"'`\\\n&".contains(&byte)));
     }
@@ -125,9 +125,9 @@ fn value_after_keyword(text: &str, word: &Range<usize>) -> Option<Range<usize>> 
     let keyword = &text[word.clone()];
     let before = text[..word.start].trim_end();
     let is_sql = keyword == "PASSWORD"
-        || keyword == "password" && (ends_with(before, "with") || ends_with(before, "encrypted"))
-        || keyword.eq_ignore_ascii_case("by") && ends_with(before, "identified");
-    (keyword == "Bearer" || is_sql && quote_at(text, start).is_some())
+        || (keyword == "password" && (ends_with(before, "with") || ends_with(before, "encrypted")))
+        || (keyword.eq_ignore_ascii_case("by") && ends_with(before, "identified"));
+    (keyword == "Bearer" || (is_sql && quote_at(text, start).is_some()))
         .then(|| value_at(text, start))
 }
 
@@ -202,7 +202,7 @@ fn is_generated(word: &str) -> bool {
     word.split(['-', '_', '.']).any(|part| {
         let switches = part.as_bytes().windows(2).filter(|pair| {
             pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
-                || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
+                || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
         });
         part.len() >= 24 && is_mixed(part) && switches.count() * 3 > part.len()
     })

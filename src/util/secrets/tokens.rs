@@ -109,7 +109,7 @@ fn is_token(word: &str) -> bool {
 fn is_no_word(part: &str) -> bool {
     let capitals = part.bytes().filter(u8::is_ascii_uppercase).count();
     let is_odd = capitals > part.len() / 4 || part.bytes().any(|byte| byte.is_ascii_digit());
-    part.len() > 20 || part.len() >= 12 && is_odd
+    part.len() > 20 || (part.len() >= 12 && is_odd)
 }
 
 fn is_aws_key_id(word: &str) -> bool {
