@@ -50,6 +50,9 @@ impl Reach {
         for kind in effects.kinds() {
             reach.add(kind, workspace);
         }
+        if effects.may_change_more || effects.past_limit.is_some() {
+            reach.make_opaque();
+        }
         reach
     }
 
@@ -79,6 +82,7 @@ impl Reach {
                     self.run_anything_in(dir);
                 }
             }
+            EffectKind::RemoteWrite(_) => self.make_opaque(),
             EffectKind::Run(run) => self.goes_on |= run.detached,
             _ => {}
         }

@@ -24,6 +24,9 @@ pub struct Effects {
     pub end_dir: Option<PathBuf>,
     /// Why the command was not read to its end, if it was not. The text completes "The command …".
     pub past_limit: Option<String>,
+    /// It may change files that no effect names, even if no run is opaque. Rules judge what is listed,
+    /// but the change journal must look at the whole tree.
+    pub may_change_more: bool,
 }
 
 impl Effects {

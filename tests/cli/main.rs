@@ -38,3 +38,4 @@ mod stats;
 mod stays_on;
 mod subcommands;
 mod trust;
+mod unlisted_changes;

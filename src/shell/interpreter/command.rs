@@ -51,6 +51,7 @@ impl Interpreter<'_> {
             if self.context.forked && !self.context.conditional && arguments.is_empty() {
                 self.ruin("start a fork bomb");
             }
+            self.effects.may_change_more = true;
             return Ran::default();
         }
         let outer_arguments = self.scope.values(ARGUMENTS).unwrap_or_default();

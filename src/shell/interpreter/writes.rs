@@ -27,6 +27,7 @@ impl Interpreter<'_> {
             return;
         }
         self.note_if_remote(file);
+        self.note_if_unsure(file);
         if let Some(target) = self.target(file) {
             self.write_target(self.through_links(target), kind.clone());
         }
@@ -83,6 +84,7 @@ impl Interpreter<'_> {
     /// Notes that `file` is deleted. A folder is deleted only if `recursive` is set.
     pub fn delete(&mut self, file: &Value, recursive: bool) {
         self.note_if_remote(file);
+        self.note_if_unsure(file);
         if self.context.remote && recursive {
             let path = paths::normalize(Path::new(file.text.trim_end_matches('*')));
             if paths::is_system_tree(&path) {
@@ -109,6 +111,21 @@ impl Interpreter<'_> {
     fn note_if_remote(&mut self, file: &Value) {
         if self.context.remote && !is_stream(&file.text) {
             self.emit(EffectKind::RemoteWrite(file.text.clone()));
+        }
+    }
+
+    /// For a file that is moved or moved to. No effect can say so unless its path is known.
+    pub fn note_if_unresolved(&mut self, file: &Value) {
+        self.note_if_unsure(file);
+        if self.path(file).is_none() {
+            self.effects.may_change_more = true;
+        }
+    }
+
+    /// A name may be another than we think: after a branch, or in a later lap of a loop.
+    fn note_if_unsure(&mut self, file: &Value) {
+        if (file.unsure || self.context.looping) && !is_stream(&file.text) {
+            self.effects.may_change_more = true;
         }
     }
 

@@ -76,6 +76,10 @@ fn seen_from(dir: &Value, member: &Value) -> Value {
 
 /// `zip ARCHIVE FILE…` adds to an archive that exists, and does not replace it.
 fn zip(call: &mut Invocation, args: &Args) {
+    // It adds `.zip` to a name that has no extension.
+    if !args.operand(0).ends_with(".zip") {
+        call.may_change_more();
+    }
     pack(
         call,
         args.operands.first(),
@@ -126,6 +130,9 @@ fn compress_in_place(call: &mut Invocation, args: &Args) {
         same_as_name => same_as_name,
     };
     let overwrite = replace_if(args.has(&["-f", "--force"]));
+    for file in &args.operands {
+        call.interpreter.note_if_unresolved(file);
+    }
     for from in all_paths(call, &args.operands) {
         let to = from.with_added_extension(extension);
         move_file(call.interpreter, from, to, overwrite.clone());

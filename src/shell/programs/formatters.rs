@@ -70,6 +70,9 @@ const FORMATTERS: &[Pattern] = &[
         .unless(&["--diff"])
         .example("ruff check --fix src"),
     Pattern::of(&["pyupgrade"]).example("pyupgrade src"),
+    Pattern::of(&["autopep8"])
+        .with(IN_PLACE)
+        .example("autopep8 -i src"),
     Pattern::of(&["autoflake"])
         .with(IN_PLACE)
         .example("autoflake -i src"),
@@ -277,7 +280,7 @@ fn reformats(run: &Run) -> bool {
 
 /// Whether a known formatter writes. `None` for any other program.
 fn known_formatter_writes(run: &Run) -> Option<bool> {
-    // Some carry their version, as `clang-format-18` does.
+    // Some carry their version, as `clang-format-18` does, but the digit of `autopep8` is none.
     let program = run
         .program
         .trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
@@ -287,7 +290,10 @@ fn known_formatter_writes(run: &Run) -> Option<bool> {
     }
     let formatter = FORMATTERS
         .iter()
-        .find(|row| row.programs.contains(&program) && row.operands_match(run, &SYNTAX))?;
+        .filter(|row| {
+            row.programs.contains(&program) || row.programs.contains(&run.program.as_str())
+        })
+        .find(|row| row.operands_match(run, &SYNTAX))?;
     if formatter.with.is_empty() && only_prints(run) {
         return Some(false);
     }

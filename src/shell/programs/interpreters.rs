@@ -7,6 +7,8 @@ use super::behavior::CHANGE;
 use super::inline::read_inline_code;
 use super::invocation::{Invocation, script_of};
 use super::row::Program;
+use super::script_text::script_text;
+use super::viewers::keep_backups;
 use crate::model::{FileKind, Lines, Nature, View};
 use crate::shell::args::Args;
 use crate::shell::value::{Stream, Value};
@@ -77,6 +79,10 @@ pub fn shell_on_stdin(call: &mut Invocation) {
     let script = script_on_stdin(call);
     if script.text.is_empty() {
         return;
+    }
+    // Files are fed to the shell along with the text that we know.
+    if !script.content.is_empty() {
+        call.may_change_more();
     }
     call.is_wrapper();
     call.starts(|interpreter, stdin| script_of(interpreter, &Value::known(script.text), stdin));
@@ -206,10 +212,15 @@ fn perl(call: &mut Invocation) {
     const LINE_LOOP_OPTIONS: &[&str] = &["-p", "-n"];
 
     let args = call.args(OPTIONS_WITH_VALUE);
-    if call.words.iter().any(is_in_place_option) {
+    if let Some(suffix) = call.words.iter().find_map(in_place_suffix) {
         call.run().nature = Nature::Transparent;
+        let is_all_inline = args.has(CODE_OPTIONS) && !args.has(&["-M", "-r"]);
+        if !is_all_inline || !args.values(CODE_OPTIONS).all(only_edits_text) {
+            call.may_change_more();
+        }
         // Without `-e`, the first operand is the script.
         let first_file = if args.has(CODE_OPTIONS) { 0 } else { 1 };
+        keep_backups(call, args.operands_from(first_file), suffix);
         for file in args.operands_from(first_file) {
             call.interpreter.write(file, CHANGE);
         }
@@ -224,15 +235,47 @@ fn perl(call: &mut Invocation) {
     }
 }
 
-/// `-i`, alone or after options that take no value: `-pi.bak`, `-0777pi`. An `i` after any other
-/// letter is part of a value, as in `-Mstrict`.
-fn is_in_place_option(word: &Value) -> bool {
+/// Whether a one-liner has none of the words with which Perl and Ruby reach files and programs.
+fn only_edits_text(code: &Value) -> bool {
+    const FAR_REACHING_WORDS: &[&str] = &[
+        "system",
+        "exec",
+        "qx",
+        "spawn",
+        "open",
+        "sysopen",
+        "unlink",
+        "rename",
+        "truncate",
+        "link",
+        "symlink",
+        "chmod",
+        "eval",
+        "do",
+        "use",
+        "require",
+        "File",
+        "FileUtils",
+        "IO",
+        "Dir",
+    ];
+
+    let Some(code) = script_text(code) else {
+        return false;
+    };
+    let mut words = code.split(|c: char| !c.is_alphanumeric());
+    !code.contains('`') && !words.any(|word| FAR_REACHING_WORDS.contains(&word))
+}
+
+/// The suffix for backups, if the word has `-i` alone or after options that take no value: `-pi.bak`,
+/// `-0777pi`. An `i` after any other letter is part of a value, as in `-Mstrict`.
+fn in_place_suffix(word: &Value) -> Option<&str> {
     const LETTERS_WITHOUT_VALUE: [char; 7] = ['p', 'n', 'l', 'a', 'w', '0', '7'];
 
     let letters = word.text.strip_prefix('-').unwrap_or_default();
     letters
         .trim_start_matches(LETTERS_WITHOUT_VALUE)
-        .starts_with('i')
+        .strip_prefix('i')
 }
 
 /// PHP, PowerShell and Lua. We pass over code or a file that is given by an option.

@@ -131,6 +131,16 @@ impl<'r, 'a> Invocation<'r, 'a> {
         });
     }
 
+    /// Marks this run as one that may do anything.
+    pub fn is_opaque(&mut self) {
+        self.run().nature = Nature::Opaque;
+    }
+
+    /// Notes that it may change files that its effects do not name.
+    pub fn may_change_more(&mut self) {
+        self.interpreter.effects.may_change_more = true;
+    }
+
     /// Marks this program as one that does nothing but start others.
     pub fn is_wrapper(&mut self) {
         let run = self.run();

@@ -3,7 +3,7 @@
 use super::families::{plain_name, row_named};
 use super::invocation::{Invocation, describe};
 use super::row::Program;
-use super::{databases, declared, formatters, irreversible, roles};
+use super::{databases, declared, formatters, irreversible, roles, unlisted};
 use crate::model::{EffectKind, Nature};
 use crate::shell::interpreter::{Context, Interpreter, Ran};
 use crate::shell::value::{Stream, Value};
@@ -17,7 +17,8 @@ pub fn invoke(
 ) -> Ran {
     let mut run = describe(interpreter, program, words);
     let name = plain_name(&run.program).to_owned();
-    let row = row_named(&name);
+    let is_script = is_projects_own(program);
+    let row = row_named(&name).filter(|row| !(is_script && row.nature == Nature::Builtin));
     run.nature = row.map_or(Nature::Opaque, |row| row.nature);
     if only_asks(words) && run.nature != Nature::Builtin {
         run.nature = Nature::Transparent;
@@ -30,9 +31,18 @@ pub fn invoke(
     interpreter.within(context, |interpreter| {
         let mut call = Invocation::new(interpreter, index, &name, words, stdin);
         call.executes(program);
-        read(&mut call, row);
+        read(&mut call, row, is_script);
         call.ran
     })
+}
+
+/// Whether the path is not one where programs are installed. `scripts/test` and `./install` then
+/// share only their names with the programs that we know.
+fn is_projects_own(program: &Value) -> bool {
+    let Some((folder, _name)) = program.text.rsplit_once('/') else {
+        return false;
+    };
+    !folder.ends_with("bin") || matches!(folder, "bin" | "./bin")
 }
 
 /// Whether the only argument asks the program about itself, which then does nothing else.
@@ -40,8 +50,12 @@ fn only_asks(words: &[Value]) -> bool {
     matches!(words, [only] if matches!(only.text.as_str(), "--help" | "--version"))
 }
 
-fn read(call: &mut Invocation, row: Option<&Program>) {
+fn read(call: &mut Invocation, row: Option<&Program>, is_script: bool) {
     if only_asks(call.words) {
+        // A script need not look at its arguments.
+        if is_script {
+            call.may_change_more();
+        }
         roles::assign(call.run());
         return;
     }
@@ -49,6 +63,10 @@ fn read(call: &mut Invocation, row: Option<&Program>) {
     if let Some(row) = row {
         row.read(call);
     }
+    if is_script {
+        call.is_opaque();
+    }
+    unlisted::recognize(call);
     formatters::recognize(call);
     databases::recognize(call);
     irreversible::recognize(call);

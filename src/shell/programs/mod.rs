@@ -37,11 +37,13 @@ mod packages;
 mod remote;
 pub mod roles;
 mod row;
+mod script_text;
 pub mod search_filters;
 mod system;
 #[cfg(test)]
 mod tests;
 pub mod toolchain;
+mod unlisted;
 mod viewers;
 mod wrappers;
 

@@ -105,7 +105,7 @@ pub const PROGRAMS: &[Program] = &[
 fn sudo(call: &mut Invocation) {
     let args = call.leading(SUDO_VALUED);
     // These list, renew or drop permissions.
-    if args.has(&["-l", "-v", "-k"]) {
+    if args.has(&["-l", "-v"]) || (args.has(&["-k"]) && args.operands.is_empty()) {
         return;
     }
     if args.operands.is_empty() && args.has(&["-s", "-i"]) {

@@ -69,6 +69,10 @@ pub fn source(call: &mut Invocation) {
     }
     if only_sets_variables(file) {
         call.run().nature = Nature::Transparent;
+        // Tools write `activate`, but people write the others, and may put any command there.
+        if !file.text.ends_with("activate") {
+            call.may_change_more();
+        }
     }
 }
 

@@ -51,6 +51,9 @@ pub fn move_all(interpreter: &mut Interpreter, args: &Args) {
         interpreter.delete(source, true);
         return;
     }
+    for file in &args.operands {
+        interpreter.note_if_unresolved(file);
+    }
     for Transfer { from, to } in transfers(interpreter, args) {
         move_file(interpreter, from, to, overwrite_kind(args));
     }
@@ -102,12 +105,24 @@ fn copy_all(call: &mut Invocation, args: &Args) {
     }
 }
 
-/// `ln TARGET LINK`. If `LINK` is a folder, the link is made inside it.
+/// `ln TARGET… LINK`. If `LINK` is a folder, the links are made inside it. It defaults to `.`.
 pub fn ln(call: &mut Invocation) {
     let args = call.args(OPTIONS_WITH_VALUE);
-    let [target, link] = args.operands.as_slice() else {
-        return;
+    let here = Value::known(".");
+    let folder = args.value(&["-t", "--target-directory"]);
+    let (link, targets) = match (folder, args.operands.as_slice()) {
+        (Some(folder), targets) => (folder, targets),
+        (None, targets @ ([] | [_])) => (&here, targets),
+        (None, [targets @ .., link]) => (link, targets),
     };
+    for word in targets {
+        for target in call.interpreter.spell_out(word) {
+            make_link(call, &args, &target, link);
+        }
+    }
+}
+
+fn make_link(call: &mut Invocation, args: &Args, target: &Value, link: &Value) {
     let Some(mut path) = call.interpreter.path(link) else {
         call.interpreter.write(link, &WriteKind::Create);
         return;
@@ -120,6 +135,7 @@ pub fn ln(call: &mut Invocation) {
         path = disk
             .follow(&path)
             .join(paths::name(Path::new(&target.text)));
+        call.interpreter.note_if_unresolved(target);
     }
     let replaces = args.has(&["-f", "--force"]) && !args.has(&["-b", "--backup"]);
     call.interpreter
@@ -155,6 +171,7 @@ fn transfers(interpreter: &mut Interpreter, args: &Args) -> Vec<Transfer> {
         interpreter.write(destination, &WriteKind::Replace);
         return Vec::new();
     };
+    interpreter.note_if_unresolved(destination);
     let goes_into_folder = !args.has(&["-T", "--no-target-directory"])
         && (target_directory.is_some()
             || sources.len() > 1
@@ -165,6 +182,7 @@ fn transfers(interpreter: &mut Interpreter, args: &Args) -> Vec<Transfer> {
     for source in sources {
         let found = interpreter.paths(source);
         let is_unresolved = found.is_empty() && source.pattern.is_none() && source.names.is_none();
+        interpreter.effects.may_change_more |= source.unsure;
         if is_unresolved {
             interpreter.write_target(Target::Path(to.clone()), replace_if(!goes_into_folder));
         }

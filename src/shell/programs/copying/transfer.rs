@@ -85,7 +85,9 @@ fn merge_folders(interpreter: &mut Interpreter, from: &Path, to: &Path, options:
     for name in names.iter().filter(|name| options.filter.admits(name)) {
         let source = from.join(name);
         // Following a link could lead round in a circle.
-        if interpreter.disk.kind(&source) != Some(FileKind::Link) {
+        if interpreter.disk.kind(&source) == Some(FileKind::Link) {
+            interpreter.effects.may_change_more = true;
+        } else {
             copy(interpreter, &source, &to.join(name), options);
         }
     }

@@ -36,6 +36,10 @@ pub fn find(call: &mut Invocation) {
         let Some(selection) = expression::parse(call.interpreter, expression, position) else {
             break;
         };
+        let is_partly_read = position + 1 == MAX_ACTIONS || (roots.is_none() && starts.len() > 1);
+        if is_partly_read && !matches!(selection.action, Action::Print) {
+            call.may_change_more();
+        }
         let found = match &roots {
             Some(roots) => Value::each_of(Target::Found(Rc::new(Find {
                 roots: roots.clone(),

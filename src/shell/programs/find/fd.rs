@@ -37,6 +37,9 @@ pub fn fd(call: &mut Invocation) {
         dirs => dirs,
     };
     let Some(roots) = resolve_roots(call.interpreter, dirs) else {
+        if exec_at.is_some() {
+            call.is_opaque();
+        }
         return;
     };
     let max_depth = args

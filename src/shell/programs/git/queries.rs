@@ -47,6 +47,16 @@ const OPTIONS_WITH_VALUE: &[&str] = &["-e", "-L", "-A", "-B", "-C", "-m", "--out
 /// With these, the operands of `branch` and `tag` choose what to list, and create nothing.
 const LISTING_OPTIONS: &[&str] = &["-l", "--list", "--contains", "--merged", "--no-merged"];
 
+/// With these, `branch` and `config` change something although they have too few operands for that.
+const BRANCH_CHANGING_OPTIONS: &[&str] = &[
+    "-u",
+    "--set-upstream-to",
+    "--unset-upstream",
+    "--edit-description",
+];
+const CONFIG_CHANGING_OPTIONS: &[&str] =
+    &["--unset", "--unset-all", "--remove-section", "-e", "--edit"];
+
 /// With these, `diff` and `log` do not print the changed lines.
 const SUMMARY_OPTIONS: &[&str] = &["--stat", "--numstat", "--name-status", "-q", "--quiet"];
 
@@ -87,16 +97,20 @@ fn is_read_only_form(subcommand: &str, words: &[Value]) -> bool {
     let args = Args::parse(words, options_with_value);
     let verb = args.operand(0);
     match subcommand {
+        "branch" if args.has(BRANCH_CHANGING_OPTIONS) => false,
+        // In `stash -m list` and `stash -- list`, the word is no subcommand.
+        "stash" if words.first().is_some_and(|word| word.text != verb) => false,
+        "config" if verb == "edit" => false,
         "branch" | "tag" => args.operands.is_empty() || args.has(LISTING_OPTIONS),
         "stash" | "worktree" | "submodule" => matches!(verb, "list" | "show" | "status"),
         "remote" => args.operands.is_empty() || matches!(verb, "show" | "get-url"),
-        "reflog" => !matches!(verb, "expire" | "delete"),
+        "reflog" => !matches!(verb, "expire" | "delete" | "drop"),
         // `config KEY` prints a setting, and `config KEY VALUE` sets it.
-        "config" => {
-            args.operands.len() < 2 && !args.has(&["--unset", "--unset-all", "-e", "--edit"])
-        }
+        "config" => args.operands.len() < 2 && !args.has(CONFIG_CHANGING_OPTIONS),
         "clean" | "rm" | "mv" | "add" | "push" => args.has(&["-n", "--dry-run"]),
-        "apply" => args.has(&["--check", "--stat"]),
+        "apply" => {
+            args.has(&["--check", "--stat", "--numstat", "--summary"]) && !args.has(&["--apply"])
+        }
         _ => false,
     }
 }

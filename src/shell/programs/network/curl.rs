@@ -4,6 +4,7 @@ use super::github;
 use super::request::{Intent, in_folder, is_stdout, request, saved_as, upload, upload_substituted};
 use crate::model::{Lines, View, WriteKind};
 use crate::shell::args::Args;
+use crate::shell::programs::behavior::CHANGE;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::value::Value;
 
@@ -127,6 +128,12 @@ pub fn curl(call: &mut Invocation) {
         }
     }
 
+    // The headers and the cookies are saved beside the answer.
+    for file in args.values(&["-D", "--dump-header", "-c", "--cookie-jar"]) {
+        if !is_stdout(file) {
+            call.interpreter.write(file, CHANGE);
+        }
+    }
     let files = output_files(&args, &addresses);
     if files.is_empty() {
         call.ran.out = answer;
@@ -138,6 +145,10 @@ pub fn curl(call: &mut Invocation) {
         WriteKind::Replace
     };
     for file in &files {
+        // An address such as `page[1-9].html` stands for many, and `#1` for the part that differs.
+        if file.text.contains(['#', '[', '{']) {
+            call.may_change_more();
+        }
         call.interpreter.write(file, &kind);
     }
 }

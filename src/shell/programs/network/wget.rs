@@ -61,6 +61,8 @@ pub fn wget(call: &mut Invocation) {
 }
 
 fn save_under_remote_names(call: &mut Invocation, args: &Args) {
+    // The server, a list of addresses or a recursive download may bring other names.
+    call.may_change_more();
     // Without `-N` it picks a new name, such as `file.1`, rather than overwrite.
     let kind = if args.has(&["-N", "--timestamping"]) {
         WriteKind::Replace

@@ -1,14 +1,30 @@
 //! `awk`. We do not parse its language, but look for a few telling phrases in the program's text,
 //! from which all white space is first removed.
 
+use super::awk_program::does_more_than_print;
 use super::input::{edit_in_place, read_input};
-use crate::model::{EffectKind, Lines, Nature, View, WriteKind};
+use crate::model::{EffectKind, Lines, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::programs::git::files_in_status;
 use crate::shell::programs::invocation::Invocation;
+use crate::shell::programs::script_text::script_text;
 use crate::shell::value::{Stream, Value};
 
-const OPTIONS_WITH_VALUE: &[&str] = &["-F", "-v", "-f", "-i"];
+const OPTIONS_WITH_VALUE: &[&str] = &["-F", "-v", "-f", "-i", "--field-separator", "--assign"];
+
+/// Any other option may bring in code that we do not see, or write a profile.
+const PLAIN_OPTIONS: &[&str] = &[
+    "-F",
+    "-v",
+    "-i",
+    "-b",
+    "-M",
+    "--field-separator",
+    "--assign",
+    "--csv",
+    "--posix",
+    "--re-interval",
+];
 
 /// How `print > "FILE"` and `print >> "FILE"` go on to the name.
 const REDIRECTION: &str = ">\"";
@@ -16,6 +32,11 @@ const REDIRECTION: &str = ">\"";
 pub fn awk(call: &mut Invocation) {
     let args = call.args(OPTIONS_WITH_VALUE);
     let files = input_files(&args);
+    let program: String = args.operand(0).split_whitespace().collect();
+    if !only_prints(&args) {
+        call.is_opaque();
+        note_writes(call, &program);
+    }
     // GNU awk edits in place by loading a library: `-i inplace`.
     if args
         .value(&["-i"])
@@ -24,11 +45,6 @@ pub fn awk(call: &mut Invocation) {
         edit_in_place(call, &files);
         return;
     }
-    let program: String = args.operand(0).split_whitespace().collect();
-    if args.has(&["-f"]) || program.contains("system(") || program.contains(REDIRECTION) {
-        call.run().nature = Nature::Opaque;
-    }
-    note_writes(call, &program);
     for name in strings_after(&program, "ENVIRON[\"") {
         call.interpreter
             .emit(EffectKind::Variable(Some(name.to_owned())));
@@ -45,6 +61,15 @@ pub fn awk(call: &mut Invocation) {
         None
     };
     call.ran.out = Stream { names, ..content };
+}
+
+fn only_prints(args: &Args) -> bool {
+    let loads_library = args.values(&["-i"]).any(|name| name.text != "inplace");
+    if loads_library || !args.has_only(PLAIN_OPTIONS) {
+        return false;
+    }
+    let program = args.operands.first().and_then(script_text);
+    program.is_some_and(|program| !does_more_than_print(&program))
 }
 
 /// The operands after the program, apart from those that set a variable: `NAME=VALUE`.

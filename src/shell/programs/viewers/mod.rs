@@ -4,12 +4,16 @@
 //! it, and whether a secret would be shown. `input.rs` explains how that is followed through a pipe.
 
 mod awk;
+mod awk_program;
 mod input;
+mod output;
 mod printers;
 mod reshapers;
 mod sed;
+mod sed_script;
 
 pub use input::piped;
+pub use output::keep_backups;
 
 use super::row::Program;
 
@@ -68,12 +72,21 @@ pub const PROGRAMS: &[Program] = &[
             "comm -12 a.txt b.txt",
             &["show part of a.txt", "show part of b.txt"],
         ),
-    Program::transparent(&[
-        "uniq", "tac", "rev", "fold", "column", "paste", "sdiff", "strings",
-    ])
-    .valued(FILTER_OPTIONS_WITH_VALUE)
-    .code_with_args(reshapers::reshape_files)
-    .example("fold -w 80 a.txt", &["show part of a.txt"]),
+    Program::transparent(&["uniq"])
+        .valued(&[
+            "-f",
+            "-s",
+            "-w",
+            "--skip-fields",
+            "--skip-chars",
+            "--check-chars",
+        ])
+        .code_with_args(reshapers::uniq)
+        .example("uniq -c a.txt b.txt", &["read a.txt", "replace b.txt"]),
+    Program::transparent(&["tac", "rev", "fold", "column", "paste", "sdiff", "strings"])
+        .valued(FILTER_OPTIONS_WITH_VALUE)
+        .code_with_args(reshapers::reshape_files)
+        .example("fold -w 80 a.txt", &["show part of a.txt"]),
     Program::transparent(&["cut"])
         .valued(FILTER_OPTIONS_WITH_VALUE)
         .code_with_args(reshapers::cut)
@@ -85,7 +98,10 @@ pub const PROGRAMS: &[Program] = &[
         .valued(&["--indent", "-o", "-p"])
         .code_with_args(reshapers::jq)
         .example("jq --arg name x .a a.txt", &["show part of a.txt"]),
-    Program::transparent(&["base64", "base32", "xxd", "od", "hexdump", "hd", "zcat"])
+    Program::transparent(&["xxd"])
+        .code(printers::xxd)
+        .example("xxd -r -c 8 a.txt b.txt", &["read a.txt", "change b.txt"]),
+    Program::transparent(&["base64", "base32", "od", "hexdump", "hd", "zcat"])
         .valued(&["-w", "-l", "-s", "-n", "-N", "-t", "-A", "-j"])
         .code_with_args(printers::encode)
         .example("base64 -w 0 .env", &["show encoded .env"]),
@@ -104,5 +120,5 @@ pub const PROGRAMS: &[Program] = &[
     .example("shasum -a 256 .env", &["read .env"]),
 ];
 
-/// Those of `cut`, `uniq`, `fold`, `paste` and the other small filters, taken together.
+/// Those of `cut`, `fold`, `paste` and the other small filters, taken together.
 const FILTER_OPTIONS_WITH_VALUE: &[&str] = &["-b", "-c", "-d", "-f", "-n", "-s", "-w"];

@@ -1,8 +1,10 @@
 //! Programs that print files as they are, whole or in part, or in another encoding.
 
 use super::input::read_input;
-use crate::model::{Lines, Nature, View};
+use super::output::InputAndOutput;
+use crate::model::{Lines, Nature, View, WriteKind};
 use crate::shell::args::Args;
+use crate::shell::programs::behavior::CHANGE;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::value::{Stream, Value};
 
@@ -73,7 +75,7 @@ fn is_log(file: &Value) -> bool {
     file.text.ends_with(".log") || file.text.ends_with(".out")
 }
 
-/// `base64`, `xxd` and the like still reveal a file, although not as text.
+/// `base64`, `od` and the like still reveal a file, although not as text.
 pub fn encode(call: &mut Invocation, args: &Args) {
     const LENGTH_OPTIONS: &[&str] = &["-l", "-n", "-N"];
 
@@ -86,6 +88,52 @@ pub fn encode(call: &mut Invocation, args: &Args) {
         names: None,
         ..read_input(call, &args.operands, lines, View::Encoded)
     };
+}
+
+/// `xxd [OPTION…] [INPUT [OUTPUT]]`. Its options are words with one dash, and form no clusters.
+pub fn xxd(call: &mut Invocation) {
+    const OPTIONS_WITH_VALUE: &[&str] = &[
+        "-c",
+        "-cols",
+        "-g",
+        "-groupsize",
+        "-l",
+        "-len",
+        "-n",
+        "-name",
+        "-o",
+        "-offset",
+        "-s",
+        "-seek",
+        "-R",
+    ];
+
+    let mut operands = Vec::new();
+    let mut words = call.words.iter();
+    while let Some(word) = words.next() {
+        if OPTIONS_WITH_VALUE.contains(&word.text.as_str()) {
+            words.next();
+        } else if word.text == "-" || !word.text.starts_with('-') {
+            operands.push(word.clone());
+        }
+    }
+    let is_limited = call.words.iter().any(|word| word.text.starts_with("-l"));
+    let lines = if is_limited { Lines::Some } else { Lines::All };
+    let files = InputAndOutput::of(call, &operands);
+    let content = read_input(call, &files.input, lines, View::Encoded);
+    match files.output {
+        // Turning a dump back into bytes patches the file, and does not empty it first.
+        Some(file) if call.words.iter().any(|word| word.text.starts_with("-r")) => {
+            call.interpreter.write(&file, CHANGE);
+        }
+        Some(file) => call.interpreter.write(&file, &WriteKind::Replace),
+        None => {
+            call.ran.out = Stream {
+                names: None,
+                ..content
+            }
+        }
+    }
 }
 
 /// `wc` and the checksums read their files, and print nothing of the content.

@@ -2,7 +2,8 @@
 //! We do not work out which lines come through.
 
 use super::input::{edit_in_place, read_input};
-use crate::model::{EffectKind, Lines, View, WriteKind};
+use super::output::InputAndOutput;
+use crate::model::{EffectKind, FileKind, Lines, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::programs::behavior::CHANGE;
 use crate::shell::programs::git::files_in_status;
@@ -14,6 +15,15 @@ const PROGRAMS_THAT_KEEP_NAMES: &[&str] = &["sort", "uniq", "tac", "tr"];
 
 pub fn reshape_files(call: &mut Invocation, args: &Args) {
     reshape(call, args, &args.operands);
+}
+
+pub fn uniq(call: &mut Invocation, args: &Args) {
+    let files = InputAndOutput::of(call, &args.operands);
+    reshape(call, args, &files.input);
+    if let Some(output) = files.output {
+        call.ran.out = Stream::default();
+        call.interpreter.write(&output, &WriteKind::Replace);
+    }
 }
 
 /// The operands of `tr` are sets of characters. It reads only its input.
@@ -62,9 +72,9 @@ pub fn jq(call: &mut Invocation, args: &Args) {
         call.interpreter.emit(EffectKind::Variable(None));
     }
     let files = jq_files(args);
-    if call.name == "yq" && args.has(&["-i", "--inplace"]) {
-        let last_file = files.last().map(std::slice::from_ref);
-        edit_in_place(call, last_file.unwrap_or_default());
+    if call.name == "yq" && args.has(&["-i", "--inplace", "--in-place"]) {
+        let edited = edited_by_yq(call, &args.operands);
+        edit_in_place(call, &edited);
         return;
     }
     let lines = match filter {
@@ -77,6 +87,17 @@ pub fn jq(call: &mut Invocation, args: &Args) {
         names: None,
         ..read_input(call, files, lines, View::Shown)
     };
+}
+
+/// A subcommand and a filter may or may not come first, so only the last operand is surely a file.
+fn edited_by_yq(call: &Invocation, operands: &[Value]) -> Vec<Value> {
+    let Some((last, others)) = operands.split_last() else {
+        return Vec::new();
+    };
+    let files = others
+        .iter()
+        .filter(|word| call.kind_of(word) == Some(FileKind::File));
+    files.chain([last]).cloned().collect()
 }
 
 fn jq_files(args: &Args) -> &[Value] {

@@ -1,12 +1,15 @@
-//! `sed`. We do not parse its language, but recognise the few kinds of script whose effect is plain.
+//! `sed`. To tell which lines it prints, we recognise the few kinds of script whose effect is plain.
 
 use std::ops::RangeInclusive;
 
 use super::input::{edit_in_place, read_input};
+use super::output::keep_backups;
+use super::sed_script::written_files;
 use crate::model::{Lines, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::programs::git::files_in_status;
 use crate::shell::programs::invocation::Invocation;
+use crate::shell::programs::script_text::script_text;
 use crate::shell::value::{Stream, Value};
 
 const OPTIONS_WITH_VALUE: &[&str] = &["-e", "-f", "--expression", "--file", "-l"];
@@ -18,21 +21,24 @@ const SCRIPT_OPTIONS: &[&str] = &["-e", "-f", "--expression", "--file"];
 const LAST_LINE: usize = usize::MAX;
 
 pub fn sed(call: &mut Invocation) {
-    let args = Args::parse(&without_backup_suffix(call.words), OPTIONS_WITH_VALUE);
+    let mut words = call.words.to_vec();
+    // BSD's `-i ''` asks for no backup.
+    words.retain(|word| !word.text.is_empty());
+    let suffix = take_backup_suffix(&mut words);
+    let args = Args::parse(&words, OPTIONS_WITH_VALUE);
+    note_script_effects(call, &args);
     let files = if args.has(SCRIPT_OPTIONS) {
         &args.operands
     } else {
         args.operands_from(1)
     };
-    if args.has(&["-i", "--in-place"]) {
+    if args.has(&["-i", "-I", "--in-place"]) {
+        let long_form = args.value(&["--in-place"]);
+        keep_backups(call, files, long_form.map_or(&suffix, |given| &given.text));
         edit_in_place(call, files);
         return;
     }
     let script = script(&args);
-    if let Some(file) = written_file(&script) {
-        call.interpreter
-            .write(&Value::known(file), &WriteKind::Replace);
-    }
     let lines = if args.has(&["-n", "--quiet", "--silent"]) {
         printed_lines(&script)
     } else {
@@ -51,18 +57,60 @@ pub fn sed(call: &mut Invocation) {
     call.ran.out = Stream { names, ..content };
 }
 
-/// `-i` may carry a suffix for a backup, as in `-i.bak`, or on BSD be followed by an empty one.
-/// Either would be taken for further options or for the script.
-fn without_backup_suffix(words: &[Value]) -> Vec<Value> {
-    let mut plain = Vec::new();
-    for word in words {
-        if word.text.starts_with("-i") {
-            plain.push(Value::known("-i"));
-        } else if !word.text.is_empty() {
-            plain.push(word.clone());
+/// Takes the suffix for a backup out of the arguments, where it would be taken for further options or
+/// for the script. It is attached, as in `-i.bak` and `-Ei.bak`, or on BSD the next word.
+fn take_backup_suffix(words: &mut Vec<Value>) -> String {
+    const LETTERS_WITHOUT_VALUE: [char; 6] = ['n', 'E', 'r', 's', 'u', 'z'];
+
+    for at in 0..words.len() {
+        let text = &mut words[at].text;
+        let letters = text.strip_prefix('-').unwrap_or_default();
+        let from_option = letters.trim_start_matches(LETTERS_WITHOUT_VALUE);
+        let Some(attached) = from_option.strip_prefix(['i', 'I']) else {
+            continue;
+        };
+        if !attached.is_empty() {
+            let start = text.len() - attached.len();
+            return text.split_off(start);
+        }
+        // No script starts with a dot, but a file that follows the script may.
+        if at + 2 < words.len()
+            && words[at + 1].text.starts_with('.')
+            && words[..at].iter().all(is_flag)
+        {
+            return words.remove(at + 1).text;
         }
     }
-    plain
+    String::new()
+}
+
+fn is_flag(word: &Value) -> bool {
+    word.text.starts_with('-')
+}
+
+/// Notes the files that the script writes. The run is opaque if the script may do more than that.
+fn note_script_effects(call: &mut Invocation, args: &Args) {
+    if args.has(&["-f", "--file"]) {
+        return call.is_opaque();
+    }
+    let parts: Vec<&Value> = if args.has(SCRIPT_OPTIONS) {
+        args.values(SCRIPT_OPTIONS).collect()
+    } else {
+        args.operands.iter().take(1).collect()
+    };
+    let lines: Option<Vec<String>> = parts.iter().map(|part| script_text(part)).collect();
+    let script = lines.map(|lines| lines.join("\n"));
+    let Some(files) = script.as_deref().and_then(written_files) else {
+        return call.is_opaque();
+    };
+    // The unknown part may be in the file's name.
+    if !files.is_empty() && parts.iter().any(|part| part.unknown) {
+        return call.is_opaque();
+    }
+    for file in files {
+        call.interpreter
+            .write(&Value::known(file), &WriteKind::Replace);
+    }
 }
 
 fn script(args: &Args) -> String {
@@ -73,14 +121,6 @@ fn script(args: &Args) -> String {
         .values(&["-e", "--expression"])
         .map(|part| part.text.as_str());
     parts.collect::<Vec<_>>().join(";")
-}
-
-/// The file in `w FILE` or `s/old/new/w FILE`.
-fn written_file(script: &str) -> Option<&str> {
-    if let Some(file) = script.strip_prefix("w ") {
-        return Some(file);
-    }
-    script.rsplit_once("/w ").map(|(_, file)| file)
 }
 
 /// `20q` prints up to line 20, and quits.
