@@ -6,33 +6,54 @@
 use std::path::PathBuf;
 
 use super::context::Context;
-use crate::changes::{self, Change, Phase, Report};
+use crate::changes::{self, Change, Phase, Report, Version};
 
 /// Unforeseen changes of one call that a rule objects to.
 pub struct Overstep {
     pub files: Vec<PathBuf>,
     /// The id that `toolrail undo` takes.
-    pub snapshot: u64,
+    snapshot: u64,
+    /// The call lost work too, and a plain undo of it would leave some of these files as they are.
+    needs_force: bool,
 }
 
 impl Overstep {
     /// The command that takes the call back, as a message quotes it.
     pub fn undo_command(&self) -> String {
-        format!("`toolrail undo {}`", self.snapshot)
+        let force = if self.needs_force { " --force" } else { "" };
+        format!("`toolrail undo {}{force}`", self.snapshot)
+    }
+
+    /// The start of a next step. Only the user may force an undo.
+    pub fn way_back(&self) -> String {
+        let undo = self.undo_command();
+        if self.needs_force {
+            format!("ask the user to run {undo} to take that command back")
+        } else {
+            format!("take that command back with {undo}")
+        }
     }
 }
 
 /// The first call that has just ended and made an unforeseen change for which `is_forbidden` holds.
 pub fn overstep(cx: &Context, is_forbidden: impl Fn(&Change) -> bool) -> Option<Overstep> {
     cx.reports().iter().find_map(|report| {
-        let forbidden = unforeseen(report).filter(|change| is_forbidden(change));
-        let files: Vec<PathBuf> = forbidden.map(|change| change.path.clone()).collect();
-        if files.is_empty() {
+        let forbidden: Vec<&Change> = unforeseen(report).filter(|it| is_forbidden(it)).collect();
+        if forbidden.is_empty() {
             return None;
         }
-        let snapshot = report.snapshot.id;
-        Some(Overstep { files, snapshot })
+        Some(Overstep {
+            files: forbidden.iter().map(|it| it.path.clone()).collect(),
+            snapshot: report.snapshot.id,
+            needs_force: report.snapshot.has_loss()
+                && forbidden.iter().any(|it| is_spared_by_a_rescue(it)),
+        })
     })
+}
+
+/// The undo of a loss leaves what the call merely edited or created, since the user may have written it.
+fn is_spared_by_a_rescue(change: &Change) -> bool {
+    !change.lost && change.after.as_ref().is_some_and(Version::has_content)
 }
 
 /// Files that only follow `HEAD` are git's doing, and tests write to their database whenever they run.

@@ -7,14 +7,14 @@ use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::Context;
 use crate::analysis::policy_files::is_policy_file;
-use crate::model::{Action, EffectKind, Nature};
+use crate::model::{Action, EffectKind, Nature, Role};
 
 pub static RULE: Rule = Rule {
     id: "broken-policy",
     summary: "Refuses all but reading while a policy file is invalid.",
     explanation: "A policy with a syntax error, an unknown key or an unknown `TOOLRAIL_PROFILE` is never ignored. \
         The message names the file, the line and the key. Reading and stopping pass, an edit of the policy asks the \
-        user, and `toolrail pause` lifts the rule.",
+        user, the agent may undo a call of its own, and `toolrail pause` lifts the rule.",
     policy: "[budget]\ncals = 10",
     fires: &["make"],
     passes: &["cat README.md"],
@@ -41,6 +41,8 @@ fn check(cx: &Context) -> Option<Finding> {
 fn reads_or_mends(cx: &Context, kind: &EffectKind) -> bool {
     match kind {
         EffectKind::Read(_) | EffectKind::Variable(_) | EffectKind::Reach { .. } => true,
+        // It may have been a script that broke the policy. `self-protection` checks whose call is undone.
+        EffectKind::Run(run) if run.has_role(Role::UndoesOneSnapshot) => true,
         EffectKind::Run(run) => !matches!(run.nature, Nature::Opaque | Nature::Reformats),
         EffectKind::Write(write) => {
             matches!(write.target.paths(), [path] if is_policy_file(cx, path))

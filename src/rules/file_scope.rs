@@ -67,8 +67,8 @@ fn check_aftermath(cx: &Context) -> Option<Finding> {
             cx.show_all(&overstep.files)
         ),
         format!(
-            "take that command back with {}, or tell the user if the change is needed.",
-            overstep.undo_command()
+            "{}, or tell the user if the change is needed.",
+            overstep.way_back()
         ),
     ))
 }

@@ -58,8 +58,8 @@ fn check_aftermath(cx: &Context) -> Option<Finding> {
             cx.show_all(&overstep.files)
         ),
         format!(
-            "take that command back with {}, and describe the change in the plan.",
-            overstep.undo_command()
+            "{}, and describe the change in the plan.",
+            overstep.way_back()
         ),
     ))
 }

@@ -113,7 +113,7 @@ fn check_aftermath(cx: &Context) -> Option<Finding> {
     let undo = overstep.undo_command();
     let note = Finding::note(
         format!("A command has changed toolrail's hooks or policy in {files}."),
-        format!("run {undo} to put that back, and tell the user."),
+        format!("{}, and tell the user what happened.", overstep.way_back()),
     );
     let warning =
         format!("a command has changed the hooks or the policy in {files}; {undo} puts that back");

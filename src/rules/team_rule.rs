@@ -71,8 +71,8 @@ fn check_aftermath(cx: &Context) -> Option<Finding> {
         let why = as_sentence(rule.why.as_deref()).unwrap_or_default();
         let what = format!("A command has changed {files}, against the team's policy. {why}");
         let next = format!(
-            "take that command back with {}, or tell the user if the change is needed.",
-            overstep.undo_command()
+            "{}, or tell the user if the change is needed.",
+            overstep.way_back()
         );
         Some(Finding {
             message: Some(Message::new(&rule.id, what, next)),
