@@ -326,60 +326,6 @@ fn odd_files_never_hang_a_hook() {
     }
 }
 
-#[test]
-fn each_version_of_the_state_opens_whole() {
-    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/state")).unwrap()
-    {
-        let (lab, fixture) = (Lab::clean(), entry.unwrap().path());
-        lab.cli(&["pause", "0s"]).exits(0);
-        let dir = lab.state_file().parent().unwrap().to_owned();
-        fs::remove_dir_all(&dir).unwrap();
-        // Fixtures were made in a project at /project.
-        for file in walkdir::WalkDir::new(&fixture)
-            .into_iter()
-            .map(Result::unwrap)
-            .filter(|it| it.file_type().is_file())
-        {
-            let (copy, bytes) = (
-                dir.join(file.path().strip_prefix(&fixture).unwrap()),
-                fs::read(file.path()).unwrap(),
-            );
-            let is_list = copy.extension().is_some_and(|ending| ending == "json");
-            let moved = || {
-                String::from_utf8_lossy(&bytes)
-                    .replace("/project", lab.project.to_str().unwrap())
-                    .into_bytes()
-            };
-            lab.put(
-                copy.to_str().unwrap(),
-                if is_list { moved() } else { bytes.clone() },
-            );
-        }
-        let verdicts = |lab: &Lab| {
-            lab.cli(&["log", "--json"])
-                .json()
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|line| line["verdict"].to_string())
-                .collect::<Vec<_>>()
-                .join(" ")
-                .replace('"', "")
-        };
-        assert_eq!(
-            verdicts(&lab),
-            "pass pass deny pass pass note pass",
-            "{}",
-            fixture.display()
-        );
-        let fifth = json!({"session_id": "old", "prompt_id": "p", "tool_name": "mcp__a__get", "tool_input": {}});
-        lab.hook("pre-tool-use", "PreToolUse", &fifth, &[])
-            .denies("repeat");
-        lab.cli(&["undo"]).exits(0);
-        assert_eq!(lab.text("plan.md"), "the plan\n");
-    }
-}
-
 #[cfg(unix)]
 #[test]
 fn a_fifo_in_place_of_our_own_files_hangs_nothing() {

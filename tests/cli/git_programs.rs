@@ -108,7 +108,7 @@ fn a_submodule_names_no_program_and_its_work_is_still_seen() {
 }
 
 #[test]
-fn keeping_the_index_runs_no_hook() {
+fn keeping_and_restoring_the_index_runs_no_hook() {
     let lab = Lab::clean();
     lab.put_old("src/tax.py", "staged\n");
     lab.git("add src/tax.py");
@@ -116,7 +116,9 @@ fn keeping_the_index_runs_no_hook() {
     put_script(&lab, ".git/hooks/post-index-change", "touch \"$HOME/ran\"");
     lab.bash("git reset --hard").pre().denies("unsaved-work");
     lab.bash("git reset --hard").pre().asks("unsaved-work");
-    lab.cli(&["undo", "--list"]).says("stash@{0}");
+    lab.git("-c core.hooksPath=/dev/null reset --hard");
+    lab.cli(&["undo"]).exits(0);
+    assert_eq!(lab.git("show :src/tax.py"), "staged\n");
     assert!(!lab.home.join("ran").exists());
 }
 

@@ -216,10 +216,10 @@ impl Lab {
         )
     }
 
-    pub fn prompt(&self, text: &str) {
+    pub fn prompt(&self, text: &str) -> Answer {
         self.prompts.set(self.prompts.get() + 1);
         self.hook("session", "UserPromptSubmit", &json!({"prompt": text}), &[])
-            .passes();
+            .passes()
     }
 
     pub fn compact(&self) {

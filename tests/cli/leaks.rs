@@ -92,7 +92,10 @@ fn credentials_in_calls_are_neither_stored_nor_shown() {
 fn what_an_earlier_version_stored_is_redacted_when_shown() {
     let lab = Lab::new();
     lab.put_old("local/notes.txt", "ignored\n");
-    lab.bash("docker login -p x; rm -rf local").run().passes();
+    lab.bash("docker login -p x; rm -rf local")
+        .during(|| fs::remove_dir_all(lab.path("local")).unwrap())
+        .run()
+        .passes();
     let leaked = format!("docker login -p {PASSWORD}");
     let database = rusqlite::Connection::open(lab.state_file()).unwrap();
     database

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::journal::session_event;
 use crate::lab::Lab;
 
 /// Each command is judged in a session of its own.
@@ -429,7 +430,9 @@ fn ignored_files_and_projects_without_git_get_a_snapshot() {
 fn a_snapshot_that_fails_is_reported() {
     let lab = Lab::new();
     lab.write("plan.md", "x").run().silent();
-    fs::write(lab.state_file().with_file_name("snapshots"), "in the way").unwrap();
+    let store = lab.state_file().with_file_name("snapshots");
+    fs::remove_dir_all(&store).unwrap();
+    fs::write(store, "in the way").unwrap();
     assert!(
         lab.bash("rm plan.md")
             .pre()
@@ -457,8 +460,9 @@ fn undo_restores_bytes_modes_and_links_and_can_be_undone() {
         (&listed[0]["files"][0], &listed[1]["call"]),
         (&"src/wip.py".into(), &"Bash rm -r made".into())
     );
+    let (overwrite, removal) = (listed[0]["id"].to_string(), listed[1]["id"].to_string());
 
-    lab.cli(&["undo", "1"]).exits(0);
+    lab.cli(&["undo", &removal]).exits(0);
     assert_eq!(fs::read(lab.path("made/run")).unwrap(), b"a\0b");
     assert_eq!(
         fs::metadata(lab.path("made/run"))
@@ -475,7 +479,7 @@ fn undo_restores_bytes_modes_and_links_and_can_be_undone() {
     lab.cli(&["undo"]).exits(0);
     assert!(!lab.path("made/run").exists());
 
-    lab.cli(&["undo", "2"]).exits(0);
+    lab.cli(&["undo", &overwrite]).exits(0);
     assert!(lab.text("src/wip.py").contains("afternoon"));
     lab.cli(&["undo"]).exits(0);
     assert_eq!(lab.text("src/wip.py"), "new\n");
@@ -551,20 +555,22 @@ fn a_harmless_call_starts_no_git() {
     lab.put("../bin/git", "#!/bin/sh\n: > \"$HOME/started\"\n");
     fs::set_permissions(lab.path("../bin/git"), fs::Permissions::from_mode(0o755)).unwrap();
     let path = lab.home.join("bin");
-    let calls = [
-        "git status",
-        "pytest -q > new.txt",
-        "grep -rn x src",
-        "git push",
-        "rm -rf node_modules",
-    ]
-    .map(|command| lab.bash(command));
-    for call in calls.into_iter().chain([
+    for read in [
+        lab.bash("git status"),
+        lab.bash("grep -rn x src"),
         lab.read("src/wip.py"),
+    ] {
+        read.env("PATH", path.to_str().unwrap()).run().silent();
+    }
+    // Writes rely on the checkpoint that a session's start makes.
+    session_event(&lab, "s1", "SessionStart", "startup");
+    for write in [
+        lab.bash("echo x > new.txt"),
+        lab.bash("rm -rf node_modules"),
         lab.edit("src/wip.py", "STATE", "X"),
         lab.write("b.py", "x"),
-    ]) {
-        call.env("PATH", path.to_str().unwrap()).run().silent();
+    ] {
+        write.env("PATH", path.to_str().unwrap()).run().silent();
     }
     assert!(!lab.home.join("started").exists());
     lab.bash("rm -rf docs")
@@ -624,7 +630,7 @@ fn lists_of_files_and_branches_are_resolved() {
 }
 
 #[test]
-fn what_was_only_staged_comes_back_as_a_stash() {
+fn what_was_only_staged_comes_back_in_the_index() {
     let lab = Lab::new();
     lab.git("add src/wip.py");
     lab.put_old("src/wip.py", "later\n");
@@ -633,10 +639,7 @@ fn what_was_only_staged_comes_back_as_a_stash() {
     lab.git("reset --hard");
     lab.cli(&["undo"]).exits(0);
     assert_eq!(lab.text("src/wip.py"), "later\n");
-    assert!(
-        lab.git("show stash@{0}^2:src/wip.py")
-            .contains("an afternoon of work")
-    );
+    assert!(lab.git("show :src/wip.py").contains("an afternoon of work"));
 }
 
 #[test]

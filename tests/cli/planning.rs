@@ -125,11 +125,15 @@ fn the_hosts_memory_is_the_agents_to_keep() {
     lab.put_old(transcript, "{}\n");
     planning(lab.bash(&format!("echo more >> {memory}"))).passes();
     lab.bash(&format!("echo new > {memory}")).pre().passes();
-    lab.bash(&format!("rm {memory}")).pre().passes();
+    lab.bash(&format!("rm {memory}"))
+        .during(|| std::fs::remove_file(lab.path(memory)).unwrap())
+        .run()
+        .passes();
     lab.bash(&format!("rm {transcript}"))
         .pre()
         .denies("outside-project");
-    lab.cli(&["undo", "--list"]).says("MEMORY.md");
+    lab.cli(&["undo"]).exits(0).says("MEMORY.md");
+    assert_eq!(lab.text(memory), "a fact\n");
 }
 
 #[test]

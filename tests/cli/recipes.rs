@@ -12,6 +12,8 @@ fn policies(page: &str) -> impl Iterator<Item = &str> {
     page.split("```toml\n")
         .skip(1)
         .filter_map(|rest| rest.split("```").next())
+        // The page for contributors also shows a scene of `tests/messages/`.
+        .filter(|block| !block.trim_start().starts_with("[[scene]]"))
 }
 
 fn recipe(heading: &str) -> Lab {

@@ -328,7 +328,7 @@ fn a_slot_without_a_result_is_freed() {
             ))
         },
         &|| drop(lab.stop("done")),
-        &|| lab.prompt("next"),
+        &|| drop(lab.prompt("next")),
         &|| age_records(&lab, 4),
     ];
     for (number, end) in endings.iter().enumerate() {

@@ -53,6 +53,8 @@ struct Step {
     prints: String,
     fails: Option<String>,
     pending: bool,
+    /// The user is asked, and lets the call run.
+    approved: bool,
     /// Files that the call changes while it runs.
     changes: BTreeMap<String, String>,
     /// A file that the call deletes while it runs.
@@ -88,7 +90,7 @@ pub fn play(lab: &Lab, step: &Value) -> Answer {
         return ask_as(host, lab, &step);
     }
     if let Some(text) = &step.prompt {
-        lab.prompt(text);
+        return lab.prompt(text);
     } else if step.compact {
         lab.compact();
     } else if let Some(path) = &step.user_writes {
@@ -97,6 +99,10 @@ pub fn play(lab: &Lab, step: &Value) -> Answer {
         lab.git(args);
     } else if step.pending {
         return call(lab, &step).pre();
+    } else if step.approved {
+        let call = with_result(call(lab, &step), lab, &step);
+        assert_eq!(call.pre().verdict, "ask");
+        return call.post();
     } else {
         return with_result(call(lab, &step), lab, &step).run();
     }

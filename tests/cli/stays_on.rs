@@ -70,14 +70,23 @@ fn a_file_too_large_to_keep_does_not_cost_the_others_their_copy() {
 }
 
 #[test]
-fn a_stale_lock_that_keeps_the_index_from_being_saved_is_reported() {
+fn a_stale_lock_lets_the_index_be_kept_and_is_reported_when_it_is_restored() {
     let lab = Lab::new();
     lab.git("add src/wip.py");
     lab.put_old("src/wip.py", "changed again\n");
     lab.put(".git/index.lock", "");
     lab.bash("git reset --hard").pre().denies("unsaved-work");
     let answer = lab.bash("git reset --hard").pre().asks("unsaved-work");
-    assert!(answer.warning.contains("toolrail: git "), "{answer:?}");
+    assert_eq!(answer.warning, "");
+
+    fs::remove_file(lab.path(".git/index.lock")).unwrap();
+    lab.git("reset --hard");
+    lab.put(".git/index.lock", "");
+    lab.cli(&["undo", "1"]).exits(1).says("what was staged");
+    fs::remove_file(lab.path(".git/index.lock")).unwrap();
+    lab.cli(&["undo", "1"]).exits(0);
+    assert!(lab.git("show :src/wip.py").contains("an afternoon of work"));
+    assert_eq!(lab.text("src/wip.py"), "changed again\n");
 }
 
 #[test]

@@ -284,8 +284,37 @@ fn undo() {
     Terminal::after_a_session("undo")
         .run("--list")
         .run("--list --json")
+        .run("--dry-run")
+        .run("--turn --dry-run --json")
+        .run("--path README.md")
         .run("")
         .run("99")
+        .pin();
+}
+
+#[test]
+fn changes() {
+    let mut terminal = Terminal::new("changes");
+    terminal.run("");
+    let lab = &terminal.lab;
+    lab.prompt("Add a discount.");
+    lab.write("src/discount.py", "RATE = 5\n").run().silent();
+    lab.user_writes("README.md", "# Shop\n");
+    lab.prompt("Tidy up.");
+    lab.bash("git mv docs/guide.md docs/manual.md")
+        .during(|| drop(lab.git("mv docs/guide.md docs/manual.md")))
+        .run()
+        .silent();
+    let reset = lab.bash("./reset.sh").during(|| {
+        lab.git("restore src/wip.py");
+        lab.put(".env", "API_TOKEN=\n");
+    });
+    reset.run().notes("lost-work");
+    terminal
+        .run("")
+        .run("--turn --diff")
+        .run("--json")
+        .run("--turn --session")
         .pin();
 }
 

@@ -30,6 +30,7 @@ const STATE_FILES: &[&str] = &[
     ".toolrail/seal",
     ".toolrail/.gitignore",
     ".toolrail/snapshots/1.json",
+    ".toolrail/snapshots/lock",
 ];
 const OTHER_FOLDERS: &[&str] = &[
     ".claude",
@@ -59,6 +60,9 @@ const OTHER_FILES: &[&str] = &[
 const COMMANDS: &[&str] = &[
     "undo",
     "undo --list",
+    "undo --turn",
+    "changes",
+    "changes --diff",
     "doctor",
     "uninstall",
     "install --dry-run --host claude-code",
@@ -462,10 +466,12 @@ fn a_committed_link_to_a_valid_policy_elsewhere_shows_nothing() {
 fn undo_writes_through_no_link_and_reads_no_object_outside_the_store() {
     let lab = Lab::new();
     lab.put_old("local/thesis.md", "draft\n");
-    lab.bash("rm -r local").pre().passes();
-    fs::remove_dir_all(lab.path("local")).unwrap();
+    lab.bash("rm -r local")
+        .during(|| fs::remove_dir_all(lab.path("local")).unwrap())
+        .run()
+        .passes();
     link(&lab, "local", "../other");
-    lab.cli(&["undo"]).exits(1).says("no longer a folder");
+    lab.cli(&["undo"]).exits(1).says("local is now a link");
     assert_eq!(lab.text("../other/thesis.md"), "chapter one\n");
 
     let entry = json!({"path": lab.path("copy"), "kind": "file", "object": lab.home.join(".bashrc"), "mode": 420, "size": 5});

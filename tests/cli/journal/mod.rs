@@ -1,8 +1,10 @@
 //! The change journal. Here commands really run, each inside its own lab.
 
 mod accidents;
+mod aftermath;
 mod changes;
 mod large_trees;
+mod old_state;
 mod ownership;
 mod undo;
 
