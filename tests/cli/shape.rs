@@ -1,5 +1,6 @@
 //! Holds the source to docs/architecture.md.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -66,6 +67,131 @@ fn imports_point_the_way_that_the_table_says() {
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// A module's path below the crate, such as `["shell", "redact"]`.
+type Module = Vec<String>;
+
+/// The one import that may close a cycle. A command runs programs, and programs such as `sh -c` and
+/// `xargs` run commands, so the two call each other as the shell's own grammar does.
+const RECURSION: &str = "shell::interpreter uses shell::programs";
+
+/// The code of each module, those that hold only tests aside.
+fn modules() -> BTreeMap<Module, String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut modules = BTreeMap::new();
+    for (file, code) in sources("") {
+        let path = Path::new(&file)
+            .strip_prefix(&root)
+            .unwrap()
+            .with_extension("");
+        let names = path.iter().map(|name| name.to_str().unwrap().to_owned());
+        if !path.ends_with("tests") {
+            modules.insert(names.filter(|name| name != "mod").collect(), code);
+        }
+    }
+    modules
+}
+
+/// The full path of each of our own items that `module` imports.
+fn imports_of(module: &Module, code: &str) -> Vec<Module> {
+    let import = Regex::new(r"(?m)^(?:pub )?use ((?:super|crate)::(?:\w+::)*)([^;]+);").unwrap();
+    let mut imports = Vec::new();
+    for found in import.captures_iter(code) {
+        let mut parent = module.clone();
+        for name in found[1].split_terminator("::") {
+            match name {
+                "crate" => parent.clear(),
+                "super" => parent.truncate(parent.len() - 1),
+                _ => parent.push(name.to_owned()),
+            }
+        }
+        let items = found[2].split(['{', ',', '}']);
+        for item in items.filter_map(|item| item.split_whitespace().next()) {
+            let names = item.split("::").map(str::to_owned);
+            imports.push(parent.iter().cloned().chain(names).collect());
+        }
+    }
+    imports
+}
+
+/// The imports that lie on a cycle between the files and subfolders of one folder. An import from a
+/// `mod.rs` above is one too, since that file declares the importer.
+fn cyclic_imports(modules: &BTreeMap<Module, String>) -> BTreeSet<String> {
+    let mut cyclic = BTreeSet::new();
+    let mut uses: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for (module, code) in modules {
+        for mut used in imports_of(module, code) {
+            while !used.is_empty() && !modules.contains_key(&used) {
+                used.pop();
+            }
+            let shared = module.iter().zip(&used).take_while(|(a, b)| a == b).count();
+            if shared == module.len() {
+                continue;
+            }
+            if shared == used.len() {
+                cyclic.insert(format!("{} uses {}", module.join("::"), used.join("::")));
+                continue;
+            }
+            let (user, used) = (module[..=shared].join("::"), used[..=shared].join("::"));
+            if format!("{user} uses {used}") != RECURSION {
+                uses.entry(user).or_default().insert(used);
+            }
+        }
+    }
+    for (user, all_used) in &uses {
+        for used in all_used.iter().filter(|used| leads_to(&uses, used, user)) {
+            cyclic.insert(format!("{user} uses {used}"));
+        }
+    }
+    cyclic
+}
+
+fn leads_to(uses: &BTreeMap<String, BTreeSet<String>>, start: &str, goal: &str) -> bool {
+    let mut seen = BTreeSet::new();
+    let mut waiting = vec![start];
+    while let Some(module) = waiting.pop() {
+        if seen.insert(module) {
+            waiting.extend(uses.get(module).into_iter().flatten().map(String::as_str));
+        }
+    }
+    seen.contains(goal)
+}
+
+#[test]
+fn the_files_of_a_folder_do_not_import_each_other_in_a_cycle() {
+    let cyclic = cyclic_imports(&modules());
+    assert!(
+        cyclic.is_empty(),
+        "move what they share to a file of its own: {cyclic:#?}"
+    );
+}
+
+#[test]
+fn each_way_of_closing_a_cycle_is_noticed() {
+    let files = [
+        ("top", "pub use a::A;"),
+        ("top/a", "use super::{b, leaf};"),
+        ("top/b", ""),
+        ("top/b/inner", "use crate::top::c::{\n    C,\n};"),
+        ("top/c", "use super::a::A;"),
+        ("top/leaf", "use super::helper;"),
+    ];
+    let modules = files.map(|(path, code)| {
+        (
+            path.split('/').map(str::to_owned).collect(),
+            code.to_owned(),
+        )
+    });
+    assert_eq!(
+        Vec::from_iter(cyclic_imports(&modules.into())),
+        [
+            "top::a uses top::b",
+            "top::b uses top::c",
+            "top::c uses top::a",
+            "top::leaf uses top"
+        ]
+    );
 }
 
 #[test]
