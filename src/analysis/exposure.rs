@@ -18,17 +18,17 @@ use crate::util::{paths, secrets};
 use crate::workspace::is_cache;
 
 /// How far a folder is walked in search of secret files.
-struct Reach {
+struct WalkLimits {
     depth: usize,
     entries: usize,
 }
 
-const ORDINARY_REACH: Reach = Reach {
+const ORDINARY_LIMITS: WalkLimits = WalkLimits {
     depth: 3,
     entries: 2000,
 };
 /// For a search whose glob names a folder or a secret.
-const AIMED_REACH: Reach = Reach {
+const AIMED_LIMITS: WalkLimits = WalkLimits {
     depth: 12,
     entries: 20_000,
 };
@@ -195,16 +195,16 @@ fn overrides_ignoring(cx: &Context, search: &Search) -> bool {
 /// The secret files below `dir` in which `search` would find something, if it skipped none of them.
 fn secrets_found(cx: &Context, search: &Search, dir: &Path) -> impl Iterator<Item = PathBuf> {
     let is_aimed = names_secret(search) || search.inclusions().any(Filter::names_folder);
-    let reach = if is_aimed {
-        AIMED_REACH
+    let limits = if is_aimed {
+        AIMED_LIMITS
     } else {
-        ORDINARY_REACH
+        ORDINARY_LIMITS
     };
     cx.workspace()
-        .files_below(dir, reach.depth, |name| {
+        .files_below(dir, limits.depth, |name| {
             name != ".git" && !is_cache(Path::new(name))
         })
-        .take(reach.entries)
+        .take(limits.entries)
         .filter(|path| may_be_secret(cx, path) && search.reaches(dir, path))
         .filter(|path| is_secret(cx, path) && has_hit(cx, search, path))
 }

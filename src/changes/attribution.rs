@@ -14,7 +14,7 @@ use super::scan::{Difference, RepositoryMove, Scanned};
 use super::snapshot::Change;
 use super::store::Store;
 use super::version::{Owner, Version};
-use super::watch::{Claim, Phase, Watch};
+use super::watch::{Caller, Claim, Phase, Watch};
 use crate::state::{Entry, Memory};
 use crate::workspace::Workspace;
 
@@ -22,11 +22,12 @@ use crate::workspace::Workspace;
 #[derive(Default)]
 pub struct Attributed {
     pub by_user: Vec<Change>,
-    /// By the watch's place in the list.
+    /// By the watch's index.
     pub by_watch: BTreeMap<usize, Vec<Change>>,
     pub entries: Vec<Entry>,
 }
 
+/// Gives the differences that one look has found to those who made them.
 pub struct Attributor<'a, 'j> {
     pub workspace: &'a Workspace,
     pub store: &'a Store,
@@ -44,6 +45,7 @@ struct Judged<'d> {
     fate: Fate,
 }
 
+/// The watch that a change is given to, by its index, and on what grounds.
 #[derive(Clone, Copy)]
 struct Claimant {
     watch: usize,
@@ -51,6 +53,7 @@ struct Claimant {
 }
 
 impl<'a> Attributor<'a, '_> {
+    /// Sorts the changes by who made them, and updates each file's owner in the checkpoint.
     pub fn attribute(mut self) -> Attributed {
         let judged = self.judge();
         let mut attributed = Attributed::default();
@@ -77,6 +80,7 @@ impl<'a> Attributor<'a, '_> {
         attributed
     }
 
+    /// Finds each difference's claimant, and the fate of any work that it put at risk.
     fn judge(&mut self) -> Vec<Judged<'a>> {
         let differences = self.scanned.differences.iter();
         let mut judged: Vec<Judged> = differences
@@ -185,7 +189,7 @@ impl<'a> Attributor<'a, '_> {
     /// The owner of the file that this one was until a moment ago.
     fn inherited_owner(&self, judged: &Judged, former_owners: &FormerOwners) -> Option<Owner> {
         let change = &judged.difference.change;
-        let after = change.after.as_ref().filter(|_| change.changes_file())?;
+        let after = new_version(change)?;
         if after.is_absent() {
             return None;
         }
@@ -198,11 +202,15 @@ impl<'a> Attributor<'a, '_> {
 
     /// The owner of content that comes back from the stash, or from wherever it had gone.
     fn returning_owner(&self, change: &Change, unstashed: &BTreeSet<PathBuf>) -> Option<Owner> {
-        let after = change.after.as_ref().filter(|_| change.changes_file())?;
+        let after = new_version(change)?;
         let known = ContentOwner::recall(self.memory, after);
-        known.or_else(|| unstashed.contains(&change.path).then_some(Owner::User))
+        if known.is_none() && unstashed.contains(&change.path) {
+            return Some(Owner::User);
+        }
+        known
     }
 
+    /// Whose a file is once a call has changed it. `arrived_with` owns content that came from elsewhere.
     fn owner_after_call(
         &self,
         change: &Change,
@@ -212,8 +220,7 @@ impl<'a> Attributor<'a, '_> {
         let caller = &self.watches[claimant.watch].caller;
         let owners = [change.owner.as_ref(), arrived_with.as_ref()];
         let mut owners = owners.into_iter().flatten();
-        let is_own = |owner: &Owner| owner.session().is_some_and(|it| caller.is_own_session(it));
-        if owners.clone().any(|owner| !is_own(owner)) {
+        if owners.clone().any(|owner| !is_own(owner, caller)) {
             // With another session's work and this one's in it, neither may discard it.
             return Owner::User;
         }
@@ -306,6 +313,7 @@ impl<'a> Attributor<'a, '_> {
         }
     }
 
+    /// Gives a move of `HEAD` or of the stash to the opaque call that was at work there, if any.
     fn follow_repository(
         &self,
         moved: &RepositoryMove,
@@ -349,13 +357,12 @@ impl<'a> Attributor<'a, '_> {
         judged: &[Judged],
         entries: &mut Vec<Entry>,
     ) {
-        let Some(new_head) = moved
-            .new_head
-            .as_ref()
-            .filter(|_| moved.old_head != moved.new_head)
-        else {
+        let Some(new_head) = &moved.new_head else {
             return;
         };
+        if moved.old_head == moved.new_head {
+            return;
+        }
         let as_they_were = self
             .scanned
             .committed
@@ -367,10 +374,7 @@ impl<'a> Attributor<'a, '_> {
             .map(|it| (&it.difference.change.path, &it.difference.change.owner));
         for (path, owner) in as_they_were.chain(edited_first) {
             let Some(owner) = owner else { continue };
-            let is_own = owner
-                .session()
-                .is_some_and(|it| watch.caller.is_own_session(it));
-            if !is_own && path.starts_with(&moved.top) {
+            if !is_own(owner, &watch.caller) && path.starts_with(&moved.top) {
                 let parent = moved.old_head.as_deref().unwrap_or_default();
                 entries.push(Entry::put(UnsavedOn::key(parent, path), &UnsavedOn));
                 entries.push(Entry::put(new_head, &HoldsOthersWork));
@@ -413,7 +417,23 @@ impl<'a> Attributor<'a, '_> {
     }
 }
 
+/// What the file has become, or `None` if only git's index changed.
+fn new_version(change: &Change) -> Option<&Version> {
+    if !change.changes_file() {
+        return None;
+    }
+    change.after.as_ref()
+}
+
+/// Whether the owner is the caller's own session, surely or probably.
+fn is_own(owner: &Owner, caller: &Caller) -> bool {
+    owner
+        .session()
+        .is_some_and(|session| caller.is_own_session(session))
+}
+
 impl Judged<'_> {
+    /// A weak claim has a condition, which can be checked only once the fate is known.
     fn claim_holds(&self) -> bool {
         match self.claimant.map(|claimant| claimant.claim) {
             Some(Claim::IfLost) => self.fate == Fate::Lost,
@@ -441,9 +461,12 @@ impl<'d> FormerOwners<'d> {
         };
         for Judged { difference, .. } in judged {
             let change = &difference.change;
-            let Some(owner) = change.owner.as_ref().filter(|_| change.changes_file()) else {
+            let Some(owner) = &change.owner else {
                 continue;
             };
+            if !change.changes_file() {
+                continue;
+            }
             former.by_path.insert(&change.path, owner);
             // A backup that is made before an edit is the caller's own, and all empty files are alike.
             if difference.is_destructive() {

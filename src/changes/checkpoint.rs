@@ -131,6 +131,7 @@ impl TreeRecord {
     }
 }
 
+/// How much of a tree's unsaved work the checkpoint holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Coverage {

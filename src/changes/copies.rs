@@ -16,6 +16,7 @@ use super::version::Version;
 use crate::workspace::keep::{MAX_BYTES, MAX_FILES};
 use crate::workspace::{Keep, Workspace};
 
+/// The error when there is more to copy than one snapshot may hold.
 #[derive(Debug)]
 pub struct TooLarge;
 

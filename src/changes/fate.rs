@@ -22,6 +22,7 @@ const BLOBS_AT_ONCE: usize = 32;
 /// Finding a file that was both renamed and edited takes a comparison with each new file.
 const MAX_MOVE_COMPARISONS: usize = 400;
 
+/// Where a file's unsaved work is after a change.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fate {
     /// It is still in the file, or there was none to speak of.
@@ -32,6 +33,7 @@ pub enum Fate {
     Lost,
 }
 
+/// Looks for the work that changed files held, for one look at the disk.
 pub struct FateFinder<'a, 'j> {
     pub workspace: &'a Workspace,
     pub store: &'a Store,
@@ -44,6 +46,7 @@ pub struct FateFinder<'a, 'j> {
     pub move_comparisons: usize,
 }
 
+/// The content that one commit gave a file.
 #[derive(Clone)]
 pub struct Saved {
     commit: String,
@@ -221,6 +224,7 @@ impl FateFinder<'_, '_> {
         Some(arrival.path.clone())
     }
 
+    /// A recent commit or stash entry that holds this work under the same path.
     fn commit_with(&mut self, path: &Path, work: &Work) -> Option<String> {
         let git = self.workspace.repository(path.parent()?)?;
         if !self.recent_commits.contains_key(&git.top) {
@@ -301,5 +305,8 @@ impl FateFinder<'_, '_> {
 /// `None` for binary content.
 fn as_text(content: &[u8]) -> Option<String> {
     let text = text::decode(content);
-    (!text.contains('\0')).then(|| text.into_owned())
+    if text.contains('\0') {
+        return None;
+    }
+    Some(text.into_owned())
 }

@@ -19,6 +19,7 @@ pub struct AddedLines {
     committed_letters: String,
 }
 
+/// A line without its layout and punctuation.
 struct Line {
     letters: String,
     words: BTreeSet<String>,
@@ -42,6 +43,7 @@ impl Line {
 }
 
 impl AddedLines {
+    /// The lines of `content` that `committed` lacks. Of very many, an even sample is kept.
     pub fn between(committed: &str, content: &str) -> AddedLines {
         let committed_lines: BTreeSet<String> = committed.lines().map(letters).collect();
         let added: Vec<&str> = new_lines(content, &committed_lines).collect();
@@ -98,7 +100,7 @@ impl Later {
     fn has(&self, line: &Line, added: &AddedLines) -> bool {
         let is_distinct = line.letters.len() >= SHORTEST_TO_SEARCH
             && !added.committed_letters.contains(&line.letters);
-        is_distinct && self.letters.contains(&line.letters)
+        (is_distinct && self.letters.contains(&line.letters))
             || self.lines.iter().any(|other| other.letters == line.letters)
     }
 }

@@ -27,6 +27,7 @@ const MAX_HIDDEN_FILES: usize = 1000;
 /// Our own folder in a project, and git's.
 const SKIPPED_FOLDERS: &[&str] = &[".toolrail", ".git"];
 
+/// The files of one tree that a checkpoint should hold.
 #[derive(Default)]
 pub struct Listing {
     pub head: Option<String>,
@@ -69,6 +70,7 @@ impl Record for IndexFacts {
     const SCOPE: Scope = Scope::Project;
 }
 
+/// Makes the [`Listing`] of a repository or of a plain folder.
 pub struct Lister<'a> {
     pub workspace: &'a Workspace,
     pub precious: &'a Precious<'a>,

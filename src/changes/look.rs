@@ -120,13 +120,14 @@ impl Journal<'_> {
         for watch in self.record.watches.clone() {
             let goes_on =
                 watch.phase == Phase::Background && watch.caller.session == caller.session;
-            if watch.reach.needs_scan && (watch.is_closing || goes_on && !is_over) {
+            if watch.reach.needs_scan && (watch.is_closing || (goes_on && !is_over)) {
                 self.widen_for_scan(&mut extent, &watch);
             }
         }
         self.look(&extent)
     }
 
+    /// Scans the work trees at `tops`, and compares every recorded file.
     pub(super) fn look_everywhere(
         &mut self,
         tops: &[PathBuf],
@@ -150,7 +151,7 @@ impl Journal<'_> {
                 Some(tree) if tree.coverage == Coverage::None => false,
                 Some(tree) if watch.covers(top) && !tree.is_large() => true,
                 Some(_) => {
-                    watch.covers(top) && self.has_repository_moved(top)
+                    (watch.covers(top) && self.has_repository_moved(top))
                         || self.has_others_work_changed(top, watch)
                 }
             };
@@ -184,6 +185,7 @@ impl Journal<'_> {
         })
     }
 
+    /// Finds what differs within `extent`, and gives each change to a watch or to the user.
     fn look(&mut self, extent: &Extent) -> Result<()> {
         let scanned = self.scan(extent);
         self.tell_what_is_not_kept(&scanned);
@@ -243,7 +245,7 @@ impl Journal<'_> {
         for path in paths {
             let is_in_project = self.site.workspace.project.relative(&path).is_some();
             let is_idle = self.checkpoint.get(&path).is_some_and(|record| {
-                record.owner.is_none() || record.version.is_absent() && !is_in_project
+                record.owner.is_none() || (record.version.is_absent() && !is_in_project)
             });
             if is_idle && !path.ancestors().any(|part| reserved.contains(part)) {
                 self.checkpoint.remove(&path);
@@ -251,6 +253,7 @@ impl Journal<'_> {
         }
     }
 
+    /// The paths that calls in progress are about to write.
     fn reserved_paths(&self) -> BTreeSet<PathBuf> {
         let open = self.record.watches.iter().filter(|watch| !watch.is_closing);
         open.flat_map(|watch| watch.reach.named.iter().cloned())
@@ -314,26 +317,24 @@ impl Journal<'_> {
         stamp: Stamp,
         ownership: &Ownership,
     ) -> Option<Owner> {
-        let workspace = self.site.workspace;
-        let tree = self
-            .record
-            .tree_of(path)
-            .filter(|_| workspace.zone(path) == Zone::Project);
-        let whose = match tree {
-            Some(tree) if tree.coverage != Coverage::None => {
-                let is_vouched_for =
-                    self.scanned.contains(&tree.top) || stamp.is_older_than(tree.scanned_at);
-                if tree.coverage == Coverage::Whole && is_vouched_for
-                    || self.is_saved_or_ignored(path)
-                {
-                    return None;
-                }
-                ownership.of_unsaved_file(path)
-            }
-            _ if workspace.zone(path) == Zone::Project && self.is_saved_or_ignored(path) => {
+        let is_in_project = self.site.workspace.zone(path) == Zone::Project;
+        let whose = if is_in_project
+            && let Some(tree) = self.record.tree_of(path)
+            && tree.coverage != Coverage::None
+        {
+            let is_vouched_for =
+                self.scanned.contains(&tree.top) || stamp.is_older_than(tree.scanned_at);
+            if (tree.coverage == Coverage::Whole && is_vouched_for)
+                || self.is_saved_or_ignored(path)
+            {
                 return None;
             }
-            _ => ownership.of_unlisted_file(path),
+            ownership.of_unsaved_file(path)
+        } else {
+            if is_in_project && self.is_saved_or_ignored(path) {
+                return None;
+            }
+            ownership.of_unlisted_file(path)
         };
         let session = ownership.caller().session.clone();
         Some(match whose {
@@ -378,15 +379,16 @@ impl Journal<'_> {
                     MAX_BYTES_WITHOUT_GIT >> 20
                 ),
             };
-            if self.is_untold(&tree.top) {
+            if self.mark_as_told(&tree.top) {
                 self.news.warnings.push(warning);
             }
         }
     }
 
+    /// Warns the user, once for each file, that it has no copy.
     pub(super) fn tell_of_files_not_kept(&mut self, files: &[PathBuf]) {
         let workspace = self.site.workspace;
-        let untold = files.iter().filter(|file| self.is_untold(file));
+        let untold = files.iter().filter(|file| self.mark_as_told(file));
         let names: Vec<String> = untold.map(|file| workspace.show(file)).collect();
         if !names.is_empty() {
             self.news.warnings.push(format!(
@@ -397,8 +399,8 @@ impl Journal<'_> {
         }
     }
 
-    /// True only the first time.
-    fn is_untold(&mut self, path: &Path) -> bool {
+    /// Notes that the user is told about `path`. Returns false if they have been told before.
+    fn mark_as_told(&mut self, path: &Path) -> bool {
         let entry = Entry::put(key_of(path), &Told);
         let is_untold =
             self.memory.get::<Told>(&key_of(path)).is_none() && !self.entries.contains(&entry);

@@ -19,6 +19,7 @@ use crate::state::{Memory, SessionProgress, Window};
 use crate::util::Time;
 use crate::workspace::{Commits, Workspace};
 
+/// Whose work something is, as one session sees it. The stored form is an [`Owner`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Whose {
     Users,
@@ -38,6 +39,7 @@ impl Whose {
     }
 }
 
+/// Answers, for one caller, whose work a file, a stash entry or a commit is.
 pub struct Ownership<'a> {
     workspace: &'a Workspace,
     /// `None` if the state is unavailable. Everything is then the user's.
@@ -99,7 +101,7 @@ impl<'a> Ownership<'a> {
             .unwrap_or_else(|| self.by_birth(path))
     }
 
-    /// If not, the journal cannot have seen a script change this file.
+    /// Whether the checkpoint has the file. If not, the journal cannot have seen a script change it.
     pub fn has_record_of(&self, path: &Path) -> bool {
         self.memory
             .is_some_and(|memory| FileRecord::load(memory, path).is_some())
@@ -114,6 +116,7 @@ impl<'a> Ownership<'a> {
         Some(self.of_owner(record.owner.as_ref()?))
     }
 
+    /// What a stored owner is to this caller.
     pub fn of_owner(&self, owner: &Owner) -> Whose {
         match owner {
             Owner::Session(session) if self.caller.is_own_session(session) => Whose::Own,
@@ -133,6 +136,7 @@ impl<'a> Ownership<'a> {
         progress.is_some_and(|it| it.ended.is_none() && self.now.since(it.last_call) < SESSION_LIFE)
     }
 
+    /// Without a record, a file is the session's own only if one of its calls created it.
     fn by_birth(&self, path: &Path) -> Whose {
         if self.was_born_in_a_call(path) {
             Whose::Own
@@ -211,8 +215,8 @@ impl<'a> Ownership<'a> {
             .memory
             .map(|memory| FileRecord::load_below(memory, dir));
         let moved = records.into_iter().flatten().filter(|record| {
-            let owner = record.owner.as_ref().filter(|_| record.was_moved);
-            owner.is_some_and(|owner| self.of_owner(owner).is_protected())
+            let owner = record.owner.as_ref();
+            record.was_moved && owner.is_some_and(|owner| self.of_owner(owner).is_protected())
         });
         moved
             .map(|record| record.path)

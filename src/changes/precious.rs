@@ -20,6 +20,7 @@ const INFRASTRUCTURE_EXTENSIONS: &[&str] = &["tfstate", "tfvars"];
 /// Every file that may hold our hook entries, for a project and a home.
 pub type SettingsFiles = fn(&Path, Option<&Path>) -> Vec<PathBuf>;
 
+/// Tells which ignored files are worth keeping.
 pub struct Precious<'a> {
     workspace: &'a Workspace,
     policy: &'a Policy,

@@ -16,6 +16,7 @@ use crate::workspace::Workspace;
 /// Only the latest turn can be undone. A few more are kept for sessions that work side by side.
 const MAX_TURNS: usize = 4;
 
+/// All that the journal stores in the state, apart from the records of single files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct JournalRecord {
@@ -46,6 +47,12 @@ pub struct Turn {
 }
 
 impl Turn {
+    /// Whether this is the turn that the caller is in.
+    fn is_of(&self, caller: &Caller) -> bool {
+        self.session == caller.session && self.started == caller.turn
+    }
+
+    /// Whether any work tree is on another commit than when the turn came to it.
     pub fn has_head_moved(&self, workspace: &Workspace) -> bool {
         self.heads.iter().any(|(top, head)| {
             let git = workspace.repository(Path::new(top));
@@ -75,9 +82,7 @@ impl JournalRecord {
 
     /// Notes that the caller's turn is at work in the work tree at `top`.
     pub fn enter_turn(&mut self, caller: &Caller, top: &Path, workspace: &Workspace) {
-        let is_this_turn =
-            |turn: &Turn| turn.session == caller.session && turn.started == caller.turn;
-        if !self.turns.iter().any(is_this_turn) {
+        if !self.turns.iter().any(|turn| turn.is_of(caller)) {
             self.turns.retain(|turn| turn.session != caller.session);
             self.turns
                 .drain(..self.turns.len().saturating_sub(MAX_TURNS - 1));
@@ -89,9 +94,10 @@ impl JournalRecord {
             });
             self.turns.sort_by_key(|turn| turn.started);
         }
-        if let Some(turn) = self.turns.iter_mut().find(|turn| is_this_turn(turn)) {
-            let head = || workspace.repository(top)?.current_commit();
-            turn.heads.entry(key_of(top)).or_insert_with(head);
+        if let Some(turn) = self.turns.iter_mut().find(|turn| turn.is_of(caller)) {
+            turn.heads
+                .entry(key_of(top))
+                .or_insert_with(|| workspace.repository(top)?.current_commit());
         }
     }
 }

@@ -27,6 +27,7 @@ const LOCK_PAUSE: Duration = Duration::from_micros(500);
 /// About ten seconds.
 const LOCK_ATTEMPTS: u32 = 18_000;
 
+/// The folder that holds a project's copies and snapshots.
 pub struct Store {
     dir: PathBuf,
 }

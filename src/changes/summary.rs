@@ -18,6 +18,7 @@ pub struct Period {
     pub is_one_turn: bool,
 }
 
+/// Who made a change, as seen from the session that is being summed up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Author {
@@ -29,6 +30,7 @@ pub enum Author {
     Undo,
 }
 
+/// What a change did to its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ChangeKind {
@@ -38,6 +40,7 @@ pub enum ChangeKind {
     Renamed,
 }
 
+/// All that one author did to one file, taken together.
 #[derive(Clone, Debug)]
 pub struct NetChange {
     pub author: Author,
@@ -70,7 +73,7 @@ impl Period {
         if let Actor::Agent { session, turn } = &snapshot.actor
             && *session == self.session
         {
-            if snapshot.at < self.started || self.is_one_turn && *turn != self.started {
+            if snapshot.at < self.started || (self.is_one_turn && *turn != self.started) {
                 return None;
             }
             let is_certain = !change.uncertain || change.before.is_absent();

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::util::Time;
 use crate::workspace::{Blob, files};
 
+/// What is at a path, and where its content can be had again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Version {

@@ -74,12 +74,14 @@ pub enum Phase {
     Unscanned,
 }
 
+/// The time for which one call ran.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Span {
     pub from: Time,
     pub until: Time,
 }
 
+/// A call that may be changing files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Watch {
@@ -144,6 +146,8 @@ impl Watch {
         matches!(self.phase, Phase::Running | Phase::Unconfirmed)
     }
 
+    /// How good this call's claim to a change is, or `None` if it cannot have made it.
+    ///
     /// `tree` is the work tree that the file lies in, if any.
     pub fn claim(&self, difference: &Difference, tree: Option<&Path>) -> Option<Claim> {
         let stamp = difference.first_stamp;
@@ -170,6 +174,7 @@ impl Watch {
         }
     }
 
+    /// Whether the call runs, or names files, in this work tree.
     pub fn covers(&self, tree: &Path) -> bool {
         self.trees.contains(&key_of(tree))
     }
@@ -184,6 +189,7 @@ impl Watch {
             .any(|span| !stamp.is_older_than(span.from) && stamp.changed <= span.until)
     }
 
+    /// Notes when one more call ran. If there are too many, the oldest two are joined.
     pub fn add_span(&mut self, span: Span) {
         self.spans.push(span);
         if self.spans.len() > MAX_SPANS {

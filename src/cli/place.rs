@@ -10,6 +10,7 @@ use clap::builder::PossibleValuesParser;
 use super::setup::Setup;
 use crate::hosts::worktrees::{self, UnguardedWorktree};
 use crate::hosts::{self, Host, Site};
+use crate::util::paths;
 use crate::workspace::{Project, user};
 
 #[derive(clap::Args)]
@@ -19,7 +20,8 @@ pub struct HostArgs {
     names: Vec<String>,
 }
 
-fn host_names() -> PossibleValuesParser {
+/// The values that `--host` takes.
+pub fn host_names() -> PossibleValuesParser {
     PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.name()))
 }
 
@@ -73,14 +75,6 @@ impl Place {
 
     /// The path as the user would type it in the project.
     pub fn show(&self, path: &Path) -> String {
-        if let Ok(in_project) = path.strip_prefix(&self.project) {
-            return in_project.display().to_string();
-        }
-        if let Some(home) = &self.home
-            && let Ok(in_home) = path.strip_prefix(home)
-        {
-            return format!("~/{}", in_home.display());
-        }
-        path.display().to_string()
+        paths::shorten(path, &self.project, self.home.as_deref())
     }
 }

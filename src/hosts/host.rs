@@ -11,7 +11,9 @@ use super::site::Site;
 use super::wiring::Wiring;
 use crate::model::{Capabilities, Event, Verdict};
 
+/// A program that runs an agent, and starts our hooks around its calls.
 pub trait Host: Sync {
+    /// What a hook may do in this host.
     fn capabilities(&self) -> &'static Capabilities;
 
     /// The name that `--host` takes.

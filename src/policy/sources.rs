@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::error::Fault;
 use super::file::PolicyFile;
 use crate::model::limits;
-use crate::util::text;
+use crate::util::{paths, text};
 
 /// The personal policy, which is not meant to be committed.
 pub const LOCAL_FILE_NAME: &str = ".toolrail.local.toml";
@@ -88,15 +88,7 @@ impl Sources<'_> {
 
     /// A file's name in messages: relative to the project, else to `~`, else in full.
     fn show(&self, path: &Path) -> String {
-        if let Ok(relative) = path.strip_prefix(&self.project) {
-            return relative.display().to_string();
-        }
-        if let Some(home) = &self.home
-            && let Ok(relative) = path.strip_prefix(home)
-        {
-            return format!("~/{}", relative.display());
-        }
-        path.display().to_string()
+        paths::shorten(path, &self.project, self.home.as_deref())
     }
 }
 

@@ -11,6 +11,7 @@ use crate::state::{Entry, Record};
 use crate::workspace::Keep;
 use crate::workspace::pdf;
 
+/// What one rule says about one event, and what it asks the engine to do.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub level: Level,

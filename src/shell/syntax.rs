@@ -231,6 +231,7 @@ pub struct Redirect {
     pub word: Word,
 }
 
+/// What a redirection does with its word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RedirectKind {
     /// `>`

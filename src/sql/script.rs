@@ -110,17 +110,14 @@ impl<'a> Splitter<'a> {
             RawToken::Backslash => self.add_client_command(bytes.start),
             RawToken::Period if self.statement.is_empty() => self.add_client_command(bytes.start),
             RawToken::SemiColon | RawToken::CopyData { .. } => self.end_statement(),
-            // SQL Server's clients end a batch with `GO` on a line of its own.
-            _ if starts_line
-                && self
-                    .line_from(bytes.start)
-                    .trim()
-                    .eq_ignore_ascii_case("go") =>
-            {
-                self.end_statement();
-            }
+            _ if starts_line && self.is_batch_end(bytes.start) => self.end_statement(),
             _ => self.add_token(token, bytes),
         }
+    }
+
+    /// SQL Server's clients end a batch with `GO` on a line of its own.
+    fn is_batch_end(&self, line_start: usize) -> bool {
+        self.line_from(line_start).trim().eq_ignore_ascii_case("go")
     }
 
     fn line_from(&self, start: usize) -> &'a str {

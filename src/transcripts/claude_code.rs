@@ -34,7 +34,7 @@ pub fn read(emitter: &mut Emitter, row: &Object) -> Result<()> {
     match kind.as_str() {
         "user" => read_user_row(emitter, row),
         "assistant" => read_model_message(emitter, &row.object("message")),
-        _ if row.text("subtype").as_deref() == Some("compact_boundary") => {
+        "system" if row.text("subtype").as_deref() == Some("compact_boundary") => {
             emitter.emit(EventKind::Compaction)
         }
         _ => Ok(()),

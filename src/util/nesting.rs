@@ -15,6 +15,7 @@ use super::paths;
 const MAX_PARSED_BYTES: usize = 128 << 10;
 const TAB_WIDTH: usize = 8;
 
+/// A kind of file in which indentation has meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     /// Also the languages that borrow its syntax.

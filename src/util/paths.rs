@@ -13,6 +13,19 @@ const SYSTEM_TREES: &[&str] = &[
     "/usr/lib64", "/usr/local", "/usr/sbin", "/usr/share", "/var", "/var/lib",
 ];
 
+/// `path` as a user would type it: relative to the project, else to `~`, else in full.
+pub fn shorten(path: &Path, project: &Path, home: Option<&Path>) -> String {
+    if let Ok(in_project) = path.strip_prefix(project) {
+        return in_project.display().to_string();
+    }
+    if let Some(home) = home
+        && let Ok(in_home) = path.strip_prefix(home)
+    {
+        return format!("~/{}", in_home.display());
+    }
+    path.display().to_string()
+}
+
 /// Removes `.`, `..` and a trailing slash. A `..` with nothing before it is dropped.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();

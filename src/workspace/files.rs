@@ -84,66 +84,6 @@ pub fn open_private(path: &Path) -> io::Result<File> {
     options.create(true).append(true).open(path)
 }
 
-/// Makes a private folder that git ignores, such as a project's `.toolrail/`.
-pub fn create_ignored_dir(dir: &Path) -> io::Result<()> {
-    create_private_dir(dir)?;
-    match File::create_new(dir.join(".gitignore")) {
-        Ok(mut file) => file.write_all(b"*\n"),
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-        Err(error) => Err(error),
-    }
-}
-
-/// The file's permission bits.
-#[cfg(unix)]
-pub fn mode(metadata: &Metadata) -> u32 {
-    metadata.permissions().mode() & 0o7777
-}
-
-/// Sets the file's permission bits.
-#[cfg(unix)]
-pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    fs::set_permissions(path, fs::Permissions::from_mode(mode))
-}
-
-/// Makes a symbolic link at `path` that leads to `target`.
-#[cfg(unix)]
-pub fn link(target: &Path, path: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, path)
-}
-
-/// A path that another program printed, which need not be UTF-8.
-#[cfg(unix)]
-pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    use std::os::unix::ffi::OsStrExt;
-
-    std::ffi::OsStr::from_bytes(bytes).into()
-}
-
-/// Windows has no permission bits, so every file counts as an ordinary one.
-#[cfg(windows)]
-pub fn mode(_: &Metadata) -> u32 {
-    0o644
-}
-
-/// Does nothing, since Windows has no permission bits.
-#[cfg(windows)]
-pub fn set_mode(_: &Path, _: u32) -> io::Result<()> {
-    Ok(())
-}
-
-/// Makes a symbolic link at `path` that leads to `target`.
-#[cfg(windows)]
-pub fn link(target: &Path, path: &Path) -> io::Result<()> {
-    std::os::windows::fs::symlink_file(target, path)
-}
-
-/// A path that another program printed.
-#[cfg(windows)]
-pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(bytes).into_owned().into()
-}
-
 /// Opens a file to read and write it, for its owner alone if it is new.
 pub fn open_private_to_update(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
@@ -164,16 +104,71 @@ pub fn sync(path: &Path) -> io::Result<()> {
     OpenOptions::new().write(true).open(path)?.sync_data()
 }
 
+/// Makes a private folder that git ignores, such as a project's `.toolrail/`.
+pub fn create_ignored_dir(dir: &Path) -> io::Result<()> {
+    create_private_dir(dir)?;
+    match File::create_new(dir.join(".gitignore")) {
+        Ok(mut file) => file.write_all(b"*\n"),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+/// The file's permission bits.
+#[cfg(unix)]
+pub fn mode(metadata: &Metadata) -> u32 {
+    metadata.permissions().mode() & 0o7777
+}
+
+/// Windows has no permission bits, so every file counts as an ordinary one.
+#[cfg(windows)]
+pub fn mode(_: &Metadata) -> u32 {
+    0o644
+}
+
+/// Sets the file's permission bits.
+#[cfg(unix)]
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(path, fs::Permissions::from_mode(mode))
+}
+
+/// Does nothing, since Windows has no permission bits.
+#[cfg(windows)]
+pub fn set_mode(_: &Path, _: u32) -> io::Result<()> {
+    Ok(())
+}
+
+/// Makes a symbolic link at `path` that leads to `target`.
+#[cfg(unix)]
+pub fn link(target: &Path, path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
+}
+
+/// Makes a symbolic link at `path` that leads to `target`.
+#[cfg(windows)]
+pub fn link(target: &Path, path: &Path) -> io::Result<()> {
+    std::os::windows::fs::symlink_file(target, path)
+}
+
+/// A path that another program printed, which need not be UTF-8.
+#[cfg(unix)]
+pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    use std::os::unix::ffi::OsStrExt;
+
+    std::ffi::OsStr::from_bytes(bytes).into()
+}
+
+/// A path that another program printed.
+#[cfg(windows)]
+pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
+
 /// When the file's content, mode or name last changed. No program can set this time.
 #[cfg(unix)]
 pub fn changed(metadata: &Metadata) -> Time {
     use std::os::unix::fs::MetadataExt;
     Time(metadata.ctime().saturating_mul(1_000_000) + metadata.ctime_nsec() / 1000)
-}
-
-#[cfg(unix)]
-pub fn inode(metadata: &Metadata) -> u64 {
-    std::os::unix::fs::MetadataExt::ino(metadata)
 }
 
 /// The standard library does not give the time of the last change here, so the later of the other two
@@ -183,6 +178,13 @@ pub fn changed(metadata: &Metadata) -> Time {
     modified(metadata).max(metadata.created().map(Time::from).unwrap_or_default())
 }
 
+/// The number by which the file system knows the file, whatever its name.
+#[cfg(unix)]
+pub fn inode(metadata: &Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::ino(metadata)
+}
+
+/// The standard library gives no such number here.
 #[cfg(windows)]
 pub fn inode(_: &Metadata) -> u64 {
     0

@@ -29,6 +29,7 @@ const PROGRAM_LENGTH: usize = 120;
 
 const NOT_ON_PATH: &str = "its hooks look for toolrail on PATH, and it is not there";
 
+/// What came of running one installed hook.
 pub enum TrialResult {
     /// A pre hook refused the probe, with this message.
     RefusedProbe(String),

@@ -18,13 +18,13 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use clap::builder::PossibleValuesParser;
 
 use self::deadline::Deadline;
 pub use self::failure::fail;
 use self::input::Payload;
 use self::judging::HookRun;
 use super::describe;
+use super::place::host_names;
 use super::setup::{Setup, variable};
 use crate::engine::Judgement;
 use crate::hosts;
@@ -44,10 +44,6 @@ pub struct Args {
     /// Judge against a copy of the state, and change nothing
     #[arg(long)]
     dry_run: bool,
-}
-
-fn host_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.capabilities().name))
 }
 
 impl Args {

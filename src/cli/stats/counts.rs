@@ -14,6 +14,7 @@ use crate::state::{Kind, Line};
 
 const MICROS_PER_MILLI: f64 = 1e3;
 
+/// The totals of a part of the log.
 #[derive(Default, Serialize)]
 pub struct Stats {
     pub sessions: usize,
@@ -28,6 +29,7 @@ pub struct Stats {
     pub suggestions: Vec<Suggestion>,
 }
 
+/// The calls of one tool.
 #[derive(Default, Serialize)]
 pub struct ToolStats {
     pub calls: usize,
@@ -35,6 +37,7 @@ pub struct ToolStats {
     pub refused: usize,
 }
 
+/// What one rule has said.
 #[derive(Default, Serialize)]
 pub struct RuleStats {
     #[serde(flatten)]
@@ -43,6 +46,7 @@ pub struct RuleStats {
     pub lifted: usize,
 }
 
+/// How often the user set the rules aside.
 #[derive(Default, Serialize)]
 pub struct Overrides {
     /// Calls and stops under `TOOLRAIL_SKIP`.

@@ -6,6 +6,7 @@ use crate::changes::{Journal, News, Precious, Site, Store};
 use crate::engine::inputs::Engine;
 use crate::state::State;
 
+/// What the journal needs from the engine.
 pub fn site<'a>(engine: &'a Engine, store: &'a Store, precious: &'a Precious) -> Site<'a> {
     Site {
         workspace: engine.workspace,

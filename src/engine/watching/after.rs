@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use anyhow::Result;
+
 use super::access::with_journal;
 use super::before::{new_call, reach_of};
 use crate::analysis::Case;
-use crate::changes::{Ending, Milestone, News, Watch};
+use crate::changes::{Caller, Ending, Journal, Milestone, News, Watch};
 use crate::engine::inputs::Engine;
 use crate::engine::session_state::{SessionState, id_of};
 use crate::model::{Action, Call, Event, EventKind, Outcome, Status};
@@ -29,36 +31,53 @@ pub fn observe(engine: &Engine, case: &Case, session: &SessionState) -> News {
         return News::default();
     };
     let caller = session.caller();
-    with_journal(engine, |mut journal| match step {
-        Step::Result(call, outcome) => {
-            let at = session.open_call(case).map_or(engine.now, |open| open.at);
-            let is_this_call = |watch: &Watch| watch.is_call(&caller, id_of(call), at);
-            let ending = match outcome.status {
-                Status::Blocked => Ending::Unconfirmed,
-                Status::Running => Ending::GoesOn,
-                Status::Succeeded | Status::Failed | Status::Unknown => Ending::Finished,
-            };
-            // Its watch was closed too early, on the assumption that no result would come.
-            if !journal.has_watch(is_this_call) && ending != Ending::Unconfirmed {
-                let reach = reach_of(call, case, engine.workspace);
-                journal.resume(new_call(engine, case, call, reach), &caller, at);
-            }
-            journal.end(&caller, is_this_call, &ending)
-        }
-        Step::GiveUp(ids) => {
-            let is_over = |watch: &Watch| {
-                watch.is_in_foreground()
-                    && watch.caller.agent == caller.agent
-                    && ids.as_ref().is_none_or(|ids| ids.contains(&watch.id))
-            };
-            journal.end(&caller, is_over, &Ending::Unconfirmed)
-        }
+    with_journal(engine, |journal| match step {
+        Step::Result(call, outcome) => end_call(journal, engine, case, session, call, outcome),
+        Step::GiveUp(ids) => journal.end(
+            &caller,
+            |watch| is_given_up(watch, &caller, ids.as_deref()),
+            &Ending::Unconfirmed,
+        ),
         Step::SessionEnd => journal.end(&caller, |_| true, &Ending::Unconfirmed),
         Step::Milestone(milestone) => journal.reach(milestone, &caller),
         Step::CatchUp => journal.end(&caller, |_| false, &Ending::Unconfirmed),
     })
 }
 
+/// Ends the watch of the call whose result has come.
+fn end_call(
+    mut journal: Journal,
+    engine: &Engine,
+    case: &Case,
+    session: &SessionState,
+    call: &Call,
+    outcome: &Outcome,
+) -> Result<News> {
+    let caller = session.caller();
+    let id = id_of(call);
+    let at = session.open_call(case).map_or(engine.now, |open| open.at);
+    let ending = match outcome.status {
+        Status::Blocked => Ending::Unconfirmed,
+        Status::Running => Ending::GoesOn,
+        Status::Succeeded | Status::Failed | Status::Unknown => Ending::Finished,
+    };
+    let has_watch = journal.has_watch(|watch| watch.is_call(&caller, id, at));
+    // Its watch was closed too early, on the assumption that no result would come.
+    if !has_watch && ending != Ending::Unconfirmed {
+        let reach = reach_of(call, case, engine.workspace);
+        journal.resume(new_call(engine, case, call, reach), &caller, at);
+    }
+    journal.end(&caller, |watch| watch.is_call(&caller, id, at), &ending)
+}
+
+/// Whether `watch` is one of those that [`Step::GiveUp`] means.
+fn is_given_up(watch: &Watch, caller: &Caller, ids: Option<&[u32]>) -> bool {
+    watch.is_in_foreground()
+        && watch.caller.agent == caller.agent
+        && ids.is_none_or(|ids| ids.contains(&watch.id))
+}
+
+/// `None` if the event is nothing to the journal.
 fn step_for<'e>(engine: &Engine, case: &Case<'e>, session: &SessionState) -> Option<Step<'e>> {
     let mut watched = session.agent.open.iter().filter(|open| open.watched);
     let is_main_agent = case.event.agent.is_none();
@@ -108,11 +127,15 @@ pub fn assume_finished(engine: &Engine, event: &Event, session: &SessionState) -
     let ending = Ending::Assumed {
         written_by_another: written_by_another(engine.workspace, &open),
     };
-    let is_over = |watch: &Watch| {
-        open.iter()
-            .any(|open| watch.is_call(&caller, open.id, open.at))
-    };
-    with_journal(engine, |journal| journal.end(&caller, is_over, &ending))
+    with_journal(engine, |journal| {
+        journal.end(&caller, |watch| is_one_of(watch, &caller, &open), &ending)
+    })
+}
+
+fn is_one_of(watch: &Watch, caller: &Caller, calls: &[&OpenCall]) -> bool {
+    calls
+        .iter()
+        .any(|call| watch.is_call(caller, call.id, call.at))
 }
 
 /// With no result to mark an edit's end, a content that it would not have left shows that somebody else

@@ -9,6 +9,7 @@ use crate::workspace::files;
 /// So many of a call's changes are remembered.
 const MAX_REMEMBERED: usize = 2000;
 
+/// The records to store for the changes in `reports` that were not predicted.
 pub fn records_of(engine: &Engine, memory: &Memory, reports: &[Report]) -> Vec<Entry> {
     let mut entries = Vec::new();
     for report in reports {

@@ -10,6 +10,7 @@ use crate::model::{Decision, Message, Verdict};
 
 const DENIAL_EXIT_CODE: u8 = 2;
 
+/// What a hook prints, and the code with which it exits.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Answer {
     pub code: u8,

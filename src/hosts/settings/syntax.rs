@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::items::Addition;
 use super::{json, yaml};
 
+/// The language of a host's settings file.
 #[derive(Clone, Copy)]
 pub enum Syntax {
     Json,

@@ -13,11 +13,13 @@ pub trait ProjectFiles {
     fn read(&self, file: &str) -> Option<String>;
 }
 
+/// The tools that a project uses, as far as its files show.
 pub struct Toolchain {
     pub package_manager: Option<&'static PackageManager>,
     pub test_command: Option<&'static str>,
 }
 
+/// A package manager, and how to tell that a project uses it.
 pub struct PackageManager {
     pub name: &'static str,
     /// The files that show that it is in use.

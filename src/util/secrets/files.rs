@@ -109,11 +109,13 @@ pub fn holds_secret(path: &Path, content: &str) -> bool {
         return true;
     }
     let is_public = PUBLIC_BLOCKS.iter().any(|kind| content.contains(kind));
-    match extension(paths::name(path)) {
-        "pem" | "key" => !is_public,
-        _ if is_public && content.contains("-----BEGIN") => false,
-        _ => !suspects::evident(content).is_empty(),
+    if matches!(extension(paths::name(path)), "pem" | "key") {
+        return !is_public;
     }
+    if is_public && content.contains("-----BEGIN") {
+        return false;
+    }
+    !suspects::evident(content).is_empty()
 }
 
 /// Unlike [`Path::extension`], this takes `.env` to have one.

@@ -74,6 +74,7 @@ const PLACEHOLDERS: &[&str] = &[
     "str", "string", "token", "true",
 ];
 
+/// What a name says about the value that is kept under it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrecy {
     Plain,

@@ -127,8 +127,10 @@ fn value_after_keyword(text: &str, word: &Range<usize>) -> Option<Range<usize>> 
     let is_sql = keyword == "PASSWORD"
         || (keyword == "password" && (ends_with(before, "with") || ends_with(before, "encrypted")))
         || (keyword.eq_ignore_ascii_case("by") && ends_with(before, "identified"));
-    (keyword == "Bearer" || (is_sql && quote_at(text, start).is_some()))
-        .then(|| value_at(text, start))
+    if keyword == "Bearer" || (is_sql && quote_at(text, start).is_some()) {
+        return Some(value_at(text, start));
+    }
+    None
 }
 
 /// In any case.

@@ -137,8 +137,10 @@ fn aws_secret_after_name(text: &str, name_end: usize) -> Option<Range<usize>> {
     let end = end_of_run(text, start, is_base64_byte);
     let value = &text[start..end];
     let is_long_name = !is_mixed(value) && value.len() != AWS_SECRET_LENGTH;
-    (value.len() >= AWS_SECRET_LENGTH && !is_long_name && !is_placeholder(value))
-        .then_some(start..end)
+    if value.len() < AWS_SECRET_LENGTH || is_long_name || is_placeholder(value) {
+        return None;
+    }
+    Some(start..end)
 }
 
 /// The console's CSV file and the command line's tables print the secret after the id, unnamed.
@@ -167,8 +169,11 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
     });
     let (login, _) = text[start..end].rsplit_once('@')?;
     let (user, password) = login.split_once(':')?;
+    if is_placeholder(password) {
+        return None;
+    }
     let start = start + user.len() + 1;
-    (!is_placeholder(password)).then(|| start..start + password.len())
+    Some(start..start + password.len())
 }
 
 #[cfg(test)]

@@ -65,6 +65,7 @@ pub struct TrackedFile {
     pub is_modified: bool,
 }
 
+/// A file as git's index has it.
 pub struct IndexEntry {
     pub path: PathBuf,
     /// `None` for a submodule.
@@ -81,6 +82,7 @@ pub struct CommittedChange {
     pub after: Option<Blob>,
 }
 
+/// A commit or a stash entry, with the files that it changed.
 pub struct RecentCommit {
     pub id: String,
     /// Against its first parent.

@@ -2,6 +2,7 @@
 //!
 //! One tokeniser serves both languages, so it takes either's comments and either's strings.
 
+/// A piece of a script in another language.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token<'s> {
     /// An identifier, a keyword or a number.

@@ -1,4 +1,4 @@
-//! What git's subcommands mean for commits and branches. What they do to files is in `git.rs`.
+//! What git's subcommands mean for commits and branches. What they do to files is in `git/`.
 
 use super::table::RoleTable;
 use crate::model::{Nature, Role, Run};
