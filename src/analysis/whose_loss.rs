@@ -65,7 +65,8 @@ fn has_pathspec_for(git: &Git, file: &Path) -> bool {
 }
 
 /// The files whose content the agent gives up knowingly, so that its going is no accident: those that
-/// it changes with an edit tool, replaces after reading them in full, or has copied first.
+/// it changes with an edit tool, replaces after reading them in full, or has copied first. An
+/// untouched conflict counts too, since git can make it again.
 pub fn knowingly_discarded(cx: &Context) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for write in cx.effects().writes() {
@@ -77,6 +78,7 @@ pub fn knowingly_discarded(cx: &Context) -> Vec<PathBuf> {
         let losses = cx.losses().files.iter();
         let known = losses.filter(|loss| destruction::is_copied_or_known(cx, loss));
         files.extend(known.map(|loss| loss.path.clone()));
+        files.extend_from_slice(&cx.losses().left_by_merge);
     }
     files
 }

@@ -115,6 +115,8 @@ fn git_verb(action: &GitAction) -> &'static str {
         GitAction::Switch { .. } => "switch branch",
         GitAction::DeleteBranches(_) => "delete a branch",
         GitAction::RemoveWorktree(_) => "remove a work tree",
+        GitAction::Abort(_) => "abort",
+        GitAction::NarrowCheckout { .. } => "narrow the checkout",
         GitAction::Push { .. } => "push",
     }
 }

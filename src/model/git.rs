@@ -37,7 +37,7 @@ pub enum GitAction {
         pathspecs: Vec<String>,
         ignored: Ignored,
     },
-    /// Removes tracked files; unless forced, only those that are committed.
+    /// Removes tracked files; unless forced, only those that it takes to be committed.
     Remove { pathspecs: Vec<String>, force: bool },
     /// Puts changes aside. The flags are those of `--include-untracked`, `--all` and `--keep-index`.
     Stash {
@@ -63,6 +63,10 @@ pub enum GitAction {
     DeleteBranches(Vec<String>),
     /// Removes a work tree whatever it holds.
     RemoveWorktree(PathBuf),
+    /// Gives up an operation that has stopped half way, or its current step: `--abort`, `--skip`.
+    Abort(Operation),
+    /// Checks out only these folders, besides the files directly in the folders above them.
+    NarrowCheckout { folders: Vec<String> },
     /// Updates branches on a remote.
     Push { refspecs: Vec<Refspec> },
 }
@@ -76,8 +80,10 @@ impl GitAction {
             | GitAction::Clean { .. }
             | GitAction::DropStash { .. }
             | GitAction::DeleteBranches(_)
-            | GitAction::RemoveWorktree(_) => true,
-            GitAction::Remove { force, .. } => *force,
+            | GitAction::RemoveWorktree(_)
+            | GitAction::Remove { .. }
+            | GitAction::Abort(_)
+            | GitAction::NarrowCheckout { .. } => true,
             GitAction::Unstage { .. }
             | GitAction::Stash { .. }
             | GitAction::Unstash { .. }
@@ -89,13 +95,33 @@ impl GitAction {
     }
 }
 
+/// Something that git does in steps, and that stops at a conflict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Rebase,
+    Merge,
+    /// `cherry-pick` or `revert`.
+    Pick,
+    /// `am`
+    Mailbox,
+}
+
+impl Operation {
+    pub const ALL: [Operation; 4] = [
+        Operation::Rebase,
+        Operation::Merge,
+        Operation::Pick,
+        Operation::Mailbox,
+    ];
+}
+
 /// Files whose content a discard does not lose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spared {
     Nothing,
     /// Files that are staged and were never committed.
     NewlyAdded,
-    /// Files with a merge conflict, since taking one side is how that is resolved.
+    /// Conflicts that nobody has resolved by hand, since taking one side is a way to resolve them.
     Conflicts,
 }
 

@@ -35,7 +35,7 @@ pub use event::{Agent, Event, EventKind, Hook, Session, Start};
 pub use file_kind::FileKind;
 pub use filter::{Entries, Filter};
 pub use find::{Comparison, Find, FindRoot, FindTest};
-pub use git::{Git, GitAction, Ignored, Refspec, Spared};
+pub use git::{Git, GitAction, Ignored, Operation, Refspec, Spared};
 pub use message::Message;
 pub use outcome::{Outcome, Status};
 pub use role::Role;

@@ -14,6 +14,7 @@ use crate::analysis::loss::{Kept, Loss, VcsStatus};
 use crate::analysis::stakes::Stakes;
 use crate::analysis::{Context, destruction, guard_files, secret_files, whose_loss};
 use crate::changes::paths_to_copy;
+use crate::model::EffectKind;
 use crate::state::{Record, Scope};
 use crate::util::text;
 use crate::workspace::Keep;
@@ -29,6 +30,11 @@ pub static RULE: Rule = Rule {
         or stashed them, or committed them and would now reset the commit away. \
         If the agent repeats the same call, a snapshot is taken and the user is asked. Replacing a \
         file that the agent has read in full passes after a snapshot.\n\n\
+        Git's less obvious ways to discard count too: `--abort`, `--skip` or `checkout --theirs` over a conflict that \
+        was resolved by hand (an untouched one is no work), `submodule update --force`, `deinit` and `foreach`, \
+        `git diff | git apply -R`, and a `sparse-checkout` that takes ignored files with their folder. An alias is \
+        read as what it stands for. A change to a file marked assume-unchanged or skip-worktree is work like any \
+        other. Where a stash cannot hold the work, the refusal advises a copy.\n\n\
         Whose a file is comes from the [change journal](journal.md#whose-work-a-file-is). Another session's work is \
         protected as the user's is. Two kinds of file go with a copy and a note: one that was clean and changed while \
         this session's script ran, and one that an ended session left, if the command names exactly that file. What \
@@ -219,6 +225,18 @@ fn safer_way(cx: &Context, stakes: &Stakes) -> String {
     {
         return secret_files::how_to_change(cx, &only.path);
     }
+    if files
+        .iter()
+        .take(MAX_FILES_TO_CHECK)
+        .any(|loss| is_beyond_stash(cx, loss))
+    {
+        return match copy_by_name(cx, files) {
+            Some(copy) => {
+                format!("leave it, or keep a copy by starting the command with `{copy} &&`.")
+            }
+            None => "leave it, or copy those files elsewhere first, in the same command.".into(),
+        };
+    }
     if !can_stash(cx, files) {
         return "narrow the command so that it leaves that alone.".into();
     }
@@ -229,6 +247,37 @@ fn safer_way(cx: &Context, stakes: &Stakes) -> String {
 fn is_lost_by_reset(cx: &Context, loss: &Loss) -> bool {
     let rewound = &cx.losses().rewound;
     loss.status == VcsStatus::History && rewound.iter().any(|change| change.path == loss.path)
+}
+
+/// Whether the file is in a state that a stash cannot hold: in the middle of a merge, hidden from
+/// git's status, or in a submodule that git is about to overwrite.
+fn is_beyond_stash(cx: &Context, loss: &Loss) -> bool {
+    if !matches!(loss.status, VcsStatus::Modified | VcsStatus::Untracked) {
+        return false;
+    }
+    let Some(repository) = cx.workspace().repository(&loss.path) else {
+        return false;
+    };
+    let is_nested = !cx.cwd().starts_with(&repository.top);
+    let is_by_git = cx
+        .effects()
+        .kinds()
+        .any(|kind| matches!(kind, EffectKind::Git(_)));
+    let hidden = repository.hidden_changes::<&str>(&repository.top, &[]);
+    (is_nested && is_by_git)
+        || hidden.iter().any(|change| change.path == loss.path)
+        || repository.is_mid_operation()
+}
+
+/// A command that packs `files` into a new archive, out of reach of whatever follows it.
+fn copy_by_name(cx: &Context, files: &[Loss]) -> Option<String> {
+    let workspace = cx.workspace();
+    let folder = workspace.folder_for_temporary_files();
+    let archive = (1..)
+        .map(|number| folder.join(format!("kept-{number}.tar")))
+        .find(|path| workspace.kind(path).is_none())?;
+    let archive = text::shell_word(archive.to_str()?);
+    Some(format!("tar -cf {archive} {}", plain_names(cx, files)?))
 }
 
 /// Whether a stash that is made where the call runs would hold all of `files`.
@@ -247,8 +296,13 @@ fn can_stash(cx: &Context, files: &[Loss]) -> bool {
     })
 }
 
-/// A command that stashes just `files`, if it is short and plain enough for a message.
+/// A command that stashes just `files`.
 fn stash_by_name(cx: &Context, files: &[Loss]) -> Option<String> {
+    Some(format!("git stash push -u -- {}", plain_names(cx, files)?))
+}
+
+/// `files` as the words of a command, if they are short and plain enough for a message.
+fn plain_names(cx: &Context, files: &[Loss]) -> Option<String> {
     if files.len() > MAX_NAMED_FILES {
         return None;
     }
@@ -260,5 +314,5 @@ fn stash_by_name(cx: &Context, files: &[Loss]) -> Option<String> {
     {
         return None;
     }
-    Some(format!("git stash push -u -- {paths}"))
+    Some(paths)
 }

@@ -71,6 +71,14 @@ impl Disk for ImaginaryDisk {
         path.starts_with("/tmp")
     }
 
+    fn git_setting(&self, _: &Path, _: &str) -> Option<String> {
+        None
+    }
+
+    fn submodules(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     fn other_branches(&self, _: &Path) -> Vec<String> {
         Vec::new()
     }

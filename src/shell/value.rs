@@ -168,6 +168,8 @@ pub enum Report {
     UnsavedFiles,
     /// Only its lines for untracked files.
     UntrackedFiles,
+    /// The patch that `git diff` prints. `run` is the index of that among the effects.
+    Diff { run: usize },
 }
 
 impl Stream {

@@ -58,6 +58,16 @@ impl Disk for Workspace {
         self.queries.budget.spend(work)
     }
 
+    fn git_setting(&self, dir: &Path, key: &str) -> Option<String> {
+        self.repository(dir)?.setting(key)
+    }
+
+    fn submodules(&self, dir: &Path) -> Vec<PathBuf> {
+        self.repository(dir)
+            .map(|repository| repository.submodules())
+            .unwrap_or_default()
+    }
+
     fn other_branches(&self, dir: &Path) -> Vec<String> {
         self.repository(dir)
             .map(|repository| refs::other_branches(&repository.top))

@@ -102,6 +102,11 @@ impl Workspace {
             || TEMPORARY_DIRS.iter().any(|known| dir.as_os_str() == *known)
     }
 
+    /// Where a command should put a temporary file.
+    pub fn folder_for_temporary_files(&self) -> &Path {
+        self.temp_dir.as_deref().unwrap_or(Path::new("/tmp"))
+    }
+
     /// `path` in the form that a policy's globs are matched against.
     pub fn place<'a>(&'a self, path: &'a Path) -> Place<'a> {
         Place {

@@ -7,6 +7,7 @@ mod differential;
 mod documents;
 mod edits;
 mod faults;
+mod git_discards;
 mod git_programs;
 mod histories;
 mod host_reach;

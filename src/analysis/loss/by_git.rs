@@ -9,7 +9,7 @@ use super::losses::{Kept, Loss, VcsStatus};
 use super::prior_stashes::{NEWEST_ENTRY, PriorStashes};
 use super::prior_steps::{PriorSteps, Staging};
 use super::tally::{Removal, Tally};
-use crate::model::{Git, GitAction, Ignored, Spared};
+use crate::model::{Git, GitAction, Ignored, Operation, Spared};
 use crate::workspace::{Commits, Repository, StatusEntry, covers};
 
 /// Adds what `git`, the effect at `index`, would lose.
@@ -34,10 +34,14 @@ pub fn add_losses(tally: &mut Tally, index: usize, git: &Git, repository: &Repos
             spares: *spares,
         }),
         GitAction::CheckoutEither { name, pathspecs } => command.check_out(name, pathspecs),
-        GitAction::Remove {
-            pathspecs,
-            force: true,
-        } => command.remove_by_force(pathspecs),
+        GitAction::Remove { pathspecs, force } => command.remove(pathspecs, *force),
+        GitAction::Abort(operation) => command.abort(*operation),
+        GitAction::NarrowCheckout { folders } => {
+            command.doom(
+                repository.ignored_outside(&git.dir, folders),
+                Removal::DeleteTrees,
+            );
+        }
         GitAction::Clean {
             options,
             pathspecs,
@@ -90,7 +94,12 @@ impl<'a> GitCommand<'_, 'a> {
 
     fn discard(&mut self, discard: &Discard) {
         let mut lost = self.repository.changes(&self.git.dir, discard.pathspecs);
+        if discard.spares == Spared::Conflicts {
+            let conflicts: Vec<_> = lost.extract_if(.., |entry| entry.is_conflicted()).collect();
+            self.discard_work_by_hand(conflicts);
+        }
         lost.retain(|entry| self.is_discarded(entry, discard));
+        self.discard_hidden_changes(discard.pathspecs);
         if discard.staged_too && discard.pathspecs.is_empty() {
             lost.extend(self.files_added_by_line());
         }
@@ -106,11 +115,9 @@ impl<'a> GitCommand<'_, 'a> {
     }
 
     fn is_discarded(&self, entry: &StatusEntry, discard: &Discard) -> bool {
-        let is_spared = match discard.spares {
-            Spared::Nothing => false,
-            Spared::NewlyAdded => discard.source == Some("HEAD") && entry.is_newly_added(),
-            Spared::Conflicts => entry.is_conflicted(),
-        };
+        let is_spared = discard.spares == Spared::NewlyAdded
+            && discard.source == Some("HEAD")
+            && entry.is_newly_added();
         if is_spared {
             return false;
         }
@@ -160,7 +167,47 @@ impl<'a> GitCommand<'_, 'a> {
         }
     }
 
-    fn remove_by_force(&mut self, pathspecs: &[String]) {
+    /// A rebase resets every file. The other operations leave changes that were never staged.
+    fn abort(&mut self, operation: Operation) {
+        if !self.repository.is_in(operation) {
+            return;
+        }
+        let mut entries = self.repository.changes(&self.git.dir, &[]);
+        if operation != Operation::Rebase {
+            entries.retain(|entry| entry.is_staged() || entry.is_conflicted());
+        }
+        self.discard_work_by_hand(entries);
+    }
+
+    fn discard_work_by_hand(&mut self, entries: Vec<StatusEntry>) {
+        let by_hand = self.repository.changed_by_hand(&entries);
+        for entry in entries {
+            if by_hand.contains(&entry.path) {
+                self.tally.discard(self.index, entry.path);
+            } else {
+                self.tally.losses.left_by_merge.push(entry.path);
+            }
+        }
+    }
+
+    /// No earlier stash or commit saves these, since git does not see them.
+    fn discard_hidden_changes(&mut self, pathspecs: &[String]) {
+        for change in self.repository.hidden_changes(&self.git.dir, pathspecs) {
+            if !change.skips_worktree {
+                self.tally.losses.files.push(Loss {
+                    copied: self.prior.copies(&change.path),
+                    ..Loss::outright(change.path, VcsStatus::Modified)
+                });
+            }
+        }
+    }
+
+    /// Unless it is forced, git stops at the changes that it sees.
+    fn remove(&mut self, pathspecs: &[String], force: bool) {
+        self.discard_hidden_changes(pathspecs);
+        if !force {
+            return;
+        }
         for entry in self.repository.changes(&self.git.dir, pathspecs) {
             if entry.is_modified() || entry.is_staged() {
                 self.tally.discard(self.index, entry.path);

@@ -13,6 +13,8 @@ pub struct Losses {
     pub commits: Vec<Kept>,
     /// Changes that a reset takes off their only branch.
     pub rewound: Vec<RewoundChange>,
+    /// Files that look unsaved and are overwritten, but hold only what a merge has left in them.
+    pub left_by_merge: Vec<PathBuf>,
     /// Every path that is removed or replaced, whether it matters or not. A folder stands for all in it.
     pub doomed: Vec<PathBuf>,
 }

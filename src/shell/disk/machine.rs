@@ -45,6 +45,12 @@ pub trait Disk {
     /// The address of a remote of the repository that holds `dir`.
     fn remote_url(&self, dir: &Path, remote: &str) -> Option<String>;
 
+    /// The value of a key in that repository's configuration, or in the user's. This starts git.
+    fn git_setting(&self, dir: &Path, key: &str) -> Option<String>;
+
+    /// That repository's submodules, as far as they are checked out. This may start git.
+    fn submodules(&self, dir: &Path) -> Vec<PathBuf>;
+
     /// That repository's local branches, apart from the current one.
     fn other_branches(&self, dir: &Path) -> Vec<String>;
 }

@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use super::behavior::{CHANGE, Deletion, Writing};
+use super::git::read_reversal;
 use super::invocation::Invocation;
 use super::row::{Output, Program};
 use crate::model::{EffectKind, FileKind, Lines, Nature, Target, View, WriteKind};
@@ -169,6 +170,7 @@ fn patch(call: &mut Invocation) {
     } else if let Some(file) = args.operands.first() {
         call.interpreter.write(file, CHANGE);
     } else {
+        read_reversal(call, &args);
         let strip = args.value(&["-p", "--strip"]);
         let strip = strip.and_then(|count| count.text.parse().ok());
         apply_diff(call, strip.unwrap_or(0));

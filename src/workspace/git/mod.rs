@@ -2,6 +2,7 @@
 //!
 //! A [`Repository`] is the handle on which they are asked. Its questions are grouped by subject:
 //! `status` (the work tree and the index), `history` (branches and commits), `stash`, `submodules`,
+//! `conflicts`, `hidden` (changes that the status does not show), `sparse`,
 //! `affected` (the files that a git command would change), and `inventory` (for the change journal).
 //! All of them go through `command`, which starts git so that it runs nothing on the repository's
 //! behalf; `config` finds what must be switched off for that.
@@ -11,12 +12,15 @@
 mod affected;
 mod command;
 mod config;
+mod conflicts;
 mod exclude;
 mod folders;
+mod hidden;
 mod history;
 mod inventory;
 mod pathspec;
 mod repository;
+mod sparse;
 mod stash;
 mod status;
 mod submodules;

@@ -44,6 +44,11 @@ impl<'w> Repository<'w> {
         self.failed.get()
     }
 
+    /// The value of a key in git's configuration, whichever file sets it.
+    pub fn setting(&self, key: &str) -> Option<String> {
+        self.ask_for_text(&["config", "--get", key])
+    }
+
     /// Tells the user of a problem, which continues a sentence that starts with "git".
     pub(super) fn report(&self, problem: &str) {
         let sentence = format!("git {problem}, so unsaved work may have gone unseen");

@@ -100,6 +100,13 @@ impl Repository<'_> {
         }
         let options = ["-uall", "--ignored=matching", NO_SUBMODULE_CONTENT];
         let mut entries = self.status(&self.top, &options, &pathspecs)?;
+        for change in self.hidden_changes(&self.top, &pathspecs) {
+            entries.push(StatusEntry {
+                path: change.path,
+                index: b' ',
+                tree: b'M',
+            });
+        }
         if paths.iter().any(|path| path.is_dir()) {
             self.add_submodules_below(paths, &mut entries);
         }

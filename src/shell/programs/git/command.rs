@@ -5,8 +5,10 @@
 
 use std::path::Path;
 
-use super::{action, branches, discard, files, queries, remotes, staging, stash};
-use crate::model::{GitAction, Nature};
+use super::{
+    action, aliases, branches, discard, files, queries, remotes, staging, stash, submodules,
+};
+use crate::model::{GitAction, Nature, Operation};
 use crate::shell::args::Args;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::scope::Dir;
@@ -24,6 +26,8 @@ pub fn git(call: &mut Invocation) {
     if queries::is_query(subcommand, words) {
         call.run().nature = Nature::Transparent;
         queries::read(call, subcommand, words);
+    } else if let Some(definition) = aliases::definition(call, &global) {
+        aliases::read(call, &global, &definition);
     } else if let Some(action) = read_change(call, subcommand, words)
         && !call.interpreter.context.remote
     {
@@ -48,17 +52,21 @@ fn enter_directory(call: &mut Invocation, global: &Args) {
 fn read_change(call: &mut Invocation, subcommand: &str, words: &[Value]) -> Option<GitAction> {
     match subcommand {
         "add" => staging::add(call, words),
+        "am" => discard::abort(Operation::Mailbox, words),
         "branch" => branches::branch(words),
         "checkout" => branches::checkout(call, words),
         "checkout-index" => discard::checkout_index(call, words),
+        "cherry-pick" | "revert" => discard::abort(Operation::Pick, words),
         "clean" => discard::clean(call, words),
         "commit" => staging::commit(call, words),
+        "merge" => discard::abort(Operation::Merge, words),
         "push" => Some(remotes::push(call, words)),
         "read-tree" => discard::read_tree(words),
-        "rebase" => branches::rebase(words),
+        "rebase" => discard::abort(Operation::Rebase, words).or_else(|| branches::rebase(words)),
         "reset" => discard::reset(call, words),
         "restore" => discard::restore(call, words),
         "rm" => discard::rm(call, words),
+        "sparse-checkout" => discard::sparse_checkout(call, words),
         "stash" => stash::stash(call, words),
         "switch" => branches::switch(call, words),
         "worktree" => files::worktree(call, words),
@@ -73,12 +81,12 @@ fn read_change(call: &mut Invocation, subcommand: &str, words: &[Value]) -> Opti
 /// reaches a host.
 fn read_ordinary_effects(call: &mut Invocation, subcommand: &str, words: &[Value]) {
     match subcommand {
-        "apply" => files::apply(call),
+        "apply" => files::apply(call, words),
         "clone" => files::clone(call, words),
         "fetch" | "pull" => remotes::fetch(call, words),
         "init" => files::init(call, words),
         "mv" => files::mv(call, words),
-        "submodule" => remotes::submodule(call, words),
+        "submodule" => submodules::submodule(call, words),
         _ => {}
     }
 }

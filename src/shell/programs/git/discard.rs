@@ -4,7 +4,8 @@
 use super::action::{
     FORCE_OPTIONS, PATCH_OPTIONS, discard_everything, pathspecs, required_pathspecs,
 };
-use crate::model::{GitAction, Ignored, Spared};
+use super::submodules;
+use crate::model::{GitAction, Ignored, Operation, Spared};
 use crate::shell::args::Args;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::value::Value;
@@ -12,11 +13,18 @@ use crate::shell::value::Value;
 /// `--hard` overwrites the work tree. Without a mode, `reset` only takes changes out of the index.
 pub fn reset(call: &mut Invocation, words: &[Value]) -> Option<GitAction> {
     /// These leave the index alone, refuse to lose changes, or ask first.
-    const CAREFUL_MODES: &[&str] = &["--soft", "--keep", "--merge", "-p", "--patch"];
+    const CAREFUL_MODES: &[&str] = &["--soft", "--keep", "-p", "--patch"];
 
     let args = Args::parse(words, &[]);
     if args.has(&["--hard"]) {
+        if args.has(&["--recurse-submodules"]) {
+            submodules::discard_changes(call, &[], true);
+        }
         return Some(discard_everything(args.operand(0)));
+    }
+    // This is what `merge --abort` runs.
+    if args.has(&["--merge"]) {
+        return Some(GitAction::Abort(Operation::Merge));
     }
     if args.has(CAREFUL_MODES) {
         return None;
@@ -135,4 +143,23 @@ pub fn rm(call: &mut Invocation, words: &[Value]) -> Option<GitAction> {
         pathspecs: required_pathspecs(call, &args.operands)?,
         force: args.has(FORCE_OPTIONS),
     })
+}
+
+/// `--abort` and `--skip` both put the files back as they were before the conflict.
+pub fn abort(operation: Operation, words: &[Value]) -> Option<GitAction> {
+    if !Args::parse(words, &["-m"]).has(&["--abort", "--skip"]) {
+        return None;
+    }
+    Some(GitAction::Abort(operation))
+}
+
+/// `sparse-checkout set FOLDER…`, and `init`, which keeps no folder. Given patterns in place of
+/// folders, git removes only files that it can bring back.
+pub fn sparse_checkout(call: &mut Invocation, words: &[Value]) -> Option<GitAction> {
+    let args = Args::parse(words, &[]);
+    if !matches!(args.operand(0), "set" | "init") || args.has(&["--no-cone", "--stdin"]) {
+        return None;
+    }
+    let folders = pathspecs(call, args.operands_from(1))?;
+    Some(GitAction::NarrowCheckout { folders })
 }

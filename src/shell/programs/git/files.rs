@@ -2,6 +2,7 @@
 
 use super::action::FORCE_OPTIONS;
 use super::remotes::{self, CLONE_OPTIONS_WITH_VALUE};
+use super::reversal::read_reversal;
 use crate::model::{FileKind, GitAction, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::programs::invocation::Invocation;
@@ -65,9 +66,10 @@ pub fn mv(call: &mut Invocation, words: &[Value]) {
     copying::move_all(call.interpreter, &args);
 }
 
-pub fn apply(call: &mut Invocation) {
+pub fn apply(call: &mut Invocation, words: &[Value]) {
     /// The names in git's patches start with `a/` or `b/`.
     const LEADING_FOLDERS: usize = 1;
 
+    read_reversal(call, &Args::parse(words, &["-p", "-C"]));
     files::apply_diff(call, LEADING_FOLDERS);
 }

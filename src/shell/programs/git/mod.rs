@@ -4,19 +4,23 @@
 //! each subcommand are in `tests.rs`.
 
 mod action;
+mod aliases;
 mod branches;
 mod command;
 mod discard;
 mod files;
 mod queries;
 mod remotes;
+mod reversal;
 mod staging;
 mod stash;
+mod submodules;
 #[cfg(test)]
 mod tests;
 
 pub use action::emit;
 pub use queries::files_in_status;
+pub use reversal::read_reversal;
 
 use super::row::Program;
 

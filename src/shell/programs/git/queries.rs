@@ -172,6 +172,9 @@ fn diff(call: &mut Invocation, words: &[Value], args: &Args) {
         list_files(call, "diff", words);
     } else {
         show_changed_lines(call, args);
+        if !args.has(SUMMARY_OPTIONS) && local_dir(call).is_some() {
+            call.ran.out.report = Some(Report::Diff { run: call.index });
+        }
     }
 }
 
@@ -254,7 +257,7 @@ pub fn files_in_status(call: &Invocation, table: &Stream) -> Option<Target> {
     let which = match table.report? {
         Report::UnsavedFiles => "--modified",
         Report::UntrackedFiles => "--others",
-        Report::Processes | Report::AgentProcesses => return None,
+        Report::Processes | Report::AgentProcesses | Report::Diff { .. } => return None,
     };
     let args = ["ls-files", which, "--others", "--exclude-standard"];
     Some(Target::GitListed {

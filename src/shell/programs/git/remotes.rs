@@ -43,13 +43,6 @@ pub fn fetch(call: &mut Invocation, words: &[Value]) {
     reach(call, args.operands.first());
 }
 
-pub fn submodule(call: &mut Invocation, words: &[Value]) {
-    let args = Args::parse(words, CLONE_OPTIONS_WITH_VALUE);
-    if args.operand(0) == "add" {
-        reach(call, args.operands.get(1));
-    }
-}
-
 /// `push [REMOTE [REFSPEC…]]`
 pub fn push(call: &mut Invocation, words: &[Value]) -> GitAction {
     let args = Args::parse(words, PUSH_OPTIONS_WITH_VALUE);
