@@ -1,4 +1,4 @@
-//! Every tool of each host at its tested version, and what we take it to do.
+//! Tests that list every tool of each host at its tested version, and what we take it to do.
 //!
 //! A tool listed as `Other` acts on something that we do not model: a remote service, a browser, the
 //! host's own jobs. Addresses among its arguments are judged, and it is assumed to change anything.

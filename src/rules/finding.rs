@@ -17,7 +17,8 @@ pub struct Finding {
     pub level: Level,
     /// The engine fills in the rule's id, unless it is given. `None` if there are only acts.
     pub message: Option<Message>,
-    /// What is refused, however it is worded: paths, say. Without any, the message stands for it.
+    /// The things that are refused, such as paths. They show when another call tries the same in other
+    /// words. Without any, the message stands for them.
     pub subjects: Vec<String>,
     /// What the policy would have to allow for the call to pass.
     pub cause: Option<Cause>,
@@ -29,9 +30,11 @@ pub struct Finding {
     pub is_judged: bool,
 }
 
-/// Carried out by the engine. Unless it says otherwise, only if the call goes ahead.
+/// Something that a rule asks the engine to do. Unless its comment says otherwise, it is done only if
+/// the call goes ahead.
 #[derive(Clone, Debug)]
 pub enum Act {
+    /// Keeps copies of these before the call runs.
     Snapshot(Vec<Keep>),
     /// The message announces the loss of these files, so `lost-work` need not. Once the snapshot is
     /// taken, `next` words the advice anew with its id.
@@ -39,25 +42,24 @@ pub enum Act {
         files: Vec<PathBuf>,
         next: fn(u64) -> String,
     },
-    /// Whatever the verdict.
+    /// Stores a record, whatever the verdict.
     Remember(Entry),
+    /// Stores a record, unless the call is denied.
     RememberIfItRuns(Entry),
+    /// Changes one of the call's arguments.
     SetArgument {
         key: String,
         value: serde_json::Value,
     },
+    /// Replaces the output that the model sees.
     SetOutput(String),
     /// Cuts the output to its head and tail, and keeps all of it in `whole`.
-    Cut {
-        whole: PathBuf,
-    },
+    Cut { whole: PathBuf },
     /// Converts a PDF, unless another rule refuses the call. What came of it replaces the message.
-    Convert {
-        pdf: PathBuf,
-        tell: Teller,
-    },
+    Convert { pdf: PathBuf, tell: Teller },
+    /// Holds the call back for this long.
     Wait(Duration),
-    /// Tells the user, not the model. Whatever the verdict.
+    /// Tells the user and not the model, whatever the verdict.
     Warn(String),
 }
 
@@ -138,6 +140,7 @@ impl Finding {
         }
     }
 
+    /// Adds to the [`subjects`](Finding::subjects).
     #[must_use]
     pub fn about(mut self, subjects: impl IntoIterator<Item = String>) -> Finding {
         self.subjects.extend(subjects);
@@ -154,17 +157,20 @@ impl Finding {
         self
     }
 
+    /// Adds an act.
     #[must_use]
     pub fn with(mut self, act: Act) -> Finding {
         self.acts.push(act);
         self
     }
 
+    /// Has a record stored, which [`Context::recall`] finds under `key` in later events.
     #[must_use]
     pub fn remember<R: Record>(self, key: impl Into<String>, record: &R) -> Finding {
         self.with(Act::Remember(Entry::put(key, record)))
     }
 
+    /// Whether it denies the call or asks the user.
     pub fn refuses(&self) -> bool {
         matches!(self.level, Level::Ask | Level::Deny)
     }

@@ -1,6 +1,7 @@
-//! A file per rule. A rule looks at a [`Context`](crate::analysis::Context)
-//! and returns a [`Finding`];
-//! it prints and writes nothing. No rule imports another: what they share is in `analysis/`.
+//! A file per rule, and the list of them all.
+//!
+//! A rule looks at a [`Context`](crate::analysis::Context) and returns a [`Finding`]. It prints and
+//! writes nothing. No rule imports another: what they share is in `analysis/`.
 
 mod finding;
 mod rule;

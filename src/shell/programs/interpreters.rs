@@ -84,7 +84,7 @@ pub fn shell_on_stdin(call: &mut Invocation) {
     if !script.content.is_empty() {
         call.may_change_more();
     }
-    call.is_wrapper();
+    call.mark_as_wrapper();
     call.starts(|interpreter, stdin| script_of(interpreter, &Value::known(script.text), stdin));
 }
 

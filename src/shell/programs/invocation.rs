@@ -142,7 +142,7 @@ impl<'r, 'a> Invocation<'r, 'a> {
     }
 
     /// Marks this program as one that does nothing but start others.
-    pub fn is_wrapper(&mut self) {
+    pub fn mark_as_wrapper(&mut self) {
         let run = self.run();
         run.wrapper = true;
         run.nature = Nature::Transparent;
@@ -151,14 +151,14 @@ impl<'r, 'a> Invocation<'r, 'a> {
     /// Starts the command in `words`, if there is one, and does nothing else.
     pub fn wraps(&mut self, words: &[Value]) {
         if !words.is_empty() {
-            self.is_wrapper();
+            self.mark_as_wrapper();
             self.starts(|interpreter, stdin| interpreter.command(words, stdin));
         }
     }
 
     /// Has a shell run `script`, and does nothing else.
     pub fn wraps_script(&mut self, script: &Value) {
-        self.is_wrapper();
+        self.mark_as_wrapper();
         self.executes(script);
         self.starts(|interpreter, stdin| script_of(interpreter, script, stdin));
     }

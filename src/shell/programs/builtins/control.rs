@@ -48,7 +48,7 @@ pub fn trap(call: &mut Invocation) {
 pub fn eval(call: &mut Invocation) {
     let script = Value::join(call.words, " ");
     call.executes(&script);
-    call.is_wrapper();
+    call.mark_as_wrapper();
     let stdin = call.take_stdin();
     call.ran = call
         .interpreter

@@ -29,7 +29,7 @@ pub fn xargs(call: &mut Invocation) {
     let Some(items) = take_items(call, &args) else {
         return;
     };
-    call.is_wrapper();
+    call.mark_as_wrapper();
     match chosen_placeholder(&args) {
         Some(placeholder) => run_for_each(call, &args.operands, placeholder, items),
         None => call.wraps(&[args.operands, items].concat()),
@@ -41,7 +41,7 @@ pub fn parallel(call: &mut Invocation) {
     let Some(items) = take_items(call, &args) else {
         return;
     };
-    call.is_wrapper();
+    call.mark_as_wrapper();
     let placeholder = chosen_placeholder(&args).unwrap_or(PLACEHOLDER);
     run_for_each(call, &with_placeholder(&args.operands), placeholder, items);
 }
