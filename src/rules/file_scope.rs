@@ -39,8 +39,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cx: &Context) -> Option<Finding> {
+    check_call(cx).or_else(|| check_aftermath(cx))
+}
+
+fn check_call(cx: &Context) -> Option<Finding> {
     if !cx.is_before_call() {
-        return check_aftermath(cx);
+        return None;
     }
     let finding = check_writes(cx).or_else(|| check_reads(cx));
     if finding.is_none() && cx.lacks_disk() && needs_disk(cx) {

@@ -31,8 +31,12 @@ fn check(cx: &Context) -> Option<Finding> {
     if !plans::is_planning(cx) {
         return None;
     }
+    check_call(cx).or_else(|| check_aftermath(cx))
+}
+
+fn check_call(cx: &Context) -> Option<Finding> {
     if !cx.is_before_call() {
-        return check_aftermath(cx);
+        return None;
     }
     if let Some(file) = changed_file(cx) {
         return Some(refusal(cx, &format!("This would change {file}.")).about([file]));

@@ -12,7 +12,7 @@ use crate::analysis::policy_files::is_policy_file;
 use crate::analysis::{Context, aftermath, destruction, guard_files};
 use crate::changes::{Actor, Change};
 use crate::model::{Call, EffectKind, GitAction, Role, Run, WriteKind};
-use crate::policy;
+use crate::policy::{self, Level};
 use crate::util::paths;
 use crate::workspace::{Project, Zone, user};
 
@@ -32,6 +32,7 @@ pub static RULE: Rule = Rule {
     ],
     passes: &["toolrail explain repeat", "toolrail undo --list"],
     check,
+    check_last: Some(check_while_off),
     ..Rule::DEFAULTS
 };
 
@@ -41,9 +42,11 @@ const EDIT_THE_REST: &str =
     "change other settings there with an edit tool, and leave the hooks to the user.";
 
 fn check(cx: &Context) -> Option<Finding> {
-    let Some(call) = cx.before() else {
-        return check_aftermath(cx);
-    };
+    check_call(cx).or_else(|| check_aftermath(cx))
+}
+
+fn check_call(cx: &Context) -> Option<Finding> {
+    let call = cx.before()?;
     if let Some(run) = cx
         .effects()
         .runs()
@@ -109,6 +112,19 @@ fn check_aftermath(cx: &Context) -> Option<Finding> {
         is_policy_file(cx, &change.path)
             || (settings.contains(&change.path) && has_harmed_hooks(cx, change))
     })?;
+    Some(tell_of(cx, &overstep))
+}
+
+/// It may be the script's own change to the policy that has switched this rule off.
+fn check_while_off(cx: &Context) -> Option<Finding> {
+    if cx.policy().level(RULE.id) != Some(Level::Off) {
+        return None;
+    }
+    let overstep = aftermath::overstep(cx, |change| is_policy_file(cx, &change.path))?;
+    Some(tell_of(cx, &overstep))
+}
+
+fn tell_of(cx: &Context, overstep: &aftermath::Overstep) -> Finding {
     let files = cx.show_all(&overstep.files);
     let undo = overstep.undo_command();
     let note = Finding::note(
@@ -118,10 +134,10 @@ fn check_aftermath(cx: &Context) -> Option<Finding> {
     let warning =
         format!("a command has changed the hooks or the policy in {files}; {undo} puts that back");
     // The change may itself have lifted the rules.
-    Some(Finding {
+    Finding {
         locked: true,
         ..note.with(Act::Warn(warning))
-    })
+    }
 }
 
 fn has_harmed_hooks(cx: &Context, change: &Change) -> bool {

@@ -30,9 +30,11 @@ pub static RULE: Rule = Rule {
 const SENTENCE_ENDS: &[char] = &['.', '!', '?', '。'];
 
 fn check(cx: &Context) -> Option<Finding> {
-    let Some(call) = cx.before() else {
-        return check_aftermath(cx);
-    };
+    check_call(cx).or_else(|| check_aftermath(cx))
+}
+
+fn check_call(cx: &Context) -> Option<Finding> {
+    let call = cx.before()?;
     let rules = &cx.policy().team_rules;
     if rules.is_empty() {
         return None;
@@ -63,7 +65,9 @@ fn check_aftermath(cx: &Context) -> Option<Finding> {
         .policy()
         .team_rules
         .iter()
-        .filter(|rule| level_of(cx, rule) >= Level::Ask);
+        .filter(|rule| level_of(cx, rule) >= Level::Ask)
+        // A level in `[rules]` would turn the note into a refusal of the next call, which is innocent.
+        .filter(|rule| !cx.is_before_call() || cx.policy().level(&rule.id).is_none());
     refusing.find_map(|rule| {
         let overstep =
             aftermath::overstep(cx, |change| rule.write.matches(&cx.place(&change.path)))?;

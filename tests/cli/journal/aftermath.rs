@@ -112,6 +112,7 @@ fn other_settings_may_change_beside_the_hooks() {
 fn a_policy_that_a_script_lifts_or_breaks_is_told_to_both_and_taken_back() {
     for change in [
         r#"echo 'mode = "observe"' > .toolrail.local.toml"#,
+        r#"echo 'rules.self-protection = "off"' > .toolrail.local.toml"#,
         "echo nonsense > .toolrail.local.toml",
     ] {
         let lab = started_with("shell.deny = ['curl']");
@@ -119,6 +120,22 @@ fn a_policy_that_a_script_lifts_or_breaks_is_told_to_both_and_taken_back() {
         assert!(note.warning.contains(".toolrail.local.toml"), "{change}");
         quiet(way_back(&lab, &note).run());
         lab.bash("curl example.com").pre().denies("command-scope");
+    }
+}
+
+#[test]
+fn without_a_post_hook_the_note_comes_with_the_next_call() {
+    for (policy, file, rule) in [
+        ("files.write = ['src/']", "README.md", "file-scope"),
+        ("plan_only = true", "README.md", "plan-mode"),
+        ("[[rule]]\nid = 'ours'\nwrite = '*.md'", "README.md", "ours"),
+        ("version = 1", ".toolrail.local.toml", "self-protection"),
+    ] {
+        let mut lab = Lab::with_policy(policy);
+        lab.wired = &["pre-tool-use"];
+        quiet(script(&lab, &format!("echo '# x' >> {file}")).run());
+        lab.bash("ls").run().notes(rule).says(file);
+        quiet(lab.bash("pwd").run());
     }
 }
 
