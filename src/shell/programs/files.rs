@@ -2,13 +2,12 @@
 //!
 //! Those that copy or move files are in `copying/`.
 
-use std::path::{Path, PathBuf};
-
 use super::behavior::{CHANGE, Deletion, Writing};
+use super::diffs::apply_diff;
 use super::git::read_reversal;
 use super::invocation::Invocation;
 use super::row::{Output, Program};
-use crate::model::{EffectKind, FileKind, Lines, Nature, Target, View, WriteKind};
+use crate::model::{EffectKind, FileKind, Lines, Nature, View, WriteKind};
 use crate::shell::pattern::PREVIEW_OPTIONS;
 use crate::shell::value::Value;
 
@@ -174,31 +173,6 @@ fn patch(call: &mut Invocation) {
         let strip = args.value(&["-p", "--strip"]);
         let strip = strip.and_then(|count| count.text.parse().ok());
         apply_diff(call, strip.unwrap_or(0));
-    }
-}
-
-/// Changes the files that a unified diff on standard input names.
-///
-/// `strip` is the number of leading folders to drop from each name, as with `patch -p`.
-pub fn apply_diff(call: &mut Invocation, strip: usize) {
-    let diff = call.take_stdin().text;
-    if diff.is_empty() {
-        let files = Value::unknown("(the files in the patch)");
-        call.interpreter.write(&files, CHANGE);
-        return;
-    }
-    for header in diff.lines().filter_map(|line| line.strip_prefix("+++ ")) {
-        // A tab sets the name apart from a time.
-        let name = header.split('\t').next().unwrap_or_default().trim();
-        if name == "/dev/null" {
-            continue;
-        }
-        let stripped: PathBuf = Path::new(name).components().skip(strip).collect();
-        let file = Value::known(stripped.to_string_lossy());
-        if let Some(path) = call.interpreter.path(&file) {
-            call.interpreter
-                .write_target(Target::Path(path), CHANGE.clone());
-        }
     }
 }
 

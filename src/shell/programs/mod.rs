@@ -19,6 +19,7 @@ mod copying;
 pub mod credentials;
 mod databases;
 mod declared;
+mod diffs;
 mod families;
 mod files;
 mod find;

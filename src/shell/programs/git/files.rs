@@ -6,7 +6,7 @@ use super::reversal::read_reversal;
 use crate::model::{FileKind, GitAction, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::programs::invocation::Invocation;
-use crate::shell::programs::{copying, files};
+use crate::shell::programs::{copying, diffs};
 use crate::shell::value::Value;
 
 /// `clone SOURCE [DIR]`
@@ -71,5 +71,5 @@ pub fn apply(call: &mut Invocation, words: &[Value]) {
     const LEADING_FOLDERS: usize = 1;
 
     read_reversal(call, &Args::parse(words, &["-p", "-C"]));
-    files::apply_diff(call, LEADING_FOLDERS);
+    diffs::apply_diff(call, LEADING_FOLDERS);
 }
