@@ -61,8 +61,13 @@ impl Reach {
             EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => {
                 self.add_target(&write.target, workspace);
             }
-            EffectKind::Delete { target, .. } | EffectKind::Permissions { target, .. } => {
+            EffectKind::Delete { target, .. } => self.add_target(target, workspace),
+            EffectKind::Permissions { target, .. } => {
                 self.add_target(target, workspace);
+                // A link has no mode of its own.
+                for path in target.paths() {
+                    self.add_path(&workspace.real(path), workspace);
+                }
             }
             EffectKind::Move { from, to } => {
                 self.add_path(from, workspace);

@@ -3,10 +3,13 @@
 //! A [`Scanner`] only finds out what differs. Who made each difference, and so who owns each file now,
 //! is for `attribution` to say.
 
+mod departures;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
+use self::departures::Departures;
 use super::checkpoint::{Checkpoint, Coverage, FileRecord, InGit, TreeRecord};
 use super::listing::{Lister, Listing, is_repository};
 use super::snapshot::{Change, IndexChange};
@@ -18,6 +21,9 @@ use crate::workspace::{Blob, CommittedChange, Repository, TrackedFile};
 
 /// A checkpoint takes at most half of the store, so that the rest is left for what has changed.
 const MAX_CHECKPOINT_BYTES: u64 = 512 << 20;
+/// Large files leave this much of it to small ones, which is what people write by hand.
+const ROOM_FOR_SMALL_FILES: u64 = 64 << 20;
+const SMALL_FILE_BYTES: u64 = 1 << 20;
 pub const MAX_CHECKPOINT_FILES: usize = 10_000;
 /// Starting git in one more repository takes about as long as looking at this many files.
 const SIZE_OF_A_REPOSITORY: usize = 1000;
@@ -67,6 +73,8 @@ pub struct Scanned {
     pub not_kept: Vec<PathBuf>,
     /// The trees that were scanned in full.
     pub trees: BTreeSet<PathBuf>,
+    /// Folders that were found to have no link on their way.
+    real_folders: BTreeSet<PathBuf>,
     /// What to remember besides the checkpoint.
     pub entries: Vec<Entry>,
     /// Why the store could not be written.
@@ -86,7 +94,7 @@ pub struct Scanner<'a, 'j> {
     pub found: Scanned,
     /// The paths that have been looked at, so that none is compared twice.
     pub seen: BTreeSet<PathBuf>,
-    /// How many more bytes the checkpoint may take. It is worked out when a tree is scanned.
+    /// How many more bytes the checkpoint may take. It is worked out when it first matters.
     pub room: Option<u64>,
 }
 
@@ -137,12 +145,6 @@ impl Scanner<'_, '_> {
     /// Scans a work tree of the project, and the repositories inside it. `other_work_trees` are left out,
     /// even where they lie inside it.
     pub fn scan_work_tree(&mut self, top: &Path, other_work_trees: &[PathBuf]) {
-        let held: u64 = self
-            .checkpoint
-            .all()
-            .map(|it| it.version.stored_size())
-            .sum();
-        self.room = Some(MAX_CHECKPOINT_BYTES.saturating_sub(held));
         self.scan_tree(top, other_work_trees, None, 0);
     }
 
@@ -259,10 +261,12 @@ impl Scanner<'_, '_> {
             };
             let mut new = self.refreshed(&old);
             let git_now = self.with_staged_copy(tree, &path, old.git.as_ref());
-            let index = old
-                .git
-                .as_ref()
-                .and_then(|git| index_change(git, &git_now, tree));
+            let index = match (&old.git, &old.owner) {
+                (Some(git), _) => index_change(git, &git_now, tree),
+                // It was clean when a call named it.
+                (None, None) => index_change(&tree.git_before(&path), &git_now, tree),
+                (None, Some(_)) => None,
+            };
             let is_listed = tree.listing.files.contains_key(&path);
             let is_clean = !is_listed && !tree.listing.is_out_of_view(&path);
             if new.version != old.version || index.is_some() {
@@ -318,35 +322,58 @@ impl Scanner<'_, '_> {
             .collect();
         // If the bytes run out, it is the large files that go without a copy.
         files.sort_by_key(|(_, metadata)| metadata.as_ref().map_or(0, Metadata::len));
+        let mut departures = Departures::among(&self.found.differences);
+        for (path, metadata) in &files {
+            if metadata.is_none() && tree.git_before(path).committed.is_some() {
+                departures.add_committed(path);
+            }
+        }
         for (path, metadata) in files {
-            self.add_record(tree, path, metadata.as_ref());
+            self.add_record(tree, path, metadata.as_ref(), &departures);
         }
         coverage
     }
 
-    fn add_record(&mut self, tree: &Tree, path: &Path, metadata: Option<&Metadata>) {
+    fn add_record(
+        &mut self,
+        tree: &Tree,
+        path: &Path,
+        metadata: Option<&Metadata>,
+        departures: &Departures,
+    ) {
         self.seen.insert(path.to_owned());
         let mut record = self.record_of(path, metadata, None);
         let git_before = tree.git_before(path);
         let git_now = self.with_staged_copy(tree, path, None);
-        let is_untouched = match (tree.last_scanned, record.stamp) {
+        let stamp = tree
+            .last_scanned
+            .and_then(|since| departures.stamp_of_moved_folder(&record, tree.top, since))
+            .or(record.stamp);
+        let is_untouched = match (tree.last_scanned, stamp) {
             (None, _) => true,
             (Some(last_scanned), Some(stamp)) => stamp.is_older_than(last_scanned),
             (Some(_), None) => git_before.committed.is_none(),
         };
+        let index =
+            index_change(&git_before, &git_now, tree).filter(|_| tree.last_scanned.is_some());
         if is_untouched {
             self.found.discovered.push(path.to_owned());
-        } else {
-            let before = Version::of_blob(git_before.committed.clone());
+        }
+        if !is_untouched || index.is_some() {
+            let before = if is_untouched {
+                record.version.clone()
+            } else {
+                Version::of_blob(git_before.committed.clone())
+            };
             self.found.differences.push(Difference {
                 change: Change {
                     after: Some(record.version.clone()),
-                    index: index_change(&git_before, &git_now, tree),
+                    index,
                     ..Change::predicted(path.to_owned(), before)
                 },
                 committed: git_before.committed,
                 is_clean: false,
-                first_stamp: record.stamp,
+                first_stamp: stamp.filter(|_| !is_untouched),
             });
         }
         record.git = Some(git_now);
@@ -399,7 +426,7 @@ impl Scanner<'_, '_> {
     pub fn refreshed(&mut self, old: &FileRecord) -> FileRecord {
         let metadata = self.lister.workspace.metadata(&old.path);
         let has_copy = !self.verifies_copies || self.store.store.holds(&old.version);
-        if has_copy && old.is_current(metadata.as_ref()) {
+        if has_copy && old.is_current(metadata.as_ref()) && !self.is_behind_link(old) {
             return old.clone();
         }
         let metadata = store::metadata_in_place(&old.path);
@@ -411,6 +438,29 @@ impl Scanner<'_, '_> {
         }
     }
 
+    /// A file keeps its stamp when its folder is moved away and a link to it is left in its place.
+    fn is_behind_link(&mut self, record: &FileRecord) -> bool {
+        let Some(folder) = record.path.parent().filter(|_| record.stamp.is_some()) else {
+            return false;
+        };
+        if self.found.real_folders.contains(folder) {
+            return false;
+        }
+        for part in folder.ancestors() {
+            let is_top = self.trees.iter().any(|tree| tree.top == part);
+            if is_top || self.found.real_folders.contains(part) {
+                break;
+            }
+            if part.is_symlink() {
+                return true;
+            }
+        }
+        self.found
+            .real_folders
+            .extend(folder.ancestors().map(Path::to_owned));
+        false
+    }
+
     /// Copies a file into the store. A folder that has taken a file's place counts as no file.
     pub fn record_of(
         &mut self,
@@ -419,8 +469,9 @@ impl Scanner<'_, '_> {
         replaces: Option<&Version>,
     ) -> FileRecord {
         let freed = replaces.map_or(0, Version::stored_size);
-        let room = self.room.map(|room| room + freed);
-        let limit = room.map_or(MAX_FILE_BYTES, |room| room.min(MAX_FILE_BYTES));
+        let size = metadata.map_or(0, Metadata::len);
+        let room = self.room_for(size).map(|room| room + freed);
+        let limit = room.map_or(MAX_FILE_BYTES, largest_file_for);
         let mut failed = false;
         let version = match self.store.keep(path, metadata, limit) {
             Ok(Version::Folder { .. }) => Version::Absent,
@@ -444,6 +495,16 @@ impl Scanner<'_, '_> {
         // The next scan tries again.
         record.is_racy |= failed;
         record
+    }
+
+    /// `None` while a file of this size is sure to fit, which spares an edit the reading of all records.
+    fn room_for(&mut self, size: u64) -> Option<u64> {
+        let in_store = self.store.tally.get().bytes;
+        if self.room.is_none() && in_store + size + ROOM_FOR_SMALL_FILES > MAX_CHECKPOINT_BYTES {
+            let held = self.checkpoint.all().map(|it| it.version.stored_size());
+            self.room = Some(MAX_CHECKPOINT_BYTES.saturating_sub(held.sum()));
+        }
+        self.room
     }
 
     /// What git holds of a file now, with a copy of content that only the index has.
@@ -470,6 +531,11 @@ impl Scanner<'_, '_> {
             size: stored.size,
         })
     }
+}
+
+fn largest_file_for(room: u64) -> u64 {
+    let for_large = room.saturating_sub(ROOM_FOR_SMALL_FILES);
+    for_large.clamp(SMALL_FILE_BYTES, MAX_FILE_BYTES).min(room)
 }
 
 fn change_of(old: &FileRecord, new: &FileRecord) -> Change {

@@ -5,9 +5,8 @@
 
 use super::findings::{self, Findings};
 use super::inputs::Engine;
-use super::watching::{self, Requests};
+use super::watching::{self, Begun, Requests};
 use crate::analysis::{Case, Context};
-use crate::changes::News;
 use crate::model::Message;
 use crate::rules::{self, Act, Finding};
 use crate::util::secrets;
@@ -17,13 +16,13 @@ use crate::workspace::pdf;
 const NOTICE_BYTES: usize = 100;
 
 /// Converts a document and waits, as far as the findings ask for that, and keeps what the call may change.
-/// Returns the journal's news if it is now watching the call.
+/// `None` if the call can change nothing.
 pub fn perform_slow(
     engine: &Engine,
     case: &Case,
     cx: &Context,
     findings: &mut Findings,
-) -> Option<News> {
+) -> Option<Begun> {
     if engine.mode.is_live() {
         convert_pdf(cx, findings);
     }
@@ -70,7 +69,7 @@ fn keep_copies(
     case: &Case,
     cx: &Context,
     findings: &mut Findings,
-) -> Option<News> {
+) -> Option<Begun> {
     let mut requests = Requests {
         asked: findings.refuses(),
         ..Requests::default()
@@ -93,7 +92,8 @@ fn keep_copies(
         }
     }
     findings.calls_for_snapshot = asking_rank.is_some();
-    let news = watching::begin(engine, case, cx, requests)?;
+    let begun = watching::begin(engine, case, cx, requests)?;
+    let news = &begun.news;
     if let (Some((rank, next)), Some(id)) = (announcement, news.snapshot)
         && let Some(finding) = findings.of_rule(rank)
         && let Some(message) = &mut finding.message
@@ -103,7 +103,7 @@ fn keep_copies(
     if let (Some(rank), Some(error)) = (asking_rank, &news.copy_error) {
         findings.add(rank, failed_snapshot(rank, error));
     }
-    Some(news)
+    Some(begun)
 }
 
 fn failed_snapshot(rank: usize, error: &anyhow::Error) -> Finding {

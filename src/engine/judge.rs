@@ -55,12 +55,12 @@ impl Engine<'_> {
         let mut findings = self.run_rules(&cx, &case, &session);
         let watch = acts::perform_slow(self, &case, &cx, &mut findings);
         let mut updates = self.prepare_updates(&cx, &case, &session, &mut findings);
-        updates.is_watched = watch.is_some();
+        updates.is_watched = watch.as_ref().is_some_and(|it| it.is_watched);
 
         let mut judgement = self.conclude(&case, &session, findings, updates);
         let verdict = &mut judgement.verdict;
         if let (Some(watch), Some(call)) = (watch, cx.before()) {
-            verdict.warnings.extend(watch.warnings);
+            verdict.warnings.extend(watch.news.warnings);
             // The rules that count have had their say only now.
             if verdict.decision == Decision::Deny {
                 watching::cancel(self, call, &session.caller());

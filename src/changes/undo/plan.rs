@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
+use super::later::{LaterChanges, Recorded, is_no_file, may_be_same};
 use crate::changes::checkpoint::FileRecord;
 use crate::changes::copies;
 use crate::changes::precious::is_database;
@@ -15,7 +16,7 @@ use crate::changes::store::Store;
 use crate::changes::version::Version;
 use crate::state::{Memory, State};
 use crate::util::Time;
-use crate::workspace::Workspace;
+use crate::workspace::{Blob, Workspace};
 
 #[derive(Default)]
 pub struct Options {
@@ -60,6 +61,21 @@ impl Step {
     pub fn changes_file(&self) -> bool {
         self.change.after.as_ref() != Some(&self.change.before)
             && self.present != self.change.before
+            && !self.finds_folder_in_order()
+    }
+
+    /// A folder that is there needs no restoring, and goes only with its files.
+    fn finds_folder_in_order(&self) -> bool {
+        matches!(self.present, Version::Folder { .. })
+            && matches!(self.change.before, Version::Folder { .. } | Version::Absent)
+    }
+
+    fn puts_file_back(&self) -> bool {
+        !matches!(self.change.before, Version::Absent | Version::Folder { .. })
+    }
+
+    fn does_anything(&self) -> bool {
+        self.changes_file() || self.change.index.is_some()
     }
 }
 
@@ -138,12 +154,12 @@ impl<'a> History<'a> {
     pub fn latest(&self, options: &Options) -> Option<&Snapshot> {
         let mut candidates = self.snapshots.iter().rev().filter(|snapshot| {
             let is_undo = matches!(snapshot.actor, Actor::Undo { .. });
+            // An undo that turned out to change nothing is still the one that a second undo means.
+            let is_wanted = options.paths.is_empty()
+                || snapshot.changes.iter().any(|it| options.wants(&it.path));
             snapshot.actor != Actor::User
                 && (is_undo || snapshot.holds_copy())
-                && snapshot
-                    .changes
-                    .iter()
-                    .any(|change| options.wants(&change.path))
+                && is_wanted
                 && self.has_happened(snapshot)
         });
         let newest = candidates.next()?;
@@ -175,20 +191,19 @@ impl<'a> History<'a> {
             undoes: vec![snapshot.id],
             ..Plan::default()
         };
-        let later = LaterChanges::after(snapshot.id, &self.snapshots);
+        let later = LaterChanges::starting_at(snapshot.id, &self.snapshots);
         let has_loss = snapshot.has_loss();
         // A file that has taken the place of one of these must go, or the work cannot come back.
         let lost = snapshot.changes.iter().filter(|change| change.lost);
         let lost_folders: BTreeSet<&Path> =
             lost.flat_map(|it| it.path.ancestors().skip(1)).collect();
-        for change in snapshot
-            .changes
-            .iter()
-            .filter(|change| options.wants(&change.path))
-        {
-            let Some(step) = self.step_for(change.clone()) else {
+        let wanted = snapshot.changes.iter().filter(|it| options.wants(&it.path));
+        let staged = self.staged_now(wanted.clone());
+        for change in wanted {
+            let step = self.step_for(change.clone(), &staged, options);
+            if !step.does_anything() {
                 continue;
-            };
+            }
             // If the file is gone, restoring it replaces nobody's work.
             let is_changed = !step.present.is_absent() && later.changed_by_another(&step, snapshot);
             let is_doubtful = has_loss
@@ -223,34 +238,26 @@ impl<'a> History<'a> {
             bail!("the store no longer has all of this turn; add --force to take back the rest");
         }
         let mut plan = Plan::default();
-        let mut earliest: BTreeMap<(&Path, Option<&str>), (&Snapshot, Change)> = BTreeMap::new();
+        let mut by_file: BTreeMap<(&Path, Option<&str>), Vec<Recorded>> = BTreeMap::new();
         let of_turn = self
             .snapshots
             .iter()
             .filter(|it| self.is_of_latest_turn(it) && self.has_happened(it));
         for snapshot in of_turn {
             plan.undoes.push(snapshot.id);
-            for change in snapshot
-                .changes
-                .iter()
-                .filter(|change| options.wants(&change.path))
-            {
-                let known = earliest.entry((&change.path, commit_of(change)));
-                let (first, whole) = known.or_insert_with(|| (snapshot, change.clone()));
-                // Until a call changes the file itself, the user's later versions are the ones to restore.
-                if !whole.changes_file() && change.changes_file() {
-                    *first = snapshot;
-                    whole.before = change.before.clone();
-                }
-                whole.extend_with(change);
+            for change in snapshot.changes.iter().filter(|it| options.wants(&it.path)) {
+                let changes = by_file.entry((&change.path, commit_of(change)));
+                changes.or_default().push(Recorded { snapshot, change });
             }
         }
         let first_id = plan.undoes.first().copied().unwrap_or_default();
-        let later = LaterChanges::after(first_id, &self.snapshots);
-        for (first, change) in earliest.into_values() {
-            let Some(step) = self.step_for(change) else {
+        let later = LaterChanges::starting_at(first_id, &self.snapshots);
+        let staged = self.staged_now(by_file.values().flatten().map(|it| it.change));
+        for (first, change) in by_file.values().filter_map(|changes| join(changes)) {
+            let step = self.step_for(change, &staged, options);
+            if !step.does_anything() {
                 continue;
-            };
+            }
             let path = &step.change.path;
             let because = if is_database(path) && !step.present.is_absent() && !options.names(path)
             {
@@ -262,23 +269,54 @@ impl<'a> History<'a> {
             };
             plan.add(step, because);
         }
+        plan.drop_folders_without_a_place();
         Ok(plan)
     }
 
-    /// `None` if there is nothing to do.
-    fn step_for(&self, change: Change) -> Option<Step> {
+    /// What git's index has now, at each path where one of these changes touched it.
+    fn staged_now<'c>(&self, changes: impl Iterator<Item = &'c Change>) -> BTreeMap<PathBuf, Blob> {
+        let of_index = changes.filter(|change| change.index.is_some());
+        let paths: BTreeSet<&Path> = of_index.map(|change| change.path.as_path()).collect();
+        let mut asked = BTreeSet::new();
+        let mut staged = BTreeMap::new();
+        for folder in paths.iter().filter_map(|path| path.parent()) {
+            let Some(git) = self.workspace.repository(folder) else {
+                continue;
+            };
+            if !asked.insert(git.top.clone()) {
+                continue;
+            }
+            git.each_index_entry(|entry| {
+                if paths.contains(entry.path.as_path()) {
+                    staged.extend(entry.blob.map(|blob| (entry.path, blob)));
+                }
+            });
+        }
+        staged
+    }
+
+    /// The index is restored only where nobody has staged something else since.
+    fn step_for(
+        &self,
+        mut change: Change,
+        staged: &BTreeMap<PathBuf, Blob>,
+        options: &Options,
+    ) -> Step {
+        let staged = staged.get(&change.path);
+        if let Some(mut index) = change.index.take()
+            && index.before.as_ref() != staged
+            && (options.force || index.after.as_ref() == staged)
+        {
+            index.after = staged.cloned();
+            change.index = Some(index);
+        }
+        // A file that has taken a folder's place must go before the folder's files come back.
+        let left_file = change.after.as_ref().is_some_and(|it| !is_no_file(it));
+        if left_file && matches!(change.before, Version::Folder { .. }) {
+            change.before = Version::Absent;
+        }
         let present = copies::present_version(&change, self.workspace);
-        let step = Step { change, present };
-        let is_there = matches!(
-            (&step.change.before, &step.present),
-            (Version::Folder { .. }, Version::Folder { .. })
-        );
-        let restores_index = step
-            .change
-            .index
-            .as_ref()
-            .is_some_and(|it| it.before != it.after);
-        (step.changes_file() && !is_there || restores_index).then_some(step)
+        Step { change, present }
     }
 }
 
@@ -292,6 +330,19 @@ impl Plan {
             _ => self.steps.push(step),
         }
     }
+
+    /// A folder that the turn made in a file's place, and then deleted, is not brought back.
+    fn drop_folders_without_a_place(&mut self) {
+        let files = self
+            .steps
+            .iter()
+            .filter(|it| it.changes_file() && it.puts_file_back());
+        let files: BTreeSet<PathBuf> = files.map(|it| it.change.path.clone()).collect();
+        self.steps.retain(|step| {
+            !matches!(step.change.before, Version::Folder { .. })
+                || !step.change.path.ancestors().any(|it| files.contains(it))
+        });
+    }
 }
 
 fn commit_of(change: &Change) -> Option<&str> {
@@ -301,57 +352,40 @@ fn commit_of(change: &Change) -> Option<&str> {
     }
 }
 
-/// The changes to each file in the snapshots after a given one.
-struct LaterChanges<'s> {
-    by_path: BTreeMap<&'s Path, Vec<(&'s Snapshot, &'s Change)>>,
+/// One change that does what all of a turn's changes to a file did, and the snapshot in which they began.
+fn join<'s>(changes: &[Recorded<'s>]) -> Option<(&'s Snapshot, Change)> {
+    let mut first = *changes.first()?;
+    let mut whole = first.change.clone();
+    for &later in &changes[1..] {
+        // Until a call changes the file itself, the user's later versions are the ones to restore.
+        if !whole.changes_file() && later.change.changes_file() {
+            first = later;
+            whole.before.clone_from(&later.change.before);
+            whole.owner.clone_from(&later.change.owner);
+        }
+        whole.extend_with(later.change);
+    }
+    if whole.changes_file() {
+        return Some((first.snapshot, whole));
+    }
+    // The turn ends where it began, but on its way it may have destroyed a version of the user's.
+    let interruption = changes
+        .windows(2)
+        .rposition(|pair| !follows(pair[1].change, pair[0].change));
+    if let Some(place) = interruption {
+        let (snapshot, rest) = join(&changes[place + 1..])?;
+        return Some((
+            snapshot,
+            Change {
+                index: whole.index,
+                ..rest
+            },
+        ));
+    }
+    Some((first.snapshot, whole))
 }
 
-impl<'s> LaterChanges<'s> {
-    fn after(id: u64, snapshots: &'s [Snapshot]) -> LaterChanges<'s> {
-        let mut by_path: BTreeMap<&Path, Vec<_>> = BTreeMap::new();
-        for snapshot in snapshots.iter().filter(|snapshot| snapshot.id > id) {
-            for change in snapshot
-                .changes
-                .iter()
-                .filter(|it| it.changes_file() && it.after.is_some())
-            {
-                by_path
-                    .entry(&change.path)
-                    .or_default()
-                    .push((snapshot, change));
-            }
-        }
-        LaterChanges { by_path }
-    }
-
-    /// Whether the journal saw somebody else change the file, or the file is not as the journal last saw it.
-    fn changed_by_another(&self, step: &Step, since: &Snapshot) -> bool {
-        // Format 1 and copies made without the state tell nothing of what came afterwards.
-        let Some(mut last_seen) = step.change.after.as_ref() else {
-            return false;
-        };
-        let later = self
-            .by_path
-            .get(step.change.path.as_path())
-            .into_iter()
-            .flatten();
-        for (snapshot, change) in later.filter(|(snapshot, _)| snapshot.id > since.id) {
-            if is_another(&snapshot.actor, &since.actor) {
-                return true;
-            }
-            last_seen = change.after.as_ref().unwrap_or(last_seen);
-        }
-        // A change to a committed file would have been in the journal.
-        let is_comparable = !matches!(last_seen, Version::Committed { .. });
-        let is_folder = matches!(step.present, Version::Folder { .. });
-        is_comparable && !is_folder && *last_seen != step.present
-    }
-}
-
-fn is_another(later: &Actor, first: &Actor) -> bool {
-    match (later, first) {
-        (Actor::Agent { session, .. }, Actor::Agent { session: first, .. }) => session != first,
-        (Actor::User, _) => true,
-        _ => false,
-    }
+fn follows(later: &Change, earlier: &Change) -> bool {
+    let after = earlier.after.as_ref();
+    after.is_none_or(|after| may_be_same(after, &later.before))
 }

@@ -9,16 +9,20 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use tempfile::NamedTempFile;
+use walkdir::WalkDir;
 
 use super::plan::{Plan, Step};
 use crate::changes::journal::{Journal, Site};
+use crate::changes::prune::LIMITS;
 use crate::changes::snapshot::{Actor, Change, IndexChange, Snapshot};
 use crate::changes::store::{self, LockedStore, MAX_FILE_BYTES};
 use crate::changes::version::{Owner, Version};
 use crate::state::State;
 use crate::util::Time;
 use crate::workspace::{Blob, Workspace, files};
+
+/// Tells the user what a file is that an undo left behind when it was killed.
+const DRAFT_PREFIX: &str = ".toolrail-undo-";
 
 #[derive(Debug, Default)]
 pub struct Restored {
@@ -42,12 +46,14 @@ pub fn restore(
     let Some(mut journal) = state.and_then(|state| Journal::open(site, state).ok()) else {
         let store = site.store.lock()?;
         let owners = plan.steps.iter().map(|_| None).collect();
-        return Restorer {
+        let restored = Restorer {
             site,
             store: &store,
             since,
         }
         .carry_out(plan, reason, owners);
+        store.prune_without_state(&LIMITS, site.now, site.workspace);
+        return restored;
     };
     let owners = plan
         .steps
@@ -77,7 +83,7 @@ impl Journal<'_> {
         ) {
             return;
         }
-        let metadata = self.site.workspace.metadata(&change.path);
+        let metadata = store::metadata_in_place(&change.path);
         let owner_now = self
             .checkpoint
             .get(&change.path)
@@ -284,7 +290,10 @@ fn file_version(path: &Path) -> Version {
 }
 
 fn write_file(path: &Path, content: &[u8], mode: u32, workspace: &Workspace) -> Result<()> {
-    let mut file = NamedTempFile::new_in(make_room(path, workspace)?)?;
+    let folder = make_room(path, workspace)?;
+    let mut file = tempfile::Builder::new()
+        .prefix(DRAFT_PREFIX)
+        .tempfile_in(folder)?;
     file.write_all(content)?;
     files::set_mode(file.path(), mode)?;
     file.persist(path)?;
@@ -293,18 +302,28 @@ fn write_file(path: &Path, content: &[u8], mode: u32, workspace: &Workspace) -> 
 
 fn write_link(path: &Path, target: &Path, workspace: &Workspace) -> Result<()> {
     let folder = make_room(path, workspace)?;
-    let link = tempfile::Builder::new().make_in(folder, |link| files::link(target, link))?;
+    let link = tempfile::Builder::new()
+        .prefix(DRAFT_PREFIX)
+        .make_in(folder, |link| files::link(target, link))?;
     link.persist(path).map_err(|failed| failed.error)?;
     Ok(())
 }
 
-/// Makes the way to a file, and removes an empty folder in its place. Returns the file's folder.
+/// Makes the way to a file, and removes empty folders in its place. Returns the file's folder.
 fn make_room(path: &Path, workspace: &Workspace) -> Result<PathBuf> {
     let folder = make_way(path, workspace)?;
     if fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_dir()) {
-        fs::remove_dir(path)
-            .ok()
-            .context("it is now a folder; move that away and run this again")?;
+        let inside: Vec<_> = WalkDir::new(path)
+            .contents_first(true)
+            .into_iter()
+            .collect::<Result<_, _>>()?;
+        ensure!(
+            inside.iter().all(|entry| entry.file_type().is_dir()),
+            "it is now a folder; move that away and run this again"
+        );
+        for empty in inside {
+            fs::remove_dir(empty.path())?;
+        }
     }
     Ok(folder)
 }

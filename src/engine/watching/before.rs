@@ -22,8 +22,15 @@ pub struct Requests {
     pub asked: bool,
 }
 
+pub struct Begun {
+    pub news: News,
+    /// False if the journal could not look before the call. It must then not judge the call afterwards,
+    /// since it would take the user's latest changes for the call's.
+    pub is_watched: bool,
+}
+
 /// Keeps all that the call may change, and starts to watch it. `None` if it can change nothing.
-pub fn begin(engine: &Engine, case: &Case, cx: &Context, requests: Requests) -> Option<News> {
+pub fn begin(engine: &Engine, case: &Case, cx: &Context, requests: Requests) -> Option<Begun> {
     let (store, call) = (engine.mode.store()?, cx.before()?);
     let mut reach = reach_of(call, case, engine.workspace);
     for item in &requests.copies {
@@ -54,17 +61,26 @@ pub fn begin(engine: &Engine, case: &Case, cx: &Context, requests: Requests) -> 
         .state
         .map(|state| Journal::open(site, state)?.begin(&new_call, &ownership));
     if let Some(Ok(news)) = begun {
-        return Some(news);
+        return Some(Begun {
+            news,
+            is_watched: true,
+        });
     }
     let mut news = News::default();
     match changes::copy_without_state(site, &new_call, ownership.caller()) {
         Ok(snapshot) => news.snapshot = snapshot,
         Err(error) => news.copy_error = Some(error),
     }
+    if news.snapshot.is_some() {
+        store.hold_cap(engine.now, engine.workspace);
+    }
     if let (Some(Err(error)), Some(state), None) = (begun, engine.state, &news.copy_error) {
         news.warnings.extend(warning_about(&error, state));
     }
-    Some(news)
+    Some(Begun {
+        news,
+        is_watched: false,
+    })
 }
 
 /// Closes the watch of a call that was denied after all.

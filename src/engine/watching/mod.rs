@@ -9,5 +9,5 @@ mod before;
 mod records;
 
 pub use after::{assume_finished, observe};
-pub use before::{Requests, begin, cancel};
+pub use before::{Begun, Requests, begin, cancel};
 pub use records::records_of;
