@@ -3,9 +3,17 @@
 mod accidents;
 mod aftermath;
 mod changes;
+#[cfg(unix)]
+mod crashes;
 mod large_trees;
+#[cfg(unix)]
+mod mishaps;
 mod old_state;
 mod ownership;
+#[cfg(unix)]
+mod tree;
+#[cfg(unix)]
+mod turns;
 mod undo;
 
 use std::sync::atomic::{AtomicU32, Ordering};
