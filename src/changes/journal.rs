@@ -16,6 +16,7 @@ use super::precious::Precious;
 use super::prune::{self, InUse};
 use super::reach::Reach;
 use super::record::JournalRecord;
+use super::renaming;
 use super::snapshot::{Actor, Change, Snapshot};
 use super::store::{LockedStore, Store};
 use super::version::{Owner, Version};
@@ -138,7 +139,8 @@ impl<'a> Journal<'a> {
     pub fn open(site: Site<'a>, state: &'a State) -> Result<Journal<'a>> {
         let store = site.store.lock()?;
         let memory = Memory::of_project(state);
-        let record = JournalRecord::load(&memory);
+        let mut record = JournalRecord::load(&memory);
+        renaming::follow_project(&memory, &mut record, &site.workspace.project.main, site.now)?;
         // An unreadable checkpoint must not pass for an empty one.
         state.check()?;
         let mut journal = Journal {
@@ -291,6 +293,10 @@ impl<'a> Journal<'a> {
 
     /// Scans every work tree. Calls of the session that cannot be running any more are closed.
     pub fn reach(mut self, milestone: Milestone, caller: &Caller) -> Result<News> {
+        // With no call at work, it is the user who has moved the project away. Its files are not deleted.
+        if self.record.watches.is_empty() && !self.site.workspace.project.main.is_dir() {
+            return Ok(self.news);
+        }
         for watch in &mut self.record.watches {
             let is_over = match milestone {
                 Milestone::SessionStart | Milestone::Prompt => true,

@@ -12,6 +12,7 @@
 //! | `attribution`, `fate`, `lines`, `provenance` | Who changed it, and whether work was lost |
 //! | `ownership` | Whose a file is, for the rules |
 //! | `store`, `snapshot`, `copies`, `prune` | Keeping copies |
+//! | `renaming` | Following a project that was renamed |
 //! | `undo`, `summary` | Taking changes back, and listing them |
 
 mod attribution;
@@ -28,6 +29,7 @@ mod provenance;
 mod prune;
 mod reach;
 mod record;
+mod renaming;
 mod scan;
 mod snapshot;
 mod store;

@@ -20,6 +20,7 @@ use tempfile::NamedTempFile;
 use super::store::{LockedStore, Store, Tally};
 use super::version::{Owner, Version};
 use crate::shell;
+use crate::state;
 use crate::util::{Time, paths};
 use crate::workspace::{Blob, Workspace, files};
 
@@ -238,7 +239,9 @@ impl Store {
             serde_json::from_slice(&json).with_context(|| format!("snapshot {id} is damaged"))?;
         snapshot.id = id;
         let present = &workspace.project.main;
-        if let Some(former) = snapshot.project.take().map(PathBuf::from)
+        let recorded = snapshot.project.take().map(PathBuf::from);
+        // Format 1 does not say where the project was, but it is older than any rename that we know of.
+        if let Some(former) = recorded.or_else(|| state::first_project_path(self.dir().parent()?))
             && former != *present
         {
             snapshot.follow_project(&former, present);

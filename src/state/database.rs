@@ -57,11 +57,14 @@ impl State {
 
     fn open_with(location: &Location, mode: JournalMode) -> Result<State, Fault> {
         let connection = connection::open(location, mode)?;
-        State::migrated(connection, Some(location.dir.clone()), mode)
+        State::migrated(connection, Some(location), mode)
     }
 
     /// Returns `None` if no hook has run in the project yet.
     pub fn open_existing(location: &Location) -> Result<Option<State>, Fault> {
+        if !location.file().exists() {
+            location.take_over_after_rename();
+        }
         if !location.file().exists() {
             return Ok(None);
         }
@@ -87,16 +90,20 @@ impl State {
 
     fn migrated(
         connection: Connection,
-        dir: Option<PathBuf>,
+        location: Option<&Location>,
         mode: JournalMode,
     ) -> Result<State, Fault> {
         let state = State {
             connection,
-            dir,
+            dir: location.map(|location| location.dir.clone()),
             fault: RefCell::default(),
             scratch_progress: RefCell::default(),
         };
         if state.format()? < MIGRATIONS.len() {
+            // The state is new, or comes from a version that did not know its project's identity.
+            if let Some(location) = location {
+                location.record_identity();
+            }
             if mode == JournalMode::WriteAhead {
                 connection::switch_to_wal(&state.connection)?;
             }

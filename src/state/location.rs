@@ -1,13 +1,15 @@
 //! Where a project's state lives.
 //!
 //! That is usually the user's state directory. A folder inside the project is used only once
-//! [`adoption`] has found that it did not come with the repository.
+//! [`adoption`] has found that it did not come with the repository. A project that has been renamed
+//! finds its folder again by its [`identity`].
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::adoption::{self, Adopted};
 use super::file_names::DATABASE_FILE;
+use super::identity;
 use crate::util::{hash, paths, text};
 use crate::workspace::{files, trust, user};
 
@@ -99,6 +101,27 @@ impl Location {
         self.dir.join(DATABASE_FILE)
     }
 
+    /// Notes which folder the project is. A failure only means that the state cannot follow a rename.
+    pub fn record_identity(&self) {
+        identity::record(&self.dir, &self.project).ok();
+    }
+
+    /// For a project without state: takes over the folder that it had under an earlier name, if any.
+    pub(super) fn take_over_after_rename(&self) {
+        let parent = self.dir.parent().filter(|parent| *parent != self.project);
+        let Some(former) = parent.and_then(|it| identity::find_left_behind(it, &self.project))
+        else {
+            return;
+        };
+        if self.adopted.is_some() && adoption::examine(&self.project, &former).is_err() {
+            return;
+        }
+        // Of several hooks that try this at once, one succeeds, and the others find the folder in place.
+        if fs::rename(former, &self.dir).is_ok() {
+            self.record_identity();
+        }
+    }
+
     /// Makes sure that the file exists and can be written, moving to the fallback if need be.
     pub(super) fn prepare(&mut self) -> io::Result<()> {
         let Err(error) = self.create() else {
@@ -124,6 +147,7 @@ impl Location {
     fn create(&mut self) -> io::Result<()> {
         match files::open_private(&self.file()) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                self.take_over_after_rename();
                 if self.adopted.is_some() {
                     // A project that has been deleted is not brought back for the sake of its state.
                     fs::metadata(&self.project)?;

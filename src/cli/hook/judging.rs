@@ -53,6 +53,11 @@ impl HookRun<'_> {
             warnings.extend(untold_refusal(&location, state, now));
         }
 
+        // The project may have been cloned anew at the same path, or its disk given another number.
+        if state.is_ok() && !self.dry_run && matches!(event.kind, EventKind::SessionStart(_)) {
+            location.record_identity();
+        }
+
         let store = Store::beside(&location.dir);
         let engine = Engine {
             mode: self.mode(&store),
