@@ -7,6 +7,7 @@ Needs Chromium, on PATH or named by CHROMIUM. Playwright is installed into a cac
 from __future__ import annotations
 
 import argparse
+import contextlib
 import importlib.util
 import json
 import os
@@ -14,6 +15,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from playwright.sync_api import Page
 
 MARKUP = "</script><img src=x onerror=\"document.title='taken'\"><!--"
+MARKUP_NAME = "<img src=x onerror=\"document.title='taken'\">.txt"
+CONTENT = "what only the file holds"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -48,6 +52,36 @@ def write_page(binary: Path, folder: Path) -> Path:
     (folder / "payloads.jsonl").write_text("\n".join(map(json.dumps, payloads)))
     subprocess.run([binary, "report", "payloads.jsonl"], cwd=folder, env={"HOME": str(folder)}, check=True)
     return folder / "toolrail-report.html"
+
+
+def write_page_with_changes(binary: Path, folder: Path) -> Path:
+    """Plays two turns through the hooks. Their commands never run: this function makes the changes."""
+    project = folder / "project"
+    project.mkdir()
+    env = {"HOME": str(folder), "PATH": os.environ["PATH"]}
+    subprocess.run(["git", "init", "-q"], cwd=project, env=env, check=True)
+    (project / "ideas.md").write_text(f"{CONTENT}\n")
+    (project / "old.py").write_text("OLD = 1\n")
+
+    def hook(subcommand: str, event: str, **fields: object) -> None:
+        payload = json.dumps({"session_id": "working", "cwd": str(project), "hook_event_name": event} | fields)
+        subprocess.run([binary, subcommand], input=payload.encode(), env=env, check=True, capture_output=True)
+
+    @contextlib.contextmanager
+    def turn(command: str) -> Iterator[None]:
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": command}
+        hook("session", "UserPromptSubmit", prompt="Go on.")
+        hook("pre-tool-use", "PreToolUse", **call)
+        yield
+        hook("post-tool-use", "PostToolUse", **call, tool_response={"stdout": ""})
+
+    with turn("acme generate"):
+        (project / MARKUP_NAME).write_text(f"{CONTENT} too\n")
+        (project / "old.py").rename(project / "new.py")
+    with turn("acme reset"):
+        (project / "ideas.md").unlink()
+    subprocess.run([binary, "report"], cwd=project, env=env, check=True)
+    return project / "toolrail-report.html"
 
 
 def shows_totals_and_rules(page: Page) -> None:
@@ -97,14 +131,40 @@ def fits_a_phone(page: Page) -> None:
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
 
 
-CHECKS = [
+def lists_no_files_for_a_replay(page: Page) -> None:
+    page.fill("#filter", "looping")
+    page.wait_for_selector("tr")
+    assert page.locator(".turn").count() == 0
+
+
+def lists_changed_files_by_turn(page: Page) -> None:
+    page.wait_for_selector(".turn")
+    first, second = page.locator(".turn").all()
+    assert first.locator("code").all_inner_texts() == [MARKUP_NAME, "old.py → new.py"]
+    assert second.locator("li > span").all_inner_texts() == [
+        "deleted",
+        "ideas.md work lost while a command ran · undo 2",
+    ]
+    assert page.locator("img").count() == 0 and page.title() == "toolrail report"
+    assert CONTENT not in page.content()
+
+
+def filters_by_file(page: Page) -> None:
+    page.fill("#filter", "OLD.py")
+    page.wait_for_selector(".turn")
+    assert page.locator(".turn code").all_inner_texts() == ["old.py → new.py"]
+
+
+REPLAY_CHECKS = [
     shows_totals_and_rules,
     makes_loops_and_refusals_stand_out,
     filters,
     shows_recorded_text_as_text,
     follows_the_colour_scheme,
     fits_a_phone,
+    lists_no_files_for_a_replay,
 ]
+CHANGES_CHECKS = [lists_changed_files_by_turn, filters_by_file, fits_a_phone]
 
 
 def main() -> None:
@@ -122,14 +182,18 @@ def main() -> None:
     from playwright.sync_api import sync_playwright
 
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        address = write_page((args.bin or build()).resolve(), Path(folder)).as_uri()
+        binary = (args.bin or build()).resolve()
+        replay, changes = write_page(binary, Path(folder)), write_page_with_changes(binary, Path(folder))
+        checks = [(check, replay) for check in REPLAY_CHECKS] + [(check, changes) for check in CHANGES_CHECKS]
         page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
         requests: set[str] = set()
         complaints: list[object] = []
         page.on("request", lambda request: requests.add(request.url))
         page.on("pageerror", lambda error: complaints.append(error))
         page.on("console", lambda message: complaints.append(message))
-        for check in CHECKS:
+        for check, file in checks:
+            address = file.as_uri()
+            requests.clear()
             page.goto(address)
             check(page)
             assert (requests, complaints) == ({address}, []), (requests, complaints)

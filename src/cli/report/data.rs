@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
+use super::turns::Turn;
 use crate::cli::output;
 use crate::model::{Lift, Message, VerdictKind};
 use crate::state::{Filter, Kind, Line, State};
@@ -42,6 +43,8 @@ struct Session {
     host: String,
     outcome: Option<String>,
     marks: Vec<Mark>,
+    /// The turns that changed files. A replay has none, since it runs nothing.
+    turns: Vec<Turn>,
 }
 
 /// One call or stop of a session.
@@ -110,6 +113,17 @@ impl Report {
         session.marks.push(mark);
     }
 
+    /// Adds those of a session's turns that reach into the part of it that the report shows.
+    pub fn add_turns(&mut self, session: &str, mut turns: Vec<Turn>) {
+        let Some(&index) = self.session_indexes.get(session) else {
+            return;
+        };
+        let session = &mut self.sessions[index];
+        let shown_from = session.marks.iter().map(|mark| mark.at).min();
+        turns.retain(|turn| Some(turn.last_change) >= shown_from);
+        session.turns = turns;
+    }
+
     fn session_of(&mut self, line: &Line, outcome: Option<&str>) -> &mut Session {
         if let Some(&index) = self.session_indexes.get(&line.session) {
             return &mut self.sessions[index];
@@ -121,6 +135,7 @@ impl Report {
             host: line.host.clone(),
             outcome: outcome.map(str::to_owned),
             marks: Vec::new(),
+            turns: Vec::new(),
         });
         &mut self.sessions[index]
     }

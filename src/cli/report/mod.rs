@@ -2,9 +2,11 @@
 //!
 //! The page shows a log: either the project's own, or those that a replay writes into its
 //! scratch state. The log's lines become a [`Report`], which is put into `page.html` as JSON
-//! along with the style and the script that draws it.
+//! along with the style and the script that draws it. The project's own report also lists the
+//! files that each turn changed.
 
 mod data;
+mod turns;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,6 +20,7 @@ use super::output;
 use super::replay::{Input, Player, Stage};
 use super::setup::Setup;
 use super::stats::Span;
+use crate::changes::Store;
 use crate::util::{paths, text};
 use crate::workspace::{Project, trust};
 
@@ -94,6 +97,10 @@ fn report_on_log(span: &Span) -> Result<Report> {
     let setup = Setup::here()?;
     let mut report = Report::new(paths::name(&setup.workspace.project.root).to_owned());
     span.each_line(&setup, |line| report.add_line(line, None))?;
+    let store = Store::beside(&setup.location.dir);
+    for (session, turns) in turns::by_session(&store, &setup.workspace) {
+        report.add_turns(&session, turns);
+    }
     Ok(report)
 }
 

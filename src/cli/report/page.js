@@ -3,7 +3,9 @@
 /**
  * @typedef {{at: number, kind: string, agent?: string, call: string, verdict: string, rule?: string,
  *   message?: string, lifted?: string, failed: boolean, looping: boolean}} Mark
- * @typedef {{id: string, host: string, outcome: string | null, marks: Mark[]}} Session
+ * @typedef {{path: string, change: string, from?: string, by: string, lost: boolean, snapshots: number[]}} ChangedFile
+ * @typedef {{at: number, files: ChangedFile[], unlisted: number}} Turn
+ * @typedef {{id: string, host: string, outcome: string | null, marks: Mark[], turns: Turn[]}} Session
  * @typedef {{source: string, made: string, isReplay: boolean, notJudged: Record<string, number>,
  *   sessions: Session[]}} Logged
  */
@@ -105,14 +107,36 @@ function row(mark, number, start) {
   ])
 }
 
-/** @param {Session} session @param {Set<Mark>} matches */
-function drawSession({ id, host, outcome, marks }, matches) {
+/** @param {ChangedFile} file */
+function drawFile({ path, change, from, by, lost, snapshots }) {
+  const remarks = [by === "during-call" && "while a command ran", `undo ${snapshots.join(", ")}`]
+  const facts = [
+    element("code", "", [from ? `${from} → ${path}` : path]),
+    " ",
+    ...(lost ? [element("strong", "", ["work lost"]), " "] : []),
+    element("span", "quiet", [remarks.filter(Boolean).join(" · ")]),
+  ]
+  return element("li", "", [element("span", "quiet", [change]), element("span", "", facts)])
+}
+
+/** @param {Turn} turn @param {Set<Mark | ChangedFile>} matches */
+function drawTurn({ at, files, unlisted }, matches) {
+  const shown = files.filter((file) => matches.has(file))
+  if (!shown.length) return []
+  const heading = `The turn of ${new Date(at * 1000).toLocaleString()} changed ${count(files.length + unlisted, "file")}`
+  const rest = unlisted ? [element("p", "quiet", [`Not listed: ${count(unlisted, "file")}.`])] : []
+  return [element("section", "turn", [element("h3", "", [heading]), element("ul", "", shown.map(drawFile)), ...rest])]
+}
+
+/** @param {Session} session @param {Set<Mark | ChangedFile>} matches */
+function drawSession({ id, host, outcome, marks, turns }, matches) {
   const start = marks[0].at
   const facts = [
     outcome ?? host,
     start > FIRST_DATE && new Date(start * 1000).toLocaleString(),
     count(marks.filter(isCall).length, "call"),
     count(marks.filter(isRefusal).length, "refusal"),
+    turns.some((turn) => turn.files.some((file) => file.lost)) && "work lost",
   ]
   const ticks = marks.map((mark) => {
     const tick = element("i", `${classesOf(mark)}${matches.has(mark) ? "" : " unmatched"}`)
@@ -127,7 +151,7 @@ function drawSession({ id, host, outcome, marks }, matches) {
       number += Number(isCall(mark))
       return matches.has(mark) ? [row(mark, number, start)] : []
     })
-    details.append(element("table", "", rows))
+    details.append(element("table", "", rows), ...turns.flatMap((turn) => drawTurn(turn, matches)))
   }
   details.addEventListener("toggle", addCalls, { once: true })
   return details
@@ -141,10 +165,12 @@ function drawSessions(limit) {
   const found = report.sessions.flatMap((session) => {
     const whole = holds(session.id, session.host) || session.outcome === wanted
     const marks = session.marks.filter((it) => KINDS[show.value](it) && (whole || holds(it.call, it.message, it.agent)))
-    return marks.length ? [{ session, marks, refusals: session.marks.filter(isRefusal).length }] : []
+    const files = show.value === "all" ? session.turns.flatMap((turn) => turn.files) : []
+    const matches = new Set([...marks, ...files.filter((it) => whole || holds(it.path, it.from))])
+    return matches.size ? [{ session, matches, refusals: session.marks.filter(isRefusal).length }] : []
   })
   found.sort((a, b) => b.refusals - a.refusals || b.session.marks[0].at - a.session.marks[0].at)
-  const drawn = found.slice(0, limit).map(({ session, marks }) => drawSession(session, new Set(marks)))
+  const drawn = found.slice(0, limit).map(({ session, matches }) => drawSession(session, matches))
   if (drawn.length === 1) drawn[0].toggleAttribute("open")
   byId("sessions").replaceChildren(...drawn)
   byId("count").textContent = `${found.length} of ${count(report.sessions.length, "session")}`
