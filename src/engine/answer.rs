@@ -1,7 +1,8 @@
 //! From findings to a verdict that this host can deliver.
 //!
 //! Hosts differ in what a hook may do, and whatever one lacks is made up for here. A question may
-//! become a denial, a rewrite may become advice, and a note may wait for a later event.
+//! become a denial, a rewrite may become advice, and a note may wait for a later event. A note
+//! that cannot wait becomes a denial of whatever the agent does next.
 
 use super::findings::{self, Findings};
 use crate::analysis::Context;
@@ -10,6 +11,8 @@ use crate::policy::Level;
 use crate::rules::{Act, Finding};
 
 const MAX_WAITING_NOTES: usize = 4;
+/// These rules' notes tell of damage and of the undo for it, which gets harder the longer the agent works on.
+const URGENT_RULES: &[&str] = &["lost-work", "self-protection"];
 /// A longer value does not fit in a message.
 const MAX_QUOTED_VALUE: usize = 200;
 
@@ -25,6 +28,37 @@ pub fn fit(cx: &Context, findings: &Findings, waiting: &mut Vec<Message>) -> Ver
         hold_back_notes(waiting, &mut verdict);
     }
     verdict
+}
+
+/// Whether an urgent note in `waiting` calls for the denial of this call or stop. In a host that takes
+/// no note around a call, nothing else reaches the model before the user's next prompt.
+pub fn needs_interruption(cx: &Context, waiting: &[Message], verdict: &Verdict) -> bool {
+    let host = cx.host();
+    let takes_notes = host.note_before || host.note_after;
+    let can_refuse = cx.is_before_call() || cx.is_stop() && host.refuse_stop;
+    !takes_notes
+        && can_refuse
+        && verdict.decision == Decision::Pass
+        && waiting.iter().any(is_urgent)
+}
+
+/// Turns the verdict into a denial whose reason is the oldest urgent note. That note waits no longer.
+pub fn interrupt(cx: &Context, waiting: &mut Vec<Message>, verdict: &mut Verdict) {
+    let Some(place) = waiting.iter().position(is_urgent) else {
+        return;
+    };
+    let mut note = waiting.remove(place);
+    if cx.is_before_call() {
+        note.next += " This call was not run, only so that you hear of it; you may repeat it.";
+    }
+    verdict.decision = Decision::Deny;
+    verdict.input = None;
+    verdict.messages = vec![note];
+    deliver_notes(waiting, verdict);
+}
+
+fn is_urgent(note: &Message) -> bool {
+    URGENT_RULES.contains(&note.rule.as_str())
 }
 
 /// Where the host cannot rewrite a call, a rewrite becomes a denial that gives the corrected call.
@@ -99,13 +133,7 @@ fn reaches_model(cx: &Context, decision: Decision) -> bool {
 }
 
 fn deliver_notes(waiting: &mut Vec<Message>, verdict: &mut Verdict) {
-    // A new message says all that an earlier note of the same rule did.
-    waiting.retain(|note| {
-        verdict
-            .messages
-            .iter()
-            .all(|message| message.rule != note.rule)
-    });
+    waiting.retain(|note| !verdict.messages.iter().any(|new| replaces(new, note)));
     if verdict.decision != Decision::Deny {
         verdict.messages.append(waiting);
         return;
@@ -123,8 +151,16 @@ fn deliver_notes(waiting: &mut Vec<Message>, verdict: &mut Verdict) {
     }
 }
 
+/// A new message says all that an earlier note of the same rule did, unless that names an undo of its own.
+fn replaces(new: &Message, earlier: &Message) -> bool {
+    new == earlier || new.rule == earlier.rule && !is_urgent(earlier)
+}
+
 fn hold_back_notes(waiting: &mut Vec<Message>, verdict: &mut Verdict) {
     waiting.retain(|note| !verdict.messages.contains(note));
     waiting.append(&mut verdict.messages);
-    waiting.drain(..waiting.len().saturating_sub(MAX_WAITING_NOTES));
+    while waiting.len() > MAX_WAITING_NOTES {
+        let oldest_ordinary = waiting.iter().position(|note| !is_urgent(note));
+        waiting.remove(oldest_ordinary.unwrap_or(0));
+    }
 }

@@ -47,7 +47,15 @@ pub fn under_lock(
     gather::apply_lift(engine, &cx, findings);
     let refusal_counts = escalation::escalate(&cx, findings);
     let verdict = if is_judged {
-        answer::fit(&cx, findings, &mut waiting_notes)
+        let mut verdict = answer::fit(&cx, findings, &mut waiting_notes);
+        // Under an override the user wants nothing refused, so the note waits on.
+        if answer::needs_interruption(&cx, &waiting_notes, &verdict)
+            && findings.lift.is_none()
+            && !gather::is_paused(&cx)
+        {
+            answer::interrupt(&cx, &mut waiting_notes, &mut verdict);
+        }
+        verdict
     } else {
         Verdict::default()
     };

@@ -143,7 +143,7 @@ fn can_be_allowed(findings: &Findings) -> bool {
     refusals.peek().is_some() && refusals.all(|found| !found.finding.locked)
 }
 
-fn is_paused(cx: &Context) -> bool {
+pub fn is_paused(cx: &Context) -> bool {
     cx.recall::<Pause>("")
         .is_some_and(|pause| pause.until > cx.now())
 }

@@ -96,7 +96,10 @@ impl<'r> Loss<'r> {
         match self.report.phase {
             Phase::Background => format!("Something that `{call}` left running may have"),
             Phase::Unconfirmed => format!("`{call}`, which gave no result, may have"),
-            Phase::Running if cx.after().is_some() => "This call".to_owned(),
+            // In some hosts the model hears of it only with a later call.
+            Phase::Running if cx.after().is_some() && cx.host().note_after => {
+                "This call".to_owned()
+            }
             Phase::Running | Phase::Unscanned => format!("`{call}`"),
         }
     }

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +11,11 @@ from model import Call
 from session import Session
 
 Play = Callable[[Session], None]
+
+# These hosts show the model nothing that a hook says about a call, except a denial.
+TAKE_NO_NOTES = ("openhands", "hermes")
+# The user's unsaved work: a changed file and a new one.
+WORK = {"app.py": "LIMIT = 1\nSTATE = 'an afternoon of work'\n", "ideas.md": "first idea\nsecond idea\n"}
 
 
 @dataclass
@@ -64,7 +70,7 @@ def unread_edit(agent: Session) -> None:
 def loop(agent: Session) -> None:
     heard = [agent.shell("./check.sh") for _ in range(5)]
     expect_silence(heard[1])
-    if agent.host.name not in ("openhands", "hermes"):
+    if agent.host.name not in TAKE_NO_NOTES:
         expect("repeat", heard[2])
     expect("repeat", heard[4])
     assert agent.file("runs.log") == "ran\n" * 4
@@ -119,6 +125,61 @@ def missing_executable(agent: Session) -> None:
     agent.binary.unlink()
     agent.shell("touch two")
     assert agent.file("two") == ""
+    agent.finish()
+
+
+def wipe(agent: Session, *also: str) -> str:
+    """The user leaves unsaved work, and the agent runs a script that wipes it, in this run's own project."""
+    for name, text in WORK.items():
+        (agent.project / name).write_text(text)
+    lines = [f"cd {shlex.quote(str(agent.project))} || exit", "git checkout -q app.py", "rm ideas.md", *also]
+    script = agent.project / "reset.sh"
+    script.write_text("\n".join(["#!/bin/sh", *lines, ""]))
+    script.chmod(0o755)
+    heard = agent.shell("./reset.sh")
+    assert (agent.file("app.py"), agent.file("ideas.md")) == ("LIMIT = 1\n", None), heard
+    return heard
+
+
+def undo_as_told(agent: Session, heard: str) -> None:
+    """Runs the command that the message gives, word for word."""
+    expect("lost-work", heard)
+    advice = re.search(r"toolrail\[lost-work\]: .*app\.py and ideas\.md.*`(toolrail undo \d+)`", heard)
+    assert advice, heard
+    expect_silence(agent.shell(advice[1]))
+    assert {name: agent.file(name) for name in WORK} == WORK
+
+
+@scenario()
+def wiped_work(agent: Session) -> None:
+    heard = wipe(agent)
+    if agent.host.name in TAKE_NO_NOTES:
+        heard = agent.shell("touch next")
+        assert agent.file("next") is None
+    undo_as_told(agent, heard)
+    expect_silence(agent.shell("touch next"))
+    assert agent.file("next") == ""
+    agent.finish()
+
+
+@scenario("openhands")
+def wiped_work_and_stop(agent: Session) -> None:
+    wipe(agent)
+    undo_as_told(agent, agent.do("Done."))
+    agent.finish()
+
+
+@scenario("claude-code")
+def wiped_work_and_hooks(agent: Session) -> None:
+    name = ".claude/settings.local.json"
+    settings = agent.file(name)
+    # The script ends before the host notices that its settings are gone, so the post hook still runs.
+    heard = wipe(agent, f"rm {name}")
+    assert settings and agent.file(name) is None
+    expect("self-protection", heard)
+    undo_as_told(agent, heard)
+    assert agent.file(name) == settings
+    expect("unread-edit", agent.edit("sub/note.txt", "first", "second"))
     agent.finish()
 
 

@@ -39,7 +39,7 @@ class Session:
         self.env = variables | {
             "HOME": str(self.home),
             "TMPDIR": str(temporary),
-            "PATH": f"{cache.tools}:/usr/local/bin:/usr/bin:/bin",
+            "PATH": f"{self.binary.parent}:{cache.tools}:/usr/local/bin:/usr/bin:/bin",
             "PWD": str(self.project),
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
