@@ -6,10 +6,13 @@ mod changes;
 #[cfg(unix)]
 mod crashes;
 mod large_trees;
+mod late_notes;
 #[cfg(unix)]
 mod mishaps;
 mod old_state;
 mod ownership;
+mod renamed;
+mod report;
 #[cfg(unix)]
 mod tree;
 #[cfg(unix)]

@@ -39,7 +39,12 @@ fn changed_paths(lab: &Lab) -> Vec<String> {
 #[test]
 fn every_form_of_undo_works_straight_after_a_rename() {
     for make_lab in [started, with_state_inside] {
-        for (form, has_hook) in [("", false), ("ID", false), ("--turn", false), ("--turn", true)] {
+        for (form, has_hook) in [
+            ("", false),
+            ("ID", false),
+            ("--turn", false),
+            ("--turn", true),
+        ] {
             let mut lab = make_lab();
             let id = work_and_lose_notes(&lab);
             let former = lab.project.clone();
@@ -142,7 +147,10 @@ fn a_copy_with_state_inside_leaves_the_original_alone() {
 #[test]
 fn a_project_that_was_made_anew_at_its_path_can_be_renamed_too() {
     let mut lab = started();
-    sh(&lab, "cp -a . ../anew && cd .. && mv app old && mv anew app");
+    sh(
+        &lab,
+        "cp -a . ../anew && cd .. && mv app old && mv anew app",
+    );
     session_event(&lab, "s1", "SessionStart", "resume");
     work_and_lose_notes(&lab);
     rename(&mut lab, "shop");
@@ -161,7 +169,11 @@ fn a_snapshot_of_format_1_follows_too() {
     assert!(copied.unwrap().success());
     let list = dir.join("snapshots/1.json");
     let text = fs::read_to_string(&list).unwrap();
-    fs::write(list, text.replace("/project", lab.project.to_str().unwrap())).unwrap();
+    fs::write(
+        list,
+        text.replace("/project", lab.project.to_str().unwrap()),
+    )
+    .unwrap();
 
     lab.cli(&["log"]).exits(0);
     for name in ["shop", "store"] {
