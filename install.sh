@@ -35,14 +35,12 @@ esac
 command -v cargo >/dev/null || fail "cargo is missing; install Rust 1.95 or later from https://rustup.rs"
 [ -n "${XDG_BIN_HOME:-${HOME-}}" ] || fail "HOME is not set; set it, or XDG_BIN_HOME"
 bin=${XDG_BIN_HOME:-$HOME/.local/bin}
-target=${CARGO_TARGET_DIR:-target}
 
 mkdir -p "$bin"
 bin=$(cd -- "$bin" && pwd)
-cd "$checkout"
-cargo build --release --locked --target-dir "$target"
+built=$("$checkout/scripts/build-release.sh")
 # Renamed into place, because hooks may be running the old one.
-cp "$target/release/toolrail" "$bin/.toolrail.new"
+cp "$built" "$bin/.toolrail.new"
 mv -f "$bin/.toolrail.new" "$bin/toolrail"
 printf 'Installed %s\n' "$bin/toolrail"
 case :$PATH: in

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks that no input within the stated limits is slow: each is judged at a tenth of its size and in full.
 
-    benches/limits.py [--bin target/release/toolrail] [--scale 1] [NAME...]
+    benches/limits.py --bin "$(scripts/build-release.sh)" [--scale 1] [NAME...]
 
 It takes processor time (git's included) and peak memory per process, and exits 1 if a limit is passed.
 Needs Linux, git and GNU time. The commands given to the hooks are never run.
@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from speed import HERE, Payload, Project, bash
+from speed import Payload, Project, bash
 
 MIB = 1 << 20
 TREE_FILES = 120_000
@@ -263,7 +263,7 @@ def judge(name: str, tenth: Input, whole: Input, tries: int) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--bin", type=Path, default=HERE.parent / "target/release/toolrail")
+    parser.add_argument("--bin", type=Path, required=True, help="the toolrail to measure")
     parser.add_argument("--scale", type=float, default=1, help="the share of each limit to try, for a quick look")
     parser.add_argument("--tries", type=int, default=TRIES, help="how often to measure an input that is over")
     parser.add_argument("names", nargs="*", metavar="NAME", help="only the inputs whose names hold one of these")

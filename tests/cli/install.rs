@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::dialect::HOSTS;
-use crate::lab::{Lab, Ran};
+use crate::lab::{Lab, Ran, program_under_test};
 
 const LOCAL: &str = ".claude/settings.local.json";
 const THEIRS: &str = r#"{
@@ -195,11 +195,7 @@ fn shared_hooks_do_nothing_for_a_teammate_without_toolrail() {
     assert!(problems(&lab, "claude-code").contains("PATH"));
 
     fs::create_dir(lab.home.join("bin")).unwrap();
-    symlink(
-        env!("CARGO_BIN_EXE_toolrail"),
-        lab.home.join("bin/toolrail"),
-    )
-    .unwrap();
+    symlink(program_under_test(), lab.home.join("bin/toolrail")).unwrap();
     assert_eq!(problems(&lab, "claude-code"), "");
 }
 

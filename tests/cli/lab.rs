@@ -163,7 +163,7 @@ impl Lab {
     }
 
     pub fn toolrail(&self) -> Command {
-        self.program(assert_cmd::cargo::cargo_bin!("toolrail"))
+        self.program(program_under_test())
     }
 
     /// Runs a subcommand, as the user would.
@@ -601,5 +601,14 @@ impl Answer {
             .step_by(2)
             .last()
             .unwrap()
+    }
+}
+
+/// The executable that cargo built for these tests, unless `TOOLRAIL_TEST_BIN` names another: CI gives
+/// the one that we ship.
+pub fn program_under_test() -> PathBuf {
+    match std::env::var_os("TOOLRAIL_TEST_BIN") {
+        Some(program) => PathBuf::from(program),
+        None => assert_cmd::cargo::cargo_bin!("toolrail").to_owned(),
     }
 }

@@ -17,7 +17,7 @@ const FILTERS: &[(&str, &str)] = &[
 
 /// Replaces the paths of a lab, whose `root` is new in every run, and of the program under test.
 pub fn without_paths(text: &str, root: &Path) -> String {
-    let program = assert_cmd::cargo::cargo_bin!("toolrail");
+    let program = crate::lab::program_under_test();
     let real_program = program.canonicalize().unwrap();
     text.replace(real_program.to_str().unwrap(), "[bin]/toolrail")
         .replace(program.to_str().unwrap(), "[bin]/toolrail")

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::json;
 use walkdir::WalkDir;
 
-use crate::lab::{Lab, Ran, feed};
+use crate::lab::{Lab, Ran, feed, program_under_test};
 
 /// It stands in every file outside the project to which a link leads.
 const SECRET: &str = "made0up0value";
@@ -264,7 +264,7 @@ fn no_tracked_file_is_obeyed() {
     let hooks = json!({"PreToolUse": [{"hooks": [
         {"command": "./toolrail pre-tool-use"},
         {"command": "toolrail pre-tool-use --host $(touch${IFS}../ran)"},
-        {"command": format!("{} stop --host `>../ran`", env!("CARGO_BIN_EXE_toolrail"))},
+        {"command": format!("{} stop --host `>../ran`", program_under_test().display())},
     ]}]});
     let settings = json!({"hooks": hooks}).to_string();
     let adapter = "# Written by `toolrail install`\nTOOLRAIL = \"./toolrail\"\n";
