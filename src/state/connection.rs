@@ -8,6 +8,10 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
 use super::location::Location;
 
+/// A hook writes a few small rows, and the next one reads and sums every page that the log holds. So
+/// pages are a quarter of SQLite's usual size.
+const PAGE_BYTES: u32 = 1024;
+
 const BUSY_PAUSE: Duration = Duration::from_micros(250);
 /// These take about three seconds.
 const BUSY_ATTEMPTS: i32 = 10_000;
@@ -56,8 +60,11 @@ pub fn open_read_only(location: &Location) -> rusqlite::Result<Connection> {
     Connection::open_with_flags(location.file(), OpenFlags::SQLITE_OPEN_READ_ONLY)
 }
 
+/// Sets up a new database. An older one keeps its page size.
+///
 /// The switch bypasses the busy handler, so hooks that race to create the file must retry it.
 pub fn switch_to_wal(connection: &Connection) -> rusqlite::Result<()> {
+    connection.pragma_update(None, "page_size", PAGE_BYTES)?;
     retry_while_busy(|| connection.query_row("PRAGMA journal_mode=WAL", [], |_| Ok(())))
 }
 
