@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Whole-process cost of the hooks. Figures that are compared are measured in turn, within one run.
 
-    benches/speed.py [--bin target/release/toolrail] [--runs 300] [PART...]
+    benches/speed.py --bin "$(scripts/build-release.sh)" [--runs 300] [PART...]
 
 Needs Linux, git, rustc and GNU time. The commands given to the hooks are never run.
 """
@@ -20,13 +20,14 @@ from pathlib import Path
 from statistics import median, quantiles
 
 HERE = Path(__file__).resolve().parent
-COMMANDS = [
+READ_ONLY_COMMANDS = [
     "git status --short # {n}",
     "cd src && grep -rn 'total{n}' . | head -20",
-    "python -m pytest -k case{n} 2>&1 | tail -5",
+    "ls -la && wc -l src/app.py # {n}",
     "cat src/app.py # {n}",
 ]
 SOURCE = "".join(f"line_{n} = {n}\n" for n in range(300))
+SESSION_START = {"hook_event_name": "SessionStart", "source": "resume"}
 
 Payload = Mapping[str, object]
 
@@ -48,6 +49,10 @@ class Project:
     def put(self, name: str, text: str) -> None:
         (self.root / name).parent.mkdir(parents=True, exist_ok=True)
         (self.root / name).write_text(text)
+
+    def add_modules(self, numbers: range) -> None:
+        for n in numbers:
+            self.put(f"src/m{n // 100}/{n}.py", f"{n}\n")
 
     def git(self, *args: str) -> None:
         identity = ["-c", "user.name=user", "-c", "user.email=user@example.com", "-c", "gc.auto=0"]
@@ -76,11 +81,34 @@ class Project:
     def hook(self, name: str, payload: Payload, expect: int = 0) -> float:
         return self.time([str(self.binary), name], payload, expect)
 
-    def call(self, n: int, output: str = "result\n" * 40) -> tuple[float, float]:
-        payload = bash(COMMANDS[n % len(COMMANDS)].format(n=n)) | {"tool_use_id": f"t{n}"}
-        payload["prompt_id"] = f"p{n // 1000}"
+    def time_git_status(self) -> float:
+        return self.time(["git", "-C", str(self.root), "--no-optional-locks", "status", "--porcelain", "-uall"], {})
+
+    def peak_megabytes(self, name: str, payload: Payload) -> float:
+        log = self.home / "peak"
+        self.time(["time", "--format=%M", f"--output={log}", str(self.binary), name], payload)
+        return int(log.read_text()) / 1024
+
+    def command(self, text: str, n: int, output: str) -> tuple[float, float]:
+        """The time of the hook before a shell command, and of the one after it."""
+        payload = bash(text) | {"tool_use_id": text, "prompt_id": f"p{n // 100}"}
         result = {"tool_response": {"stdout": output, "stderr": ""}}
         return self.hook("pre-tool-use", payload), self.hook("post-tool-use", payload | result)
+
+    def call(self, n: int, output: str = "result\n" * 40) -> tuple[float, float]:
+        return self.command(READ_ONLY_COMMANDS[n % len(READ_ONLY_COMMANDS)].format(n=n), n, output)
+
+    def opaque_call(self, n: int) -> tuple[float, float]:
+        return self.command(f"python -m pytest -k case{n} 2>&1 | tail -5", n, "passed\n")
+
+    def edit(self, n: int) -> tuple[float, float]:
+        file, old, new = self.root / "src/app.py", "line_299 =", f"line_299 = {n} +"
+        self.command(f"cat src/app.py # before edit {n}", n, file.read_text())
+        change = {"file_path": str(file), "old_string": old, "new_string": new}
+        payload = {"tool_name": "Edit", "tool_input": change, "tool_use_id": f"e{n}", "prompt_id": f"p{n // 100}"}
+        before = self.hook("pre-tool-use", payload)
+        file.write_text(file.read_text().replace(old, new))
+        return before, self.hook("post-tool-use", payload | {"tool_response": {"filePath": str(file)}})
 
 
 def bash(command: str) -> dict[str, object]:
@@ -107,18 +135,72 @@ class Bench:
         for name, value in medians.items():
             print(f"  {name:44} {value:8.2f} ms {value / base:7.2f}x")
 
+    def each_kind_of_call(self, project: Project, runs: int) -> None:
+        def lap(n: int) -> dict[str, float]:
+            times = {"floor": project.time([self.floor], bash("ls")), "git status": project.time_git_status()}
+            times["read-only command, pre"], times["read-only command, post"] = project.call(n)
+            times["edit, pre"], times["edit, post"] = project.edit(n)
+            times["opaque command, pre"], times["opaque command, post"] = project.opaque_call(n)
+            return times
+
+        self.compare(lap, runs)
+
     def hooks(self) -> None:
+        self.each_kind_of_call(self.project(), self.runs)
+
+    def turns(self) -> None:
         plain, strict = self.project(), self.project((HERE / "large-policy.toml").read_text())
 
         def lap(n: int) -> dict[str, float]:
             times = {"floor": plain.time([self.floor], bash("ls"))}
-            times["pre"], times["post"] = plain.call(n)
             times["pre, 50 globs and 10 rules"], times["post, 50 globs and 10 rules"] = strict.call(n)
+            times["session"] = plain.hook("session", SESSION_START)
             times["stop"] = plain.hook("stop", {})
-            times["session"] = plain.hook("session", {"hook_event_name": "SessionStart", "source": "resume"})
             return times
 
         self.compare(lap)
+
+    def tree(self) -> None:
+        project = self.project()
+        project.add_modules(range(50_000))
+        project.commit()
+        print("  50,000 files")
+        self.each_kind_of_call(project, self.runs // 10)
+        project.add_modules(range(50_000, 120_000))
+        project.commit()
+        project.put("src/app.py", "the user's work\n")
+        new_session = {"session_id": "new"}
+        peak = max(
+            project.peak_megabytes("session", SESSION_START | new_session),
+            project.peak_megabytes("pre-tool-use", bash("make") | new_session),
+            project.peak_megabytes("post-tool-use", bash("make") | new_session),
+            project.peak_megabytes("stop", new_session),
+        )
+        print(f"  120,000 files: a peak of {peak:.1f} MB, in the hook or in its git")
+
+    def checkpoint(self) -> None:
+        def lap(n: int) -> dict[str, float]:
+            project = self.project()
+            for number in range(1_000):
+                project.put(f"drafts/{number}.py", f"# {number}\n{SOURCE}")
+            copy = ["cp", "-r", str(project.root / "drafts"), str(project.home / "copy")]
+            return {
+                "cp -r, 1,000 files of 4 kB": project.time(copy, {}),
+                "their first checkpoint": project.hook("session", SESSION_START),
+                "the next opaque command, pre": project.opaque_call(n)[0],
+            }
+
+        self.compare(lap, 5)
+
+    def store(self) -> None:
+        project = self.project()
+        for n in range(250):
+            project.call(n)
+            project.edit(n)
+            project.opaque_call(n)
+        state = next(project.home.rglob("state.db")).parent
+        size = sum(file.stat().st_size for file in state.rglob("*") if file.is_file())
+        print(f"  1,000 calls, 250 of them edits of a file of 4 kB: {size / 1e6:.1f} MB")
 
     def payload(self) -> None:
         project, text = self.project(), SOURCE * (1_000_000 // len(SOURCE))
@@ -165,12 +247,13 @@ class Bench:
         print(f"  32 hooks at once: p50 {median(times):.1f} ms, p99 {quantiles(times, n=100)[-1]:.1f} ms")
 
     def memory(self) -> None:
-        project, log = self.project(), self.scratch / "peaks"
-        for n, command in enumerate(COMMANDS):
-            for hook in ("pre-tool-use", "post-tool-use"):
-                timed = ["time", "--format=%M", "--append", f"--output={log}", str(self.binary), hook]
-                project.time(timed, bash(command.format(n=n)))
-        print(f"  peak on ordinary calls: {max(map(int, log.read_text().split())) / 1024:.1f} MB")
+        project = self.project()
+        peaks = [
+            project.peak_megabytes(hook, bash(command.format(n=0)))
+            for command in [*READ_ONLY_COMMANDS, "make"]
+            for hook in ("pre-tool-use", "post-tool-use")
+        ]
+        print(f"  peak on ordinary calls: {max(peaks):.1f} MB")
 
     def growth(self) -> None:
         project = self.project()
@@ -201,13 +284,12 @@ class Bench:
             },
             20,
         )
-        for n in range(50_000):
-            project.put(f"src/m{n // 100}/{n}.py", f"{n}\n")
+        project.add_modules(range(50_000))
         project.commit()
         project.put("src/app.py", "the user's work\n")
         self.compare(
             lambda n: {
-                "git status, 50,000 files": project.time(["git", "-C", str(project.root), "status"], {}),
+                "git status, 50,000 files": project.time_git_status(),
                 "git reset --hard, refused": project.hook("pre-tool-use", bash(f"git reset --hard # {n}"), expect=2),
             },
             20,
@@ -215,9 +297,21 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["hooks", "payload", "state", "parallel", "memory", "growth", "loss"]
+    parts = [
+        "hooks",
+        "turns",
+        "tree",
+        "checkpoint",
+        "store",
+        "payload",
+        "state",
+        "parallel",
+        "memory",
+        "growth",
+        "loss",
+    ]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--bin", type=Path, default=HERE.parent / "target/release/toolrail")
+    parser.add_argument("--bin", type=Path, required=True, help="the toolrail to measure")
     parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts)}")
     args = parser.parse_args()
