@@ -137,8 +137,11 @@ pub fn cut_output(engine: &Engine, cx: &Context, findings: &mut Findings) -> boo
     };
     let short = head_and_tail(output, max_bytes, &cx.show(whole));
     let saved = if engine.mode.is_live() {
-        let masked = secrets::mask(output, &secrets::find(output));
-        cx.workspace().save_document(whole, &masked)
+        // An output may have 64 MiB, so it is copied only if there is something to mask.
+        let found = secrets::find(output);
+        let masked = (!found.is_empty()).then(|| secrets::mask(output, &found));
+        cx.workspace()
+            .save_document(whole, masked.as_ref().unwrap_or(output))
     } else {
         Ok(())
     };
