@@ -157,7 +157,8 @@ impl Watch {
             return None;
         }
         let is_in_tree = tree.is_some_and(|tree| self.covers(tree));
-        if !is_named && !(self.reach.is_opaque && tree.is_some()) {
+        let may_reach_unnamed = self.reach.is_opaque && tree.is_some();
+        if !is_named && !may_reach_unnamed {
             return None;
         }
         match self.phase {

@@ -48,7 +48,8 @@ pub fn of_setup(cx: &Context) -> Option<Failure> {
         return None;
     }
     let failed = outcome.status == Status::Failed;
-    if !failed && !(outcome.status == Status::Succeeded && is_status_piped_away(cx)) {
+    let may_hide_failure = outcome.status == Status::Succeeded && is_status_piped_away(cx);
+    if !failed && !may_hide_failure {
         return None;
     }
     let lines = outer_lines(&outcome.text);
