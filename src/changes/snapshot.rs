@@ -86,6 +86,9 @@ pub struct Change {
     pub follows_head: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub index: Option<IndexChange>,
+    /// When a hook first saw it, unless it was in the snapshot from the start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen_at: Option<Time>,
 }
 
 /// How git's index changed at a path. `None` means that it has no entry there.
@@ -109,6 +112,7 @@ impl Change {
             lost: false,
             follows_head: false,
             index: None,
+            seen_at: None,
         }
     }
 
@@ -192,7 +196,11 @@ impl Snapshot {
             .filter(|(_, change)| !matches!(change.before, Version::Commit { .. }))
             .map(|(place, change)| (change.path.clone(), place))
             .collect();
-        for change in seen {
+        // The store's lock is held, so these times are in the order of the changes. A hook's own time was
+        // taken before it waited for the lock.
+        let now = Time::now();
+        for mut change in seen {
+            change.seen_at = Some(now);
             let Some(&place) = places.get(&change.path) else {
                 self.changes.push(change);
                 continue;

@@ -6,12 +6,21 @@ use std::path::Path;
 use super::plan::Step;
 use crate::changes::snapshot::{Actor, Change, Snapshot};
 use crate::changes::version::Version;
+use crate::util::Time;
 
 /// A change, with the snapshot that lists it.
 #[derive(Clone, Copy)]
 pub struct Recorded<'s> {
     pub snapshot: &'s Snapshot,
     pub change: &'s Change,
+}
+
+impl Recorded<'_> {
+    /// Ids do not give the order of changes, since the snapshot of a call that runs beside others grows
+    /// after later ones were saved.
+    pub fn seen_at(&self) -> Time {
+        self.change.seen_at.unwrap_or(self.snapshot.at)
+    }
 }
 
 /// The changes to each file in one snapshot and all later ones, oldest first.

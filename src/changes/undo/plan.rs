@@ -250,6 +250,9 @@ impl<'a> History<'a> {
                 changes.or_default().push(Recorded { snapshot, change });
             }
         }
+        for changes in by_file.values_mut() {
+            changes.sort_by_key(Recorded::seen_at);
+        }
         let first_id = plan.undoes.first().copied().unwrap_or_default();
         let later = LaterChanges::starting_at(first_id, &self.snapshots);
         let staged = self.staged_now(by_file.values().flatten().map(|it| it.change));
