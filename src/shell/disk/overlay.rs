@@ -4,6 +4,7 @@
 //! symbolic links, since a planned change can replace one.
 
 use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
 use super::machine::Disk;
@@ -32,7 +33,9 @@ pub struct Overlay<'a> {
     /// A program has run that may have made any file, so a missing one may exist by now.
     pub disturbed: bool,
     /// A plan covers everything below its path, unless a later one for a longer path says otherwise.
-    planned: BTreeMap<PathBuf, Planned>,
+    ///
+    /// The keys are resolved paths as text, which compares many times faster than a `PathBuf` does.
+    planned: BTreeMap<OsString, Planned>,
 }
 
 /// What to do if the last component of a path is a link.
@@ -53,11 +56,11 @@ impl<'a> Overlay<'a> {
 
     /// Records what will be at `path`, in place of all earlier plans at or below it.
     pub fn plan(&mut self, path: &Path, planned: Planned) {
-        let outdated: Vec<PathBuf> = self.planned_within(path).cloned().collect();
+        let outdated: Vec<PathBuf> = self.planned_below(path).map(Path::to_owned).collect();
         for path in outdated {
-            self.planned.remove(&path);
+            self.planned.remove(path.as_os_str());
         }
-        self.planned.insert(path.to_owned(), planned);
+        self.planned.insert(key_of(path).to_owned(), planned);
     }
 
     /// Records that `to` will hold what `from` holds at this point of the command.
@@ -68,9 +71,11 @@ impl<'a> Overlay<'a> {
         self.plan(to, origin);
     }
 
-    /// The paths with a plan that are `dir` or below it.
-    fn planned_within(&self, dir: &Path) -> impl Iterator<Item = &PathBuf> {
-        let paths = self.planned.range(dir.to_owned()..).map(|(path, _)| path);
+    /// The paths below `dir` that have a plan.
+    fn planned_below(&self, dir: &Path) -> impl Iterator<Item = &Path> {
+        let with_separator = Path::new(key_of(dir)).join("").into_os_string();
+        let following = self.planned.range(with_separator..);
+        let paths = following.map(|(key, _)| Path::new(key));
         paths.take_while(move |path| path.starts_with(dir))
     }
 
@@ -81,7 +86,7 @@ impl<'a> Overlay<'a> {
         }
         let (nearest, planned) = path
             .ancestors()
-            .find_map(|ancestor| self.planned.get_key_value(ancestor))?;
+            .find_map(|ancestor| Some((ancestor, self.planned.get(key_of(ancestor))?)))?;
         if let Planned::From(origin) = planned {
             return paths::rebase(path, nearest, origin).map(Planned::From);
         }
@@ -118,7 +123,7 @@ impl<'a> Overlay<'a> {
             Some(Planned::New(_) | Planned::Gone) => Vec::new(),
         };
         let mut visited = names.len();
-        for path in self.planned_within(dir) {
+        for path in self.planned_below(dir) {
             visited += 1;
             if path.parent() == Some(dir) {
                 names.push(paths::name(path).to_owned());
@@ -126,7 +131,12 @@ impl<'a> Overlay<'a> {
         }
         self.real.spend(Work::Entries(visited));
         if !self.planned.is_empty() {
-            names.retain(|name| !matches!(self.planned.get(&dir.join(name)), Some(Planned::Gone)));
+            names.retain(|name| {
+                !matches!(
+                    self.planned.get(key_of(&dir.join(name))),
+                    Some(Planned::Gone)
+                )
+            });
         }
         names.sort_unstable();
         names.dedup();
@@ -215,6 +225,11 @@ impl<'a> Overlay<'a> {
         }
         self.real.link_target(path)
     }
+}
+
+/// The text of a resolved path, without any separator at its end.
+fn key_of(path: &Path) -> &OsStr {
+    path.components().as_path().as_os_str()
 }
 
 fn is_too_deep(path: &Path) -> bool {
