@@ -322,7 +322,7 @@ impl Scanner<'_, '_> {
             .collect();
         // If the bytes run out, it is the large files that go without a copy.
         files.sort_by_key(|(_, metadata)| metadata.as_ref().map_or(0, Metadata::len));
-        let mut departures = Departures::among(&self.found.differences);
+        let mut departures = Departures::among(self.found.differences.iter().map(|it| &it.change));
         for (path, metadata) in &files {
             if metadata.is_none() && tree.git_before(path).committed.is_some() {
                 departures.add_committed(path);

@@ -10,7 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::changes::checkpoint::FileRecord;
-use crate::changes::scan::Difference;
+use crate::changes::snapshot::Change;
 use crate::changes::version::{Stamp, Version};
 use crate::util::Time;
 
@@ -27,9 +27,9 @@ struct Departure {
 }
 
 impl Departures {
-    pub fn among(differences: &[Difference]) -> Departures {
+    pub fn among<'c>(changes: impl Iterator<Item = &'c Change>) -> Departures {
         let mut departures = Departures::default();
-        for Difference { change, .. } in differences {
+        for change in changes {
             if change.changes_file() && !change.before.is_absent() {
                 departures.add(&change.path, Some(change.before.clone()));
             }

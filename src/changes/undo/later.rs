@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::plan::Step;
+use super::step::Step;
 use crate::changes::snapshot::{Actor, Change, Snapshot};
 use crate::changes::version::Version;
 use crate::util::Time;

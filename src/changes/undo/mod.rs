@@ -6,6 +6,8 @@
 mod later;
 mod plan;
 mod restore;
+mod step;
 
-pub use plan::{History, LeftBecause, Options, Plan, Step};
+pub use plan::{History, LeftBecause, Options, Plan};
 pub use restore::{Restored, restore};
+pub use step::Step;

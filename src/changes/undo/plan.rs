@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::later::{LaterChanges, Recorded, is_no_file, may_be_same};
+use super::step::Step;
 use crate::changes::checkpoint::FileRecord;
 use crate::changes::copies;
 use crate::changes::precious::is_database;
@@ -41,42 +42,6 @@ pub struct Plan {
     pub undoes: Vec<u64>,
     pub steps: Vec<Step>,
     pub left: Vec<Left>,
-}
-
-#[derive(Debug)]
-pub struct Step {
-    /// Its version before is what the step restores.
-    pub change: Change,
-    /// What is there as the plan is made. If that changes meanwhile, the step is not carried out.
-    pub present: Version,
-}
-
-impl Step {
-    /// Whether it removes a file that was created.
-    pub fn removes(&self) -> bool {
-        self.change.before.is_absent() && self.changes_file()
-    }
-
-    /// False if only the index is restored.
-    pub fn changes_file(&self) -> bool {
-        self.change.after.as_ref() != Some(&self.change.before)
-            && self.present != self.change.before
-            && !self.finds_folder_in_order()
-    }
-
-    /// A folder that is there needs no restoring, and goes only with its files.
-    fn finds_folder_in_order(&self) -> bool {
-        matches!(self.present, Version::Folder { .. })
-            && matches!(self.change.before, Version::Folder { .. } | Version::Absent)
-    }
-
-    fn puts_file_back(&self) -> bool {
-        !matches!(self.change.before, Version::Absent | Version::Folder { .. })
-    }
-
-    fn does_anything(&self) -> bool {
-        self.changes_file() || self.change.index.is_some()
-    }
 }
 
 #[derive(Debug)]

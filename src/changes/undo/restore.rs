@@ -11,7 +11,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
-use super::plan::{Plan, Step};
+use super::plan::Plan;
+use super::step::Step;
 use crate::changes::journal::{Journal, Site};
 use crate::changes::prune::LIMITS;
 use crate::changes::snapshot::{Actor, Change, IndexChange, Snapshot};
