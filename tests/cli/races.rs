@@ -169,7 +169,9 @@ fn killed_hooks_and_undos_leave_state_and_snapshots_whole() {
         .as_array()
         .unwrap()
     {
-        lab.cli(&["undo", &snapshot["id"].to_string()]).exits(0);
+        // Each round rewrote the files as their user, whose changes only a forced undo replaces.
+        lab.cli(&["undo", "--force", &snapshot["id"].to_string()])
+            .exits(0);
         files_are_whole();
     }
     is_sound();

@@ -28,6 +28,7 @@ const STATE_FILES: &[&str] = &[
     ".toolrail/state.db-journal",
     ".toolrail/gap",
     ".toolrail/seal",
+    ".toolrail/identity",
     ".toolrail/.gitignore",
     ".toolrail/snapshots/1.json",
     ".toolrail/snapshots/lock",
