@@ -22,6 +22,7 @@ pub mod keep;
 mod machine;
 mod members;
 pub mod pdf;
+mod pipes;
 mod process;
 mod project;
 mod query_cache;

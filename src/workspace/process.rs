@@ -4,14 +4,13 @@
 
 use std::env;
 use std::fs;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use super::files;
 use super::machine::Workspace;
+use super::{files, pipes};
 
 /// Where programs are looked for when `PATH` is not set.
 const DEFAULT_PATH: &str = "/usr/bin:/bin";
@@ -63,26 +62,12 @@ pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<O
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()?;
-    let stdout = read_in_background(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
-    let stderr = read_in_background(child.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?);
-    let Ok(stdout) = stdout.recv_timeout(limit) else {
+    let output = pipes::wait_with_output(&mut child, deadline);
+    if output.is_err() {
         child.kill()?;
         child.wait()?;
-        return Err(io::ErrorKind::TimedOut.into());
-    };
-    let status = child.wait()?;
-    // Only a failure is worth the wait: a process that the child left behind may hold the pipe open.
-    let stderr = if status.success() {
-        Vec::new()
-    } else {
-        let left = deadline.saturating_duration_since(Instant::now());
-        stderr.recv_timeout(left).unwrap_or(Ok(Vec::new()))?
-    };
-    Ok(Output {
-        status,
-        stdout: stdout?,
-        stderr,
-    })
+    }
+    output
 }
 
 /// A file rather than a pipe, so that nobody has to feed the child while it runs.
@@ -94,14 +79,4 @@ fn as_stdin(input: &[u8]) -> io::Result<Stdio> {
     file.write_all(input)?;
     file.rewind()?;
     Ok(file.into())
-}
-
-/// Reads on a thread of its own, so that a full pipe never blocks the child and the wait can time out.
-fn read_in_background(mut pipe: impl Read + Send + 'static) -> Receiver<io::Result<Vec<u8>>> {
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        sender.send(pipe.read_to_end(&mut bytes).map(|_| bytes))
-    });
-    receiver
 }
