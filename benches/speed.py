@@ -118,11 +118,14 @@ def bash(command: str) -> dict[str, object]:
 class Bench:
     def __init__(self, scratch: Path, binary: Path, runs: int) -> None:
         self.scratch, self.runs = scratch, runs
-        flags = ["-Copt-level=3", "-Cpanic=abort", "-Cstrip=symbols", "-Ctarget-feature=+crt-static"]
-        subprocess.run(["rustc", *flags, HERE / "floor.rs", "-o", scratch / "built"], check=True)
-        # Copies, because a file fresh from the linker starts more slowly.
-        self.floor = str(shutil.copy(scratch / "built", scratch / "floor"))
+        self.floor = self.build_floor("floor", "-Ctarget-feature=+crt-static")
         self.binary = Path(shutil.copy(binary, scratch / "toolrail"))
+
+    def build_floor(self, name: str, *more_flags: str) -> str:
+        flags = ["-Copt-level=3", "-Cpanic=abort", "-Cstrip=symbols", *more_flags]
+        subprocess.run(["rustc", *flags, HERE / "floor.rs", "-o", self.scratch / "built"], check=True)
+        # A copy, because a file fresh from the linker starts more slowly.
+        return str(shutil.copy(self.scratch / "built", self.scratch / name))
 
     def project(self, policy: str = "") -> Project:
         return Project(self.scratch, self.binary, policy)
@@ -159,6 +162,11 @@ class Bench:
             return times
 
         self.compare(lap)
+
+    def linking(self) -> None:
+        project = self.project()
+        floors = {"floor": self.floor, "floor, linked dynamically": self.build_floor("dynamic")}
+        self.compare(lambda _: {name: project.time([floor], bash("ls")) for name, floor in floors.items()})
 
     def tree(self) -> None:
         project = self.project()
@@ -300,6 +308,7 @@ def main() -> None:
     parts = [
         "hooks",
         "turns",
+        "linking",
         "tree",
         "checkpoint",
         "store",
