@@ -268,6 +268,15 @@ class Bench:
         for count in (2_000, 20_000):
             for n in range(count):
                 project.put(f"d{count}/{n}.txt", "")
+        self.compare(
+            lambda n: {
+                "git status, 22,000 untracked files": project.time_git_status(),
+                "an opaque command among them, pre": project.opaque_call(n)[0],
+            },
+            9,
+        )
+        project.commit()
+        project.opaque_call(0)
         shapes: dict[str, Callable[[int], str]] = {
             "commands": lambda count: "make a && echo b; " * count,
             "brace groups": lambda count: "echo" + " {a,b}{1..3}" * count,
