@@ -10,7 +10,7 @@ use super::case::Case;
 use super::loss::{self, Losses};
 use super::session::Session;
 use crate::changes::{Caller, Ownership, Report, Store};
-use crate::model::{Action, Call, Capabilities, Effects, Event, EventKind, Outcome};
+use crate::model::{Action, Call, Capabilities, Dialect, Effects, Event, EventKind, Outcome};
 use crate::policy::{Place, Policy, PolicyError};
 use crate::state::{Record, Window};
 use crate::util::{Time, text};
@@ -117,6 +117,14 @@ impl<'a> Context<'a> {
     pub fn through_shell(&self) -> bool {
         self.call()
             .is_some_and(|call| matches!(call.action, Action::Shell(_) | Action::Code { .. }))
+    }
+
+    /// The language in which to advise a command: that of the call, if it runs one.
+    pub fn dialect(&self) -> Dialect {
+        match self.call().map(|call| &call.action) {
+            Some(Action::Shell(shell)) => shell.dialect,
+            _ => Dialect::default(),
+        }
     }
 
     /// What the call does. It is empty unless the event is about one call.
@@ -278,6 +286,8 @@ impl Context<'_> {
             .to_string_lossy();
         // A leading dash would make it an option.
         let prefix = if spelled.starts_with('-') { "./" } else { "" };
-        text::shell_word(&format!("{prefix}{spelled}")).into_owned()
+        self.dialect()
+            .quote(&format!("{prefix}{spelled}"))
+            .into_owned()
     }
 }

@@ -171,6 +171,7 @@ impl Host for ClaudeCode {
 fn action(tool: &str, arguments: Arguments) -> Option<Action> {
     match tool {
         "Bash" => arguments.shell(Some(TIMEOUT)),
+        "PowerShell" => arguments.powershell(Some(TIMEOUT)),
         "Monitor" => arguments.background_shell(),
         "Read" => arguments.read(Some(PAGE_LINES)),
         "NotebookRead" => arguments.read(None),

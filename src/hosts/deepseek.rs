@@ -145,6 +145,7 @@ impl Host for DeepSeek {
 fn action(tool: &str, arguments: Arguments) -> Option<Action> {
     match tool {
         "bash" => arguments.shell(Some(TIMEOUT)),
+        "pwsh" => arguments.powershell(Some(TIMEOUT)),
         "read" => arguments.read(Some(PAGE_LINES)),
         "read_image" => arguments.read(None),
         "edit" => arguments.edit(),

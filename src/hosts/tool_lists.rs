@@ -38,7 +38,7 @@ fn assert_tools(host: &str, rows: &[(&str, &[&str])]) {
 #[rustfmt::skip]
 fn claude_code() {
     assert_tools("claude-code", &[
-        ("Shell", &["Bash", "Monitor"]),
+        ("Shell", &["Bash", "Monitor", "PowerShell"]),
         ("Read", &["Read", "ReadMcpResourceTool"]),
         ("Edit", &["Edit", "Write", "NotebookEdit"]),
         ("Search", &["Grep", "Glob"]),
@@ -55,7 +55,7 @@ fn claude_code() {
             "TaskUpdate", "TodoWrite", "ToolSearch",
         ]),
         ("Other", &[
-            "CronCreate", "CronDelete", "EnterWorktree", "ExitWorktree", "PowerShell", "PushNotification",
+            "CronCreate", "CronDelete", "EnterWorktree", "ExitWorktree", "PushNotification",
             "RemoteTrigger", "REPL", "SendMessage", "TaskStop",
         ]),
     ]);
@@ -171,7 +171,7 @@ fn hermes() {
 #[rustfmt::skip]
 fn deepseek() {
     assert_tools("deepseek", &[
-        ("Shell", &["bash"]),
+        ("Shell", &["bash", "pwsh"]),
         ("Read", &["read", "read_image"]),
         ("Edit", &["edit", "str_replace_editor", "write"]),
         ("Search", &["glob", "grep"]),
@@ -187,7 +187,7 @@ fn deepseek() {
         ]),
         ("Other", &[
             "cordis_define", "cordis_run", "cordis_stop", "cordis_undefine", "interrupt_agent", "job_kill",
-            "pwsh", "schedule_create", "schedule_delete", "send_message",
+            "schedule_create", "schedule_delete", "send_message",
         ]),
     ]);
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::dialect::Dialect;
 use super::effect::Lines;
 use crate::util::secrets;
 
@@ -151,6 +152,7 @@ pub enum Action {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Shell {
     pub command: String,
+    pub dialect: Dialect,
     /// A directory for this call alone.
     pub dir: Option<PathBuf>,
     /// The host's background mode is on.

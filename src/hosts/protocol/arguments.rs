@@ -11,7 +11,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::{file_url, patch};
-use crate::model::{Action, EditKind, FileEdit, Input, Lines, Shell, Timeout};
+use crate::model::{Action, Dialect, EditKind, FileEdit, Input, Lines, Shell, Timeout};
 use crate::util::text;
 
 const PATH_KEYS: &[&str] = &[
@@ -107,6 +107,14 @@ impl Arguments<'_> {
         Some(Action::Shell(self.shell_running(self.command()?, timeout)))
     }
 
+    /// The same, in a tool that runs PowerShell.
+    pub fn powershell(self, timeout: Option<TimeoutArgument>) -> Option<Action> {
+        Some(Action::Shell(Shell {
+            dialect: Dialect::PowerShell,
+            ..self.shell_running(self.command()?, timeout)
+        }))
+    }
+
     /// A command that the host runs without waiting for it.
     pub fn background_shell(self) -> Option<Action> {
         Some(Action::Shell(Shell {
@@ -119,6 +127,7 @@ impl Arguments<'_> {
     pub fn shell_running(self, command: String, timeout: Option<TimeoutArgument>) -> Shell {
         Shell {
             command,
+            dialect: Dialect::Posix,
             dir: self.first_text(DIRECTORY_KEYS).map(PathBuf::from),
             background: BACKGROUND_KEYS.iter().any(|key| self.flag(key)),
             timeout: timeout.map(|argument| self.timeout(argument)),
