@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::diffs::FileDiff;
 use super::loss::Losses;
 use crate::changes::{OwnershipCache, Report};
 use crate::model::{Effects, Event};
@@ -28,6 +29,7 @@ pub struct Case<'e> {
     /// What the calls that this event ends have really changed.
     pub reports: Vec<Report>,
     pub(super) ownership: OwnershipCache,
+    pub(super) diffs: OnceCell<Vec<FileDiff>>,
     pub(super) losses: OnceCell<Losses>,
     pub(super) windows: OnceCell<Vec<Window>>,
     files: RefCell<BTreeMap<PathBuf, Option<Rc<Content>>>>,
@@ -44,6 +46,7 @@ impl<'e> Case<'e> {
             fingerprint: 0,
             reports: Vec::new(),
             ownership: OwnershipCache::default(),
+            diffs: OnceCell::new(),
             losses: OnceCell::new(),
             windows: OnceCell::new(),
             files: RefCell::default(),

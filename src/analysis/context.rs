@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::case::Case;
+use super::diffs::{self, FileDiff};
 use super::loss::{self, Losses};
 use super::session::Session;
 use crate::changes::{Caller, Ownership, Report, Store};
@@ -204,6 +205,17 @@ impl<'a> Context<'a> {
         self.case
             .losses
             .get_or_init(|| loss::predict(self.workspace(), self.effects()))
+    }
+
+    /// The lines that the call about to run would add and remove, in each file whose new text it shows.
+    pub fn diffs(&self) -> &'a [FileDiff] {
+        if !self.is_before_call() {
+            return &[];
+        }
+        let read = |path: &Path| Some(self.content(path)?.text());
+        self.case
+            .diffs
+            .get_or_init(|| diffs::predict(self.effects(), &read))
     }
 
     /// A regular file's content. The last few are kept for the next rule.

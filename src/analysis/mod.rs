@@ -12,6 +12,7 @@ pub mod advice;
 pub mod aftermath;
 pub mod checks;
 pub mod destruction;
+pub mod diffs;
 pub mod edits;
 pub mod endless;
 pub mod exposure;

@@ -157,6 +157,7 @@ fn calls_for(rule: &TeamRule, example: &str) -> Vec<Call> {
     let write = Action::Edit(vec![FileEdit {
         path: example.into(),
         change: EditKind::Whole { key: None },
+        text: Vec::new(),
     }]);
     let fetch = Action::Fetch {
         url: example.into(),

@@ -233,6 +233,7 @@ fn artifact(arguments: Arguments) -> Option<Action> {
             Some(Action::Edit(vec![FileEdit {
                 path: folder.join(arguments.text("asset_id")?),
                 change: EditKind::Whole { key: None },
+                text: Vec::new(),
             }]))
         }
         _ => None,

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::dialect::Dialect;
 use super::effect::Lines;
+use super::text_change::TextChange;
 use crate::util::secrets;
 
 /// The names that hosts give to the argument with an edit's new text.
@@ -177,6 +178,8 @@ pub struct Timeout {
 pub struct FileEdit {
     pub path: PathBuf,
     pub change: EditKind,
+    /// What it does to the file's text. It is empty unless the arguments show that.
+    pub text: Vec<TextChange>,
 }
 
 /// How a file tool edits a file.

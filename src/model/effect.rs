@@ -5,6 +5,7 @@
 //! in the list.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,7 @@ use super::role::Role;
 use super::run::{Nature, Run};
 use super::search::Search;
 use super::target::Target;
+use super::text_change::TextChange;
 
 /// A call's effects, in the order in which they would happen.
 #[derive(Debug, Default)]
@@ -197,6 +199,8 @@ pub struct Write {
     /// A link that would be written through is already followed.
     pub target: Target,
     pub kind: WriteKind,
+    /// What it does to the file's text. It is empty unless the call shows that.
+    pub text: Rc<[TextChange]>,
 }
 
 /// What a write does to the content that was there.

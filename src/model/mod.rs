@@ -20,10 +20,12 @@ pub mod github;
 pub mod limits;
 mod message;
 mod outcome;
+pub mod patch;
 mod role;
 mod run;
 mod search;
 mod target;
+mod text_change;
 mod verdict;
 
 pub use call::{Action, Call, EditKind, FileEdit, Input, Shell, Timeout};
@@ -44,4 +46,5 @@ pub use role::Role;
 pub use run::{Nature, Run, Word};
 pub use search::Search;
 pub use target::Target;
+pub use text_change::{Hunk, TextChange};
 pub use verdict::{Decision, Lift, Verdict, VerdictKind};

@@ -94,6 +94,7 @@ fn overwritten_files(effects: &Effects) -> impl Iterator<Item = &Path> {
         EffectKind::Write(Write {
             target: Target::Path(path),
             kind: WriteKind::Replace,
+            ..
         }) if writes_typed_text(effects, effect) => Some(path.as_path()),
         _ => None,
     })

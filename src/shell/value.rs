@@ -5,7 +5,7 @@
 //! names certain files, holds a file's content, or was downloaded.
 
 use super::disk;
-use crate::model::{Target, View};
+use crate::model::{Target, TextChange, View, WriteKind};
 
 /// Text with one of these may be a pattern, or a part of one.
 const PATTERN_CHARS: [char; 5] = ['*', '?', '[', ']', '('];
@@ -216,6 +216,19 @@ impl Stream {
         self.names = None;
         self.content.extend(next.content);
         self.downloaded |= next.downloaded;
+    }
+
+    /// What writing this output to a file does to the file's text. It is empty if that is not known.
+    pub fn written(&self, kind: &WriteKind) -> Vec<TextChange> {
+        if self.unknown && self.text.is_empty() {
+            return Vec::new();
+        }
+        let text = self.text.clone();
+        vec![match kind {
+            WriteKind::Append => TextChange::Append(text),
+            _ if self.unknown => TextChange::Partly(text),
+            _ => TextChange::Whole(text),
+        }]
     }
 
     /// The input for one of several commands, any of which may be the one that reads it.

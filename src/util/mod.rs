@@ -3,6 +3,7 @@
 pub mod glob;
 pub mod hash;
 mod layout;
+pub mod line_diff;
 pub mod nesting;
 pub mod paths;
 pub mod secrets;

@@ -7,6 +7,9 @@ use std::borrow::Cow;
 
 const LIST_SEPARATOR: &str = ", ";
 
+/// Like git, we take a file for binary if it has a NUL among this many bytes at its start.
+const BINARY_SAMPLE_BYTES: usize = 8000;
+
 const KB: u64 = 1_000;
 const MB: u64 = 1_000_000;
 
@@ -18,7 +21,26 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
         [0xFF, 0xFE, body @ ..] => decode_utf16(body, u16::from_le_bytes).into(),
         [0xFE, 0xFF, body @ ..] => decode_utf16(body, u16::from_be_bytes).into(),
         [0xEF, 0xBB, 0xBF, body @ ..] => String::from_utf8_lossy(body),
-        _ => String::from_utf8_lossy(bytes),
+        // The strict check is many times faster than the lossy one.
+        _ => str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from),
+    }
+}
+
+/// A file's text, decoded and with LF endings. `None` if the file is binary.
+pub fn of_file(bytes: &[u8]) -> Option<String> {
+    let text = decode(bytes);
+    let start = &text.as_bytes()[..text.len().min(BINARY_SAMPLE_BYTES)];
+    if start.contains(&0) {
+        return None;
+    }
+    Some(with_lf(&text).into_owned())
+}
+
+/// The text with LF in place of each CRLF.
+pub fn with_lf(text: &str) -> Cow<'_, str> {
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n").into(),
+        None => text.into(),
     }
 }
 

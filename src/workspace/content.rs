@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::files;
 use crate::util::nesting::Language;
-use crate::util::{LayoutHash, Time};
+use crate::util::{LayoutHash, Time, text};
 
 /// Of a larger file only this much is read; its size stands in for the rest.
 const MAX_BYTES: u64 = 4 << 20;
@@ -47,6 +47,15 @@ impl Content {
         *self
             .hash
             .get_or_init(|| LayoutHash::in_language(self.language, &self.bytes, unread))
+    }
+
+    /// The whole lines that were read, decoded and with LF endings. It is empty for a binary file.
+    pub fn text(&self) -> String {
+        let mut text = text::of_file(&self.bytes).unwrap_or_default();
+        if !self.is_complete() {
+            text.truncate(text.rfind('\n').map_or(0, |last| last + 1));
+        }
+        text
     }
 
     /// The lines, up to the last one that is not blank.

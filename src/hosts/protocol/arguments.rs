@@ -10,8 +10,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{file_url, patch};
-use crate::model::{Action, Dialect, EditKind, FileEdit, Input, Lines, Shell, Timeout};
+use super::file_url;
+use crate::model::{
+    Action, Dialect, EditKind, FileEdit, Input, Lines, Shell, TextChange, Timeout, patch,
+};
 use crate::util::text;
 
 const PATH_KEYS: &[&str] = &[
@@ -31,6 +33,7 @@ const DIRECTORY_KEYS: &[&str] = &[
 const BACKGROUND_KEYS: &[&str] = &["run_in_background", "is_background", "background"];
 const OLD_TEXT_KEYS: &[&str] = &["old_string", "old_str", "oldString"];
 const NEW_TEXT_KEYS: &[&str] = &["new_string", "new_str", "newString"];
+const EVERYWHERE_KEYS: &[&str] = &["replace_all", "replaceAll", "allow_multiple"];
 const CONTENT_KEYS: &[&str] = &["content", "file_text", "contents"];
 const PATCH_KEYS: &[&str] = &["patch", "patchText", "command", "input"];
 const GLOB_KEYS: &[&str] = &["glob", "include", "include_pattern", "file_glob"];
@@ -229,6 +232,7 @@ impl Arguments<'_> {
         let listed = self.list("edits").iter().filter_map(Value::as_object);
         let mut anchors: Vec<String> = Vec::new();
         let mut written: Vec<&str> = Vec::new();
+        let mut text = Vec::new();
         for replacement in iter::once(self).chain(listed.map(Arguments)) {
             // A replacement may aim at what an earlier one wrote, which is not in the file yet.
             if let Some(old) = replacement.first_text(OLD_TEXT_KEYS)
@@ -237,21 +241,67 @@ impl Arguments<'_> {
                 anchors.push(old.to_owned());
             }
             written.extend(replacement.first_text(NEW_TEXT_KEYS));
+            text.extend(replacement.text_change());
         }
-        self.change(EditKind::Anchored { anchors })
+        self.change_text(EditKind::Anchored { anchors }, text)
+    }
+
+    /// What one edit does to the text: it replaces a part, inserts lines, or sets a cell or the whole.
+    fn text_change(self) -> Option<TextChange> {
+        if self.get("notebook_path").is_some() {
+            return Some(self.cell_change());
+        }
+        let new = self.first_text(NEW_TEXT_KEYS);
+        if let Some(after_line) = self.count("insert_line") {
+            let text = new.or_else(|| self.text("insert_text"))?.to_owned();
+            return Some(TextChange::Insert { after_line, text });
+        }
+        let old = self.first_text(OLD_TEXT_KEYS);
+        if old.is_none() && new.is_none() {
+            return self.whole_text();
+        }
+        Some(TextChange::Replace {
+            old: old.unwrap_or_default().to_owned(),
+            new: new.unwrap_or_default().to_owned(),
+            everywhere: EVERYWHERE_KEYS.iter().any(|key| self.flag(key))
+                || self.count("expected_replacements") > Some(1),
+        })
+    }
+
+    fn cell_change(self) -> TextChange {
+        let id = self.text("cell_id").map(str::to_owned);
+        let source = self.text("new_source").unwrap_or_default().to_owned();
+        let (id, source) = match self.text("edit_mode") {
+            // Here the id names the cell before the new one.
+            Some("insert") => (None, source),
+            Some("delete") => (id, String::new()),
+            _ => (id, source),
+        };
+        TextChange::Cell { id, source }
+    }
+
+    fn whole_text(self) -> Option<TextChange> {
+        let mut texts = CONTENT_KEYS
+            .iter()
+            .filter_map(|key| self.get(key)?.as_str());
+        Some(TextChange::Whole(texts.next()?.to_owned()))
     }
 
     /// A write of the whole file.
     pub fn write(self) -> Option<Action> {
         let mut keys = CONTENT_KEYS.iter().copied();
         let key = keys.find(|key| self.get(key).is_some());
-        self.change(EditKind::Whole { key })
+        self.change_text(EditKind::Whole { key }, Vec::from_iter(self.whole_text()))
     }
 
     /// This `change` to the file that the arguments name.
     pub fn change(self, change: EditKind) -> Option<Action> {
+        self.change_text(change, Vec::new())
+    }
+
+    fn change_text(self, change: EditKind, text: Vec<TextChange>) -> Option<Action> {
         let path = self.path()?;
-        Some(Action::Edit(vec![FileEdit { path, change }]))
+        Some(Action::Edit(vec![FileEdit { path, change, text }]))
     }
 
     /// A patch in the `*** Begin Patch` format.

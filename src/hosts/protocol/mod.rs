@@ -10,7 +10,6 @@ pub mod answer;
 mod arguments;
 mod file_url;
 mod json;
-mod patch;
 pub mod payload;
 pub mod results;
 mod tools;

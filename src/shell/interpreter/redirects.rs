@@ -25,10 +25,11 @@ impl Interpreter<'_> {
         let first = self.next_index();
         let mut stdout = None;
         for redirect in &statement.redirects {
+            let start = self.next_index();
             if let Some(sink) = self.redirect(redirect, &mut stdin)
                 && redirect.descriptor == STDOUT
             {
-                stdout = Some(sink);
+                stdout = Some((sink, redirect.kind, start..self.next_index()));
             }
         }
         let redirections = first..self.next_index();
@@ -45,7 +46,7 @@ impl Interpreter<'_> {
                 effect.by = Some(run);
             }
         }
-        let Some(sink) = stdout else {
+        let Some((sink, kind, opening)) = stdout else {
             return ran;
         };
         let output = std::mem::take(&mut ran.out);
@@ -53,6 +54,9 @@ impl Interpreter<'_> {
             Sink::Terminal => self.deliver(&output, None),
             Sink::Network => self.deliver(&output, Some(View::Uploaded)),
             Sink::File => {
+                if !opening.is_empty() {
+                    self.note_text(opening, output.written(&self.write_kind(kind)));
+                }
                 self.last_saved = Some(SavedOutput {
                     redirections,
                     output,

@@ -3,11 +3,13 @@
 //! Each is also recorded in the [overlay](crate::shell::disk::Overlay), so that the later steps of the
 //! command meet the disk as it will be by then.
 
+use std::ops::Range;
 use std::path::Path;
+use std::rc::Rc;
 
 use super::state::Interpreter;
 use super::targets::is_stream;
-use crate::model::{EffectKind, FileKind, Target, Write, WriteKind};
+use crate::model::{EffectKind, FileKind, Target, TextChange, Write, WriteKind};
 use crate::shell::disk::Planned;
 use crate::shell::value::Value;
 use crate::util::paths;
@@ -63,7 +65,25 @@ impl Interpreter<'_> {
                 self.plan_new(path, made);
             }
         }
-        self.emit(EffectKind::Write(Write { target, kind }));
+        let text = Rc::default();
+        self.emit(EffectKind::Write(Write { target, kind, text }));
+    }
+
+    /// Calls `write`, and notes that the files which it writes are changed as `text` says.
+    pub fn writing(&mut self, text: Vec<TextChange>, write: impl FnOnce(&mut Self)) {
+        let first = self.next_index();
+        write(self);
+        self.note_text(first..self.next_index(), text);
+    }
+
+    /// Notes what the writes among these effects do to the text of their files.
+    pub(super) fn note_text(&mut self, effects: Range<usize>, text: Vec<TextChange>) {
+        let text: Rc<[TextChange]> = text.into();
+        for effect in &mut self.effects.list[effects] {
+            if let EffectKind::Write(write) = &mut effect.kind {
+                write.text = Rc::clone(&text);
+            }
+        }
     }
 
     /// Records that `path` is about to exist. If it is a folder, so are those that lead to it.

@@ -51,6 +51,8 @@ pub struct Writing {
     pub kind: &'static WriteKind,
     /// With one of these options it appends instead.
     pub appends_with: &'static [&'static str],
+    /// What it writes is its standard input.
+    pub copies_input: bool,
 }
 
 impl Writing {
@@ -58,6 +60,14 @@ impl Writing {
         Writing {
             kind,
             appends_with: &[],
+            copies_input: false,
+        }
+    }
+
+    pub const fn of_input(kind: &'static WriteKind) -> Writing {
+        Writing {
+            copies_input: true,
+            ..Writing::new(kind)
         }
     }
 
@@ -74,9 +84,16 @@ impl Writing {
         } else {
             self.kind
         };
-        for file in &args.operands {
-            call.interpreter.write(file, kind);
-        }
+        let text = if self.copies_input {
+            call.stdin.written(kind)
+        } else {
+            Vec::new()
+        };
+        call.interpreter.writing(text, |interpreter| {
+            for file in &args.operands {
+                interpreter.write(file, kind);
+            }
+        });
     }
 }
 

@@ -3,7 +3,7 @@
 //! Those that copy or move files are in `copying/`.
 
 use super::behavior::{CHANGE, Deletion, Writing};
-use super::diffs::apply_diff;
+use super::diffs::{apply_diff, apply_diff_to, apply_patch};
 use super::git::read_reversal;
 use super::invocation::Invocation;
 use super::row::{Output, Program};
@@ -33,11 +33,11 @@ pub const PROGRAMS: &[Program] = &[
         .prints(Output::Nothing)
         .example("shred -n 3 a.txt", &["replace a.txt"]),
     Program::transparent(&["tee"])
-        .writes(Writing::new(&WriteKind::Replace).appends_with(APPEND))
+        .writes(Writing::of_input(&WriteKind::Replace).appends_with(APPEND))
         .prints(Output::Input)
         .example("tee -a a.txt", &["append a.txt"]),
     Program::transparent(&["sponge"])
-        .writes(Writing::new(CHANGE).appends_with(APPEND))
+        .writes(Writing::of_input(CHANGE).appends_with(APPEND))
         .example("sponge a.txt", &["change a.txt"]),
     Program::transparent(&["touch", "mkfifo"])
         .valued(CREATION_VALUED)
@@ -58,6 +58,9 @@ pub const PROGRAMS: &[Program] = &[
     Program::transparent(&["chmod", "chown", "chgrp"])
         .code(permissions)
         .example("chmod -x a.txt", &["permissions a.txt"]),
+    Program::transparent(&["apply_patch", "applypatch"])
+        .code(apply_patch)
+        .example("apply_patch '*** Delete File: a.txt'", &["delete a.txt"]),
     Program::opaque(&["patch"])
         .code(patch)
         .example("patch a.txt fix.diff", &["change a.txt"]),
@@ -167,12 +170,12 @@ fn patch(call: &mut Invocation) {
     if args.has(&["--dry-run"]) {
         call.run().nature = Nature::Transparent;
     } else if let Some(file) = args.operands.first() {
-        call.interpreter.write(file, CHANGE);
+        apply_diff_to(call, &args, file);
     } else {
         read_reversal(call, &args);
         let strip = args.value(&["-p", "--strip"]);
         let strip = strip.and_then(|count| count.text.parse().ok());
-        apply_diff(call, strip.unwrap_or(0));
+        apply_diff(call, &args, strip.unwrap_or(0));
     }
 }
 

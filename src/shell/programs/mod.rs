@@ -49,6 +49,6 @@ mod viewers;
 mod wrappers;
 
 pub use builtins::fits;
-pub use copying::move_file;
+pub use diffs::edit_file;
 pub use inline::read_inline_code;
 pub use invoke::invoke;

@@ -43,7 +43,7 @@ fn note_action(interpreter: &mut Interpreter, call: &Call, cwd: &Path) {
         }
         Action::Edit(edits) => {
             for edit in edits {
-                files::edit(interpreter, &edit.path, &edit.change);
+                files::edit(interpreter, edit);
             }
         }
         Action::Upload(paths) => {

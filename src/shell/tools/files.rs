@@ -1,8 +1,8 @@
 //! The effects of the tools that read, search and edit files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::model::{Call, EditKind, Lines, Search, View, WriteKind};
+use crate::model::{Call, EditKind, FileEdit, Lines, Search, View};
 use crate::shell::interpreter::Interpreter;
 use crate::shell::programs;
 use crate::shell::value::Value;
@@ -59,22 +59,13 @@ fn search_patterns(call: &Call) -> Vec<String> {
     vec![format!("(?i){pattern}"), format!("(?i){as_fixed_string}")]
 }
 
-/// Notes that a tool edits the file at `path`.
-pub fn edit(interpreter: &mut Interpreter, path: &Path, kind: &EditKind) {
-    let file = value_of(interpreter, path);
-    match kind {
-        EditKind::Anchored { anchors } => {
-            let anchors = anchors.clone();
-            interpreter.write(&file, &WriteKind::Change { anchors });
-        }
-        EditKind::Whole { .. } => interpreter.write(&file, &WriteKind::Replace),
-        EditKind::Delete => interpreter.delete(&file, false),
-        EditKind::MoveTo(destination) => {
-            if let Some(from) = interpreter.path(&file)
-                && let Some(to) = interpreter.path(&value_of(interpreter, destination))
-            {
-                programs::move_file(interpreter, from, to, WriteKind::Replace);
-            }
-        }
-    }
+/// Notes that a tool edits a file.
+pub fn edit(interpreter: &mut Interpreter, edit: &FileEdit) {
+    let path = PathBuf::from(value_of(interpreter, &edit.path).text);
+    let change = match &edit.change {
+        EditKind::MoveTo(to) => EditKind::MoveTo(value_of(interpreter, to).text.into()),
+        other => other.clone(),
+    };
+    let text = edit.text.clone();
+    programs::edit_file(interpreter, FileEdit { path, change, text });
 }

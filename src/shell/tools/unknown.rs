@@ -8,9 +8,9 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use super::files;
-use crate::model::{Call, EditKind, Lines, WriteKind};
+use crate::model::{Call, EditKind, FileEdit, Lines, TextChange, WriteKind};
 use crate::shell::interpreter::Interpreter;
-use crate::shell::value::Value;
+use crate::shell::value::{Stream, Value};
 use crate::util::url;
 
 /// The arguments of the tools for local files. Any other, such as `repo`, may mean files elsewhere.
@@ -66,9 +66,14 @@ fn note_file_tool(interpreter: &mut Interpreter, call: &Call) {
         ("write_file", Some(path)) => write_file(interpreter, call, path),
         ("edit_file", Some(path)) => {
             let anchors = Vec::new();
-            files::edit(interpreter, path, &EditKind::Anchored { anchors });
+            edit(
+                interpreter,
+                path,
+                EditKind::Anchored { anchors },
+                replacements(call),
+            );
         }
-        ("delete_file", Some(path)) => files::edit(interpreter, path, &EditKind::Delete),
+        ("delete_file", Some(path)) => edit(interpreter, path, EditKind::Delete, Vec::new()),
         ("move_file", _) => move_file(interpreter, call),
         _ => {}
     }
@@ -97,7 +102,33 @@ fn write_file(interpreter: &mut Interpreter, call: &Call, path: &Path) {
         Some("append") => WriteKind::Append,
         _ => WriteKind::Replace,
     };
-    interpreter.write(&files::value_of(interpreter, path), &kind);
+    let file = files::value_of(interpreter, path);
+    let content = call
+        .text_argument("content")
+        .map_or_else(Stream::unknown, Stream::text);
+    interpreter.writing(content.written(&kind), |interpreter| {
+        interpreter.write(&file, &kind)
+    });
+}
+
+fn edit(interpreter: &mut Interpreter, path: &Path, change: EditKind, text: Vec<TextChange>) {
+    let path = path.to_owned();
+    files::edit(interpreter, &FileEdit { path, change, text });
+}
+
+fn replacements(call: &Call) -> Vec<TextChange> {
+    let Some(Json::Array(edits)) = call.input.get("edits") else {
+        return Vec::new();
+    };
+    edits.iter().filter_map(replacement).collect()
+}
+
+fn replacement(edit: &Json) -> Option<TextChange> {
+    Some(TextChange::Replace {
+        old: edit["oldText"].as_str()?.to_owned(),
+        new: edit["newText"].as_str()?.to_owned(),
+        everywhere: false,
+    })
 }
 
 fn move_file(interpreter: &mut Interpreter, call: &Call) {
@@ -105,7 +136,7 @@ fn move_file(interpreter: &mut Interpreter, call: &Call) {
         && let Some(destination) = call.text_argument("destination")
     {
         let kind = EditKind::MoveTo(destination.into());
-        files::edit(interpreter, Path::new(source), &kind);
+        edit(interpreter, Path::new(source), kind, Vec::new());
     }
 }
 

@@ -70,6 +70,7 @@ pub fn apply(call: &mut Invocation, words: &[Value]) {
     /// The names in git's patches start with `a/` or `b/`.
     const LEADING_FOLDERS: usize = 1;
 
-    read_reversal(call, &Args::parse(words, &["-p", "-C"]));
-    diffs::apply_diff(call, LEADING_FOLDERS);
+    let args = Args::parse(words, &["-p", "-C"]);
+    read_reversal(call, &args);
+    diffs::apply_diff(call, &args, LEADING_FOLDERS);
 }

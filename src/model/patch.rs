@@ -11,7 +11,8 @@
 //! The context lines and removed lines of a hunk must already be in the file. Each unbroken run of
 //! them is one of the edit's anchors.
 
-use crate::model::{EditKind, FileEdit};
+use super::call::{EditKind, FileEdit};
+use super::text_change::{Hunk, TextChange};
 
 /// The edits that a patch asks for, in order. Lines that are not understood are skipped.
 pub fn file_edits(patch: &str) -> Vec<FileEdit> {
@@ -24,7 +25,11 @@ pub fn file_edits(patch: &str) -> Vec<FileEdit> {
             in_anchor = false;
             continue;
         }
-        let Some(anchors) = current_anchors(&mut edits) else {
+        let Some(edit) = current_edit(&mut edits) else {
+            continue;
+        };
+        add_to_text(&mut edit.text, line);
+        let EditKind::Anchored { anchors } = &mut edit.change else {
             continue;
         };
         let Some(expected) = expected_text(line) else {
@@ -43,14 +48,34 @@ pub fn file_edits(patch: &str) -> Vec<FileEdit> {
     edits
 }
 
-/// The anchors of the update that is being read, if one is.
-fn current_anchors(edits: &mut [FileEdit]) -> Option<&mut Vec<String>> {
+/// The edit whose lines are being read.
+fn current_edit(edits: &mut [FileEdit]) -> Option<&mut FileEdit> {
     // A `Move to` may come between an update's header and its hunks.
     let mut last_two = edits.iter_mut().rev().take(2);
-    let current = last_two.find(|edit| !matches!(edit.change, EditKind::MoveTo(_)))?;
-    match &mut current.change {
-        EditKind::Anchored { anchors } => Some(anchors),
-        _ => None,
+    last_two.find(|edit| !matches!(edit.change, EditKind::MoveTo(_)))
+}
+
+/// Takes in a line of a new file, or of an update's hunks.
+fn add_to_text(text: &mut Vec<TextChange>, line: &str) {
+    match (text.last_mut(), line.strip_prefix("@@")) {
+        (Some(TextChange::Whole(whole)), _) => {
+            if let Some(added) = line.strip_prefix('+') {
+                whole.extend([added, "\n"]);
+            }
+        }
+        (Some(TextChange::Hunk(hunk)), None) => hunk.push(line),
+        (Some(TextChange::Hunk(latest)), Some(heading)) => {
+            // A hunk without lines is the one that the header opened, or an outer heading.
+            if latest.old.is_empty() && latest.new.is_empty() {
+                text.pop();
+            }
+            let heading = heading.trim_matches([' ', '@']);
+            text.push(TextChange::Hunk(Hunk {
+                heading: (!heading.is_empty()).then(|| heading.to_owned()),
+                ..Hunk::default()
+            }));
+        }
+        _ => {}
     }
 }
 
@@ -97,7 +122,13 @@ impl Header<'_> {
             }
             _ => return None,
         };
-        Some(FileEdit { path, change })
+        // An update's first hunk needs no `@@`.
+        let text = match change {
+            EditKind::Whole { .. } => vec![TextChange::Whole(String::new())],
+            EditKind::Anchored { .. } => vec![TextChange::Hunk(Hunk::default())],
+            EditKind::Delete | EditKind::MoveTo(_) => Vec::new(),
+        };
+        Some(FileEdit { path, change, text })
     }
 }
 
