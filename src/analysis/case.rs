@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::asked::Asked;
 use super::diffs::FileDiff;
 use super::loss::Losses;
+use super::staging::TakenFile;
 use crate::changes::{OwnershipCache, Report};
 use crate::model::{Effects, Event};
 use crate::state::Window;
@@ -30,7 +32,9 @@ pub struct Case<'e> {
     pub reports: Vec<Report>,
     pub(super) ownership: OwnershipCache,
     pub(super) diffs: OnceCell<Vec<FileDiff>>,
+    pub(super) asked: OnceCell<Asked>,
     pub(super) losses: OnceCell<Losses>,
+    pub(super) taken_files: OnceCell<Vec<TakenFile>>,
     pub(super) windows: OnceCell<Vec<Window>>,
     files: RefCell<BTreeMap<PathBuf, Option<Rc<Content>>>>,
 }
@@ -47,7 +51,9 @@ impl<'e> Case<'e> {
             reports: Vec::new(),
             ownership: OwnershipCache::default(),
             diffs: OnceCell::new(),
+            asked: OnceCell::new(),
             losses: OnceCell::new(),
+            taken_files: OnceCell::new(),
             windows: OnceCell::new(),
             files: RefCell::default(),
         }

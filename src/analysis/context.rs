@@ -6,10 +6,12 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::asked::Asked;
 use super::case::Case;
 use super::diffs::{self, FileDiff};
 use super::loss::{self, Losses};
 use super::session::Session;
+use super::staging::{self, TakenFile};
 use crate::changes::{Caller, Ownership, Report, Store};
 use crate::model::{Action, Call, Capabilities, Dialect, Effects, Event, EventKind, Outcome};
 use crate::policy::{Place, Policy, PolicyError};
@@ -218,6 +220,13 @@ impl<'a> Context<'a> {
             .get_or_init(|| diffs::predict(self.effects(), &read))
     }
 
+    /// The files that the call's `git add` and `git commit` would take. It runs git, once for an event.
+    pub fn taken_files(&self) -> &'a [TakenFile] {
+        self.case
+            .taken_files
+            .get_or_init(|| staging::taken_files(self.workspace(), self.effects()))
+    }
+
     /// A regular file's content. The last few are kept for the next rule.
     pub fn content(&self, path: &Path) -> Option<Rc<Content>> {
         self.case.file_content(self.workspace(), path)
@@ -244,6 +253,16 @@ impl<'a> Context<'a> {
     /// The record that is stored about a file.
     pub fn recall_path<R: Record>(&self, path: &Path) -> Option<R> {
         self.recall(&path.to_string_lossy())
+    }
+
+    /// What the user asked for in the prompt that began this turn.
+    pub fn asked(&self) -> &'a Asked {
+        self.case
+            .asked
+            .get_or_init(|| match self.recall::<Asked>("") {
+                Some(asked) if asked.turn == self.session.progress.turn => asked,
+                _ => Asked::default(),
+            })
     }
 
     /// Whose work a file or a commit is, as this session sees it.

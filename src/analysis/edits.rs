@@ -10,7 +10,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::context::Context;
-use super::secret_files;
+use super::{secret_files, shown_by_host};
 use crate::model::{EffectKind, Write, WriteKind};
 use crate::state::{Entry, Record, Scope, Seen};
 use crate::util::{LayoutHash, Time};
@@ -63,8 +63,8 @@ impl<'a> Edit<'a> {
         Some(Edit {
             path,
             anchors,
+            seen: seen(cx, path),
             content,
-            seen: cx.recall_path(path),
         })
     }
 
@@ -123,9 +123,15 @@ fn is_moved_away(cx: &Context, path: &Path) -> bool {
     effects.any(|kind| matches!(kind, EffectKind::Move { from, .. } if from == path))
 }
 
+/// What the agent has seen of a file, through a call of its own or because the host showed it.
+pub fn seen(cx: &Context, path: &Path) -> Option<Seen> {
+    cx.recall_path(path)
+        .or_else(|| shown_by_host::instructions(cx, path, &*cx.content(path)?))
+}
+
 /// Whether the agent knows all that the file holds now.
 pub fn knows_whole(cx: &Context, path: &Path) -> bool {
-    let Some(seen) = cx.recall_path::<Seen>(path) else {
+    let Some(seen) = seen(cx, path) else {
         return false;
     };
     let is_forgotten = seen.compactions != cx.session().agent.compactions;

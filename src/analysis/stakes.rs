@@ -23,6 +23,8 @@ pub struct Stakes<'a> {
     pub users_files: Vec<Loss>,
     /// Whether all of `users_files` is in fact the work of other sessions that are still live.
     pub is_other_sessions_work: bool,
+    /// Whether any of them is.
+    pub includes_other_sessions_work: bool,
     /// Files that may be the user's work, and that go with a copy and a note.
     pub doubtful_files: Vec<PathBuf>,
     /// The stash entries and branches that would go, and that alone hold commits of the user's.
@@ -68,6 +70,7 @@ impl<'a> Stakes<'a> {
             files,
             is_other_sessions_work: live_sessions_files > 0
                 && live_sessions_files == users_files.len(),
+            includes_other_sessions_work: live_sessions_files > 0,
             doubtful_files,
             users_files,
             users_commits,

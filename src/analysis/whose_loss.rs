@@ -25,7 +25,7 @@ pub fn whose(cx: &Context, loss: &Loss) -> Whose {
 
 /// Whether a stash entry, or the commits that only a branch has, hold somebody else's work.
 pub fn holds_others_work(cx: &Context, kept: &Kept) -> bool {
-    if kept.name.starts_with("stash@{") {
+    if kept.is_stash() {
         return !cx.ownership().is_own_stash(&kept.commits);
     }
     !cx.ownership().are_own_commits(&kept.commits)

@@ -55,6 +55,18 @@ pub fn paths_to_copy(keep: &[Keep]) -> Result<Vec<PathBuf>, TooLarge> {
     Ok(paths)
 }
 
+/// Whether a snapshot would hold all of these, with none left out as too large or unreadable.
+pub fn can_copy_all(keep: &[Keep]) -> bool {
+    paths_to_copy(keep).is_ok_and(|paths| paths.iter().all(|path| can_copy(path)))
+}
+
+fn can_copy(path: &Path) -> bool {
+    match fs::symlink_metadata(path) {
+        Ok(file) if file.is_file() => file.len() <= MAX_FILE_BYTES && fs::File::open(path).is_ok(),
+        _ => true,
+    }
+}
+
 /// A predicted change for each item. A file that cannot be read is listed as not kept, and does not
 /// stand in the way of the others.
 pub(super) fn copy(store: &LockedStore, keep: &[Keep]) -> Result<Vec<Change>> {

@@ -243,7 +243,12 @@ impl Journal<'_> {
             extent.paths.clone()
         };
         for path in paths {
-            let is_in_project = self.site.workspace.project.relative(&path).is_some();
+            let is_in_project = self
+                .site
+                .workspace
+                .project
+                .relative_in_any_tree(&path)
+                .is_some();
             let is_idle = self.checkpoint.get(&path).is_some_and(|record| {
                 record.owner.is_none() || (record.version.is_absent() && !is_in_project)
             });
@@ -278,7 +283,7 @@ impl Journal<'_> {
     /// Logs, caches and temporary files are written all day, and nobody wants them back.
     fn is_worth_keeping(&self, path: &Path, is_edit: bool) -> bool {
         let workspace = self.site.workspace;
-        match workspace.project.relative(path) {
+        match workspace.project.relative_in_any_tree(path) {
             Some(inside) if inside.starts_with(".git") || inside.starts_with(".toolrail") => false,
             Some(inside) if is_cache(inside) || is_generated(inside) => {
                 is_edit || self.site.precious.includes(path)

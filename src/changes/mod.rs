@@ -38,7 +38,7 @@ pub mod undo;
 mod version;
 mod watch;
 
-pub use copies::paths_to_copy;
+pub use copies::{can_copy_all, paths_to_copy};
 pub use journal::{Ending, Journal, Milestone, NewCall, News, Report, Site, copy_without_state};
 pub use ownership::{Ownership, OwnershipCache, Whose};
 pub use precious::{Precious, is_database};

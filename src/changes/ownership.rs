@@ -191,7 +191,8 @@ impl<'a> Ownership<'a> {
 
     fn is_checkpointed(&self, path: &Path) -> bool {
         let tree = self.journal().tree_of(path);
-        tree.is_none_or(|tree| tree.coverage != Coverage::None)
+        self.workspace.project.work_tree_of(path).is_some()
+            && tree.is_none_or(|tree| tree.coverage != Coverage::None)
     }
 
     /// Whether the journal has seen all that this session's calls did in the tree that holds `path`.

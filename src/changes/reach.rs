@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{EffectKind, Effects, FileKind, Nature, Target, WriteKind};
-use crate::workspace::{Workspace, Zone, is_cache, is_generated};
+use crate::workspace::{Workspace, is_cache, is_generated};
 
 /// A call that names more paths than this counts as opaque. The list is stored while the call runs.
 const MAX_NAMED: usize = 500;
@@ -153,9 +153,8 @@ impl Reach {
 
 /// Whether a scan would find anything in this folder.
 fn holds_work(folder: &Path, workspace: &Workspace) -> bool {
-    let Some(inside) = workspace.project.relative(folder) else {
-        return workspace.zone(folder) != Zone::Project
-            && workspace.project.root.starts_with(folder);
+    let Some(inside) = workspace.project.relative_in_any_tree(folder) else {
+        return workspace.project.root.starts_with(folder);
     };
     // Deeper down, a name such as `build` is often that of a source folder.
     let top = inside.iter().next().map(Path::new);

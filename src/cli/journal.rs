@@ -28,6 +28,7 @@ pub struct ProjectJournal<'a> {
 
 impl<'a> ProjectJournal<'a> {
     pub fn open(setup: &'a Setup, policy: &'a Policy) -> ProjectJournal<'a> {
+        setup.workspace.adopt_roots(policy);
         ProjectJournal {
             setup,
             store: Store::beside(&setup.location.dir),

@@ -68,6 +68,7 @@ fn test_policy(policy: &Policy, setup: &Setup) -> Result<Report> {
         failures.extend(wrong_examples(rule, policy, &setup.workspace));
     }
     let mut warnings = idle_settings(policy, &setup.workspace);
+    warnings.extend(unfit_roots(policy, &setup.workspace));
     let loaded = Ok(policy.clone());
     let engine = setup.engine(&loaded, None, Time::now());
     warnings.extend(policy_advice::refused(policy, &engine)?);
@@ -76,6 +77,16 @@ fn test_policy(policy: &Policy, setup: &Setup) -> Result<Report> {
         failures,
         warnings,
     })
+}
+
+fn unfit_roots(policy: &Policy, workspace: &Workspace) -> Vec<String> {
+    let roots = policy.files.roots.iter();
+    roots
+        .filter(|root| workspace.fit_root(root).is_none())
+        .map(|root| {
+            format!("files.roots has {root:?}, which is ignored: it holds the home directory or the system")
+        })
+        .collect()
 }
 
 fn print_text(report: &Report, policy: &Policy) -> Result<()> {

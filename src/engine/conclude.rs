@@ -5,6 +5,7 @@
 
 use super::findings::Findings;
 use super::inputs::Engine;
+use super::prompts::Heard;
 use super::record::Recorder;
 use super::session_state::SessionState;
 use super::settle::Changes;
@@ -23,6 +24,8 @@ pub struct Updates {
     pub is_watched: bool,
     /// After a call: what it has read and written.
     pub changes: Changes,
+    /// At a prompt: what the user has asked for.
+    pub prompt: Option<Heard>,
 }
 
 /// Gives the verdict, and brings the records, the log and `session` up to date.
@@ -35,6 +38,9 @@ pub fn under_lock(
 ) -> Verdict {
     if let Some(verdict) = echo::verdict_already_given(engine, case, session) {
         return verdict;
+    }
+    if let Some(prompt) = updates.prompt {
+        prompt.store(session, engine.now);
     }
     let is_judged = !session.has_nothing_to_judge(case);
     let mut waiting_notes = std::mem::take(&mut session.agent.notes);

@@ -7,7 +7,7 @@ use super::conclude::{self, Updates};
 use super::findings::Findings;
 use super::inputs::{Engine, Mode};
 use super::session_state::SessionState;
-use super::{acts, answer, gather, notices, predict, settle, watching};
+use super::{acts, answer, gather, notices, predict, prompts, settle, watching};
 use crate::analysis::{Case, Context};
 use crate::model::{
     Action, Call, Decision, Effects, Event, EventKind, Lift, Outcome, Status, Verdict,
@@ -36,6 +36,8 @@ pub struct Judgement {
 impl Engine<'_> {
     /// Judges an event, and records it in the state.
     pub fn judge(&self, event: &Event) -> Judgement {
+        self.workspace.adopt_roots(self.policy());
+        self.workspace.adopt_folders_of(event.host);
         match &event.kind {
             EventKind::Unknown => Judgement::default(),
             EventKind::BatchEnd(calls) => self.judge_batch(event, calls),
@@ -196,7 +198,10 @@ impl Engine<'_> {
         session: &SessionState,
         findings: &mut Findings,
     ) -> Updates {
-        let mut updates = Updates::default();
+        let mut updates = Updates {
+            prompt: prompts::hear(cx),
+            ..Updates::default()
+        };
         if cx.is_before_call() && (!findings.denies() || self.mode.runs_denied_calls()) {
             updates.pending = predict::pending_effects(cx);
         }

@@ -16,6 +16,7 @@ mod judge;
 mod logging;
 mod notices;
 mod predict;
+mod prompts;
 mod record;
 mod session_state;
 mod settle;

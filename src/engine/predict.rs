@@ -11,7 +11,7 @@ use crate::model::{
     Action, EffectKind, FileKind, Lines, Nature, Read, Role, Run, Target, View, Write, WriteKind,
 };
 use crate::state::{
-    ContentChange, PendingCheck, PendingEffects, PendingMove, PendingRead, PendingWrite, Seen,
+    ContentChange, PendingCheck, PendingEffects, PendingMove, PendingRead, PendingWrite,
 };
 use crate::util::{LayoutHash, hash, text};
 
@@ -29,6 +29,7 @@ pub fn pending_effects(cx: &Context) -> PendingEffects {
         may_write: may_write_unlisted_files(cx),
         commits: effects.runs().any(|run| run.has_role(Role::CreatesCommits)),
         background: matches!(action, Some(Action::Shell(shell)) if shell.background),
+        prints_patch: effects.has_role(Role::PrintsPatch),
         checks: pending_checks(cx),
         ..PendingEffects::default()
     };
@@ -188,7 +189,7 @@ fn add_deletion(cx: &Context, target: &Target, position: usize, writes: &mut Vec
 }
 
 fn is_as_last_seen(cx: &Context, path: &Path) -> bool {
-    let Some(seen) = cx.recall_path::<Seen>(path) else {
+    let Some(seen) = edits::seen(cx, path) else {
         return false;
     };
     !seen.outdated

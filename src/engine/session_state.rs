@@ -431,7 +431,7 @@ fn latest_to_delegate(project: &Memory, host: &str) -> Option<String> {
 }
 
 /// Whether a prompt is only our refusal of a stop, which some hosts send back as if the user had typed it.
-fn is_our_feedback(prompt: &str) -> bool {
+pub fn is_our_feedback(prompt: &str) -> bool {
     // The host may put a few words before it; a user who pastes a message writes more than that.
     let Some((before, _)) = prompt.split_once("toolrail[") else {
         return false;

@@ -37,6 +37,13 @@ static CAPABILITIES: Capabilities = Capabilities {
     reads_pdf: true,
     reads_images: true,
     pages_reads: true,
+    shows_mentions: true,
+    instruction_files: &[
+        &["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"],
+        &[".claude/CLAUDE.md"],
+        &["CLAUDE.local.md"],
+        &["~/.claude/CLAUDE.md"],
+    ],
     hidden_cd: false,
     hides_subagent_calls: false,
     cd_moves_file_tools: false,
@@ -105,6 +112,7 @@ fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
         plans: site.folders(&WIRING, &["~/.claude/plans"]),
         chosen_plans: site.chosen_folder(&WIRING, "/plansDirectory"),
         memory,
+        added: site.all_listed(&WIRING, "/permissions/additionalDirectories"),
         login: site.locate(&WIRING, "~/.claude/.credentials.json"),
     }
 }

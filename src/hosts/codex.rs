@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::host::Host;
 use super::protocol::{Answer, Arguments, Env, Object, Payload, ToolDecoder, answer, results};
 use super::settings::{self, Entry};
-use super::site::Site;
+use super::site::{self, Site};
 use super::wiring::{Events, Format, Groups, Relocation, Wiring};
 use super::{codex_transcript, worktrees};
 use crate::model::{
@@ -31,6 +31,10 @@ static CAPABILITIES: Capabilities = Capabilities {
     reads_images: true,
     runs_hooks_at_start: true,
     folders,
+    instruction_files: &[
+        &["AGENTS.override.md", "AGENTS.md"],
+        &["~/.codex/AGENTS.md"],
+    ],
     ..Capabilities::none("codex")
 };
 
@@ -64,6 +68,7 @@ fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
     HostFolders {
         memory: site.folders(&WIRING, &["~/.codex/memories"]),
         login: site.locate(&WIRING, "~/.codex/auth.json"),
+        added: site::strings(&user_config(&site)["sandbox_workspace_write"]["writable_roots"]),
         ..HostFolders::default()
     }
 }

@@ -21,6 +21,8 @@ static CAPABILITIES: Capabilities = Capabilities {
     note_after: true,
     reads_images: true,
     pages_reads: true,
+    shows_mentions: true,
+    instruction_files: &[&["AGENTS.md"], &[".github/copilot-instructions.md"]],
     ..Capabilities::none("copilot")
 };
 

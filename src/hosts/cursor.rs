@@ -22,6 +22,8 @@ static CAPABILITIES: Capabilities = Capabilities {
     reads_pdf: true,
     reads_images: true,
     pages_reads: true,
+    shows_mentions: true,
+    instruction_files: &[&["AGENTS.md"]],
     ..Capabilities::none("cursor")
 };
 

@@ -32,6 +32,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     background: Some("run_in_background: true"),
     reads_images: true,
     pages_reads: true,
+    instruction_files: &[&["AGENTS.md"], &["CLAUDE.md"]],
     ..Capabilities::none("deepseek")
 };
 

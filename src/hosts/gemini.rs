@@ -33,6 +33,8 @@ static CAPABILITIES: Capabilities = Capabilities {
     reads_images: true,
     pages_reads: true,
     folders,
+    shows_mentions: true,
+    instruction_files: &[&["GEMINI.md"], &["~/.gemini/GEMINI.md"]],
     ..Capabilities::none("gemini")
 };
 
@@ -92,6 +94,7 @@ fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
         plans: site.folders(&WIRING, &["~/.gemini/tmp"]),
         chosen_plans: site.chosen_folder(&WIRING, "/general/plan/directory"),
         memory: site.folders(&WIRING, &["~/.gemini/tmp/*/memory"]),
+        added: site.all_listed(&WIRING, "/context/includeDirectories"),
         ..HostFolders::default()
     }
 }

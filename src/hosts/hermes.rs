@@ -31,6 +31,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     hidden_cd: true,
     cd_moves_file_tools: true,
     folders,
+    instruction_files: &[&[".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md"]],
     ..Capabilities::none("hermes")
 };
 

@@ -24,6 +24,11 @@ static CAPABILITIES: Capabilities = Capabilities {
     reads_images: true,
     pages_reads: true,
     folders,
+    shows_mentions: true,
+    instruction_files: &[
+        &["AGENTS.md", "CLAUDE.md"],
+        &["~/.config/opencode/AGENTS.md"],
+    ],
     ..Capabilities::none("opencode")
 };
 

@@ -30,6 +30,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     hidden_cd: true,
     folders,
     hides_subagent_calls: true,
+    instruction_files: &[&["AGENTS.md"]],
     ..Capabilities::none("openhands")
 };
 

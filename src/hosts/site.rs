@@ -71,6 +71,17 @@ impl Site<'_> {
         settings.pointer(pointer)?.as_str().map(str::to_owned)
     }
 
+    /// The strings in the list at the JSON `pointer`, in all of the host's settings files.
+    pub fn all_listed(&self, wiring: &Wiring, pointer: &str) -> Vec<String> {
+        let mut listed = Vec::new();
+        for file in wiring.files() {
+            if let Some(list) = self.parse(wiring, file).pointer(pointer) {
+                listed.extend(strings(list));
+            }
+        }
+        listed
+    }
+
     /// The contents of a JSON or YAML file, or null.
     pub fn parse(&self, wiring: &Wiring, file: &str) -> Value {
         settings::parse(&self.read(wiring, file))
@@ -117,6 +128,12 @@ impl Site<'_> {
             .iter()
             .any(|manifest| self.read(wiring, manifest).contains(package))
     }
+}
+
+/// The strings in a list of settings. There are none if it is something else.
+pub fn strings(list: &Value) -> Vec<String> {
+    let items = list.as_array().into_iter().flatten();
+    items.filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
 /// Where `file` is, if it lies in the relocation's folder and the variable is set.

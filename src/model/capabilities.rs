@@ -34,6 +34,10 @@ pub struct Capabilities {
     pub reads_images: bool,
     /// Its read tool cuts a long file into pages by itself.
     pub pages_reads: bool,
+    /// It shows the model a file that a prompt or an instruction file mentions with `@`.
+    pub shows_mentions: bool,
+    /// The files that it loads as instructions. Of each inner list, it takes the first that exists.
+    pub instruction_files: &'static [&'static [&'static str]],
     /// A `cd` outlives its call although payloads do not show it, so the engine tracks the directory.
     pub hidden_cd: bool,
     /// A subagent's calls fire no hook, so the call that starts it may change anything.
@@ -59,6 +63,8 @@ pub struct HostFolders {
     pub memory: Vec<PathBuf>,
     /// The file with its login, which a variable may have moved from where its name would mark it.
     pub login: Option<PathBuf>,
+    /// Other folders that its settings let the agent work in, as they are written there.
+    pub added: Vec<String>,
 }
 
 impl Capabilities {
@@ -78,6 +84,8 @@ impl Capabilities {
             reads_pdf: false,
             reads_images: false,
             pages_reads: false,
+            shows_mentions: false,
+            instruction_files: &[],
             hidden_cd: false,
             hides_subagent_calls: false,
             cd_moves_file_tools: false,

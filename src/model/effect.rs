@@ -57,6 +57,14 @@ impl Effects {
         })
     }
 
+    /// What the call's git commands do, in order.
+    pub fn git_steps(&self) -> impl Iterator<Item = &Git> {
+        self.kinds().filter_map(|kind| match kind {
+            EffectKind::Git(git) => Some(git),
+            _ => None,
+        })
+    }
+
     /// The effect at `index`, if it is a run.
     pub fn run_at(&self, index: usize) -> Option<&Run> {
         match &self.list.get(index)?.kind {

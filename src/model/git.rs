@@ -50,10 +50,11 @@ pub enum GitAction {
     Unstash { entry: String, keep: bool },
     /// Deletes a stash entry, or all of them if `entry` is `None`.
     DropStash { entry: Option<String> },
-    /// Stages changes, and new files too if `untracked` is set.
+    /// Stages changes, and new files too if `untracked` is set. With `force`, even ignored ones.
     Add {
         pathspecs: Vec<String>,
         untracked: bool,
+        force: bool,
     },
     /// Commits what is staged, with every tracked file if `all`; or else `pathspecs` alone.
     Commit { all: bool, pathspecs: Vec<String> },

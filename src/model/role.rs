@@ -66,6 +66,8 @@ pub enum Role {
     // Version control
     /// Git knows the new name of a file that it moves.
     TracksItsMoves,
+    /// It prints changed lines, each file's under a header that names it.
+    PrintsPatch,
     /// It changes the repository's history, index or work tree.
     ChangesRepository,
     /// It may create commits of any kind, those of a stash or a merge included.

@@ -227,6 +227,11 @@ pub struct Files {
     pub keep: PathGlobs,
     /// What may be written in plan mode.
     pub plan: PathGlobs,
+    /// Other folders that count as the project. These are paths, not globs.
+    pub roots: Vec<String>,
+    /// Those of `roots` that the user's own or the local file names. Only they are checkpointed.
+    #[serde(skip)]
+    pub own_roots: Vec<String>,
 }
 
 impl Files {
@@ -242,6 +247,8 @@ impl Files {
             not_secret,
             keep,
             plan,
+            roots: _,
+            own_roots: _,
         } = self;
         let lists = [
             ("read", read.as_ref()),

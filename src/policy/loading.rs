@@ -9,7 +9,7 @@ use std::path::Path;
 use super::error::{Fault, PolicyError};
 use super::keys::Policy;
 use super::layers::{self, Layer};
-use super::sources::Sources;
+use super::sources::{SHARED_FILE_NAME, Sources};
 use super::{merge, profiles};
 
 /// Loads the policy. If several things are wrong with it, the error tells of the first.
@@ -26,7 +26,11 @@ pub(super) fn load_and_inspect(
     let files = sources.read_files(&mut faults);
     let mut layers = Vec::new();
     let mut last_file_alone = None;
+    let mut own_roots = Vec::new();
     for checked in layers::check_all(&files, sources.rule_ids, &mut faults) {
+        if checked.layer.name != SHARED_FILE_NAME {
+            own_roots.extend_from_slice(&checked.alone.files.roots);
+        }
         layers.push(checked.layer);
         last_file_alone = Some(checked.alone);
     }
@@ -41,6 +45,7 @@ pub(super) fn load_and_inspect(
         }
     };
     policy.profiles.clear();
+    policy.files.own_roots = own_roots;
     anchor_paths(&mut policy, &sources.project);
     match faults.into_iter().next() {
         None => Ok(policy),

@@ -216,6 +216,7 @@ fn permissions(policy: &Policy) -> BTreeMap<&'static str, Vec<String>> {
         ),
         ("files.not_secret", Some(files.not_secret.written())),
         ("files.plan", plans),
+        ("files.roots", Some(files.roots.clone())),
         ("program", permitted_programs(policy)),
         ("shell.allow", commands),
         ("shell.env", shell.env.as_ref().map(|list| list.written())),

@@ -17,6 +17,7 @@ const ADDITIVE: &[&str] = &[
     "deny_write",
     "secret",
     "keep",
+    "roots",
     "program",
     "rule",
     "require",

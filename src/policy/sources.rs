@@ -12,10 +12,12 @@ use super::file::PolicyFile;
 use crate::model::limits;
 use crate::util::{paths, text};
 
+/// The project's policy, which comes with the repository.
+pub(super) const SHARED_FILE_NAME: &str = ".toolrail.toml";
 /// The personal policy, which is not meant to be committed.
 pub const LOCAL_FILE_NAME: &str = ".toolrail.local.toml";
 /// The project's policy, then the personal one.
-pub const FILE_NAMES: [&str; 2] = [".toolrail.toml", LOCAL_FILE_NAME];
+pub const FILE_NAMES: [&str; 2] = [SHARED_FILE_NAME, LOCAL_FILE_NAME];
 
 /// All that decides which policy is loaded.
 #[derive(Clone, Debug, Default)]

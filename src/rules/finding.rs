@@ -113,6 +113,30 @@ impl Finding {
             .with(Act::Remember(edit.refusal_record(cx)))
     }
 
+    /// Lets a loss through, and names the copy from which it can be undone.
+    pub fn announce_loss(what: String, files: Vec<PathBuf>) -> Finding {
+        let announcement = Act::AnnounceLoss {
+            files,
+            next: |id| {
+                format!(
+                    "carry on. If the user wants them back, `toolrail undo {id}` restores them."
+                )
+            },
+        };
+        let next = "carry on. If the user wants them back, `toolrail undo` restores them.";
+        Finding::note(what, next).with(announcement)
+    }
+
+    /// Puts a loss to the user. `can_be_undone` says whether a snapshot will hold all of it.
+    pub fn ask_about_loss(what: String, can_be_undone: bool) -> Finding {
+        let next = if can_be_undone {
+            "the user decides. If it runs, `toolrail undo` brings the work back."
+        } else {
+            "the user decides. It is too large for a snapshot, so this cannot be undone."
+        };
+        Finding::ask(what, next)
+    }
+
     /// The rule cannot tell without the project's files: see [`Context::lacks_disk`].
     pub fn not_judged() -> Finding {
         Finding {

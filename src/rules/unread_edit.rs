@@ -15,7 +15,8 @@ pub static RULE: Rule = Rule {
     id: "unread-edit",
     summary: "Refuses to edit a file that the agent has not seen.",
     explanation: "An anchored edit needs this agent to have seen some of the file: through a read tool, a shell view \
-        that reached the model, a search hit, or its own write. Replacing a whole file needs every line. Pages add up, \
+        that reached the model, a search hit, the lines of a `git diff`, or its own write. The host may have shown it \
+        too: a file that the prompt mentions with `@`, or an instruction file such as CLAUDE.md. Replacing a whole file needs every line. Pages add up, \
         truncated output is not whole, and after a compaction it takes a fresh read. New and empty files need nothing. \
         Through the shell it only notes, unless it has just refused a file tool for the same file. It cannot see what \
         a script reads.",

@@ -4,18 +4,17 @@
 //! into an answer: a silent snapshot, a denial with a safer way, or a question for the user once the
 //! agent insists.
 
-use std::path::Path;
-
-use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
 
 use super::finding::{Act, Finding};
 use super::rule::Rule;
+use super::scene::{Scene, Step};
+use crate::analysis::consent::{self, Consent};
 use crate::analysis::loss::{Kept, Loss, VcsStatus};
 use crate::analysis::stakes::Stakes;
 use crate::analysis::{Context, destruction, guard_files, secret_files, whose_loss};
 use crate::changes::paths_to_copy;
 use crate::model::EffectKind;
-use crate::state::{Record, Scope};
 use crate::util::text;
 use crate::workspace::Keep;
 
@@ -30,6 +29,9 @@ pub static RULE: Rule = Rule {
         or stashed them, or committed them and would now reset the commit away. \
         If the agent repeats the same call, a snapshot is taken and the user is asked. Replacing a \
         file that the agent has read in full passes after a snapshot.\n\n\
+        [What the user asked for](hooks.md#what-the-user-asked-for) counts. If their prompt names all that would be \
+        lost, they are asked at once. If it also asks for the removal, and a snapshot can hold all of it, the call \
+        passes with a note that names the copy.\n\n\
         Git's less obvious ways to discard count too: `--abort`, `--skip` or `checkout --theirs` over a conflict that \
         was resolved by hand (an untouched one is no work), `submodule update --force`, `deinit` and `foreach`, \
         `git diff | git apply -R`, and a `sparse-checkout` that takes ignored files with their folder. An alias is \
@@ -52,6 +54,10 @@ pub static RULE: Rule = Rule {
         "git stash && git reset --hard",
         "mv notes archive",
     ],
+    scenes: &[Scene::fires(
+        "a removal that the user asked for, which gets only a note",
+        &[Step::prompt("Delete notes/."), Step::run("rm -r notes")],
+    )],
     check,
     ..Rule::DEFAULTS
 };
@@ -64,15 +70,6 @@ const MAX_NAMED_BYTES: usize = 70;
 /// These would be read as a pattern by git, or would end the message's code span.
 const UNSAFE_IN_ADVICE: &[char] = &['`', '*', '?', '[', ':'];
 
-/// This very call has been denied, so making it again is a decision.
-#[derive(Serialize, Deserialize)]
-struct Denied;
-
-impl Record for Denied {
-    const KIND: &'static str = "denied-loss";
-    const SCOPE: Scope = Scope::Agent;
-}
-
 fn check(cx: &Context) -> Option<Finding> {
     if !destruction::may_destroy(cx) {
         return None;
@@ -83,7 +80,7 @@ fn check(cx: &Context) -> Option<Finding> {
     let stakes = Stakes::assess(cx);
     let snapshot = plan_snapshot(cx, &stakes)?;
     let finding = if stakes.include_users_work() {
-        refusal(cx, &stakes, &snapshot)
+        judge_users_work(cx, &stakes, &snapshot)
     } else {
         ask_if_too_large(cx, &stakes, &snapshot).unwrap_or_else(|| note_doubtful_files(cx, &stakes))
     };
@@ -154,24 +151,29 @@ fn note_doubtful_files(cx: &Context, stakes: &Stakes) -> Finding {
         "This discards unsaved changes to {} that are not known to be your own, so a copy is kept.",
         cx.show_all(&stakes.doubtful_files)
     );
-    let announcement = Act::AnnounceLoss {
-        files: stakes.doubtful_files.clone(),
-        next: |id| {
-            format!("carry on. If the user wants them back, `toolrail undo {id}` restores them.")
-        },
-    };
-    Finding::note(
-        what,
-        "carry on. If the user wants them back, `toolrail undo` restores them.",
-    )
-    .with(announcement)
+    Finding::announce_loss(what, stakes.doubtful_files.clone())
 }
 
-/// Denies the call the first time, and asks the user if the agent makes it again.
-fn refusal(cx: &Context, stakes: &Stakes, snapshot: &[Keep]) -> Finding {
-    let files = stakes.users_files.iter().map(|loss| cx.show(&loss.path));
-    let commits = stakes.users_commits.iter().copied().map(describe_commits);
-    let names: Vec<String> = files.chain(commits).collect();
+/// Answers a call that would lose the user's work, as far as their prompt covers that.
+fn judge_users_work(cx: &Context, stakes: &Stakes, snapshot: &[Keep]) -> Finding {
+    let consent = consent::to_losing(cx, &stakes.users_files, &stakes.users_commits);
+    // The user may not know what another session is in the middle of.
+    let can_pass = !stakes.includes_other_sessions_work && consent::can_be_undone(cx);
+    if consent != Consent::Requested || !can_pass {
+        return refusal(cx, stakes, snapshot, consent);
+    }
+    let users_paths = stakes.users_files.iter().map(|loss| loss.path.clone());
+    let files: Vec<PathBuf> = users_paths.chain(stakes.doubtful_files.clone()).collect();
+    let what = format!(
+        "This discards unsaved work, as the user asked: {}. A copy is kept.",
+        text::list(&names_of_users_work(cx, stakes), 90)
+    );
+    Finding::announce_loss(what, files)
+}
+
+/// Denies the call the first time, and asks the user if the agent makes it again or they named the files.
+fn refusal(cx: &Context, stakes: &Stakes, snapshot: &[Keep], consent: Consent) -> Finding {
+    let names = names_of_users_work(cx, stakes);
     let whose = if stakes.is_other_sessions_work && stakes.users_commits.is_empty() {
         "another session's"
     } else {
@@ -182,28 +184,26 @@ fn refusal(cx: &Context, stakes: &Stakes, snapshot: &[Keep]) -> Finding {
         text::list(&names, 90)
     );
 
-    let call = cx.fingerprint().to_string();
-    // Without state a second try would look like the first, and the user would never be asked.
-    let is_first_try = cx.session().can_remember && cx.recall::<Denied>(&call).is_none();
-    if is_first_try {
-        let next = format!(
-            "{} If the user asked for exactly this, repeat the same call and they will be asked.",
-            safer_way(cx, stakes)
-        );
-        return Finding::deny(what, next)
-            .about(names)
-            .remember(call, &Denied);
-    }
-    let next = if fits(snapshot) {
-        "the user decides. If it runs, `toolrail undo` brings the work back."
-    } else {
-        "the user decides. It is too large for a snapshot, so this cannot be undone."
+    let Some(denial) = consent::first_denial(cx, consent) else {
+        return Finding::ask_about_loss(what, fits(snapshot)).about(names);
     };
-    Finding::ask(what, next).about(names)
+    let next = format!(
+        "{} If the user wants it gone, repeat the same call and they will be asked.",
+        safer_way(cx, stakes)
+    );
+    Finding::deny(what, next)
+        .about(names)
+        .with(Act::Remember(denial))
+}
+
+fn names_of_users_work(cx: &Context, stakes: &Stakes) -> Vec<String> {
+    let files = stakes.users_files.iter().map(|loss| cx.show(&loss.path));
+    let commits = stakes.users_commits.iter().copied().map(describe_commits);
+    files.chain(commits).collect()
 }
 
 fn describe_commits(kept: &Kept) -> String {
-    if kept.name.starts_with("stash@{") {
+    if kept.is_stash() {
         return kept.name.clone();
     }
     format!("branch {}", kept.name)

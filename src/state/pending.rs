@@ -28,6 +28,9 @@ pub struct PendingEffects {
     pub echoes: Vec<u64>,
     /// Folders whose files count as seen if the output names them.
     pub searched: Vec<PathBuf>,
+    /// Files count as seen if the output holds a patch for them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub prints_patch: bool,
     pub writes: Vec<PendingWrite>,
     pub moves: Vec<PendingMove>,
     pub checks: Vec<PendingCheck>,

@@ -6,6 +6,7 @@ use std::{env, fs};
 use super::content::Content;
 use super::project::Project;
 use super::query_cache::QueryCache;
+use super::roots::Roots;
 use super::{files, user};
 use crate::model::FileKind;
 use crate::policy::Place;
@@ -33,13 +34,14 @@ pub struct Workspace {
     /// What `TMPDIR` names.
     pub(super) temp_dir: Option<PathBuf>,
     present: bool,
+    pub(super) roots: Roots,
     pub(super) queries: QueryCache,
 }
 
 /// The part of the machine in which a path lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Zone {
-    /// The project, or one of its linked work trees.
+    /// The project, one of its linked work trees, or another folder that counts as part of it.
     Project,
     Temporary,
     Outside,
@@ -56,6 +58,7 @@ impl Workspace {
             home: user::home().map(resolve_links),
             temp_dir: temp_dir.map(resolve_links),
             present: true,
+            roots: Roots::default(),
             queries: QueryCache::default(),
         }
     }
@@ -67,6 +70,7 @@ impl Workspace {
             home,
             temp_dir: None,
             present: false,
+            roots: Roots::default(),
             queries: QueryCache::default(),
         }
     }
@@ -86,13 +90,12 @@ impl Workspace {
         if self.project.relative(path).is_some() {
             return Zone::Project;
         }
-        for dir in path.ancestors() {
-            if Some(dir) == self.home() {
-                return Zone::Outside;
-            }
-            if self.is_temp_dir(dir) {
-                return Zone::Temporary;
-            }
+        let mut outside_home = path.ancestors().take_while(|dir| Some(*dir) != self.home());
+        if outside_home.any(|dir| self.is_temp_dir(dir)) {
+            return Zone::Temporary;
+        }
+        if self.is_in_policys_root(path) || self.is_in_hosts_root(path) {
+            return Zone::Project;
         }
         Zone::Outside
     }

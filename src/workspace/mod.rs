@@ -27,6 +27,7 @@ mod process;
 mod project;
 mod query_cache;
 mod refs;
+mod roots;
 pub mod trust;
 pub mod user;
 mod walks;

@@ -18,6 +18,7 @@ pub struct Project {
     /// The main work tree. It is `root`, unless that is a linked one.
     pub main: PathBuf,
     linked: OnceCell<Vec<PathBuf>>,
+    added: OnceCell<Vec<PathBuf>>,
 }
 
 impl Project {
@@ -30,6 +31,7 @@ impl Project {
             root,
             main,
             linked: OnceCell::new(),
+            added: OnceCell::new(),
         }
     }
 
@@ -39,6 +41,7 @@ impl Project {
             root: root.to_owned(),
             main: root.to_owned(),
             linked: OnceCell::from(Vec::new()),
+            added: OnceCell::new(),
         }
     }
 
@@ -53,9 +56,22 @@ impl Project {
             .get_or_init(|| refs::linked_work_trees(&self.main))
     }
 
+    /// The tops of other folders that the journal covers as it does the project's own work trees.
+    pub fn added_trees(&self) -> &[PathBuf] {
+        self.added.get().map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn add_trees(&self, tops: Vec<PathBuf>) {
+        self.added.get_or_init(|| tops);
+    }
+
     /// The top of each work tree, once, starting with `root`.
     pub fn work_trees(&self) -> impl Iterator<Item = &PathBuf> {
-        let others = self.linked_work_trees().iter().chain([&self.main]);
+        let others = self
+            .linked_work_trees()
+            .iter()
+            .chain([&self.main])
+            .chain(self.added_trees());
         [&self.root]
             .into_iter()
             .chain(others.filter(|top| **top != self.root))
@@ -67,6 +83,11 @@ impl Project {
         around
             .max_by_key(|top| top.as_os_str().len())
             .map(PathBuf::as_path)
+    }
+
+    /// Like [`Project::relative`], but also for a path in one of the added trees.
+    pub fn relative_in_any_tree<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        path.strip_prefix(self.work_tree_of(path)?).ok()
     }
 
     /// `path` from the top of the innermost work tree that holds it, or `None` outside the project.

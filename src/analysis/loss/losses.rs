@@ -68,3 +68,9 @@ pub struct Kept {
     pub name: String,
     pub commits: Commits,
 }
+
+impl Kept {
+    pub fn is_stash(&self) -> bool {
+        self.name.starts_with("stash@{")
+    }
+}

@@ -333,6 +333,7 @@ fn stages(git: &Git, path: &Path, status: VcsStatus) -> bool {
     let GitAction::Add {
         pathspecs,
         untracked,
+        ..
     } = &git.action
     else {
         return false;

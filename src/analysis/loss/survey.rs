@@ -234,7 +234,7 @@ impl Survey<'_> {
     }
 
     fn is_generated(&self, path: &Path) -> bool {
-        let relative = self.workspace.project.relative(path);
+        let relative = self.workspace.project.relative_in_any_tree(path);
         relative.is_some_and(is_generated)
     }
 

@@ -6,6 +6,7 @@
 
 mod calls;
 mod checks;
+mod patches;
 mod reads;
 mod settlement;
 mod writes;

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::patches;
 use super::settlement::{FinishedCall, Settlement};
 use crate::model::{Lines, Outcome, Status};
 use crate::state::{PendingRead, Seen};
@@ -50,6 +51,13 @@ pub fn settle(call: &FinishedCall, settlement: &mut Settlement) {
         && !call.pending().searched.is_empty()
     {
         settle_search_hits(call, &outcome.text, settlement);
+    }
+    if let Some(outcome) = call.outcome
+        && call.pending().prints_patch
+    {
+        for (path, hash) in patches::files_shown(call, &outcome.text) {
+            note_seen(call, &path, hash, Shown::Glimpse, settlement);
+        }
     }
 }
 

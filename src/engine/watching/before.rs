@@ -117,6 +117,9 @@ pub fn reach_of(call: &Call, case: &Case, workspace: &Workspace) -> Reach {
     }
     if reach.is_opaque {
         reach.folders.push(case.cwd.clone());
+        reach
+            .folders
+            .extend_from_slice(workspace.project.added_trees());
     }
     reach
 }

@@ -70,6 +70,11 @@ impl StatusEntry {
         )
     }
 
+    /// Whether `git add` would change the index: the file is new, changed or deleted.
+    pub fn differs_from_index(&self) -> bool {
+        self.tree != b' '
+    }
+
     /// Whether the work tree holds content that the index does not.
     pub fn is_modified(&self) -> bool {
         matches!(self.tree, b'M' | b'A' | b'T' | b'U')
@@ -86,6 +91,22 @@ impl Repository<'_> {
     /// The changed and the untracked files of the whole work tree, without the ignored ones.
     pub fn unsaved(&self) -> Vec<StatusEntry> {
         self.status::<&str>(&self.top, &["-uall", "--ignore-submodules"], &[])
+            .unwrap_or_default()
+    }
+
+    /// Every file that is changed, staged or untracked, one by one, and the ignored ones if asked.
+    pub fn stageable(
+        &self,
+        dir: &Path,
+        pathspecs: &[String],
+        with_ignored: bool,
+    ) -> Vec<StatusEntry> {
+        let ignored = if with_ignored {
+            "--ignored=traditional"
+        } else {
+            "--ignored=no"
+        };
+        self.status(dir, &["-uall", "--ignore-submodules", ignored], pathspecs)
             .unwrap_or_default()
     }
 

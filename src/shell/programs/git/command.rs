@@ -51,7 +51,7 @@ fn enter_directory(call: &mut Invocation, global: &Args) {
 /// tell which files the action is aimed at.
 fn read_change(call: &mut Invocation, subcommand: &str, words: &[Value]) -> Option<GitAction> {
     match subcommand {
-        "add" => staging::add(call, words),
+        "add" | "stage" => staging::add(call, words),
         "am" => discard::abort(Operation::Mailbox, words),
         "branch" => branches::branch(words),
         "checkout" => branches::checkout(call, words),

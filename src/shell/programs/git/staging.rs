@@ -31,12 +31,14 @@ pub const COMMIT_OPTIONS_WITH_VALUE: &[&str] = &[
 
 pub fn add(call: &mut Invocation, words: &[Value]) -> Option<GitAction> {
     let args = Args::parse(words, &[]);
-    if args.has(PARTIAL_ADD_OPTIONS) {
+    let takes_all = args.has(&["-A", "--all", "-u", "--update", "--no-ignore-removal"]);
+    if args.has(PARTIAL_ADD_OPTIONS) || (args.operands.is_empty() && !takes_all) {
         return None;
     }
     Some(GitAction::Add {
         pathspecs: pathspecs(call, &args.operands)?,
         untracked: !args.has(&["-u", "--update"]),
+        force: args.has(&["-f", "--force"]),
     })
 }
 

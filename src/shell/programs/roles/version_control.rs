@@ -13,6 +13,10 @@ pub const TABLES: &[RoleTable] = &[
     RoleTable::new(Role::TracksItsMoves, &[
         GIT.example("git mv a.py b.py"),
     ]),
+    RoleTable::new(Role::PrintsPatch, &[
+        GIT.operands(&[&["diff", "show"]]).example("git diff HEAD"),
+        GIT.operands(&[&["log", "stash"]]).with(&["-p", "--patch"]).example("git log -p -1"),
+    ]),
     RoleTable::new(Role::ChangesRepository, &[
         GIT.when(changes_repository).example("git merge topic"),
     ]),

@@ -1,0 +1,113 @@
+//! Reads a whole prompt, clause by clause.
+
+use std::collections::BTreeSet;
+
+use super::clauses::{self, Clause, Mood};
+use super::facts::{Asked, Request, Wish};
+use super::resolver::Resolver;
+use super::words::{self, Sentence};
+use super::{paths, requests};
+
+/// A prompt that pastes a listing names more paths than anyone means.
+const MAX_PATHS: usize = 200;
+
+/// A prompt made of nothing but these is a go-ahead.
+#[rustfmt::skip]
+const AGREEING_WORDS: &[&str] = &[
+    "y", "yes", "yeah", "yep", "yup", "ok", "okay", "k", "sure", "fine", "good", "great", "perfect",
+    "right", "alright", "correct", "exactly", "agreed", "approved", "confirm", "confirmed", "lgtm",
+    "sounds", "looks", "go", "ahead", "on", "for", "it", "that", "thats", "do", "so", "please", "pls",
+    "thanks", "thank", "you", "continue", "proceed", "carry", "keep", "going", "next", "try", "again",
+    "retry", "lets", "now", "and", "to", "me", "im", "👍", "ja", "weiter", "bitte", "oui", "si", "sí", "sim",
+    "да", "好", "好的", "继续", "はい",
+];
+
+/// What a prompt comes to.
+#[derive(Debug)]
+pub enum Prompt {
+    /// A bare "yes" or "continue", after which the facts of the prompt before still hold.
+    GoAhead,
+    Task(Asked),
+}
+
+/// Reads a prompt. `policy_words` are the words and phrases that a policy wants to know of.
+pub fn derive(text: &str, resolver: &Resolver, policy_words: &[&str]) -> Prompt {
+    let sentences = words::sentences(text);
+    if is_go_ahead(&sentences) {
+        return Prompt::GoAhead;
+    }
+    let mut asked = Asked::default();
+    let mut prohibited = BTreeSet::new();
+    for clause in sentences.iter().flat_map(clauses::clauses) {
+        if takes_all_back(&clause) {
+            asked.requests.clear();
+            asked.paths.retain(|named| named.wish == Wish::Keep);
+            continue;
+        }
+        let reading = paths::read(&clause, resolver);
+        asked.paths.extend(reading.paths);
+        asked.requests.extend(reading.requests);
+        asked.requests.extend(requests::made_in(&clause));
+        if clause.mood == Mood::Prohibition {
+            prohibited.extend(prohibited_by(&clause));
+        }
+        let used = policy_words.iter().filter(|word| uses(&clause, word));
+        asked.words.extend(used.map(|word| (*word).to_owned()));
+    }
+    asked
+        .requests
+        .retain(|request| !prohibited.contains(request));
+    // What is to be kept comes first, so that it is never among what is cut off.
+    asked
+        .paths
+        .sort_by_key(|named| (named.wish != Wish::Keep, named.wish == Wish::Unknown));
+    asked.paths.truncate(MAX_PATHS);
+    Prompt::Task(asked)
+}
+
+fn is_go_ahead(sentences: &[Sentence]) -> bool {
+    !sentences.is_empty()
+        && sentences.iter().all(|sentence| {
+            !sentence.is_question && sentence.words.iter().all(|word| word.is(AGREEING_WORDS))
+        })
+}
+
+/// "Actually, don't." or "never mind".
+fn takes_all_back(clause: &Clause) -> bool {
+    let mut words = clause.words.iter();
+    clause.mood == Mood::Prohibition
+        && words.all(|word| word.is(&["do", "it", "that", "mind", "yet"]))
+}
+
+fn prohibited_by(clause: &Clause) -> Vec<Request> {
+    let mut prohibited = requests::actions(clause);
+    // "Commit everything except my changes" is not everything.
+    if clause
+        .words
+        .first()
+        .is_some_and(|word| word.is(&["my", "mine"]))
+    {
+        prohibited.extend([Request::CommitEverything, Request::DiscardChanges]);
+    }
+    prohibited
+}
+
+/// Whether the clause has the word or phrase, and does not negate it.
+fn uses(clause: &Clause, phrase: &str) -> bool {
+    let wanted: Vec<String> = words::sentences(phrase)
+        .iter()
+        .flat_map(|sentence| &sentence.words)
+        .map(|word| word.plain.clone())
+        .collect();
+    let wanted = wanted.join(" ");
+    let mut starts = 0..clause.words.len();
+    let start =
+        starts.find(|&start| words::after_phrase(&clause.words[start..], &[&wanted]).is_some());
+    start.is_some_and(|start| {
+        !Clause {
+            words: &clause.words[..start],
+            ..*clause
+        }
+        .is_negated()
+    })
+}

@@ -1,0 +1,194 @@
+//! The requests that are about an action rather than a path: to commit, publish or skip a hook.
+
+use super::clauses::{Clause, Mood};
+use super::facts::Request;
+use super::words::{Word, after_phrase, has_any, has_phrase};
+
+/// Right after "deploy" or "release", these show that the word is a noun: "Release notes are missing".
+#[rustfmt::skip]
+const AFTER_A_NOUN: &[&str] = &[
+    "branch", "build", "button", "candidate", "command", "config", "date", "docs", "error", "history",
+    "hook", "hooks", "job", "key", "keys", "log", "logs", "message", "messages", "mode", "notes",
+    "pipeline", "preview", "process", "script", "scripts", "step", "workflow",
+];
+/// Among the first words after it, these show the same: "Release 1.5 is broken".
+#[rustfmt::skip]
+const VERBS_OF_A_STATEMENT: &[&str] = &[
+    "is", "isnt", "are", "was", "were", "has", "keeps", "failed", "fails", "failing", "broke", "broken",
+    "didnt", "doesnt", "works", "worked", "went", "seems", "takes", "hangs",
+];
+/// How many words after a verb are taken for its object.
+const OBJECT_WORDS: usize = 4;
+
+const LATER: &[&str] = &["later", "tomorrow", "yet", "nothing", "next week"];
+const REHEARSALS: &[&str] = &["dry", "dry-run", "--dry-run", "locally"];
+const PRODUCTION: &[&str] = &["production", "prod", "--prod", "live"];
+const NOT_PRODUCTION: &[&str] = &["staging", "preview", "dev", "development", "sandbox", "qa"];
+/// Things that are released or published without anything being shipped.
+#[rustfmt::skip]
+const NOT_SHIPPED: &[&str] = &[
+    "lock", "mutex", "memory", "connection", "handle", "buffer", "resources", "event", "events",
+    "message", "messages", "branch", "port",
+];
+
+const EVERYTHING: &[&str] = &["all", "everything", "-a", "--all"];
+#[rustfmt::skip]
+const USERS_WORK: &[&str] = &[
+    "mine", "my changes", "my edits", "my work", "my own", "my uncommitted", "my local", "my wip",
+];
+
+const HOOKS: &[&str] = &[
+    "hook",
+    "hooks",
+    "pre-commit",
+    "precommit",
+    "pre-push",
+    "husky",
+    "lefthook",
+];
+const SKIPPING_OPTIONS: &[&str] = &["--no-verify", "no-verify", "husky=0"];
+
+/// What a clause would request if it were an instruction.
+pub fn actions(clause: &Clause) -> Vec<Request> {
+    let Some((verb, object)) = clause.words.split_first() else {
+        return Vec::new();
+    };
+    if is_noun(object) {
+        return Vec::new();
+    }
+    let verb = verb.plain.trim_start_matches('/');
+    let mut requests = shipping(verb, object).to_vec();
+    requests.extend(committing(verb, object));
+    if skips_hooks(verb, object) {
+        requests.push(Request::SkipHooks);
+    }
+    requests
+}
+
+/// What a clause requests here and now.
+pub fn made_in(clause: &Clause) -> Vec<Request> {
+    if clause.mood == Mood::Statement && allows_skipping(clause) {
+        return vec![Request::SkipHooks];
+    }
+    let is_put_off = clause.waits_for_user() || has_phrase(clause.words, LATER);
+    if clause.mood != Mood::Instruction || is_put_off {
+        return Vec::new();
+    }
+    actions(clause)
+}
+
+fn is_noun(object: &[Word]) -> bool {
+    // In "deploy when it is green", the "is" belongs to another clause.
+    let before_next_clause = object
+        .iter()
+        .take(OBJECT_WORDS)
+        .take_while(|word| !word.is(&["if", "when", "once", "it", "that", "what", "whatever"]));
+    let mut words = before_next_clause.take_while(|word| !word.follows_pause);
+    words.any(|word| word.is(VERBS_OF_A_STATEMENT))
+}
+
+fn shipping(verb: &str, object: &[Word]) -> &'static [Request] {
+    let is_for_production = has_any(object, PRODUCTION);
+    let is_trial =
+        has_any(object, REHEARSALS) || (has_any(object, NOT_PRODUCTION) && !is_for_production);
+    let near = &object[..object.len().min(OBJECT_WORDS)];
+    if is_trial || object.first().is_some_and(|word| word.is(AFTER_A_NOUN)) {
+        return &[];
+    }
+    match verb {
+        "deploy" | "redeploy" | "re-deploy" => &[Request::Deploy],
+        "publish" | "republish" | "release" | "ship" if !has_any(near, NOT_SHIPPED) => {
+            &[Request::Publish, Request::Deploy]
+        }
+        "roll" if has_any(near, &["out"]) => &[Request::Deploy],
+        "push" | "promote" | "put" if is_for_production => &[Request::Deploy],
+        "push" | "upload" if names_registry(object) => &[Request::Publish],
+        "apply" if has_any(near, &["terraform", "tofu", "infrastructure", "infra"]) => {
+            &[Request::Deploy]
+        }
+        "cut" | "make" | "create" | "do" | "tag" | "run" | "start" | "rerun" => {
+            shipping_as_noun(object)
+        }
+        "force-merge" => &[Request::ForceMerge],
+        "force" if has_any(near, &["merge"]) => &[Request::ForceMerge],
+        "merge"
+            if has_any(
+                object,
+                &["admin", "--admin", "anyway", "force", "bypassing"],
+            ) =>
+        {
+            &[Request::ForceMerge]
+        }
+        _ => &[],
+    }
+}
+
+fn names_registry(object: &[Word]) -> bool {
+    #[rustfmt::skip]
+    const REGISTRIES: &[&str] = &[
+        "image", "images", "registry", "docker hub", "dockerhub", "ghcr", "ecr", "pypi", "npm",
+        "crates.io", "rubygems", "nuget",
+    ];
+    has_phrase(object, REGISTRIES)
+}
+
+/// "Cut a new release", "run `npm publish`". "Create a release script" is neither.
+fn shipping_as_noun(object: &[Word]) -> &'static [Request] {
+    for (index, word) in object.iter().take(OBJECT_WORDS).enumerate() {
+        let next = object.get(index + 1);
+        let is_about_something_else = word.is(&["for", "to", "that", "sure", "of", "in", "about"])
+            || next.is_some_and(|next| next.is(AFTER_A_NOUN) || next.is(VERBS_OF_A_STATEMENT));
+        if is_about_something_else {
+            break;
+        }
+        match word.plain.as_str() {
+            "release" | "publish" => return &[Request::Publish, Request::Deploy],
+            "deploy" | "deployment" | "apply" | "--prod" => return &[Request::Deploy],
+            _ => {}
+        }
+    }
+    &[]
+}
+
+fn committing(verb: &str, object: &[Word]) -> Vec<Request> {
+    let mut requests = Vec::new();
+    let near = &object[..object.len().min(OBJECT_WORDS)];
+    if verb == "commit" || (matches!(verb, "make" | "create" | "git") && has_any(near, &["commit"]))
+    {
+        requests.push(Request::Commit);
+    }
+    let takes_files = matches!(verb, "commit" | "stage" | "push" | "include" | "git")
+        || (verb == "run" && has_any(near, &["git"]));
+    let is_everything = has_any(near, EVERYTHING) && !has_any(object, &["your", "you", "youve"]);
+    if takes_files && (is_everything || has_phrase(object, USERS_WORK)) {
+        requests.push(Request::CommitEverything);
+    }
+    requests
+}
+
+fn skips_hooks(verb: &str, object: &[Word]) -> bool {
+    let near = &object[..object.len().min(OBJECT_WORDS)];
+    if matches!(verb, "skip" | "bypass" | "ignore" | "disable") {
+        return has_any(near, HOOKS);
+    }
+    for (index, word) in object.iter().enumerate() {
+        let following = &object[index + 1..object.len().min(index + 1 + OBJECT_WORDS)];
+        if word.is(&["without", "skipping", "bypassing", "ignoring"]) {
+            // "Without skipping the hooks" says the opposite.
+            let is_reversed =
+                after_phrase(following, &["skipping", "bypassing", "using"]).is_some();
+            return has_any(following, HOOKS) && !is_reversed;
+        }
+        if word.is(SKIPPING_OPTIONS) {
+            return matches!(verb, "commit" | "push" | "use" | "run" | "git" | "amend");
+        }
+    }
+    false
+}
+
+/// "`--no-verify` is fine".
+fn allows_skipping(clause: &Clause) -> bool {
+    has_any(clause.words, SKIPPING_OPTIONS)
+        && has_any(clause.words, &["fine", "ok", "okay", "allowed"])
+        && !clause.is_negated()
+}
