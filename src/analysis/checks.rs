@@ -1,16 +1,19 @@
 //! The checks that `[[require]]` tables ask for: which runs count as one, and when one is due.
 //!
 //! toolrail never runs a check. When the agent runs one, the engine stores the outcome as a [`Check`]
-//! record, and [`due`] compares the time of the last pass with that of each change to a file.
+//! record, and [`due`] asks which files have changed since the last pass.
 
 use std::path::{Path, PathBuf};
 
 use super::context::Context;
+use super::{changed_files, test_runs};
 use crate::model::{Role, Run};
-use crate::policy::Require;
-use crate::state::{Check, CheckRun, Window, Wrote};
-use crate::util::Time;
-use crate::workspace::{Zone, files, is_cache, is_generated};
+use crate::policy::{CommandPattern, Require};
+use crate::shell;
+use crate::state::{Check, CheckRun};
+use crate::workspace::is_cache;
+
+const MAX_RUNS_IN_A_CALL: usize = 32;
 
 /// A check that has to pass, or to pass again.
 pub struct DueCheck {
@@ -21,54 +24,115 @@ pub struct DueCheck {
     pub last_run: Option<CheckRun>,
 }
 
-/// Whether the run's success is a pass of the required check.
-pub fn is_check(cx: &Context, require: &Require, run: &Run) -> bool {
-    (require.run.matches(run) || is_among_tasks(require, run))
-        && !run.has_role(Role::OnlyPretends)
-        && !leaves_project(cx, run)
+/// A run of a required check, among a call's effects.
+pub struct CheckStart {
+    pub position: usize,
+    /// The call can succeed only if the check does, unlike `pytest || true`.
+    pub proven: bool,
+    /// An argument with which it does less than the policy asks for, so that it is no pass.
+    pub left_out: Option<String>,
+}
+
+/// The runs in this call of any command that `require` lists, in their order.
+pub fn runs_in_call(cx: &Context, require: &Require) -> Vec<CheckStart> {
+    let effects = cx.effects();
+    let mut starts = Vec::new();
+    for position in 0..effects.list.len() {
+        if starts.len() >= MAX_RUNS_IN_A_CALL {
+            break;
+        }
+        let Some(run) = effects.run_at(position) else {
+            continue;
+        };
+        let patterns = require
+            .run
+            .iter()
+            .filter(|pattern| is_run_of(cx, pattern, run));
+        // `None` is the least, so one entry that is run in full is enough.
+        if let Some(left_out) = patterns
+            .map(|pattern| left_out(cx, pattern, position))
+            .min()
+            && !test_runs::unstashes_after(effects, position)
+        {
+            starts.push(CheckStart {
+                position,
+                proven: test_runs::is_proven(effects, position),
+                left_out,
+            });
+        }
+    }
+    starts
+}
+
+fn is_run_of(cx: &Context, pattern: &CommandPattern, run: &Run) -> bool {
+    (pattern.matches(run) || is_among_tasks(pattern, run)) && !test_runs::leaves_project(cx, run)
 }
 
 /// `make lint test` is a run of `make test` too.
-fn is_among_tasks(require: &Require, run: &Run) -> bool {
-    if !run.has_role(Role::RunsSeveralTasks) || !require.run.names_program(run) {
+fn is_among_tasks(pattern: &CommandPattern, run: &Run) -> bool {
+    if !run.has_role(Role::RunsSeveralTasks) || !pattern.names_program(run) {
         return false;
     }
-    let tasks = require.run.args();
-    tasks
-        .iter()
-        .all(|task| run.args.iter().any(|word| word.text == *task))
+    let mut tasks = pattern.args().iter();
+    tasks.all(|task| run.args.iter().any(|word| word.text == *task))
 }
 
-/// After a `cd` out of the project, a run checks some other code.
-fn leaves_project(cx: &Context, run: &Run) -> bool {
-    let Some(dir) = &run.dir else {
-        return false;
-    };
-    let workspace = cx.workspace();
-    workspace.zone(dir) != Zone::Project && workspace.zone(cx.cwd()) == Zone::Project
+/// What the pattern names itself is never left out: a policy may well ask for `pytest -m fast`.
+fn left_out(cx: &Context, pattern: &CommandPattern, position: usize) -> Option<String> {
+    let effects = cx.effects();
+    let run = effects.run_at(position)?;
+    let mut further = run
+        .args
+        .iter()
+        .filter(|word| !pattern.args().contains(&word.text));
+    if let Some(option) = further.find(|word| shell::makes_pretend(run, &word.text)) {
+        return Some(option.text.clone());
+    }
+    // What a wrapper's own words start is part of the command. What a script starts is the check itself.
+    let mut started = test_runs::with_started(effects, position);
+    let test = started.find(|run| !run.wrapper || run.has_role_by_any_name(Role::Test))?;
+    test_runs::left_out_by(cx, test, pattern.args())
+}
+
+/// What the output of a call that has ended says of the check at `position`, if it says anything.
+pub fn reported_ending(cx: &Context, position: usize) -> Option<CheckRun> {
+    let summary = test_runs::summary_of(cx, position);
+    if summary.has_objection() {
+        return Some(CheckRun::Failed);
+    }
+    let has_passed = summary.shows_pass() && !test_runs::has_failed_alone(cx, position);
+    has_passed.then_some(CheckRun::Passed)
+}
+
+/// Whether files may have changed after the check at `position`, in ways that the call's text does not
+/// show. We then cannot tell what the check itself wrote from what came after it.
+pub fn is_overtaken(cx: &Context, position: usize) -> bool {
+    let effects = cx.effects();
+    let mut others = test_runs::other_programs(effects, position);
+    let mut changes = cx
+        .reports()
+        .iter()
+        .flat_map(|report| &report.snapshot.changes);
+    others.any(|(place, run)| place > position && !run.has_role_by_any_name(Role::Test))
+        && changes.any(|change| change.uncertain && change.changes_file() && !change.follows_head)
 }
 
 /// Why the check is due, or `None` if its last pass still holds.
 pub fn due(cx: &Context, require: &Require) -> Option<DueCheck> {
     let Check { passed, last } = record_of(cx, require);
-    if is_wanted_once(require) {
+    let changed = if require.is_wanted_once() {
         if passed.is_some() {
             return None;
         }
-        return Some(DueCheck {
-            changed: Vec::new(),
-            last_run: last,
-        });
-    }
-
-    let passed = passed.unwrap_or_default();
-    let mut changed = recorded_changes(cx, require, passed);
-    if changed.is_empty() && !cx.ownership().has_seen_all_at(&cx.workspace().project.root) {
-        changed = unscanned_changes(cx, require, passed);
-    }
-    if changed.is_empty() {
-        return None;
-    }
+        Vec::new()
+    } else {
+        let since = passed.unwrap_or_default();
+        let changed = changed_files::since(cx, since, |path| is_watched(cx, require, path));
+        if changed.is_empty() {
+            return None;
+        }
+        changed
+    };
     Some(DueCheck {
         changed,
         last_run: last,
@@ -77,7 +141,7 @@ pub fn due(cx: &Context, require: &Require) -> Option<DueCheck> {
 
 /// Whether a call since the check's last pass may have changed files that it did not name.
 pub fn may_be_due_unseen(cx: &Context, require: &Require) -> bool {
-    if is_wanted_once(require) {
+    if require.is_wanted_once() {
         return false;
     }
     let passed = record_of(cx, require).passed;
@@ -86,73 +150,18 @@ pub fn may_be_due_unseen(cx: &Context, require: &Require) -> bool {
         .any(|call| passed.is_none_or(|passed| call.until > passed))
 }
 
-/// Whether a change to `path` makes the check due.
+/// Whether a change to `path` makes the requirement due.
 pub fn is_watched(cx: &Context, require: &Require, path: &Path) -> bool {
     let place = cx.place(path);
-    if place.relative.is_some_and(is_cache) {
+    if place.relative.is_some_and(is_cache) || require.ignore.matches(&place) {
         return false;
     }
     match &require.changed {
         Some(globs) => globs.matches(&place),
-        None => place
-            .relative
-            .is_some_and(|inside| !is_generated(inside) && !inside.starts_with(".git")),
+        None => changed_files::is_source(cx, path),
     }
 }
 
 fn record_of(cx: &Context, require: &Require) -> Check {
-    cx.recall(&require.run.to_string()).unwrap_or_default()
-}
-
-/// With `changed = []`, one pass holds for the whole session.
-fn is_wanted_once(require: &Require) -> bool {
-    let globs = require.changed.as_ref();
-    globs.is_some_and(|globs| globs.is_empty())
-}
-
-/// The watched files that the session's calls have changed after `since`.
-fn recorded_changes(cx: &Context, require: &Require, since: Time) -> Vec<PathBuf> {
-    let Some(memory) = cx.session().memory else {
-        return Vec::new();
-    };
-    memory
-        .all::<Wrote>("")
-        .into_iter()
-        .filter(|(_, wrote)| wrote.at > since)
-        .map(|(path, _)| PathBuf::from(path))
-        .filter(|path| is_watched(cx, require, path))
-        .collect()
-}
-
-/// The same for scripts in a tree that is too large to scan after each call. Only git's status shows
-/// what they wrote, and only the files' times tell that from the user's own edits.
-fn unscanned_changes(cx: &Context, require: &Require, since: Time) -> Vec<PathBuf> {
-    let windows = cx.windows().iter();
-    let later_calls: Vec<&Window> = windows.filter(|call| call.until > since).collect();
-    if later_calls.is_empty() {
-        return Vec::new();
-    }
-    let workspace = cx.workspace();
-    let Some(repository) = workspace.repository(&workspace.project.root) else {
-        return Vec::new();
-    };
-
-    let mut changed = Vec::new();
-    for entry in repository.unsaved() {
-        if is_watched(cx, require, &entry.path)
-            && let Some(metadata) = workspace.metadata(&entry.path)
-        {
-            let modified = files::modified(&metadata);
-            if modified > since && is_during(&later_calls, modified) {
-                changed.push(entry.path);
-            }
-        }
-    }
-    changed
-}
-
-fn is_during(calls: &[&Window], time: Time) -> bool {
-    calls
-        .iter()
-        .any(|call| (call.from..=call.until).contains(&time))
+    cx.recall(&require.check_name()).unwrap_or_default()
 }

@@ -11,6 +11,7 @@ pub mod accessed_paths;
 pub mod advice;
 pub mod aftermath;
 pub mod asked;
+pub mod changed_files;
 pub mod checks;
 pub mod consent;
 pub mod destruction;
@@ -31,6 +32,7 @@ pub mod spending;
 pub mod staging;
 pub mod stakes;
 pub mod team_rules;
+pub mod test_runs;
 pub mod unnamed_access;
 pub mod whose_loss;
 

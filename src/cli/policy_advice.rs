@@ -62,10 +62,10 @@ fn advised_commands(policy: &Policy) -> Vec<Advice> {
             advice.push(Advice { source, command });
         }
     }
-    for require in &policy.requires {
+    for check in policy.requires.iter().flat_map(|require| &require.run) {
         advice.push(Advice {
             source: "[[require]] asks for".into(),
-            command: require.run.to_string(),
+            command: check.to_string(),
         });
     }
     advice

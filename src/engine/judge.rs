@@ -10,7 +10,7 @@ use super::session_state::SessionState;
 use super::{acts, answer, gather, notices, predict, prompts, settle, watching};
 use crate::analysis::{Case, Context};
 use crate::model::{
-    Action, Call, Decision, Effects, Event, EventKind, Lift, Outcome, Status, Verdict,
+    Action, Call, Decision, Effects, Event, EventKind, Lift, Outcome, Role, Status, Verdict,
 };
 use crate::shell;
 use crate::state::Fault;
@@ -214,6 +214,12 @@ impl Engine<'_> {
                 // These come first, because what is known of a predicted write is more exact.
                 let observed = watching::records_of(self, memory, &case.reports);
                 updates.changes.entries.splice(0..0, observed);
+            }
+            if let Some(open) = session.open_call(case)
+                && case.effects.has_role(Role::UndoesOneSnapshot)
+            {
+                let undone = watching::records_of_undo(self, open.at);
+                updates.changes.entries.splice(0..0, undone);
             }
         }
         updates

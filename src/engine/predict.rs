@@ -3,7 +3,6 @@
 //! Much of that can be told only while the files are still as they were. The prediction is stored
 //! as [`PendingEffects`], and [`settle`](super::settle) checks it against the result.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::analysis::{Context, checks, edits};
@@ -73,23 +72,15 @@ fn may_write(kind: &EffectKind) -> bool {
 
 fn pending_checks(cx: &Context) -> Vec<PendingCheck> {
     let mut pending = Vec::new();
-    if cx.policy().requires.is_empty() {
-        return pending;
-    }
-    let effects = cx.effects();
-    let proven: BTreeSet<usize> = effects.chain(effects.proven).collect();
-    for (position, kind) in effects.kinds().enumerate() {
-        let EffectKind::Run(run) = kind else {
-            continue;
-        };
-        for require in &cx.policy().requires {
-            if pending.len() < MAX_ITEMS && checks::is_check(cx, require, run) {
-                pending.push(PendingCheck {
-                    pattern: require.run.to_string(),
-                    position,
-                    proven: proven.contains(&position),
-                });
-            }
+    for require in &cx.policy().requires {
+        let room = MAX_ITEMS.saturating_sub(pending.len());
+        for start in checks::runs_in_call(cx, require).into_iter().take(room) {
+            pending.push(PendingCheck {
+                pattern: require.check_name(),
+                position: start.position,
+                proven: start.proven,
+                is_partial: start.left_out.is_some(),
+            });
         }
     }
     pending
@@ -169,11 +160,16 @@ fn add_write(cx: &Context, write: &Write, position: usize, writes: &mut Vec<Pend
             copied,
             was_stale: !whole && cx.through_shell() && edits::changed_by_another(cx, path),
             foreseen: foresee(cx, path),
+            is_scratch: false,
         });
     }
 }
 
 fn add_deletion(cx: &Context, target: &Target, position: usize, writes: &mut Vec<PendingWrite>) {
+    for write in writes.iter_mut() {
+        write.is_scratch |=
+            target.paths().contains(&write.path) && cx.workspace().kind(&write.path).is_none();
+    }
     let room = MAX_ITEMS.saturating_sub(writes.len());
     let existing = target
         .paths()

@@ -113,11 +113,14 @@ impl Policy {
             }
         }
         for require in &self.requires {
-            if let Some(changed) = &require.changed {
-                lists.push(GlobSetting {
-                    key: "require.changed".into(),
-                    globs: changed,
-                });
+            let settings = [
+                ("changed", require.changed.as_ref()),
+                ("touch", Some(&require.touch)),
+                ("ignore", Some(&require.ignore)),
+            ];
+            for (name, globs) in settings {
+                let key = format!("require.{name}");
+                lists.extend(globs.map(|globs| GlobSetting { key, globs }));
             }
         }
         lists

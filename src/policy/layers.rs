@@ -144,6 +144,7 @@ fn check_table(file: &PolicyFile, table: &DeTable, rule_ids: &[&str]) -> Result<
         }
     }
     check_programs(file, table)?;
+    check_requires(file, table)?;
     for profile in subtable(table, "profile")
         .into_iter()
         .flat_map(DeTable::values)
@@ -166,6 +167,20 @@ fn check_programs(file: &PolicyFile, table: &DeTable) -> Result<(), Fault> {
         if let Ok(program) = Program::deserialize(ValueDeserializer::from(entry.clone()))
             && let Some(problem) = program.contradiction()
         {
+            return Err(file.fault_at(entry.span().start, problem.into()));
+        }
+    }
+    Ok(())
+}
+
+/// Each `[[require]]` must ask for something.
+fn check_requires(file: &PolicyFile, table: &DeTable) -> Result<(), Fault> {
+    for entry in table.get("require").map(items).unwrap_or_default() {
+        let mut values = ["run", "touch"]
+            .iter()
+            .filter_map(|key| entry.get_ref().get(key));
+        if values.all(|value| items(value).is_empty()) {
+            let problem = "`require`: missing key `run` or `touch`, or its list is empty";
             return Err(file.fault_at(entry.span().start, problem.into()));
         }
     }

@@ -88,6 +88,8 @@ fn anchor_paths(policy: &mut Policy, project: &Path) {
         rule.write.anchor(project);
     }
     for require in &mut policy.requires.0 {
+        require.touch.anchor(project);
+        require.ignore.anchor(project);
         if let Some(changed) = &mut require.changed {
             changed.anchor(project);
         }

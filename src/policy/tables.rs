@@ -8,7 +8,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::arguments::Schema;
 use super::command::CommandPattern;
@@ -90,20 +90,54 @@ fn is_id_character(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '-' | '_' | '.')
 }
 
-/// A check that must have passed since the agent last changed a file.
+/// What a change to a file calls for: a check that has passed since, or a change to another file.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct Require {
     /// "stop", or a command such as "git commit".
     #[serde(default)]
     pub before: Before,
-    /// The check. The agent runs it; toolrail only watches.
-    pub run: CommandPattern,
+    /// The check, or several of which any one will do. The agent runs it; toolrail only watches.
+    #[serde(
+        default,
+        skip_serializing_if = "Vec::is_empty",
+        serialize_with = "one_or_many"
+    )]
+    pub run: List<CommandPattern>,
+    /// Files of which one must have changed too: "tests/", "CHANGELOG.md".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub touch: PathGlobs,
     /// The files whose change calls for it. Absent: any project file. Empty: once, changes or not.
     pub changed: Option<PathGlobs>,
+    /// Files whose change never calls for it: "*.md".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignore: PathGlobs,
     /// How often a stop is refused in one prompt.
     #[serde(default = "default_rounds")]
     pub rounds: usize,
+}
+
+impl Require {
+    /// The name under which the runs of its check are remembered. For one command, it is that command.
+    pub fn check_name(&self) -> String {
+        self.run.written().join(" || ")
+    }
+
+    /// With `changed = []`, it has to be met once in a session.
+    pub fn is_wanted_once(&self) -> bool {
+        self.changed.as_ref().is_some_and(|globs| globs.is_empty())
+    }
+}
+
+/// Readers of `toolrail config --json` expect a single check to be a string.
+fn one_or_many<S: Serializer>(
+    run: &List<CommandPattern>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    match run.as_slice() {
+        [only] => only.serialize(serializer),
+        several => several.serialize(serializer),
+    }
 }
 
 fn default_rounds() -> usize {

@@ -17,7 +17,10 @@ mod value;
 mod written;
 
 pub use disk::Disk;
-pub use programs::roles::{PackageScript, files_given_to_formatter, plain_run, transfers};
+pub use programs::roles::{
+    PackageScript, files_given_to_formatter, makes_pretend, plain_run, transfers,
+};
+pub use programs::testing::{OutputFilters, Runner, Selection, Summary, runner_of};
 pub use programs::toolchain::{PackageManager, ProjectFiles, Toolchain};
 pub use redact::{redact, redact_message, redacted_excerpt};
 pub use tools::effects;

@@ -38,4 +38,6 @@ pub use pending::{
 };
 pub use progress::{AgentProgress, Delegation, OpenCall, SessionProgress};
 pub use record::{Entry, Record, Scope};
-pub use records::{Allowance, Check, CheckRun, Child, HostActivity, Pause, Seen, Wrote};
+pub use records::{
+    Allowance, Check, CheckRun, Child, HostActivity, Pause, Seen, TestEnding, TestRun, Wrote,
+};

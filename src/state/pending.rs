@@ -65,6 +65,9 @@ pub struct PendingWrite {
     pub was_stale: bool,
     /// How an edit tool should change the file. It is worked out only where no post hook is wired.
     pub foreseen: Option<ContentChange>,
+    /// The file is new, and the same call goes on to delete it.
+    #[serde(default)]
+    pub is_scratch: bool,
 }
 
 /// A file's hash before a call, and as the call should leave it.
@@ -90,6 +93,9 @@ pub struct PendingCheck {
     pub position: usize,
     /// The call can succeed only if the check does, unlike `pytest || true`.
     pub proven: bool,
+    /// It does less than the policy asks for, unlike a run of the whole suite.
+    #[serde(default)]
+    pub is_partial: bool,
 }
 
 #[cfg(test)]
@@ -115,7 +121,8 @@ mod tests {
             [PendingCheck {
                 pattern: "pytest".into(),
                 position: 3,
-                proven: true
+                proven: true,
+                is_partial: false
             }]
         );
     }

@@ -1,5 +1,7 @@
 //! Records that the engine or the user's commands write. A rule's own records live with the rule.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::record::{Record, Scope};
@@ -85,10 +87,51 @@ pub enum CheckRun {
     Hidden,
     /// The host did not say, or it ran in the background.
     Unknown,
+    /// A filter, a path or an option such as `--help` kept it from doing all of its work.
+    Partial,
 }
 
 impl Record for Check {
     const KIND: &'static str = "check";
+    const SCOPE: Scope = Scope::Session;
+}
+
+/// The latest run of one selection of tests. Its key is a hash of that selection.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TestRun {
+    /// In a form that is safe to show, as `failures` are.
+    pub command: String,
+    /// `None` for a runner such as `make`, which may run the tests of any language.
+    pub language: Option<String>,
+    /// Nothing in the command left tests out.
+    pub is_whole: bool,
+    /// The files and folders that the command names.
+    pub files: Vec<PathBuf>,
+    pub ending: TestEnding,
+    /// How many tests passed, if the output said.
+    pub passed_tests: Option<usize>,
+    /// The last lines of the output that report a failure, the last first.
+    pub failures: Vec<String>,
+    pub at: Time,
+    /// The number of the user's prompt.
+    pub turn: u64,
+    /// When these tests last passed, in this run or an earlier one.
+    pub passed_at: Option<Time>,
+}
+
+/// How a run of tests ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TestEnding {
+    Passed,
+    Failed,
+    #[default]
+    Unknown,
+}
+
+impl Record for TestRun {
+    const KIND: &'static str = "tests";
     const SCOPE: Scope = Scope::Session;
 }
 

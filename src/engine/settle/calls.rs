@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::settlement::{Changes, FinishedCall, Settlement};
 use super::{checks, reads, writes};
-use crate::analysis::Context;
+use crate::analysis::{Context, test_runs};
 use crate::engine::inputs::Engine;
 use crate::engine::predict;
 use crate::engine::session_state::SessionState;
@@ -29,15 +29,18 @@ pub fn with_result(
     if outcome.status == Status::Blocked {
         return Changes::default();
     }
-    settle(&FinishedCall {
+    let mut changes = settle(&FinishedCall {
         workspace: cx.workspace(),
         memory,
         compactions: cx.session().agent.compactions,
         now: cx.now(),
         open: &as_it_ran(cx, open),
         outcome: Some(outcome),
+        result: Some(cx),
         is_cut,
-    })
+    });
+    changes.entries.extend(test_runs::to_remember(cx));
+    changes
 }
 
 /// Settles the open calls as if they had succeeded. The write lock must be held.
@@ -57,6 +60,7 @@ pub fn assume_success(engine: &Engine, session: &mut SessionState) {
             now: engine.now,
             open,
             outcome: None,
+            result: None,
             is_cut: false,
         });
         memory

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::analysis::Context;
 use crate::engine::session_state::SessionState;
 use crate::model::{Outcome, Status};
 use crate::state::{Entry, Memory, OpenCall, PendingEffects, Record, Seen, Window};
@@ -40,6 +41,8 @@ pub struct FinishedCall<'a> {
     pub open: &'a OpenCall,
     /// `None` if success is assumed.
     pub outcome: Option<&'a Outcome>,
+    /// The event that brought the outcome.
+    pub result: Option<&'a Context<'a>>,
     /// We have cut the output, so the model sees less of it than `outcome` holds.
     pub is_cut: bool,
 }

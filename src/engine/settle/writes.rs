@@ -48,7 +48,8 @@ fn settle_write(call: &FinishedCall, write: &PendingWrite, settlement: &mut Sett
     let written_at = modified.filter(|&time| time + CLOCK_TICK >= call.open.at);
     // A copy may keep its source's time, so only another file's old time shows that nothing happened.
     let is_untouched = modified.is_some() && written_at.is_none() && !write.copied;
-    if call.status() == Status::Failed && is_untouched {
+    let has_left_nothing = write.is_scratch && modified.is_none();
+    if has_left_nothing || (call.status() == Status::Failed && is_untouched) {
         return;
     }
     if let Some(hash) = overwritten_since(call, write, content.as_ref()) {

@@ -10,4 +10,4 @@ mod records;
 
 pub use after::{assume_finished, observe};
 pub use before::{Begun, Requests, begin, cancel};
-pub use records::records_of;
+pub use records::{records_of, records_of_undo};

@@ -1,6 +1,6 @@
 //! What `require` and `stale-edit` remember of the changes that no effect foretold.
 
-use crate::changes::{self, Change, Report, Version};
+use crate::changes::{self, Actor, Change, Report, Version};
 use crate::engine::inputs::Engine;
 use crate::state::{Entry, Memory, Seen, Wrote};
 use crate::util::{LayoutHash, Time};
@@ -17,7 +17,7 @@ pub fn records_of(engine: &Engine, memory: &Memory, reports: &[Report]) -> Vec<E
             .snapshot
             .changes
             .iter()
-            .filter(|it| it.uncertain && it.changes_file());
+            .filter(|it| is_unnamed(it) && it.changes_file());
         for change in changes.take(MAX_REMEMBERED) {
             entries.extend(wrote(engine, change, report.snapshot.at));
             if report.agent == memory.agent {
@@ -26,6 +26,29 @@ pub fn records_of(engine: &Engine, memory: &Memory, reports: &[Report]) -> Vec<E
         }
     }
     entries
+}
+
+/// `rm -r` names a folder, and not the files that go with it.
+fn is_unnamed(change: &Change) -> bool {
+    change.uncertain || change.after == Some(Version::Absent)
+}
+
+/// The records to store for what `toolrail undo` has changed since a call that ran it began. An undo
+/// brings the checkpoint up to date by itself, so no report has its changes.
+pub fn records_of_undo(engine: &Engine, call_began: Time) -> Vec<Entry> {
+    let Some(store) = engine.mode.store() else {
+        return Vec::new();
+    };
+    let newest_first = store.snapshots(engine.workspace).rev();
+    let undos = newest_first
+        .take_while(|snapshot| snapshot.at >= call_began)
+        .filter(|snapshot| matches!(snapshot.actor, Actor::Undo { .. }));
+    let changes = undos.flat_map(|snapshot| snapshot.changes);
+    changes
+        .filter(Change::changes_file)
+        .take(MAX_REMEMBERED)
+        .filter_map(|change| wrote(engine, &change, call_began))
+        .collect()
 }
 
 /// A pull is not the agent's change, and tests write to their database whenever they run.

@@ -41,6 +41,7 @@ mod row;
 mod script_text;
 pub mod search_filters;
 mod system;
+pub mod testing;
 #[cfg(test)]
 mod tests;
 pub mod toolchain;

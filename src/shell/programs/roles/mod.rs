@@ -14,7 +14,7 @@ pub mod transfers;
 mod version_control;
 
 pub use endless::PackageScript;
-pub use projects::files_given_to_formatter;
+pub use projects::{files_given_to_formatter, makes_pretend};
 
 use self::table::RoleTable;
 use crate::model::Run;

@@ -2,7 +2,8 @@
 
 use super::table::RoleTable;
 use crate::model::{Nature, Role, Run};
-use crate::shell::pattern::{ANY_PROGRAM, Pattern, is_preview};
+use crate::shell::pattern::{ANY_PROGRAM, Pattern, is_preview, is_preview_option};
+use crate::shell::programs::testing::runner_of;
 
 pub const NODE_PACKAGE_MANAGERS: &[&str] = &["npm", "pnpm", "yarn", "bun"];
 
@@ -30,12 +31,15 @@ pub const TABLES: &[RoleTable] = &[
         Pattern::of(&["cargo", "uv", "poetry", "bundle"]).operands(&[&["add", "remove"], &["*"]])
             .example("cargo add serde"),
     ]),
+    RoleTable::new(Role::Test, &[
+        Pattern::of(ANY_PROGRAM).when(starts_test_runner).example("cargo test"),
+    ]),
     RoleTable::new(Role::RunsSeveralTasks, &[
         Pattern::of(&["make", "just", "gradle", "gradlew", "mvn", "mvnw"]).example("make lint test"),
     ]),
     RoleTable::new(Role::OnlyPretends, &[
         Pattern::of(ANY_PROGRAM).when(only_describes).example("pytest --collect-only"),
-        Pattern::of(&["make", "just"]).with(&["-n"]).example("make -n test"),
+        Pattern::of(TASK_RUNNERS).with(&["-n"]).example("make -n test"),
     ]),
     RoleTable::new(Role::ChangesDatabase, &[
         Pattern::of(&["createdb", "dropdb", "createuser", "dropuser", "pg_restore", "mysqlimport"])
@@ -46,8 +50,25 @@ pub const TABLES: &[RoleTable] = &[
     ]),
 ];
 
+const TASK_RUNNERS: &[&str] = &["make", "just"];
+const DESCRIBING_OPTIONS: &[&str] = &["--version", "--collect-only", "--no-run", "--list"];
+
+fn starts_test_runner(run: &Run) -> bool {
+    !matches!(run.nature, Nature::Builtin | Nature::Transparent) && runner_of(run).is_some()
+}
+
 fn only_describes(run: &Run) -> bool {
-    is_preview(run, &["--version", "--collect-only", "--no-run", "--list"])
+    is_preview(run, DESCRIBING_OPTIONS)
+}
+
+/// Whether `option`, one of the run's arguments, makes a check succeed without doing its work.
+pub fn makes_pretend(run: &Run, option: &str) -> bool {
+    match option {
+        "-n" => TASK_RUNNERS.contains(&run.program.as_str()),
+        // Before a value, it names a host.
+        "-h" => run.args.last().is_some_and(|word| word.text == option),
+        _ => is_preview_option(option, DESCRIBING_OPTIONS),
+    }
 }
 
 /// The formatters whose arguments name the files that they rewrite.
