@@ -15,6 +15,7 @@ mod hook;
 mod init;
 mod install;
 mod journal;
+mod lasting;
 mod log;
 mod output;
 mod pause;
@@ -45,6 +46,7 @@ use crate::model::Hook;
 const EXAMPLES: &str = "\
 Examples:
   toolrail install                    Wire the hooks into this project
+  toolrail install --user             Wire them into every project of yours
   toolrail check 'git reset --hard'   See what a command would do, and the verdict
   toolrail replay --history           See what it would have done in past sessions
   toolrail log --refused              List what was refused

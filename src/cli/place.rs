@@ -73,6 +73,11 @@ impl Place {
         worktrees::unguarded(host, &main, project.linked_work_trees())
     }
 
+    /// Whether the subcommand was run in the home directory, outside any project.
+    pub fn is_home(&self) -> bool {
+        self.home.as_ref() == Some(&self.project)
+    }
+
     /// The path as the user would type it in the project.
     pub fn show(&self, path: &Path) -> String {
         paths::shorten(path, &self.project, self.home.as_deref())

@@ -128,6 +128,7 @@ impl Setup {
             state,
             guarded: &self.guarded,
             notices: None,
+            delivery: None,
             skip: false,
             on_refusal: None,
             now,

@@ -1,7 +1,8 @@
 //! `toolrail uninstall`: take our hooks out of the hosts' settings, and nothing else.
 //!
 //! As in `install`, every file is planned before any is written. A file in the home directory
-//! serves other projects too, so it is changed only if `install` writes it and `--host` names it.
+//! serves other projects too, so it is changed only with `--user`, or if `--host` names a host that
+//! has no other file.
 
 use std::process::ExitCode;
 
@@ -16,10 +17,15 @@ use crate::hosts::{Host, wiring};
 use crate::workspace::trust;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  toolrail uninstall\n  toolrail uninstall --host hermes")]
+#[command(
+    after_help = "Examples:\n  toolrail uninstall\n  toolrail uninstall --user\n  toolrail uninstall --host hermes"
+)]
 pub struct Args {
     #[command(flatten)]
     hosts: HostArgs,
+    /// Remove the hooks that guard every project of yours, and leave those of projects
+    #[arg(long)]
+    user: bool,
     /// Say which files would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -41,7 +47,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     for &host in &hosts {
         removals.extend(plan(host, &place, args)?);
     }
-    if removals.is_empty() {
+    if removals.is_empty() && args.user {
+        output::line("No toolrail hooks to remove in your home directory.")?;
+    } else if removals.is_empty() {
         let project = place.project.display();
         output::line(format_args!("No toolrail hooks to remove in {project}."))?;
     }
@@ -56,7 +64,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         };
         output::line(format_args!("{host_title}: {verb} toolrail from {file}"))?;
     }
-    personal_files::release(&setup.workspace, &hosts, mode)?;
+    if !args.user {
+        personal_files::release(&setup.workspace, &hosts, mode)?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 
@@ -64,7 +74,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 fn plan(host: &dyn Host, place: &Place, args: &Args) -> Result<Vec<Removal>> {
     let wiring = host.wiring();
     let site = place.site();
-    let may_edit_home = wiring.is_per_user() && args.hosts.are_named();
+    let may_edit_home = args.user || (wiring.is_per_user() && args.hosts.are_named());
 
     let mut removals = Vec::new();
     for file in wiring.files() {
@@ -75,9 +85,16 @@ fn plan(host: &dyn Host, place: &Place, args: &Args) -> Result<Vec<Removal>> {
             eprintln!("hint: {link}");
             continue;
         }
-        if wiring::is_per_user(file) && !may_edit_home {
-            if site.has_entries(wiring, file) {
-                hint_still_wired(host, &place.show(&path));
+        let is_in_home = wiring::is_per_user(file);
+        let may_edit = if is_in_home {
+            may_edit_home
+        } else {
+            !args.user
+        };
+        if !may_edit {
+            // In the home directory, a project's file and the user's are one and the same.
+            if site.has_entries(wiring, file) && !place.is_home() {
+                hint_still_wired(host, is_in_home, &place.show(&path));
             }
             continue;
         }
@@ -92,11 +109,13 @@ fn plan(host: &dyn Host, place: &Place, args: &Args) -> Result<Vec<Removal>> {
     Ok(removals)
 }
 
-fn hint_still_wired(host: &dyn Host, file: &str) {
-    let remedy = if host.wiring().is_per_user() {
-        format!("use --host {}", host.name())
+fn hint_still_wired(host: &dyn Host, is_in_home: bool, file: &str) {
+    let (scope, remedy) = if !is_in_home {
+        ("this project", "leave out --user".to_owned())
+    } else if host.wiring().is_per_user() {
+        ("all projects", format!("use --host {}", host.name()))
     } else {
-        "edit it".to_owned()
+        ("all projects", "use --user".to_owned())
     };
-    eprintln!("hint: {file} still runs toolrail in all projects; to stop that, {remedy}");
+    eprintln!("hint: {file} still runs toolrail in {scope}; to stop that, {remedy}");
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use crate::analysis::{Guarded, Surroundings};
 use crate::changes::Store;
-use crate::model::{Effects, Verdict};
+use crate::model::{Effects, HookSource, Verdict};
 use crate::policy::{Policy, PolicyError};
 use crate::state::State;
 use crate::util::Time;
@@ -21,6 +21,8 @@ pub struct Engine<'a> {
     pub guarded: &'a Guarded,
     /// Finds what the user should hear once in a session. It is called for few events.
     pub notices: Option<&'a dyn Fn() -> Vec<String>>,
+    /// How the event reached us, if a host's hook brought it.
+    pub delivery: Option<Delivery<'a>>,
     /// `TOOLRAIL_SKIP` is set.
     pub skip: bool,
     /// Hears the verdict so far whenever a rule refuses a call, in case the rest never ends.
@@ -28,6 +30,13 @@ pub struct Engine<'a> {
     pub now: Time,
     /// When the hook began, for the log.
     pub began: Instant,
+}
+
+/// A payload as one hook received it.
+#[derive(Clone, Copy)]
+pub struct Delivery<'a> {
+    pub source: HookSource,
+    pub payload: &'a str,
 }
 
 /// Whether a verdict has consequences.

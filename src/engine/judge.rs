@@ -7,7 +7,7 @@ use super::conclude::{self, Updates};
 use super::findings::Findings;
 use super::inputs::{Engine, Mode};
 use super::session_state::SessionState;
-use super::{acts, answer, gather, notices, predict, prompts, settle, watching};
+use super::{acts, answer, claims, gather, notices, predict, prompts, settle, watching};
 use crate::analysis::{Case, Context};
 use crate::model::{
     Action, Call, Decision, Effects, Event, EventKind, Lift, Outcome, Role, Status, Verdict,
@@ -38,10 +38,21 @@ impl Engine<'_> {
     pub fn judge(&self, event: &Event) -> Judgement {
         self.workspace.adopt_roots(self.policy());
         self.workspace.adopt_folders_of(event.host);
+        if matches!(event.kind, EventKind::Unknown) {
+            return Judgement::default();
+        }
+        let mut session = SessionState::load(self, event);
+        if let Some(delivery) = self.delivery
+            && !session.hears_only_from(delivery.source)
+        {
+            if !claims::claim(self, event, delivery) {
+                return Judgement::default();
+            }
+            session = SessionState::load(self, event);
+        }
         match &event.kind {
-            EventKind::Unknown => Judgement::default(),
-            EventKind::BatchEnd(calls) => self.judge_batch(event, calls),
-            _ => self.judge_event(event, SessionState::load(self, event)),
+            EventKind::BatchEnd(calls) => self.judge_batch(event, calls, session),
+            _ => self.judge_event(event, session),
         }
     }
 
@@ -92,8 +103,12 @@ impl Engine<'_> {
 
     /// The end of a batch is our only word of the calls that the host itself rejected. Each of
     /// those is judged as a result of its own.
-    fn judge_batch(&self, event: &Event, calls: &[(Call, Outcome)]) -> Judgement {
-        let mut session = SessionState::load(self, event);
+    fn judge_batch<'s>(
+        &'s self,
+        event: &Event,
+        calls: &[(Call, Outcome)],
+        mut session: SessionState<'s>,
+    ) -> Judgement {
         let rejected: Vec<_> = calls
             .iter()
             .filter(|(call, outcome)| {
@@ -106,7 +121,8 @@ impl Engine<'_> {
                 kind: EventKind::After(call.clone(), outcome.clone()),
                 ..event.clone()
             };
-            messages.extend(self.judge(&result).verdict.messages);
+            let judgement = self.judge_event(&result, SessionState::load(self, &result));
+            messages.extend(judgement.verdict.messages);
         }
         if !rejected.is_empty() {
             session = SessionState::load(self, event);

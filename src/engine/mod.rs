@@ -6,6 +6,7 @@
 
 mod acts;
 mod answer;
+mod claims;
 mod conclude;
 mod echo;
 mod escalation;
@@ -22,5 +23,5 @@ mod session_state;
 mod settle;
 mod watching;
 
-pub use inputs::{Engine, Mode, ParsedCall};
+pub use inputs::{Delivery, Engine, Mode, ParsedCall};
 pub use judge::Judgement;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::inputs::Engine;
 use crate::analysis::{self, Case, Context};
 use crate::changes::Caller;
-use crate::model::{Action, Call, Event, EventKind, Session, Start, Status};
+use crate::model::{Action, Call, Event, EventKind, HookSource, Session, Start, Status};
 use crate::state::{
     AgentProgress, CallRecord, Child, Entry, HostActivity, Memory, OpenCall, Revision,
     SessionProgress, State,
@@ -304,6 +304,11 @@ impl SessionState<'_> {
         // A payload typed by hand may use one id for every call.
         let same_content = same_id.clone().find(|open| open.content == case.content);
         same_content.or_else(|| same_id.next())
+    }
+
+    /// Whether the host's recent events have all come through the hooks of `source`.
+    pub fn hears_only_from(&self, source: HookSource) -> bool {
+        self.host.only_source == Some(source)
     }
 
     /// Whether we have heard of a call with this id.

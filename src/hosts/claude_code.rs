@@ -65,7 +65,8 @@ const EVENTS: Events = &[
 ];
 
 static WIRING: Wiring = Wiring {
-    other_files: &[".claude/settings.json", "~/.claude/settings.json"],
+    team_file: Some(".claude/settings.json"),
+    user_file: Some("~/.claude/settings.json"),
     relocations: &[Relocation {
         variable: "CLAUDE_CONFIG_DIR",
         folder: "~/.claude",
@@ -164,15 +165,7 @@ impl Host for ClaudeCode {
     }
 
     fn obstacles(&self, site: &Site, _file: &Path, _entries: &[Entry]) -> Vec<String> {
-        // The files are in order of precedence, so the first that has the setting decides.
-        for file in WIRING.files() {
-            match site.parse(&WIRING, file)["disableAllHooks"].as_bool() {
-                Some(true) => return vec![format!("disableAllHooks is true in {file}; remove it")],
-                Some(false) => break,
-                None => {}
-            }
-        }
-        Vec::new()
+        Vec::from_iter(site.all_hooks_disabled(&WIRING, WIRING.files()))
     }
 }
 

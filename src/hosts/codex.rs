@@ -49,13 +49,14 @@ const EVENTS: Events = &[
 ];
 
 static WIRING: Wiring = Wiring {
-    other_files: &["~/.codex/hooks.json"],
+    user_file: Some("~/.codex/hooks.json"),
     relocations: &[Relocation {
         variable: "CODEX_HOME",
         folder: "~/.codex",
     }],
     program: Some("codex"),
     last_step: Some("Start Codex, trust this project, and approve the hooks with /hooks."),
+    last_user_step: Some("Start Codex, and approve the hooks with /hooks."),
     ..Wiring::new(
         "Codex CLI",
         ".codex/hooks.json",
@@ -139,7 +140,7 @@ impl Host for Codex {
     fn obstacles(&self, site: &Site, file: &Path, entries: &[Entry]) -> Vec<String> {
         let config = user_config(site);
         let mut obstacles = Vec::new();
-        if file.starts_with(site.project) && !is_trusted(&config, site.project) {
+        if !site.is_user_file(&WIRING, file) && !is_trusted(&config, site.project) {
             obstacles.push("the project is not trusted; start Codex here and trust it".into());
         }
         if !entries

@@ -56,7 +56,7 @@ const GROUPS: Groups = Groups {
 };
 
 static WIRING: Wiring = Wiring {
-    other_files: &["~/.gemini/settings.json"],
+    user_file: Some("~/.gemini/settings.json"),
     relocations: &[
         Relocation {
             variable: "GEMINI_CLI_TRUSTED_FOLDERS_PATH",
@@ -171,7 +171,7 @@ impl Host for Gemini {
             obstacles.push("hooksConfig.enabled is false in Gemini's settings; remove it".into());
         }
         let checks_trust = user["security"]["folderTrust"]["enabled"] != false;
-        if checks_trust && file.starts_with(site.project) && !is_trusted(site) {
+        if checks_trust && !site.is_user_file(&WIRING, file) && !is_trusted(site) {
             obstacles.push("the folder is not trusted; start Gemini CLI here and trust it".into());
         }
         obstacles

@@ -37,6 +37,6 @@ pub use protocol::answer::deny_unread;
 pub use protocol::payload::prompt;
 pub use protocol::results::outcome;
 pub use protocol::{Answer, Object, file_path};
-pub use registry::{ALL, DEFAULT, by_name, settings_files};
+pub use registry::{ALL, DEFAULT, by_name, failure_exit_code, settings_files};
 pub use settings::entries;
 pub use site::{Site, find_on_path};

@@ -35,7 +35,7 @@ static CAPABILITIES: Capabilities = Capabilities {
 const PLUGIN: Format = Format::Adapter(include_str!("adapters/opencode.js"));
 
 static WIRING: Wiring = Wiring {
-    other_files: &["~/.config/opencode/plugins/toolrail.js"],
+    user_file: Some("~/.config/opencode/plugins/toolrail.js"),
     relocations: &[
         Relocation {
             variable: "XDG_CONFIG_HOME",

@@ -13,6 +13,7 @@ use super::protocol::{
     Answer, Arguments, Env, Object, Payload, SECONDS, TimeoutArgument, ToolDecoder, Tools, answer,
     results,
 };
+use super::settings::Entry;
 use super::site::Site;
 use super::wiring::{Events, Format, Groups, Relocation, Wiring};
 use crate::model::{
@@ -50,7 +51,7 @@ const GROUPS: Groups = Groups {
 };
 
 static WIRING: Wiring = Wiring {
-    other_files: &["~/.openhands/hooks.json"],
+    user_file: Some("~/.openhands/hooks.json"),
     relocations: &[Relocation {
         variable: "OH_PERSISTENCE_DIR",
         folder: "~/.openhands",
@@ -60,6 +61,10 @@ static WIRING: Wiring = Wiring {
     last_step: Some(
         "In an SDK application, pass hook_config=HookConfig.load(working_dir=...) to Conversation. \
          This file takes the place of ~/.openhands/hooks.json here.",
+    ),
+    last_user_step: Some(
+        "In an SDK application, pass hook_config=HookConfig.load(working_dir=...) to Conversation. \
+         A project with its own .openhands/hooks.json needs `toolrail install` too.",
     ),
     ..Wiring::new(
         "OpenHands SDK",
@@ -121,6 +126,17 @@ impl Host for OpenHands {
             cwd: dir,
             ..payload.event(&CAPABILITIES, kind)
         }
+    }
+
+    fn obstacles(&self, site: &Site, _file: &Path, _entries: &[Entry]) -> Vec<String> {
+        // The two files are not merged: the user's is read only if the project has none.
+        if site.read(&WIRING, WIRING.file).is_empty() || site.has_entries(&WIRING, WIRING.file) {
+            return Vec::new();
+        }
+        vec![format!(
+            "{} hides the hooks in your home directory; run `toolrail install --host openhands`",
+            WIRING.file
+        )]
     }
 
     fn encode(&self, _payload: &Payload, event: &Event, verdict: &Verdict) -> Answer {

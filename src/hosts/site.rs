@@ -16,6 +16,9 @@ use crate::util::{paths, text};
 /// The files in which a project would name a host that is a Python library.
 const PYTHON_MANIFESTS: &[&str] = &["pyproject.toml", "requirements.txt", "setup.py"];
 
+/// A top folder that many tools share, so that it is no sign of any one host.
+const SHARED_FOLDER: &str = ".github/";
+
 /// A project, and the home directory of the user who works in it.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
@@ -101,6 +104,27 @@ impl Site<'_> {
         !settings::entries(&self.read(wiring, file)).is_empty()
     }
 
+    /// Whether `path` is the file that `install --user` writes.
+    pub fn is_user_file(&self, wiring: &Wiring, path: &Path) -> bool {
+        let user_file = wiring.user_file.and_then(|file| self.locate(wiring, file));
+        user_file.is_some_and(|file| file == path)
+    }
+
+    /// The obstacle, if `disableAllHooks` is true in the first of `files` that sets it.
+    pub fn all_hooks_disabled(
+        &self,
+        wiring: &Wiring,
+        files: impl Iterator<Item = &'static str>,
+    ) -> Option<String> {
+        for file in files {
+            if let Some(is_disabled) = self.parse(wiring, file)[settings::DISABLE_ALL].as_bool() {
+                return is_disabled
+                    .then(|| format!("disableAllHooks is true in {file}; remove it"));
+            }
+        }
+        None
+    }
+
     /// Whether the host has left a folder here or at home, is installed, or is a dependency.
     pub fn uses(&self, wiring: &Wiring) -> bool {
         wiring.files().any(|file| self.has_folder_for(wiring, file))
@@ -110,7 +134,7 @@ impl Site<'_> {
 
     /// Whether the host's folder for `file` exists: its parent at home, its top folder in a project.
     fn has_folder_for(&self, wiring: &Wiring, file: &str) -> bool {
-        let folder = if is_per_user(file) {
+        let folder = if is_per_user(file) || file.starts_with(SHARED_FOLDER) {
             file.rsplit_once('/')
         } else {
             file.split_once('/')

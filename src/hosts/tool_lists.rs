@@ -217,6 +217,22 @@ fn strands() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn copilot() {
+    assert_tools("copilot", &[
+        ("Shell", &["bash"]),
+        ("Read", &["view"]),
+        ("Edit", &["apply_patch", "create", "edit"]),
+        ("Search", &["glob", "grep", "rg"]),
+        ("Fetch", &["web_fetch"]),
+        ("Delegate", &["task"]),
+        ("Wait", &["list_agents", "list_bash", "read_agent", "read_bash"]),
+        ("Inert", &["fetch_copilot_cli_documentation", "skill"]),
+        ("Other", &["session_store_sql", "sql", "stop_bash", "write_agent"]),
+    ]);
+}
+
+#[test]
 fn what_some_tools_do_depends_on_an_argument() {
     let forced = json!({"action": "remove", "discard_changes": true});
     assert_eq!(

@@ -16,6 +16,10 @@ pub struct Wiring {
     pub title: &'static str,
     /// The file that `install` writes.
     pub file: &'static str,
+    /// The file that `install --shared` writes, if that is another one.
+    pub team_file: Option<&'static str>,
+    /// The file that `install --user` writes, if the host has one beside the project's.
+    pub user_file: Option<&'static str>,
     /// Other files in which the host would find our entries.
     pub other_files: &'static [&'static str],
     pub format: Format,
@@ -28,6 +32,8 @@ pub struct Wiring {
     pub package: Option<&'static str>,
     /// What is left for the user to do after `install`.
     pub last_step: Option<&'static str>,
+    /// What is left for the user to do after installing into `user_file`.
+    pub last_user_step: Option<&'static str>,
 }
 
 /// When `variable` is set, its value takes the place of `folder`, which starts with `~`.
@@ -49,6 +55,8 @@ pub enum Format {
         loader: &'static str,
         plugin: &'static str,
     },
+    /// JSON that states the version of its format, and has a plain list of hooks under each event.
+    Versioned(Events),
     /// YAML with a list of commands under each event. No shell runs them.
     Commands(Events),
     /// Source code that we write whole.
@@ -87,12 +95,15 @@ impl Wiring {
         Wiring {
             title,
             file,
+            team_file: None,
+            user_file: None,
             other_files: &[],
             format,
             relocations: &[],
             program: None,
             package: None,
             last_step: None,
+            last_user_step: None,
         }
     }
 
@@ -103,14 +114,20 @@ impl Wiring {
             _ => None,
         };
         iter::once(self.file)
+            .chain(self.team_file)
+            .chain(self.user_file)
             .chain(self.other_files.iter().copied())
             .chain(loader)
     }
 
     /// The file that `install --shared` writes. Most hosts have only one file in the project.
     pub fn shared_file(&self) -> &'static str {
-        let mut others = self.other_files.iter().copied();
-        others.find(|file| !is_per_user(file)).unwrap_or(self.file)
+        self.team_file.unwrap_or(self.file)
+    }
+
+    /// Whether the host has hooks that apply in every project of the user's.
+    pub fn has_user_hooks(&self) -> bool {
+        self.user_file.is_some() || self.is_per_user()
     }
 
     /// Whether the host has no project file, so that its hooks apply wherever the user runs it.

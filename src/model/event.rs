@@ -5,6 +5,8 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::call::Call;
 use super::capabilities::Capabilities;
 use super::outcome::Outcome;
@@ -28,6 +30,36 @@ impl Hook {
             Hook::Stop => "stop",
             Hook::Session => "session",
         }
+    }
+}
+
+/// The installation whose hook delivered a payload. A host runs those of every installation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum HookSource {
+    /// The host's settings in the project, or the only settings that the host has.
+    #[default]
+    Project,
+    /// The settings that `install --user` writes.
+    User,
+    Plugin,
+    /// The settings of another host, as when Copilot runs Claude Code's hooks.
+    Borrowed,
+}
+
+impl HookSource {
+    /// The sources that a hook's command line names, as in `--via user`.
+    pub const NAMED: [(&str, HookSource); 2] =
+        [("user", HookSource::User), ("plugin", HookSource::Plugin)];
+
+    pub fn by_name(name: &str) -> Option<HookSource> {
+        let (_, source) = Self::NAMED.into_iter().find(|(known, _)| *known == name)?;
+        Some(source)
+    }
+
+    pub fn name(self) -> Option<&'static str> {
+        let (name, _) = Self::NAMED.into_iter().find(|(_, known)| *known == self)?;
+        Some(name)
     }
 }
 

@@ -35,7 +35,7 @@ pub use conventions::Conventions;
 pub use declaration::{Declaration, DeclaredPath, DeclaredPrograms, NoDeclarations, ProgramKind};
 pub use dialect::Dialect;
 pub use effect::{Effect, EffectKind, Effects, Hazard, Lines, Read, View, Write, WriteKind};
-pub use event::{Agent, Event, EventKind, Hook, Session, Start};
+pub use event::{Agent, Event, EventKind, Hook, HookSource, Session, Start};
 pub use file_kind::FileKind;
 pub use filter::{Entries, Filter};
 pub use find::{Comparison, Find, FindRoot, FindTest};

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::record::{Record, Scope};
+use crate::model::HookSource;
 use crate::util::{LayoutHash, Time};
 
 /// What an agent has seen of a file, by its real path.
@@ -143,6 +144,8 @@ pub struct HostActivity {
     pub last_call: Time,
     /// A result has come at least once, so a post hook is wired.
     pub reports_results: bool,
+    /// The installation through which all of its recent events came, if there is just one.
+    pub only_source: Option<HookSource>,
 }
 
 impl Record for HostActivity {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::lab::{Lab, Ran, feed};
 
-pub const HOSTS: [&str; 8] = [
+pub const HOSTS: [&str; 9] = [
     "claude-code",
     "openhands",
     "codex",
@@ -15,6 +15,7 @@ pub const HOSTS: [&str; 8] = [
     "hermes",
     "deepseek",
     "strands",
+    "copilot",
 ];
 const SESSION: &str = "session-00000000-0000-0000-0000-000000000000";
 
@@ -55,6 +56,8 @@ pub struct Agent<'a> {
     prompts: u32,
     /// Through how many hooks each payload arrives.
     pub hooks: usize,
+    /// The `--via` of each of those hooks. One that has none belongs to the project.
+    pub via: &'static [&'static str],
     pub keeps_transcript: bool,
 }
 
@@ -66,6 +69,7 @@ impl<'a> Agent<'a> {
             calls: 0,
             prompts: 0,
             hooks: 1,
+            via: &[],
             keeps_transcript: true,
         };
         agent.play(&Step::Prompt("Get to work."));
@@ -92,7 +96,10 @@ impl<'a> Agent<'a> {
             Step::Stop => {
                 let heard = self.send("stop", ["Stop", "AfterAgent", "pre_verify"], json!({}));
                 if !heard.denial.is_empty()
-                    && matches!(self.host, "gemini" | "deepseek" | "opencode" | "strands")
+                    && matches!(
+                        self.host,
+                        "gemini" | "deepseek" | "opencode" | "strands" | "copilot"
+                    )
                 {
                     self.prompt(&heard.denial);
                 }
@@ -112,7 +119,7 @@ impl<'a> Agent<'a> {
 
     fn shell(&self, command: &str) -> (&'static str, Value) {
         let tool = match self.host {
-            "claude-code" | "codex" => "Bash",
+            "claude-code" | "codex" | "copilot" => "Bash",
             "openhands" | "hermes" => "terminal",
             "gemini" => "run_shell_command",
             "strands" => "shell",
@@ -142,6 +149,10 @@ impl<'a> Agent<'a> {
             "opencode" => (
                 ["read", "edit", "write"],
                 ["filePath", "oldString", "newString", "content"],
+            ),
+            "copilot" => (
+                ["Read", "Edit", "Write"],
+                ["path", "old_str", "new_str", "file_text"],
             ),
             "strands" => (
                 ["read", "edit", "write"],
@@ -263,6 +274,15 @@ impl<'a> Agent<'a> {
                 let result = json!({"output": text, "exit_code": exit_code}).to_string();
                 return json!({"extra": {"status": "ok", "result": result}});
             }
+            ("copilot", _) => {
+                if let Some(code) = exit_code {
+                    text += &format!(
+                        "\n<shellId: {} completed with exit code {code}>",
+                        self.calls
+                    );
+                }
+                return json!({"tool_result": {"result_type": "success", "text_result_for_llm": text}});
+            }
             ("deepseek", Some(1..)) => format!("{text}\n[exit code: {code}]").into(),
             ("strands", Some(_)) => {
                 json!({"text": json!({"output": text, "exit_code": code}).to_string()})
@@ -306,6 +326,7 @@ impl<'a> Agent<'a> {
                 ) = (call.into(), turn.into());
                 json!({"hook_event_name": names[2]})
             }
+            "copilot" => json!({"timestamp": format!("{subcommand} {call}")}),
             "deepseek" => json!({"transcript_path": "", "tool_use_id": call}),
             host => json!({"host": host, "tool_use_id": call}),
         };
@@ -317,11 +338,13 @@ impl<'a> Agent<'a> {
                 .unwrap()
                 .extend(fields.as_object().unwrap().clone());
         }
-        let answers = (0..self.hooks).map(|_| {
-            self.read(&feed(
-                self.lab.toolrail().arg(subcommand),
-                payload.to_string().as_bytes(),
-            ))
+        let answers = (0..self.hooks).map(|index| {
+            let mut hook = self.lab.toolrail();
+            hook.arg(subcommand);
+            if let Some(source) = self.via.get(index) {
+                hook.args(["--via", source]);
+            }
+            self.read(&feed(&mut hook, payload.to_string().as_bytes()))
         });
         answers
             .reduce(|first, second| {
@@ -344,7 +367,10 @@ impl<'a> Agent<'a> {
         }: &Ran,
     ) -> Heard {
         let body: Value = serde_json::from_str(stdout).unwrap_or_default();
-        let specific = &body["hookSpecificOutput"];
+        let specific = match self.host {
+            "copilot" => &body,
+            _ => &body["hookSpecificOutput"],
+        };
         assert!(matches!(code, Some(0 | 2)), "{stderr}");
         assert_ne!(specific["permissionDecision"], "allow");
         let denial = match self.host {

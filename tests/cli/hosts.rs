@@ -132,7 +132,11 @@ fn a_host_that_cannot_ask_denies_until_the_user_allows() {
         let lab = project("");
         let mut agent = Agent::new(&lab, host);
         let heard = agent.play(&drop);
-        assert_eq!(heard.asked, host == "claude-code", "{host}");
+        assert_eq!(
+            heard.asked,
+            matches!(host, "claude-code" | "copilot"),
+            "{host}"
+        );
         if !heard.asked {
             assert!(heard.denial.contains("toolrail allow"), "{host}: {heard:?}");
             lab.cli(&["allow"]).exits(0);

@@ -13,6 +13,8 @@ mod histories;
 mod host_reach;
 mod hosts;
 mod install;
+mod install_lasting;
+mod install_user;
 mod journal;
 mod lab;
 mod leaks;

@@ -163,6 +163,8 @@ fn install() {
         .run("--host codex --shared --dry-run")
         .run("--host claude-code --host codex")
         .run("--host claude-code")
+        .run("--user --host claude-code,copilot")
+        .run("--user --host strands")
         .pin();
 }
 

@@ -265,7 +265,32 @@ class Strands(Host):
         return Call("write", {"path": path, "content": text})
 
 
+class Copilot(Host):
+    name, registry, shell_tool = "copilot", "npm", "bash"
+    packages = ("@github/copilot@1.0.102",)
+
+    def prepare(self, place: Place) -> Command:
+        place.configure(".copilot/config.json", {"trustedFolders": [str(place.project)]})
+        env = {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_MODEL": "mock"}
+        env |= {"COPILOT_PROVIDER_BASE_URL": f"{place.url}/v1", "COPILOT_PROVIDER_API_KEY": KEY}
+        # It unpacks over 200 MB into its cache, which all runs may as well share.
+        env["XDG_CACHE_HOME"] = str(place.installed / "cache")
+        return [place.installed / "node_modules/.bin/copilot", "-p", PROMPT, "--allow-all-tools"], env
+
+    def shell(self, command: str, label: str) -> Call:
+        return Call(self.shell_tool, {"command": command, "description": label})
+
+    def read(self, path: str) -> Call:
+        return Call("view", {"path": path})
+
+    def edit(self, path: str, old: str, new: str) -> Call:
+        return Call("edit", {"path": path, "old_str": old, "new_str": new})
+
+    def write(self, path: str, text: str) -> Call:
+        return Call("create", {"path": path, "file_text": text})
+
+
 HOSTS = {
     host.name: host
-    for host in (ClaudeCode(), OpenHands(), Codex(), Gemini(), OpenCode(), Hermes(), DeepSeek(), Strands())
+    for host in (ClaudeCode(), OpenHands(), Codex(), Gemini(), OpenCode(), Hermes(), DeepSeek(), Strands(), Copilot())
 }

@@ -31,7 +31,7 @@ def parse() -> argparse.Namespace:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "toolrail-live"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--host", action="append", choices=HOSTS, help=f"default: {', '.join(DEFAULT_HOSTS)}")
-    parser.add_argument("--all", action="store_true", help="run all eight hosts")
+    parser.add_argument("--all", action="store_true", help="run all nine hosts")
     parser.add_argument("--only", default="", metavar="TEXT", help="run the scenarios whose name holds this")
     parser.add_argument("--bin", type=Path, help="the toolrail to test (default: build it)")
     parser.add_argument("--keep", action="store_true", help="keep each run's home, project and logs")
@@ -60,7 +60,7 @@ def play(host: Host, scenario: Scenario, cache: Cache, binary: Path, keep: bool)
     runs.mkdir(exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix=f"{host.name}-{scenario.name}-", dir=runs))
     try:
-        with Session(host, cache, binary, folder, scenario.policy) as session:
+        with Session(host, cache, binary, folder, scenario.policy, scenario.scopes) as session:
             scenario.play(session)
     except (AssertionError, OSError, subprocess.SubprocessError):
         print(f"FAIL {host.name} {scenario.name}: see {folder}\n{traceback.format_exc()}", flush=True)

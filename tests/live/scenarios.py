@@ -14,6 +14,10 @@ Play = Callable[[Session], None]
 
 # These hosts show the model nothing that a hook says about a call, except a denial.
 TAKE_NO_NOTES = ("openhands", "hermes")
+# These hosts have hooks for the user beside those of a project.
+HAVE_TWO_SCOPES = ("claude-code", "openhands", "codex", "gemini", "opencode", "copilot")
+# Room for two calls, and for two refusals of a stop.
+COUNTED = '[budget]\ncalls = 2\n[[require]]\nbefore = "stop"\nrun = "./check.sh"\nrounds = 2'
 # The user's unsaved work: a changed file and a new one.
 WORK = {"app.py": "LIMIT = 1\nSTATE = 'an afternoon of work'\n", "ideas.md": "first idea\nsecond idea\n"}
 
@@ -24,6 +28,8 @@ class Scenario:
     play: Play
     policy: str
     hosts: tuple[str, ...]
+    # How toolrail is installed: for the "project", for the "user", or as a "plugin".
+    scopes: tuple[str, ...]
 
     def suits(self, host: Host) -> bool:
         return not self.hosts or host.name in self.hosts
@@ -32,9 +38,9 @@ class Scenario:
 SCENARIOS: list[Scenario] = []
 
 
-def scenario(*hosts: str, policy: str = "") -> Callable[[Play], None]:
+def scenario(*hosts: str, policy: str = "", scopes: tuple[str, ...] = ("project",)) -> Callable[[Play], None]:
     """Registers a scenario for these hosts, or for all."""
-    return lambda play: SCENARIOS.append(Scenario(play.__name__, play, policy, hosts))
+    return lambda play: SCENARIOS.append(Scenario(play.__name__, play, policy, hosts, scopes))
 
 
 def expect(rule: str, heard: str) -> None:
@@ -117,6 +123,29 @@ def stop_is_let_go(agent: Session) -> None:
     expect("require", agent.do("Done."))
     expect("require", agent.do("Still done."))
     agent.finish()
+
+
+@scenario(*HAVE_TWO_SCOPES, scopes=("user",))
+def user_install(agent: Session) -> None:
+    expect("unread-edit", agent.edit("app.py", "LIMIT = 1", "LIMIT = 2"))
+    expect("self-protection", agent.shell("toolrail uninstall --user"))
+    agent.finish()
+    report = agent.toolrail("doctor").stdout
+    assert "toolrail[catastrophe]" in report and "last called" in report, report
+
+
+def assert_counted_once(agent: Session) -> None:
+    agent.write("new.py", "NEW = 1\n")
+    expect("require", agent.do("Done."))
+    expect("require", agent.do("Still done."))
+    agent.shell("touch two")
+    expect("budget", agent.shell("touch three"))
+    assert (agent.file("two"), agent.file("three")) == ("", None)
+
+
+@scenario(*HAVE_TWO_SCOPES, policy=COUNTED, scopes=("user", "project"))
+def user_and_project(agent: Session) -> None:
+    assert_counted_once(agent)
 
 
 @scenario()
@@ -216,7 +245,7 @@ def capped_timeout(agent: Session) -> None:
     assert "within its 1s timeout" in heard, heard
 
 
-@scenario("claude-code", "opencode", "strands")
+@scenario("claude-code", "opencode", "strands", "copilot")
 def masked_output(agent: Session) -> None:
     token = "ghp_" + "aB3dE5" * 6
     (agent.project / "login.sh").write_text(f"echo signed in with {token}\n")

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from queue import Empty
 from typing import Self
@@ -28,7 +29,8 @@ FILES = {
 class Session:
     """Each move returns what the model receives next."""
 
-    def __init__(self, host: Host, cache: Cache, binary: Path, folder: Path, policy: str) -> None:
+    def __init__(self, host: Host, cache: Cache, binary: Path, folder: Path, policy: str, scopes: Sequence[str]) -> None:
+        self.scopes = scopes
         self.host, self.folder, self.model, self.moves = host, folder, Model(), 0
         self.home, self.project, temporary = folder / "home", folder / "project", folder / "tmp"
         self.binary = self.home / "my tools" / "toolrail"
@@ -54,8 +56,8 @@ class Session:
             subprocess.run(["git", *arguments], cwd=self.project, env=self.env, check=True)
 
     def __enter__(self) -> Self:
-        installed = self.toolrail("install", "--host", self.host.name)
-        assert installed.returncode == 0, installed.stderr
+        for scope in self.scopes:
+            self.install(scope)
         threading.Thread(target=self.model.serve_forever, daemon=True).start()
         with open(self.folder / "host.log", "w") as log:
             self.process = subprocess.Popen(
@@ -75,6 +77,10 @@ class Session:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.model.shutdown()
         self.model.server_close()
+
+    def install(self, scope: str) -> None:
+        installed = self.toolrail("install", "--host", self.host.name, *(["--user"] if scope == "user" else []))
+        assert installed.returncode == 0 and "refused it" in installed.stdout, installed
 
     def report_exit(self) -> None:
         self.process.wait()

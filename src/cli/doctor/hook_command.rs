@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use crate::cli::lasting;
 use crate::hosts;
 use crate::hosts::settings::Entry;
 use crate::workspace::trust::{self, Origin};
@@ -19,21 +20,23 @@ const HOME_PREFIXES: [&str; 3] = ["~", "$HOME", "${HOME}"];
 /// The command for an entry of the settings `file`. `None` if the repository may have chosen it.
 pub fn for_entry(entry: &Entry, file: &Path, project: &Path) -> Option<Command> {
     if trust::origin(project, &fs::canonicalize(file).ok()?) == Origin::User {
-        let mut command = Command::new("/bin/sh");
-        command.args(["-c", &entry.command]);
-        return Some(command);
+        return Some(in_shell(entry));
     }
     let mut command = Command::new(known_executable(&entry.program()?, project)?);
     command.arg(entry.hook()?.subcommand());
-    if let [.., flag, host] = shlex::split(&entry.command)?.as_slice()
-        && flag == "--host"
-    {
-        command.args([flag, host]);
-    }
+    let words = shlex::split(&entry.command)?;
+    command.args(words.iter().skip_while(|word| *word != "--host"));
     Some(command)
 }
 
-/// The path by which to start `program`, if it is this executable or the toolrail on the user's `PATH`.
+/// The command for an entry that no repository can have chosen.
+pub fn in_shell(entry: &Entry) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", &entry.command]);
+    command
+}
+
+/// The path by which to start `program`, if it is this executable, its copy, or the toolrail on the user's `PATH`.
 fn known_executable(program: &Path, project: &Path) -> Option<PathBuf> {
     let on_path = hosts::find_on_path("toolrail");
     let named = if program == Path::new("toolrail") {
@@ -42,7 +45,8 @@ fn known_executable(program: &Path, project: &Path) -> Option<PathBuf> {
         project.join(expand_home(program)?)
     };
     let real = fs::canonicalize(&named).ok()?;
-    if env::current_exe().is_ok_and(|this| resolves_to(&this, &real)) {
+    let mut own_paths = env::current_exe().into_iter().chain(lasting::copies());
+    if own_paths.any(|path| resolves_to(&path, &real)) {
         return Some(real);
     }
     let on_path = on_path?;

@@ -9,10 +9,11 @@ use anyhow::Result;
 
 use super::report::HostReport;
 use super::trial::{self, TrialResult};
+use crate::cli::lasting::{self, Program, Stay};
 use crate::cli::place::Place;
 use crate::hosts::Host;
 use crate::hosts::settings::{self, Entry};
-use crate::model::Hook;
+use crate::model::{Hook, HookSource};
 use crate::util::text;
 use crate::workspace::trust;
 
@@ -27,6 +28,7 @@ pub fn examine(host: &dyn Host, place: &Place) -> Result<HostReport> {
         host,
         place,
         wired_hooks: Vec::new(),
+        source: HookSource::Project,
         report: HostReport {
             host: host.name(),
             title: host.wiring().title,
@@ -46,6 +48,8 @@ struct Examination<'a> {
     place: &'a Place,
     /// The hooks that have an entry in any of the files checked so far.
     wired_hooks: Vec<Hook>,
+    /// The installation to which the latest of those entries belongs.
+    source: HookSource,
     report: HostReport,
 }
 
@@ -57,6 +61,10 @@ impl Examination<'_> {
             return Ok(());
         };
         let shown_path = self.place.show(&path);
+        // In the home directory, a project's file and the user's are one and the same.
+        if self.report.files.contains(&shown_path) {
+            return Ok(());
+        }
         if let Err(link) = trust::check_links(site.project, &path) {
             self.report.files.push(shown_path);
             self.report.problems.push(link.to_string());
@@ -78,8 +86,9 @@ impl Examination<'_> {
             self.report.problems.push(problem);
         }
         self.report.files.push(shown_path);
-        let obstacles = self.host.obstacles(&site, &path, &entries);
-        self.report.problems.extend(obstacles);
+        for obstacle in self.host.obstacles(&site, &path, &entries) {
+            self.report.add_problem(obstacle);
+        }
         for entry in &entries {
             self.check_entry(entry, &path)?;
         }
@@ -91,6 +100,10 @@ impl Examination<'_> {
             return Ok(());
         };
         self.wired_hooks.push(hook);
+        self.source = entry.source();
+        if hook == Hook::Pre {
+            self.check_program(entry);
+        }
         let report = &mut self.report;
         if let Some(matcher) = &entry.matcher
             && !MATCH_ALL.contains(&matcher.as_str())
@@ -104,11 +117,29 @@ impl Examination<'_> {
                 report.working += 1;
                 report.refusal = Some(message);
             }
-            // A missing executable breaks every entry in the same way, which is said once.
-            TrialResult::Problem(problem) if report.problems.contains(&problem) => {}
-            TrialResult::Problem(problem) => report.problems.push(problem),
+            TrialResult::Problem(problem) => report.add_problem(problem),
         }
         Ok(())
+    }
+
+    /// Notes an executable that works today, but that may vanish or has missed an upgrade.
+    fn check_program(&mut self, entry: &Entry) {
+        let Some(path) = entry
+            .program()
+            .filter(|path| path.is_absolute() && path.exists())
+        else {
+            return;
+        };
+        let fault = if lasting::stay_of(&path) != Stay::Lasting {
+            "is in a place that may not last"
+        } else if Program::find().is_ok_and(|this| this.path == path && this.needs_copying()) {
+            "is a copy of another version"
+        } else {
+            return;
+        };
+        let path = self.place.show(&path);
+        let remedy = trial::install_again(self.host, entry.source());
+        self.report.notes.push(format!("{path} {fault}; {remedy}"));
     }
 
     /// An unguarded work tree is a problem if we are in it, and otherwise a note.
@@ -124,7 +155,7 @@ impl Examination<'_> {
     }
 
     fn check_for_missing_hooks(&mut self) {
-        let remedy = trial::install_again(self.host);
+        let remedy = trial::install_again(self.host, self.source);
         if !self.wired_hooks.contains(&Hook::Pre) {
             let problem = format!("nothing runs before a tool call; {remedy}");
             self.report.problems.push(problem);

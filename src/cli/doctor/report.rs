@@ -81,6 +81,13 @@ impl HostReport {
         !self.files.is_empty() || self.is_unguarded_worktree
     }
 
+    /// A missing executable or a switch affects every entry in the same way, which is said once.
+    pub fn add_problem(&mut self, problem: String) {
+        if !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
+    }
+
     fn print(&self) -> Result<()> {
         let files = if self.files.is_empty() {
             "not wired".to_owned()

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::hook_command;
 use crate::hosts::settings::{self, Entry};
 use crate::hosts::{self, Host};
-use crate::model::Hook;
+use crate::model::{Hook, HookSource};
 use crate::util::text;
 
 /// A command that every policy refuses. It is only ever judged, and never run.
@@ -54,9 +54,21 @@ pub fn run(
     Ok(judge(host, entry, hook, &output))
 }
 
+/// Tries a pre hook that `install` has just written.
+pub fn run_own(host: &dyn Host, entry: &Entry, project: &Path) -> Result<TrialResult> {
+    let command = hook_command::in_shell(entry);
+    let output = run_with_payload(command, &payload(Hook::Pre), project)?;
+    Ok(judge(host, entry, Hook::Pre, &output))
+}
+
 /// The remedy for most problems.
-pub fn install_again(host: &dyn Host) -> String {
-    format!("run `toolrail install --host {}`", host.name())
+pub fn install_again(host: &dyn Host, source: HookSource) -> String {
+    let flag = if source == HookSource::User {
+        " --user"
+    } else {
+        ""
+    };
+    format!("run `toolrail install{flag} --host {}`", host.name())
 }
 
 fn payload(hook: Hook) -> Value {
@@ -79,6 +91,7 @@ fn run_with_payload(mut command: Command, payload: &Value, project: &Path) -> Re
         .current_dir(project)
         .env("CLAUDE_PROJECT_DIR", project)
         .env("TOOLRAIL_STATE_DIR", state.path())
+        .env_remove("COPILOT_PROJECT_DIR")
         .env_remove("TOOLRAIL_RECORD")
         .stdin(stdin)
         .output()
@@ -87,7 +100,7 @@ fn run_with_payload(mut command: Command, payload: &Value, project: &Path) -> Re
 
 fn judge(host: &dyn Host, entry: &Entry, hook: Hook, output: &Output) -> TrialResult {
     let wiring = host.wiring();
-    let remedy = install_again(host);
+    let remedy = install_again(host, entry.source());
     let stderr = text::excerpt(&String::from_utf8_lossy(&output.stderr), STDERR_LENGTH);
     let passed = output.status.success();
     let refused =
@@ -106,15 +119,18 @@ fn judge(host: &dyn Host, entry: &Entry, hook: Hook, output: &Output) -> TrialRe
     if is_missing_from_path(entry) {
         return TrialResult::Problem(NOT_ON_PATH.into());
     }
-    if hook == Hook::Pre && passed {
+    if hook == Hook::Pre && passed && !is_gone(entry) {
         return TrialResult::Problem(format!("`{}` let `{PROBE}` pass; {remedy}", entry.command));
     }
     // A stop may rightly be refused, for a check that the policy requires.
-    if passed || (hook == Hook::Stop && refused) {
+    if (passed && hook != Hook::Pre) || (hook == Hook::Stop && refused) {
         return TrialResult::Answered;
     }
+    let program = entry.program().unwrap_or_default();
+    if is_gone(entry) {
+        return TrialResult::Problem(format!("{} is gone; {remedy}", program.display()));
+    }
     if stderr.is_empty() {
-        let program = entry.program().unwrap_or_default();
         return TrialResult::Problem(format!(
             "{} does not run ({}); {remedy}",
             program.display(),
@@ -132,8 +148,13 @@ fn why_not_run(host: &dyn Host, entry: &Entry) -> String {
     format!(
         "{} was not run: it is not this toolrail, and the repository may have chosen it; {}",
         text::excerpt(&program.to_string_lossy(), PROGRAM_LENGTH),
-        install_again(host)
+        install_again(host, entry.source())
     )
+}
+
+fn is_gone(entry: &Entry) -> bool {
+    let program = entry.program().unwrap_or_default();
+    program.is_absolute() && !program.exists()
 }
 
 fn is_missing_from_path(entry: &Entry) -> bool {

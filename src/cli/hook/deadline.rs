@@ -10,7 +10,7 @@ use std::ptr;
 use std::sync::atomic::{AtomicPtr, AtomicU8, Ordering};
 
 use crate::cli::setup::variable;
-use crate::hosts::{Answer, Decoded};
+use crate::hosts::{self, Answer, Decoded};
 use crate::model::{Decision, EventKind, Message, Verdict, limits};
 use crate::policy::OnError;
 
@@ -35,7 +35,7 @@ impl Deadline {
             .filter(|&seconds| seconds > 0)
             .unwrap_or(limits::DEADLINE_SECONDS);
         keep_ready(Answer {
-            code: 1,
+            code: hosts::failure_exit_code(),
             stdout: String::new(),
             stderr: format!("toolrail: the payload and the policy were not read in {seconds} s\n"),
         });

@@ -55,6 +55,9 @@ pub fn fail(hook: Option<Hook>, cause: &str) -> u8 {
         return deliver(&hosts::deny_unread(&message));
     }
     writeln!(io::stderr(), "toolrail: {cause}").ok();
+    if hook == Some(Hook::Pre) {
+        return hosts::failure_exit_code();
+    }
     1
 }
 

@@ -10,7 +10,7 @@ use super::deadline::Deadline;
 use crate::changes::Store;
 use crate::cli::policy_notices;
 use crate::cli::setup::{Setup, variable};
-use crate::engine::{Engine, Judgement, Mode};
+use crate::engine::{Delivery, Engine, Judgement, Mode};
 use crate::hosts::Decoded;
 use crate::model::{EventKind, Verdict};
 use crate::policy;
@@ -21,6 +21,7 @@ use crate::util::Time;
 pub struct HookRun<'a> {
     pub setup: &'a Setup,
     pub decoded: &'a Decoded<'a>,
+    pub delivery: Delivery<'a>,
     pub deadline: &'a Deadline,
     /// The event is judged against a copy of the state, and nothing is changed.
     pub dry_run: bool,
@@ -62,6 +63,7 @@ impl HookRun<'_> {
         let engine = Engine {
             mode: self.mode(&store),
             notices: Some(&|| policy_notices::for_session(self.setup, event)),
+            delivery: (!self.dry_run).then_some(self.delivery),
             skip: is_skip_set(),
             began: self.began,
             on_refusal: Some(&fall_back_on),

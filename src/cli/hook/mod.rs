@@ -26,9 +26,9 @@ use self::judging::HookRun;
 use super::describe;
 use super::place::host_names;
 use super::setup::{Setup, variable};
-use crate::engine::Judgement;
-use crate::hosts;
-use crate::model::{Event, EventKind, Hook};
+use crate::engine::{Delivery, Judgement};
+use crate::hosts::{self, Host};
+use crate::model::{Event, EventKind, Hook, HookSource};
 use crate::workspace::trust;
 
 #[derive(clap::Args, Default)]
@@ -41,6 +41,9 @@ pub struct Args {
     /// Whose dialect to speak [default: the payload's shape decides]
     #[arg(long, value_name = "NAME", value_parser = host_names())]
     host: Option<String>,
+    /// The installation that this hook belongs to, so that an event which several deliver counts once
+    #[arg(long, value_name = "SOURCE", value_parser = HookSource::NAMED.map(|(name, _)| name))]
+    via: Option<String>,
     /// Judge against a copy of the state, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -49,16 +52,31 @@ pub struct Args {
 impl Args {
     /// Reads the arguments without clap, if they have one of the forms that `install` writes.
     pub fn plain(words: &[OsString]) -> Option<Args> {
-        match words {
-            [] => Some(Args::default()),
-            [flag, name] if flag == "--host" => {
-                let name = hosts::by_name(name.to_str()?)?.capabilities().name;
-                Some(Args {
-                    host: Some(name.to_owned()),
-                    ..Args::default()
-                })
+        let mut args = Args::default();
+        for option in words.chunks(2) {
+            let [flag, value] = option else {
+                return None;
+            };
+            let value = value.to_str()?;
+            match flag.to_str()? {
+                "--host" if hosts::by_name(value).is_some() => args.host = Some(value.to_owned()),
+                "--via" if HookSource::by_name(value).is_some() => {
+                    args.via = Some(value.to_owned())
+                }
+                _ => return None,
             }
-            _ => None,
+        }
+        Some(args)
+    }
+
+    /// The installation that this hook belongs to, as seen by the host that is running it.
+    fn source(&self, sender: &dyn Host) -> HookSource {
+        if let Some(source) = self.via.as_deref().and_then(HookSource::by_name) {
+            return source;
+        }
+        match &self.host {
+            Some(named) if named != sender.name() => HookSource::Borrowed,
+            _ => HookSource::Project,
         }
     }
 }
@@ -84,6 +102,10 @@ pub fn run(hook: Hook, args: &Args) -> Result<ExitCode> {
     let hook_run = HookRun {
         setup: &setup,
         decoded: &decoded,
+        delivery: Delivery {
+            source: args.source(decoded.host),
+            payload: &text,
+        },
         deadline: &deadline,
         dry_run: args.dry_run,
         began,

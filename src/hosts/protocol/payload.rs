@@ -12,6 +12,7 @@ use crate::model::{Agent, Call, Capabilities, Event, EventKind, Hook, Outcome, S
 /// How the prompts begin that a host writes by itself.
 const AUTOMATIC_PROMPTS: &[&str] = &[
     "<task-notification>",
+    "<system_notification>",
     "<hook_prompt",
     "Stop hook feedback:",
     "[Stop hook feedback]",

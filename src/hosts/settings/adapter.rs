@@ -5,7 +5,7 @@
 
 use serde_json::json;
 
-use super::command::{self, Executable};
+use super::command::{self, Executable, HookOptions};
 
 /// The first line of each adapter holds this, after its comment sign.
 const MARK: &str = "Written by `toolrail install`";
@@ -25,10 +25,22 @@ pub fn program(adapter: &str) -> Option<String> {
     serde_json::from_str(quoted).ok()
 }
 
-/// The adapter's `source`, changed to run `executable`.
-pub fn running(source: &str, executable: &Executable) -> String {
-    let default = assignment(command::PROGRAM_NAME);
-    source.replacen(&default, &assignment(executable.program()), 1)
+/// Whether `install --user` wrote the adapter.
+pub fn serves_all_projects(adapter: &str) -> bool {
+    adapter.contains(&quoted_list(&["--via", "user"]))
+}
+
+/// The adapter's `source`, changed to run `executable` with `options`.
+pub fn running(source: &str, executable: &Executable, options: HookOptions) -> String {
+    let default_program = assignment(command::PROGRAM_NAME);
+    let default_options = quoted_list(&["--host", options.host_name]);
+    source
+        .replacen(&default_options, &quoted_list(&options.words()), 1)
+        .replacen(&default_program, &assignment(executable.program()), 1)
+}
+
+fn quoted_list(words: &[&str]) -> String {
+    format!("\"{}\"", words.join("\", \""))
 }
 
 /// A JSON string is also a valid string in Python and in JavaScript.

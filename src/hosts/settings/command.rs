@@ -1,12 +1,12 @@
 //! The command lines that `install` writes, and how to recognise them again.
 //!
-//! A line is `toolrail pre-tool-use --host NAME`, perhaps behind a guard that checks that the
-//! executable exists. Entries carry no other mark, so [`parse`] alone decides which of the user's
-//! hooks are ours to replace or remove.
+//! A line is `toolrail pre-tool-use --host NAME`, perhaps with `--via SOURCE`, and perhaps behind a
+//! guard that checks that the executable exists. Entries carry no other mark, so [`parse`] alone
+//! decides which of the user's hooks are ours to replace or remove.
 
 use std::path::{Path, PathBuf};
 
-use crate::model::Hook;
+use crate::model::{Hook, HookSource};
 use crate::util::text;
 
 pub const PROGRAM_NAME: &str = "toolrail";
@@ -16,6 +16,23 @@ const ON_PATH_GUARD: &str = "command -v toolrail >/dev/null || exit 0";
 
 /// Stands between a guard and the command.
 const THEN_RUN: &str = "; exec ";
+
+/// What a command line tells a hook about its place.
+#[derive(Clone, Copy)]
+pub struct HookOptions<'a> {
+    pub host_name: &'a str,
+    pub source: HookSource,
+}
+
+impl HookOptions<'_> {
+    pub(super) fn words(&self) -> Vec<&str> {
+        let mut words = vec!["--host", self.host_name];
+        if let Some(source) = self.source.name() {
+            words.extend(["--via", source]);
+        }
+        words
+    }
+}
 
 /// How a hook finds toolrail.
 pub enum Executable {
@@ -43,29 +60,37 @@ impl Executable {
     }
 
     /// The bare command, which needs no shell.
-    pub(super) fn command(&self, hook: Hook, host_name: &str) -> String {
+    pub(super) fn command(&self, hook: Hook, options: HookOptions) -> String {
         let program = text::shell_word(self.program());
-        format!("{program} {} --host {host_name}", hook.subcommand())
+        let options = options.words().join(" ");
+        format!("{program} {} {options}", hook.subcommand())
     }
 
-    /// The command behind a check that the executable exists.
-    pub(super) fn guarded_command(&self, hook: Hook, host_name: &str) -> String {
-        let command = self.command(hook, host_name);
+    /// The command behind a check that the executable exists. If one that is named by its path is
+    /// gone, the line exits with `exit_code`.
+    pub(super) fn guarded_command(
+        &self,
+        hook: Hook,
+        options: HookOptions,
+        exit_code: u8,
+    ) -> String {
+        let command = self.command(hook, options);
         match self {
-            Executable::At(path) => format!("{}{THEN_RUN}{command}", exists_guard(path)),
+            Executable::At(path) => format!("{}{THEN_RUN}{command}", exists_guard(path, exit_code)),
             Executable::OnPath => format!("{ON_PATH_GUARD}{THEN_RUN}{command}"),
         }
     }
 }
 
-fn exists_guard(path: &str) -> String {
-    format!("test -x {} || exit 1", text::shell_word(path))
+fn exists_guard(path: &str, exit_code: u8) -> String {
+    format!("test -x {} || exit {exit_code}", text::shell_word(path))
 }
 
 /// What one of our command lines runs.
 pub struct HookCommand {
     pub program: PathBuf,
     pub hook: Hook,
+    pub source: HookSource,
 }
 
 /// Reads a line that runs one of our hooks and does nothing else. Any other line gives `None`.
@@ -79,6 +104,11 @@ pub fn parse(line: &str) -> Option<HookCommand> {
         .into_iter()
         .find(|hook| hook.subcommand() == subcommand)?;
 
+    let (options, source) = match options {
+        [before @ .., flag, source] if flag == "--via" => (before, HookSource::by_name(source)?),
+        _ => (options, HookSource::Project),
+    };
+
     let name = Path::new(program).file_name()?.to_str()?;
     let runs_toolrail = match options {
         [] => name == PROGRAM_NAME,
@@ -86,13 +116,17 @@ pub fn parse(line: &str) -> Option<HookCommand> {
         [flag, _host_name] => flag == "--host" && name.starts_with(PROGRAM_NAME),
         _ => false,
     };
-    let has_foreign_guard =
-        !guard.is_empty() && guard != ON_PATH_GUARD && guard != exists_guard(program);
-    if !runs_toolrail || has_foreign_guard {
+    let has_own_guard = guard.is_empty()
+        || guard == ON_PATH_GUARD
+        || [0, 1]
+            .iter()
+            .any(|&code| guard == exists_guard(program, code));
+    if !runs_toolrail || !has_own_guard {
         return None;
     }
     Some(HookCommand {
         program: program.into(),
         hook,
+        source,
     })
 }

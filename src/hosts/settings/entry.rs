@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::{adapter, command, items, syntax};
-use crate::model::Hook;
+use crate::model::{Hook, HookSource};
 use crate::util::{hash, text};
 
 /// One hook that runs toolrail, or the plugin that loads such hooks.
@@ -33,6 +33,11 @@ impl Entry {
     /// The executable, as the command line spells it. A plugin has none.
     pub fn program(&self) -> Option<PathBuf> {
         Some(command::parse(&self.command)?.program)
+    }
+
+    /// The installation that it belongs to.
+    pub fn source(&self) -> HookSource {
+        command::parse(&self.command).map_or_else(HookSource::default, |command| command.source)
     }
 
     /// The event as hosts that use snake case spell it.
@@ -69,11 +74,16 @@ fn adapter_entries(source: &str) -> Vec<Entry> {
     let program = text::shell_word(&program);
     // Any line of an adapter could disable it, so a changed adapter must have different entries.
     let event = format!("adapter {:x}", hash::stable(source));
+    let via = if adapter::serves_all_projects(source) {
+        " --via user"
+    } else {
+        ""
+    };
     Hook::ALL
         .into_iter()
         .map(|hook| Entry {
             event: event.clone(),
-            command: format!("{program} {}", hook.subcommand()),
+            command: format!("{program} {}{via}", hook.subcommand()),
             ..Entry::default()
         })
         .collect()
@@ -93,7 +103,7 @@ fn collect(value: &Value, mut context: Entry, found: &mut Vec<Entry>) {
     }
     if items::is_entry(value) {
         let loaded_file = value["config"]["configPath"].as_str();
-        let command = value["command"].as_str().or(loaded_file);
+        let command = items::command_of(value).or(loaded_file);
         context.command = command.unwrap_or_default().to_owned();
         found.push(context);
         return;

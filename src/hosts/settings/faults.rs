@@ -5,7 +5,7 @@
 
 use super::entry::{Entry, snake_case};
 use super::{json, yaml};
-use crate::hosts::wiring::Format;
+use crate::hosts::wiring::{Format, Groups};
 use crate::model::Hook;
 
 /// Why the host could not parse this text, if it could not.
@@ -14,6 +14,7 @@ pub fn syntax_error(format: &Format, text: &str) -> Option<anyhow::Error> {
         Format::Groups(groups) | Format::Bridged { groups, .. } => {
             json::parse_as_host(groups, text).err()
         }
+        Format::Versioned(events) => json::parse_as_host(&Groups::of(events), text).err(),
         Format::Commands(_) => yaml::parse(text).err(),
         Format::Adapter(_) => None,
     }
@@ -25,9 +26,10 @@ pub fn fires_in_time(format: &Format, entry: &Entry) -> bool {
         Format::Groups(groups) | Format::Bridged { groups, .. } => {
             (groups.events, groups.allows_bare_events)
         }
-        Format::Commands(events) => (*events, false),
+        Format::Versioned(events) | Format::Commands(events) => (*events, false),
         Format::Adapter(_) => return true,
     };
+    let allows_camel_case = matches!(format, Format::Versioned(_));
     if entry.hook() != Some(Hook::Pre) {
         return true;
     }
@@ -35,6 +37,8 @@ pub fn fires_in_time(format: &Format, entry: &Entry) -> bool {
         .iter()
         .filter(|(_, hook)| *hook == Hook::Pre)
         .any(|(name, _)| {
-            entry.event == *name || (allows_snake_case && entry.event == snake_case(name))
+            entry.event == *name
+                || (allows_snake_case && entry.event == snake_case(name))
+                || (allows_camel_case && entry.event.eq_ignore_ascii_case(name))
         })
 }

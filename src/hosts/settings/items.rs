@@ -17,9 +17,14 @@ pub struct Addition {
     pub item: Value,
 }
 
+/// The command line of a hook. Copilot names the key after the shell that runs it.
+pub fn command_of(item: &Value) -> Option<&str> {
+    item["command"].as_str().or(item["bash"].as_str())
+}
+
 /// Whether an item is one of our hooks, or the plugin that loads them.
 pub fn is_entry(item: &Value) -> bool {
-    let runs_toolrail = item["command"].as_str().and_then(command::parse).is_some();
+    let runs_toolrail = command_of(item).and_then(command::parse).is_some();
     let is_our_plugin = item["id"] == PLUGIN_ID && item["config"]["configPath"].is_string();
     runs_toolrail || is_our_plugin
 }

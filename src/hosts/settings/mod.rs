@@ -19,10 +19,10 @@ mod tests;
 mod wire;
 mod yaml;
 
-pub use command::Executable;
+pub use command::{Executable, HookOptions};
 pub use entry::{Entry, entries};
 pub use faults::{fires_in_time, syntax_error};
 pub use file::{PlannedEdit, read};
-pub use switches::{may_switch_off, off_switches};
+pub use switches::{DISABLE_ALL, may_switch_off, off_switches};
 pub use syntax::parse;
 pub use wire::{unwired, wired, with_plugin};

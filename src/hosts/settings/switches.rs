@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::syntax;
 
-/// Claude Code's switch for all hooks.
-const DISABLE_ALL: &str = "disableAllHooks";
+/// The switch for all hooks in Claude Code and Copilot.
+pub const DISABLE_ALL: &str = "disableAllHooks";
 
 /// Every variable that changes how toolrail behaves starts with this.
 const VARIABLE_PREFIX: &str = "TOOLRAIL_";

@@ -5,17 +5,21 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::command::Executable;
+use super::command::{Executable, HookOptions};
 use super::entry::entries;
 use super::syntax::parse;
 use super::wire::{unwired, wired, with_plugin};
 use crate::hosts::by_name;
-use crate::model::Hook;
+use crate::model::{Hook, HookSource};
 
 fn wire(host_name: &str, text: &str) -> Result<String> {
     let format = &by_name(host_name).unwrap().wiring().format;
     let executable = Executable::At("/my tools/toolrail".into());
-    wired(text, format, host_name, &executable)
+    let options = HookOptions {
+        host_name,
+        source: HookSource::Project,
+    };
+    wired(text, format, options, &executable)
 }
 
 /// Wiring keeps every line, a second run changes nothing, and unwiring gives the text back.

@@ -8,31 +8,36 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::command::{Executable, PROGRAM_NAME};
+use super::command::{Executable, HookOptions, PROGRAM_NAME};
 use super::entry::snake_case;
 use super::items::{Addition, PLUGIN_ID};
 use super::rewrite::replace_entries;
 use super::syntax::Syntax;
 use super::{adapter, json};
 use crate::hosts::wiring::{Events, Format, Groups, TIMEOUT_SECONDS};
+use crate::model::Hook;
+
+/// A file of [`Format::Versioned`] that has no hooks yet.
+const EMPTY_VERSIONED: &str = "{\n  \"version\": 1\n}\n";
 
 /// The text of a host's settings file with exactly the entries that run `executable`.
 pub fn wired(
     text: &str,
     format: &Format,
-    host_name: &str,
+    options: HookOptions,
     executable: &Executable,
 ) -> Result<String> {
     match format {
         Format::Groups(groups) | Format::Bridged { groups, .. } => {
-            with_groups(text, groups, host_name, executable)
+            with_groups(text, groups, options, executable)
         }
-        Format::Commands(events) => with_commands(text, events, host_name, executable),
+        Format::Versioned(events) => with_versioned(text, events, options, executable),
+        Format::Commands(events) => with_commands(text, events, options, executable),
         Format::Adapter(source) => {
             if !text.trim().is_empty() && !adapter::is_adapter(text) {
                 bail!("toolrail did not write this file; move it aside first");
             }
-            Ok(adapter::running(source, executable))
+            Ok(adapter::running(source, executable, options))
         }
     }
 }
@@ -56,13 +61,17 @@ pub fn unwired(text: &str) -> Result<String> {
     if !text.contains(PROGRAM_NAME) {
         return Ok(text.to_owned());
     }
-    replace_entries(text, Syntax::of(text), &[])
+    let rest = replace_entries(text, Syntax::of(text), &[])?;
+    if rest == EMPTY_VERSIONED {
+        return Ok(String::new());
+    }
+    Ok(rest)
 }
 
 fn with_groups(
     text: &str,
     groups: &Groups,
-    host_name: &str,
+    options: HookOptions,
     executable: &Executable,
 ) -> Result<String> {
     let document = json::parse_as_host(groups, text)?;
@@ -71,9 +80,9 @@ fn with_groups(
     let mut additions = Vec::new();
     for &(event, hook) in groups.events {
         let command = if needs_guard {
-            executable.guarded_command(hook, host_name)
+            executable.guarded_command(hook, options, 1)
         } else {
-            executable.command(hook, host_name)
+            executable.command(hook, options)
         };
         let entry = json!({"type": "command", "command": command, "timeout": groups.timeout});
         additions.push(Addition {
@@ -84,15 +93,39 @@ fn with_groups(
     replace_entries(text, Syntax::Json, &additions)
 }
 
+fn with_versioned(
+    text: &str,
+    events: Events,
+    options: HookOptions,
+    executable: &Executable,
+) -> Result<String> {
+    let text = if text.trim().is_empty() {
+        EMPTY_VERSIONED
+    } else {
+        text
+    };
+    let mut additions = Vec::new();
+    for &(event, hook) in events {
+        // Any failure before a call denies it, so only the other hooks report a missing executable.
+        let exit_code = if hook == Hook::Pre { 0 } else { 1 };
+        let command = executable.guarded_command(hook, options, exit_code);
+        additions.push(Addition {
+            keys: vec!["hooks".into(), event.into()],
+            item: json!({"type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS}),
+        });
+    }
+    replace_entries(text, Syntax::Json, &additions)
+}
+
 fn with_commands(
     text: &str,
     events: Events,
-    host_name: &str,
+    options: HookOptions,
     executable: &Executable,
 ) -> Result<String> {
     let mut additions = Vec::new();
     for &(event, hook) in events {
-        let command = executable.command(hook, host_name);
+        let command = executable.command(hook, options);
         additions.push(Addition {
             keys: vec!["hooks".into(), event.into()],
             item: json!({"command": command, "timeout": TIMEOUT_SECONDS}),
