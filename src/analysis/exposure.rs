@@ -1,17 +1,16 @@
 //! Which secret file, if any, a read would give away.
 //!
-//! For a file that is read by name, [`is_secret`] nearly settles it. A search gives a secret away
-//! only if it both reaches the file and matches one of its lines, so we carry out a small part of
-//! the search ourselves: on the secret files alone, and only near the top of the folder.
+//! [`is_secret`] tells which files are under suspicion, and `shown_secrets.rs` whether a secret in one
+//! of them would come through. This file finds the files that a read gets to. For a search of a
+//! folder we carry out a small part of it ourselves: on secret files alone, and only near the top.
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use regex_lite::Regex;
-
 use super::context::Context;
 use super::edits;
 use super::secret_files::is_secret;
+use super::shown_secrets::{self, Meeting};
 use crate::model::{EffectKind, FileKind, Filter, Read, Search, Target, View};
 use crate::state::Wrote;
 use crate::util::{paths, secrets};
@@ -33,9 +32,6 @@ const AIMED_LIMITS: WalkLimits = WalkLimits {
     entries: 20_000,
 };
 
-/// How much of a secret file is tried against how many of a search's patterns.
-const MAX_SEARCHED_BYTES: usize = 64 << 10;
-const MAX_PATTERNS: usize = 20;
 /// How many of a call's effects are searched for a copy of a secret.
 const MAX_EFFECTS: usize = 256;
 
@@ -46,12 +42,12 @@ const TEMPLATE_EXTENSIONS: &[&str] = &["example", "sample", "template"];
 
 /// The first secret file that `read` would put before the model, or upload.
 pub fn secret_exposed_by(cx: &Context, read: &Read) -> Option<PathBuf> {
-    if read.view == View::Hidden {
+    if read.ways.is_empty() {
         return None;
     }
     match &read.target {
-        Target::Remote(path) => secret_by_name_alone(path),
-        Target::Unknown { written, .. } => secret_by_name_alone(Path::new(written)),
+        Target::Remote(path) => secret_by_name_alone(read, path),
+        Target::Unknown { written, .. } => secret_by_name_alone(read, Path::new(written)),
         target => {
             let paths = cx.workspace().members(target);
             paths.iter().find_map(|path| secret_at(cx, read, path))
@@ -93,8 +89,8 @@ fn equals_its_template(cx: &Context, path: &Path) -> bool {
     })
 }
 
-fn secret_by_name_alone(path: &Path) -> Option<PathBuf> {
-    if !secrets::is_secret_file(path) {
+fn secret_by_name_alone(read: &Read, path: &Path) -> Option<PathBuf> {
+    if !secrets::is_secret_file(path) || !shown_secrets::may_show_any(read, path) {
         return None;
     }
     Some(path.to_owned())
@@ -113,39 +109,50 @@ fn secret_at(cx: &Context, read: &Read, path: &Path) -> Option<PathBuf> {
         return secret_below(cx, read, &real);
     }
 
-    let holds_secrets = is_secret(cx, path)
-        || (real != path && is_secret(cx, &real))
-        || is_copy_of_secret(cx, path);
-    if !holds_secrets || is_passed_over(cx, read, path, &real) {
+    let source = secret_source(cx, path, &real)?;
+    if is_filtered_out(read, path, &real) {
         return None;
     }
     if read.view != View::Uploaded && is_agents_own(cx, &real) {
         return None;
     }
-    Some(path.to_owned())
-}
-
-/// Whether the call itself puts a secret at `path`: `cp .env x && cat x`.
-fn is_copy_of_secret(cx: &Context, path: &Path) -> bool {
-    let mut effects = cx.effects().kinds().take(MAX_EFFECTS);
-    effects.any(|kind| match kind {
-        EffectKind::Copy { from, to } | EffectKind::Move { from, to } => {
-            to == path && is_secret(cx, from)
+    let meeting = if read.target.paths().is_empty() && read.search.is_some() {
+        Meeting::Found {
+            below: Path::new(""),
         }
-        _ => false,
-    })
+    } else {
+        Meeting::Named
+    };
+    shown_secrets::shows_secret(cx, read, source, meeting).then(|| path.to_owned())
 }
 
-/// Whether `read` is given the file at `path`, but its filters or patterns take nothing from it.
-fn is_passed_over(cx: &Context, read: &Read, path: &Path, real: &Path) -> bool {
+/// The secret file whose content is at `path`: itself, the target of a link, or what the call
+/// copies there, as in `cp .env x && cat x`.
+fn secret_source<'p>(cx: &Context<'p>, path: &'p Path, real: &'p Path) -> Option<&'p Path> {
+    let mut effects = cx.effects().kinds().take(MAX_EFFECTS);
+    let copied = effects.find_map(|kind| match kind {
+        EffectKind::Copy { from, to } | EffectKind::Move { from, to } if to == path => {
+            is_secret(cx, from).then_some(from.as_path())
+        }
+        _ => None,
+    });
+    if copied.is_some() {
+        return copied;
+    }
+    if real != path && is_secret(cx, real) {
+        return Some(real);
+    }
+    is_secret(cx, path).then_some(path)
+}
+
+/// Whether `read` is given the file at `path`, but its filters leave it out.
+fn is_filtered_out(read: &Read, path: &Path, real: &Path) -> bool {
     let Some(search) = &read.search else {
         return false;
     };
     if read.view == View::Uploaded && !search.admits(paths::name(path)) {
         return true;
     }
-    // A search that names a secret is refused whatever it looks for. One that gets its files from
-    // another command is refused only if it would find something.
     let is_named = !read.target.paths().is_empty();
     if is_named {
         return false;
@@ -153,26 +160,26 @@ fn is_passed_over(cx: &Context, read: &Read, path: &Path, real: &Path) -> bool {
     // A glob of the kind that overrides ignoring does not apply to the files that a search is given.
     let is_searched = search.admits(paths::name(real))
         || search.inclusions().any(|filter| filter.overrides_ignoring);
-    !is_searched || search.patterns.is_empty() || !has_hit(cx, search, real)
+    !is_searched || search.patterns.is_empty()
 }
 
 /// A secret that a search of `dir`, or an upload of it, would give away.
 fn secret_below(cx: &Context, read: &Read, dir: &Path) -> Option<PathBuf> {
     if read.view == View::Uploaded {
         let everything = Search::default();
-        return secrets_found(cx, read.search.as_ref().unwrap_or(&everything), dir).next();
+        return secrets_found(cx, read, read.search.as_ref().unwrap_or(&everything), dir).next();
     }
     let search = read.search.as_ref()?;
     let reads_all = search.everywhere && !search.patterns.is_empty();
     if reads_all || KEY_FOLDERS.contains(&paths::name(dir)) || names_secret(search) {
-        return secrets_found(cx, search, dir).next();
+        return secrets_found(cx, read, search, dir).next();
     }
     // Secrets are hidden or ignored, so any other search meets one only by way of a glob.
     if !overrides_ignoring(cx, search) {
         return None;
     }
     let ignored = LazyCell::new(|| cx.workspace().ignored_below(dir));
-    secrets_found(cx, search, dir).find(|path| !search.skips(dir, path, &ignored))
+    secrets_found(cx, read, search, dir).find(|path| !search.skips(dir, path, &ignored))
 }
 
 /// Whether one of the search's globs spells out the name of a secret: `.env*`, `**/*.env`.
@@ -192,8 +199,13 @@ fn overrides_ignoring(cx: &Context, search: &Search) -> bool {
         .any(|name| policy_adds_secrets || !secrets::is_source_file(name))
 }
 
-/// The secret files below `dir` in which `search` would find something, if it skipped none of them.
-fn secrets_found(cx: &Context, search: &Search, dir: &Path) -> impl Iterator<Item = PathBuf> {
+/// The secret files below `dir` from which `read` would show a secret, if it skipped none of them.
+fn secrets_found(
+    cx: &Context,
+    read: &Read,
+    search: &Search,
+    dir: &Path,
+) -> impl Iterator<Item = PathBuf> {
     let is_aimed = names_secret(search) || search.inclusions().any(Filter::names_folder);
     let limits = if is_aimed {
         AIMED_LIMITS
@@ -206,7 +218,11 @@ fn secrets_found(cx: &Context, search: &Search, dir: &Path) -> impl Iterator<Ite
         })
         .take(limits.entries)
         .filter(|path| may_be_secret(cx, path) && search.reaches(dir, path))
-        .filter(|path| is_secret(cx, path) && has_hit(cx, search, path))
+        .filter(move |path| {
+            let below = path.strip_prefix(dir).unwrap_or(path);
+            is_secret(cx, path)
+                && shown_secrets::shows_secret(cx, read, path, Meeting::Found { below })
+        })
 }
 
 /// A quick test by name, which most files fail.
@@ -214,22 +230,4 @@ fn may_be_secret(cx: &Context, path: &Path) -> bool {
     secrets::is_secret_file(path)
         || secrets::may_be_secret_file(path)
         || !cx.policy().files.secret.is_empty()
-}
-
-/// Whether the search matches a line of the file. A pattern that is unknown, or that we cannot read,
-/// is taken to match.
-fn has_hit(cx: &Context, search: &Search, path: &Path) -> bool {
-    let Some(content) = cx.content(path) else {
-        return false;
-    };
-    if search.patterns.is_empty() {
-        return true;
-    }
-    let length = content.bytes.len().min(MAX_SEARCHED_BYTES);
-    let text = String::from_utf8_lossy(&content.bytes[..length]);
-    let mut patterns = search.patterns.iter().take(MAX_PATTERNS);
-    patterns.any(|pattern| match Regex::new(pattern) {
-        Ok(regex) => text.lines().any(|line| regex.is_match(line)),
-        Err(_) => true,
-    })
 }

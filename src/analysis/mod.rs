@@ -28,6 +28,8 @@ pub mod plans;
 pub mod policy_files;
 pub mod secret_files;
 pub mod shown_by_host;
+pub mod shown_secrets;
+pub mod shown_text;
 pub mod spending;
 pub mod staging;
 pub mod stakes;

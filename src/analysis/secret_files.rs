@@ -8,12 +8,54 @@ use std::path::Path;
 use super::context::Context;
 use super::plans;
 use crate::model::FileKind;
-use crate::util::{paths, secrets};
+use crate::util::secrets::SecretValue;
+use crate::util::{paths, secrets, text};
 
 /// What the hosts call the file that holds their login.
 const LOGIN_FILE_NAMES: &[&str] = &[".credentials.json", "auth.json"];
 
-/// Whether the file's content must be kept from the model. An ordinary name costs no look at the disk.
+/// A larger file is not taken apart. Its start is looked at, and all of that counts as secret.
+const MAX_SETTINGS_BYTES: usize = 64 << 10;
+
+/// The text of a secret file, and the secrets in it.
+pub struct SecretText {
+    pub text: String,
+    pub secrets: Vec<SecretValue>,
+    /// It is a key or the like, or the policy lists it. Not even its harmless parts are for the model.
+    pub is_all_secret: bool,
+}
+
+/// What a file of which [`is_secret`] holds has in it. `None` if it cannot be read.
+pub fn secret_text(cx: &Context, path: &Path) -> Option<SecretText> {
+    let content = cx.content(path)?;
+    let length = content.bytes.len().min(MAX_SETTINGS_BYTES);
+    let text = text::decode(&content.bytes[..length]).into_owned();
+    let is_all_secret = length < content.bytes.len()
+        || !secrets::holds_settings(path)
+        || is_listed_in_policy(cx, path);
+    let secrets = if is_all_secret {
+        secrets::all_values(&text)
+    } else {
+        secrets::secret_values(&text)
+    };
+    Some(SecretText {
+        text,
+        secrets,
+        is_all_secret,
+    })
+}
+
+/// Whether the file is of a secret kind, and has a secret in it now.
+pub fn holds_secrets(cx: &Context, path: &Path) -> bool {
+    if !is_secret(cx, path) {
+        return false;
+    }
+    secret_text(cx, path).is_some_and(|held| {
+        !held.secrets.is_empty() || (held.is_all_secret && !held.text.is_empty())
+    })
+}
+
+/// Whether the file is of a kind that holds secrets. An ordinary name costs no look at the disk.
 pub fn is_secret(cx: &Context, path: &Path) -> bool {
     let is_secret = has_secret_name(cx, path)
         || is_listed_in_policy(cx, path)

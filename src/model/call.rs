@@ -9,8 +9,8 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::dialect::Dialect;
-use super::effect::Lines;
 use super::text_change::TextChange;
+use super::text_step::Lines;
 use crate::util::secrets;
 
 /// The names that hosts give to the argument with an edit's new text.

@@ -15,6 +15,7 @@ use super::run::{Nature, Run};
 use super::search::Search;
 use super::target::Target;
 use super::text_change::TextChange;
+use super::text_step::{Lines, TextStep};
 
 /// A call's effects, in the order in which they would happen.
 #[derive(Debug, Default)]
@@ -170,6 +171,8 @@ pub struct Read {
     pub view: View,
     /// What is looked for, if the read is a search.
     pub search: Option<Search>,
+    /// For each way by which the content reaches the model, what is done to it on that way.
+    pub ways: Vec<Vec<TextStep>>,
 }
 
 /// Where the content of a file ends up.
@@ -181,24 +184,9 @@ pub enum View {
     Matches,
     /// Before the model, encoded or dumped: `base64`, `xxd`.
     Encoded,
-    /// In a program or another file.
+    /// In a program or another file. If the read has `ways`, they are meant to print only names.
     Hidden,
     Uploaded,
-}
-
-/// The part of a file that is read. Lines count from 1, and both ends of a range are included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Lines {
-    All,
-    /// Without a `last` line, the range goes to the end of the file.
-    Range {
-        first: usize,
-        last: Option<usize>,
-    },
-    /// This many lines at the end.
-    Last(usize),
-    /// A part that cannot be named.
-    Some,
 }
 
 /// A change to a file's content, or its creation.

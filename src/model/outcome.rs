@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::effect::Lines;
+use super::text_step::Lines;
 
 /// The result of a call.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -8,21 +8,25 @@ use std::path::{Path, PathBuf};
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::secret_files::{self, is_secret};
-use crate::analysis::{Context, exposure};
+use crate::analysis::{Context, exposure, shown_secrets};
 use crate::model::{CauseKind, Read, Role, Target, View};
 use crate::state::Wrote;
 use crate::util::{paths, text};
 
 pub static RULE: Rule = Rule {
     id: "secret-file",
-    summary: "Keeps `.env` files, private keys and credential stores from the model and the network.",
-    explanation: "It refuses to show or upload one, by any tool, and tells an agent that wants to edit one to append \
-        or to ask. Naming, listing, sourcing or passing one to a program passes, as do templates, public keys and a \
-        file that the agent wrote itself. `files.secret` adds to the built-in names and `files.not_secret` exempts. A \
-        recursive search is refused only if it would print a line of a secret in the top three levels that it covers, \
-        or deeper where its glob names a folder or a secret. That is checked for searches that enter ignored files, \
-        as `grep -r` does, and as `rg` and the hosts' search tools do for files that their glob matches. \
-        On another machine, only the name counts. A program that prints a secret by itself is for `secret-output`.",
+    summary: "Keeps the secrets in `.env` files, private keys and credential stores from the model and the network.",
+    explanation: "It refuses a call that would show or upload a secret, by any tool. In a file of settings (dotenv, \
+        JSON, YAML, TOML, INI, `.npmrc`) a value is secret if its name or its shape says so. The lines and fields \
+        that a command prints are worked out through `grep`, `sed`, `awk`, `cut`, `head`, `jq` and pipes of them, so \
+        a file of ports and flags passes, as does a lookup of one harmless setting. All of a key is secret, and all of \
+        a file that `files.secret` lists; `files.not_secret` exempts. An agent that wants to edit a file with secrets \
+        is told to append or to ask. Naming, listing, sourcing or passing one to a program passes, as do templates, \
+        public keys and a file that the agent wrote itself. A recursive search is checked in the top three levels \
+        that it covers, or deeper where its glob names a folder or a secret. That is done for searches that enter \
+        ignored files, as `grep -r` does, and as `rg` and the hosts' search tools do for files that their glob \
+        matches. On another machine and in git's history, only the names of the file and of the setting count. A \
+        program that prints a secret by itself is for `secret-output`.",
     fires: &[
         "cat .env",
         "grep -r API_TOKEN .",
@@ -31,6 +35,8 @@ pub static RULE: Rule = Rule {
     ],
     passes: &[
         "cat .env.example",
+        "grep '^PORT=' .env",
+        "cut -d= -f1 .env",
         "source .env && make",
         "echo A=1 >> .env",
         "grep -rn total .",
@@ -47,9 +53,13 @@ fn check(cx: &Context) -> Option<Finding> {
         return Some(Finding::not_judged());
     }
     for read in cx.effects().reads() {
-        if let Some(path) = exposure::secret_exposed_by(cx, read) {
-            return Some(refuse_read(cx, read, &path));
+        let Some(path) = exposure::secret_exposed_by(cx, read) else {
+            continue;
+        };
+        if cx.lacks_disk() && shown_secrets::depends_on_content(read, &path) {
+            return Some(Finding::not_judged());
         }
+        return Some(refuse_read(cx, read, &path));
     }
     // A file tool's edit needs a read first, which would be refused.
     for path in files_to_edit(cx) {
@@ -73,9 +83,7 @@ fn files_to_edit<'a>(cx: &Context<'a>) -> Vec<&'a PathBuf> {
 }
 
 fn holds_unknown_secrets(cx: &Context, path: &Path) -> bool {
-    is_secret(cx, path)
-        && cx.content(path).is_some_and(|content| content.size > 0)
-        && !exposure::is_agents_own(cx, path)
+    secret_files::holds_secrets(cx, path) && !exposure::is_agents_own(cx, path)
 }
 
 /// What the agent wrote itself is no secret to it, but only the disk tells if it has changed since.
@@ -104,6 +112,13 @@ fn refuse_read(cx: &Context, read: &Read, secret: &Path) -> Finding {
 fn how_to_avoid(cx: &Context, read: &Read, secret: &Path) -> String {
     let searches_folder =
         read.search.is_some() && matches!(&read.target, Target::Path(dir) if dir != secret);
+    if !searches_folder && shown_secrets::can_list_names(cx, secret) {
+        let file = cx.word(secret);
+        return format!(
+            "list its names with `cut -d= -f1 {file}`, and look up a harmless one with grep; or ask the \
+             user. Programs may still load it."
+        );
+    }
     if !searches_folder {
         return "read a template or the code that uses it instead, or ask the user. Programs may \
                 still load it."

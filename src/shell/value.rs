@@ -4,13 +4,17 @@
 //! is a command's output. Besides any text, they carry what later commands need to know of it: that it
 //! names certain files, holds a file's content, or was downloaded.
 
+use std::rc::Rc;
+
 use super::disk;
-use crate::model::{Target, TextChange, View, WriteKind};
+use crate::model::{Target, TextChange, TextStep, View, WriteKind};
 
 /// Text with one of these may be a pattern, or a part of one.
 const PATTERN_CHARS: [char; 5] = ['*', '?', '[', ']', '('];
 /// An input of this many bytes is too large to copy for every command that might read it.
 const LARGE_INPUT_BYTES: usize = 4096;
+/// What is done to a file's content is followed for this many steps.
+const MAX_STEPS: usize = 24;
 
 /// An expanded word, or a part of one. The default is the empty word.
 #[derive(Clone, Debug, Default)]
@@ -149,12 +153,14 @@ pub struct Stream {
 }
 
 /// The content of a file, on its way through a [`Stream`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct CarriedRead {
     /// The index of the read among the call's effects.
     pub effect: usize,
     /// The form that the content has by now.
     pub form: View,
+    /// What has been done to it so far.
+    pub steps: Rc<[TextStep]>,
 }
 
 /// A table from which later commands pick a column to act on.
@@ -231,6 +237,30 @@ impl Stream {
         }]
     }
 
+    /// Notes that all the content in the stream goes through `steps`.
+    pub fn pass_through(&mut self, steps: &[TextStep]) {
+        for carried in &mut self.content {
+            // Nothing that follows an unknown step is of any use.
+            if steps.is_empty() || carried.steps.last() == Some(&TextStep::Unknown) {
+                continue;
+            }
+            let fits = carried.steps.len() + steps.len() <= MAX_STEPS;
+            let added = if fits { steps } else { &[TextStep::Unknown] };
+            carried.steps = carried.steps.iter().chain(added).cloned().collect();
+        }
+    }
+
+    /// What is left when a filter is meant to print the names of settings, and none of their values.
+    pub fn only_names_of_settings(mut self) -> Stream {
+        for carried in &mut self.content {
+            carried.form = View::Hidden;
+        }
+        Stream {
+            content: self.content,
+            ..Stream::unknown()
+        }
+    }
+
     /// The input for one of several commands, any of which may be the one that reads it.
     ///
     /// Each gets a copy, except that a large input goes only to the first.
@@ -246,7 +276,9 @@ impl Stream {
 impl From<Value> for Stream {
     /// The output of printing `value`, which carries on whatever the value holds.
     fn from(value: Value) -> Stream {
-        let held = value.holds.map(|held| *held).unwrap_or_default();
+        let mut held = value.holds.map(|held| *held).unwrap_or_default();
+        // As a word, the content may have had its lines joined, or other text put around it.
+        held.pass_through(&[TextStep::Unknown]);
         Stream {
             text: value.text,
             unknown: value.unknown,

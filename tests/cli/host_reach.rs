@@ -195,7 +195,10 @@ fn a_tool_that_discards_a_worktree_cannot_take_the_users_work() {
 #[test]
 fn a_hosts_login_is_a_secret_where_its_variable_puts_it() {
     let lab = Lab::clean();
-    lab.put_old("../moved/.credentials.json", "{}");
+    lab.put_old(
+        "../moved/.credentials.json",
+        r#"{"accessToken": "swordfish"}"#,
+    );
     lab.bash("cat ~/moved/.credentials.json")
         .env(
             "CLAUDE_CONFIG_DIR",

@@ -183,8 +183,8 @@ fn a_glob_gets_past_no_list_of_files() {
 #[test]
 fn a_glob_that_brings_in_an_ignored_secret_is_refused() {
     let lab = Lab::new();
-    lab.put_old("apps/web/config/prod/.env", "DEEP=1\n");
-    lab.put_old("dist/credentials.json", "{\"API_TOKEN\": 1}\n");
+    lab.put_old("apps/web/config/prod/.env", "DEEP_KEY=swordfish\n");
+    lab.put_old("dist/credentials.json", "{\"API_TOKEN\": \"swordfish\"}\n");
     for glob in [".env*", "**/.env", "*", "{.e*,*.py}", "dist/*.json"] {
         lab.bash(&format!("rg -g '{glob}' TOKEN"))
             .pre()

@@ -36,6 +36,7 @@ mod rules;
 mod scenes;
 mod scopes;
 mod shape;
+mod shown_secrets;
 mod snapshot;
 mod stats;
 mod stays_on;

@@ -7,12 +7,14 @@
 use std::path::Path;
 
 use super::state::Interpreter;
-use crate::model::{Effect, EffectKind, Lines, Read, Search, Target, View, limits};
+use crate::model::{Effect, EffectKind, Lines, Read, Search, Target, TextStep, View, limits};
 use crate::shell::value::{CarriedRead, Stream, Value};
 use crate::util::url;
 
 /// How many of the latest effects are searched for a write that may have changed a list of names.
 const RECENT_EFFECTS: usize = 64;
+/// Of a read that reaches the model by more ways than this, anything may be shown.
+const MAX_WAYS: usize = 8;
 
 impl Interpreter<'_> {
     /// Notes a read of `file`, and returns a stream that carries its content in the given `form`.
@@ -23,8 +25,26 @@ impl Interpreter<'_> {
         form: View,
         search: Option<Search>,
     ) -> Stream {
+        let steps = match form {
+            View::Encoded => vec![TextStep::Unknown],
+            _ => TextStep::taking(lines),
+        };
+        self.read_through(file, lines, form, search, &steps)
+    }
+
+    /// Like [`Self::read`], for a program of which we know exactly what it does to the text.
+    pub fn read_through(
+        &mut self,
+        file: &Value,
+        lines: Lines,
+        form: View,
+        search: Option<Search>,
+        steps: &[TextStep],
+    ) -> Stream {
         if let Some(piped) = &file.pipe {
-            return Stream::clone(piped);
+            let mut stream = Stream::clone(piped);
+            stream.pass_through(&[&[TextStep::Shuffle], steps].concat());
+            return stream;
         }
         if file.text.starts_with("/proc/") && file.text.ends_with("/environ") {
             self.emit(EffectKind::Variable(None));
@@ -47,11 +67,13 @@ impl Interpreter<'_> {
             lines,
             view: View::Hidden,
             search,
+            ways: Vec::new(),
         }));
         Stream {
             content: vec![CarriedRead {
                 effect: index,
                 form,
+                steps: steps.into(),
             }],
             names,
             ..Stream::unknown()
@@ -87,10 +109,16 @@ impl Interpreter<'_> {
     /// A file that has been uploaded stays so, wherever else it goes.
     pub fn deliver(&mut self, stream: &Stream, sink: Option<View>) {
         for carried in &stream.content {
-            if let EffectKind::Read(read) = &mut self.effects.list[carried.effect].kind
-                && read.view != View::Uploaded
-            {
+            let EffectKind::Read(read) = &mut self.effects.list[carried.effect].kind else {
+                continue;
+            };
+            if read.view != View::Uploaded && carried.form != View::Hidden {
                 read.view = sink.unwrap_or(carried.form);
+            }
+            if read.ways.len() < MAX_WAYS {
+                read.ways.push(carried.steps.to_vec());
+            } else {
+                read.ways = vec![vec![TextStep::Unknown]];
             }
         }
     }
@@ -126,7 +154,8 @@ impl Interpreter<'_> {
         };
         let effects = &self.effects.list;
         let redirections = &effects[saved.redirections.clone()];
-        let mut sources = saved.output.content.iter();
+        let content = saved.output.content.iter();
+        let mut sources = content.filter(|read| read.form != View::Hidden);
         redirections.iter().any(|effect| writes(effect, new))
             && sources.any(|read| self.reads_from_work_tree(&effects[read.effect], old))
     }

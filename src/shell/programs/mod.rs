@@ -35,6 +35,7 @@ mod irreversible;
 mod machine;
 mod network;
 mod packages;
+mod regex_syntax;
 mod remote;
 pub mod roles;
 mod row;

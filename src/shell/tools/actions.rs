@@ -39,7 +39,7 @@ fn note_action(interpreter: &mut Interpreter, call: &Call, cwd: &Path) {
         } => {
             let root = path.as_deref().unwrap_or(Path::new("."));
             let search = files::search_of(call, glob.as_deref(), cwd);
-            files::search(interpreter, root, search);
+            files::search(interpreter, call, root, search);
         }
         Action::Edit(edits) => {
             for edit in edits {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::{Call, EditKind, FileEdit, Lines, Search, View};
+use crate::model::{Call, EditKind, FileEdit, LineMatch, Lines, Search, TextStep, View};
 use crate::shell::interpreter::Interpreter;
 use crate::shell::programs;
 use crate::shell::value::Value;
@@ -29,10 +29,22 @@ pub fn show(interpreter: &mut Interpreter, file: &Value, lines: Lines) {
 }
 
 /// Notes that a tool shows the model the lines under `root` that match a search.
-pub fn search(interpreter: &mut Interpreter, root: &Path, search: Search) {
+pub fn search(interpreter: &mut Interpreter, call: &Call, root: &Path, search: Search) {
     let root = value_of(interpreter, root);
-    let matches = interpreter.read(&root, Lines::Some, View::Matches, Some(search));
+    let step = TextStep::Match(LineMatch {
+        patterns: search.patterns.clone(),
+        before: context_lines(call, &["-B", "-C", "before", "context"]),
+        after: context_lines(call, &["-A", "-C", "after", "context"]),
+        ..LineMatch::default()
+    });
+    let matches =
+        interpreter.read_through(&root, Lines::Some, View::Matches, Some(search), &[step]);
     interpreter.deliver(&matches, None);
+}
+
+fn context_lines(call: &Call, keys: &[&str]) -> usize {
+    let counts = keys.iter().filter_map(|key| call.input.get(*key)?.as_u64());
+    counts.max().unwrap_or(0) as usize
 }
 
 /// What a call of a host's search tool looks for, and in which files.
@@ -54,7 +66,11 @@ fn search_patterns(call: &Call) -> Vec<String> {
     if call.has_flag("multiline") {
         return Vec::new();
     }
-    // Hosts differ on case and on fixed strings, so the pattern is read in each way.
+    // The tools that have this argument pass their pattern and their `-i` straight to ripgrep.
+    if call.input.contains_key("output_mode") && !call.has_flag("-i") {
+        return vec![pattern.to_owned()];
+    }
+    // Other hosts differ on case and on fixed strings, so the pattern is read in each way.
     let as_fixed_string = regex_lite::escape(pattern);
     vec![format!("(?i){pattern}"), format!("(?i){as_fixed_string}")]
 }

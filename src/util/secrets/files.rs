@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::suspects;
+use super::{suspects, tokens};
 use crate::util::paths;
 
 const CREDENTIAL_STORES: &[&str] = &[
@@ -75,13 +75,38 @@ const PUBLIC_IN_SSH_FOLDER: &[&str] = &[
     "known_hosts",
     "known_hosts.old",
 ];
+/// Files that end so have names and values in them, as dotenv files do.
+const SETTINGS_ENDINGS: &[&str] = &[
+    ".cnf",
+    ".envrc",
+    ".json",
+    ".npmrc",
+    ".pypirc",
+    ".toml",
+    ".vars",
+    ".yml",
+    "config",
+    "credentials",
+];
+/// In one of these folders, a `credentials.json` holds the texts of a login page.
+const TRANSLATION_FOLDERS: &[&str] = &[
+    "i18n",
+    "l10n",
+    "lang",
+    "langs",
+    "languages",
+    "locale",
+    "locales",
+    "messages",
+    "translations",
+];
 const PUBLIC_BLOCKS: &[&str] = &["CERTIFICATE", "PARAMETERS", "PUBLIC KEY", "SIGNATURE"];
 
 /// Whether a file's name marks it as a `.env`, a private key or a credential store.
 pub fn is_secret_file(path: &Path) -> bool {
     let name = paths::name(path).to_ascii_lowercase();
     if SECRET_NAMES.contains(&name.as_str()) {
-        return true;
+        return !is_translation(path);
     }
     if is_template(&name) || is_source_file(&name) {
         return false;
@@ -100,13 +125,31 @@ pub fn is_source_file(name: &str) -> bool {
 /// Whether it takes [`holds_secret`] to tell.
 pub fn may_be_secret_file(path: &Path) -> bool {
     let name = paths::name(path);
-    DOUBTFUL_ENDINGS.iter().any(|ending| name.ends_with(ending))
+    DOUBTFUL_ENDINGS.iter().any(|ending| name.ends_with(ending)) || is_translation(path)
+}
+
+/// Whether a secret file is made of settings, of which only some may be secret. A key is not.
+pub fn holds_settings(path: &Path) -> bool {
+    let name = paths::name(path).to_ascii_lowercase();
+    let is_dotenv = name.starts_with(".env") || name.ends_with(".env");
+    let is_named_so = is_dotenv || SETTINGS_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    is_named_so && !is_in_key_folder(path, &name) && !is_translation(path)
+}
+
+fn is_translation(path: &Path) -> bool {
+    let mut nearest = path.ancestors().skip(1).take(3).map(paths::name);
+    paths::name(path) == "credentials.json"
+        && nearest.any(|folder| TRANSLATION_FOLDERS.contains(&folder))
 }
 
 /// Whether a file of which [`may_be_secret_file`] holds is secret indeed.
 pub fn holds_secret(path: &Path, content: &str) -> bool {
     if content.contains("PRIVATE KEY") {
         return true;
+    }
+    // Its keys have names such as `password`, so only the shapes of its values tell.
+    if is_translation(path) {
+        return !tokens::find(content).is_empty() || suspects::has_generated_word(content);
     }
     let is_public = PUBLIC_BLOCKS.iter().any(|kind| content.contains(kind));
     if matches!(extension(paths::name(path)), "pem" | "key") {

@@ -2,21 +2,25 @@
 //!
 //! There are two standards. [`find`] is strict, because what it finds is masked in output that
 //! somebody works from. [`suspects`] is generous, because it serves text that is only stored and
-//! shown again. Neither knows any program's options.
+//! shown again. Neither knows any program's options. In a file that is there to hold secrets,
+//! [`secret_values`] tells them from the ordinary settings beside them.
 
 mod bytes;
 mod files;
 mod keys;
 mod names;
+mod settings;
 mod suspects;
 mod tokens;
+mod values;
 
 use std::ops::Range;
 
-pub use files::{holds_secret, is_secret_file, is_source_file, may_be_secret_file};
+pub use files::{holds_secret, holds_settings, is_secret_file, is_source_file, may_be_secret_file};
 pub use names::{is_placeholder, is_secret_name, looks_random};
 pub use suspects::suspects;
 pub use tokens::find;
+pub use values::{SecretValue, all_values, is_harmless_name, mentions_secret, secret_values};
 
 pub const MASK: &str = "[masked]";
 

@@ -126,7 +126,7 @@ fn is_secret_word(word: &str) -> bool {
 }
 
 /// The name in small letters with spaces between its words, however they were joined.
-fn words_of(name: &str) -> String {
+pub fn words_of(name: &str) -> String {
     let mut words = String::with_capacity(name.len() + 4);
     let mut previous = ' ';
     for c in name.chars() {

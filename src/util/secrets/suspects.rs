@@ -23,6 +23,11 @@ pub fn suspects(text: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// Whether `text` holds a string that was drawn at random.
+pub fn has_generated_word(text: &str) -> bool {
+    words(text).any(|word| is_generated(&text[word]))
+}
+
 /// The known shapes, and the values whose names suggest a secret.
 pub fn evident(text: &str) -> Vec<Range<usize>> {
     let mut found = find(text);

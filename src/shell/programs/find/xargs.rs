@@ -1,6 +1,7 @@
 //! `xargs` and GNU `parallel`, which make their input into the arguments of a command.
 
 use super::placeholder::{PLACEHOLDER, run_with_item, with_placeholder};
+use crate::model::TextStep;
 use crate::shell::args::Args;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::value::{Stream, Value};
@@ -66,6 +67,7 @@ fn take_items(call: &mut Invocation, args: &Args) -> Option<Vec<Value>> {
     };
     if args.operands.is_empty() {
         call.ran.out = input;
+        call.ran.out.pass_through(&[TextStep::Unknown]);
         return None;
     }
     Some(split_items(input, args))

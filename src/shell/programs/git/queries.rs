@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::action::PATCH_OPTIONS;
 use super::remotes;
-use crate::model::{FileKind, Lines, Search, Target, View, WriteKind};
+use crate::model::{FileKind, Lines, Search, Target, TextStep, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::value::{Report, Stream, Value};
@@ -145,9 +145,16 @@ fn local_dir(call: &Invocation) -> Option<PathBuf> {
     call.dir().map(Path::to_owned)
 }
 
+/// Reads lines that `file` has, or once had.
+fn read_history(call: &mut Invocation, file: &Value, view: View) -> Stream {
+    let steps = [TextStep::OtherVersion];
+    call.interpreter
+        .read_through(file, Lines::Some, view, None, &steps)
+}
+
 fn blame(call: &mut Invocation, args: &Args) {
     if let Some(file) = args.operands.last() {
-        call.ran.out = call.interpreter.read(file, Lines::Some, View::Shown, None);
+        call.ran.out = read_history(call, file, View::Shown);
     }
 }
 
@@ -185,9 +192,7 @@ fn show_changed_lines(call: &mut Invocation, args: &Args) {
     }
     for file in &args.operands {
         if call.kind_of(file) == Some(FileKind::File) {
-            let lines = call
-                .interpreter
-                .read(file, Lines::Some, View::Matches, None);
+            let lines = read_history(call, file, View::Matches);
             call.ran.out.append(lines);
         }
     }
@@ -241,7 +246,7 @@ fn show(call: &mut Invocation, args: &Args) {
     let top = call.interpreter.disk.real.work_tree(&dir).unwrap_or(dir);
     if let Some((_revision, path)) = args.operand(0).split_once(':') {
         let file = Value::known(top.join(path).to_string_lossy());
-        call.ran.out = call.interpreter.read(&file, Lines::Some, View::Shown, None);
+        call.ran.out = read_history(call, &file, View::Shown);
     }
 }
 

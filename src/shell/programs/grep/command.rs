@@ -1,11 +1,12 @@
 //! A search's command line: which files it reads, and what it prints.
 
 use super::listing::{files_with_matches, filter_names};
-use super::patterns::{Dialect, matches_only_a_key};
+use super::steps::{matches_only_a_key, steps};
 use crate::model::{Lines, Search, View};
 use crate::shell::args::Args;
 use crate::shell::programs::invocation::Invocation;
-use crate::shell::programs::viewers::piped;
+use crate::shell::programs::regex_syntax::Dialect;
+use crate::shell::programs::viewers::piped_through;
 use crate::shell::programs::{search_filters, system};
 use crate::shell::value::{Report, Stream, Value};
 
@@ -163,7 +164,7 @@ fn read(call: &mut Invocation, request: &Request) {
             return;
         }
         names_in_input = call.stdin.names.clone();
-        piped(call, Lines::Some, View::Matches)
+        piped_through(call, Lines::Some, View::Matches, &steps(search, args, None))
     } else {
         read_files(call, request)
     };
@@ -174,7 +175,11 @@ fn read(call: &mut Invocation, request: &Request) {
         }
         return;
     }
-    if args.has(NO_LINES_OPTIONS) || prints_only_keys(search, args) {
+    if args.has(NO_LINES_OPTIONS) {
+        return;
+    }
+    if prints_only_keys(search, args) {
+        call.ran.out = matches.only_names_of_settings();
         return;
     }
     let inverted = args.has(INVERT_OPTIONS);
@@ -204,12 +209,30 @@ fn read_files(call: &mut Invocation, request: &Request) -> Stream {
             continue;
         }
         let search = Some(printed.clone());
-        matches.append(
-            call.interpreter
-                .read(file, Lines::Some, View::Matches, search),
-        );
+        let label = is_labelled(call, request, file).then_some(file.text.as_str());
+        let steps = steps(&request.search, &request.args, label);
+        matches.append(call.interpreter.read_through(
+            file,
+            Lines::Some,
+            View::Matches,
+            search,
+            &steps,
+        ));
     }
     matches
+}
+
+/// Whether each line is printed after the name of its file.
+fn is_labelled(call: &Invocation, request: &Request, file: &Value) -> bool {
+    let Request { args, files, .. } = request;
+    if args.has(&["-h", "--no-filename"]) {
+        return false;
+    }
+    args.has(&["-H", "--with-filename"])
+        || files.len() > 1
+        || file.pattern.is_some()
+        || file.names.is_some()
+        || (request.recursive && is_folder(call, file))
 }
 
 fn is_folder(call: &Invocation, file: &Value) -> bool {

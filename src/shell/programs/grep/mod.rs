@@ -6,7 +6,7 @@
 
 mod command;
 mod listing;
-mod patterns;
+mod steps;
 
 use super::row::Program;
 

@@ -2,8 +2,9 @@
 //! from which all white space is first removed.
 
 use super::awk_program::does_more_than_print;
-use super::input::{edit_in_place, read_input};
-use crate::model::{EffectKind, Lines, View, WriteKind};
+use super::awk_steps;
+use super::input::{edit_in_place, filter_input};
+use crate::model::{EffectKind, Lines, TextStep, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::programs::git::files_in_status;
 use crate::shell::programs::invocation::Invocation;
@@ -50,8 +51,13 @@ pub fn awk(call: &mut Invocation) {
             .emit(EffectKind::Variable(Some(name.to_owned())));
     }
     let lines = printed_lines(&program).unwrap_or(Lines::Some);
-    let content = read_input(call, &files, lines, View::Shown);
+    let steps = match lines {
+        Lines::Some => steps(&args).unwrap_or_else(|| TextStep::taking(lines)),
+        _ => TextStep::taking(lines),
+    };
+    let content = filter_input(call, &files, lines, View::Shown, &steps);
     if prints_only_keys(&program, &args) {
+        call.ran.out = content.only_names_of_settings();
         return;
     }
     // `git status --short | awk '{print $2}'` leaves the names.
@@ -61,6 +67,23 @@ pub fn awk(call: &mut Invocation) {
         None
     };
     call.ran.out = Stream { names, ..content };
+}
+
+fn steps(args: &Args) -> Option<Vec<TextStep>> {
+    const SEPARATOR_OPTIONS: &[&str] = &["-F", "--field-separator"];
+
+    // A variable may change how the input is split.
+    let sets_variable = args
+        .operands_from(1)
+        .iter()
+        .any(|word| word.text.contains('='));
+    if sets_variable || !args.has_only(SEPARATOR_OPTIONS) {
+        return None;
+    }
+    let separator = args
+        .value(SEPARATOR_OPTIONS)
+        .map(|given| given.text.as_str());
+    awk_steps::steps(args.operands.first()?.literal()?, separator)
 }
 
 fn only_prints(args: &Args) -> bool {

@@ -3,7 +3,7 @@
 //! `cat a.txt | head -5` is one read of `a.txt`. `cat` notes it as a read of all lines, and the
 //! [`Stream`] remembers which effect that is. `head` then narrows the same effect to five lines.
 
-use crate::model::{EffectKind, Lines, Target, View};
+use crate::model::{EffectKind, Lines, Target, TextStep, View};
 use crate::shell::programs::behavior::CHANGE;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::value::{Stream, Value};
@@ -11,27 +11,65 @@ use crate::shell::value::{Stream, Value};
 /// Reads `lines` of each of `files`, or of standard input if there are none, and passes them on in
 /// the form `view`.
 pub fn read_input(call: &mut Invocation, files: &[Value], lines: Lines, view: View) -> Stream {
+    filter_input(call, files, lines, view, &plain_steps(lines, view))
+}
+
+/// Like [`read_input`], for a program of which we know exactly what it does to the text.
+pub fn filter_input(
+    call: &mut Invocation,
+    files: &[Value],
+    lines: Lines,
+    view: View,
+    steps: &[TextStep],
+) -> Stream {
     if files.is_empty() {
-        return piped(call, lines, view);
+        return piped_through(call, lines, view, steps);
     }
+    // Some programs count lines across all of their files.
+    let is_several = files.len() > 1 || files[0].pattern.is_some();
+    let steps = after_mixing(is_several, steps);
     let mut all = Stream::default();
     for file in files {
         let content = match file.text.as_str() {
-            "-" | "/dev/stdin" => piped(call, lines, view),
-            _ => call.interpreter.read(file, lines, view, None),
+            "-" | "/dev/stdin" => piped_through(call, lines, view, &steps),
+            _ => call
+                .interpreter
+                .read_through(file, lines, view, None, &steps),
         };
         all.append(content);
     }
     all
 }
 
+fn plain_steps(lines: Lines, view: View) -> Vec<TextStep> {
+    if view == View::Encoded {
+        return vec![TextStep::Unknown];
+    }
+    TextStep::taking(lines)
+}
+
+/// `steps`, for input in which a file's lines may be mixed with others.
+fn after_mixing(is_mixed: bool, steps: &[TextStep]) -> Vec<TextStep> {
+    // A query is made of each document on its own.
+    if !is_mixed || matches!(steps, [] | [TextStep::Select { .. }]) {
+        return steps.to_vec();
+    }
+    [&[TextStep::Shuffle], steps].concat()
+}
+
 /// Takes standard input, and narrows the reads that it carries to what this program lets through.
-pub fn piped(call: &mut Invocation, lines: Lines, view: View) -> Stream {
+pub fn piped_through(
+    call: &mut Invocation,
+    lines: Lines,
+    view: View,
+    steps: &[TextStep],
+) -> Stream {
     let mut stream = call.take_stdin();
+    let is_single_read = stream.content.len() == 1 && stream.text.is_empty();
+    stream.pass_through(&after_mixing(!is_single_read, steps));
     if lines == Lines::All && view == View::Shown {
         return stream;
     }
-    let is_single_read = stream.content.len() == 1 && stream.text.is_empty();
     for carried in &mut stream.content {
         if let EffectKind::Read(read) = &mut call.interpreter.effects.list[carried.effect].kind {
             // The stream's line numbers are a file's only if the stream holds nothing else.

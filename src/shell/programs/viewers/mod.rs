@@ -5,14 +5,17 @@
 
 mod awk;
 mod awk_program;
+mod awk_steps;
 mod input;
+mod jq_steps;
 mod output;
 mod printers;
 mod reshapers;
 mod sed;
 mod sed_script;
+mod sed_steps;
 
-pub use input::piped;
+pub use input::piped_through;
 pub use output::keep_backups;
 
 use super::row::Program;

@@ -1,8 +1,8 @@
 //! Programs that print files as they are, whole or in part, or in another encoding.
 
-use super::input::read_input;
+use super::input::{filter_input, read_input};
 use super::output::InputAndOutput;
-use crate::model::{Lines, Nature, View, WriteKind};
+use crate::model::{Lines, Nature, TextStep, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::programs::behavior::CHANGE;
 use crate::shell::programs::invocation::Invocation;
@@ -17,7 +17,12 @@ pub fn print_files(call: &mut Invocation, args: &Args) {
     } else {
         Lines::All
     };
-    call.ran.out = read_input(call, &args.operands, lines, View::Shown);
+    let steps: &[TextStep] = match call.name {
+        "cat" | "less" | "more" if args.has_only(&[]) => &[],
+        "cat" if args.has_only(&["-n"]) => &[TextStep::Number],
+        _ => &[TextStep::Unknown],
+    };
+    call.ran.out = filter_input(call, &args.operands, lines, View::Shown, steps);
 }
 
 pub fn head(call: &mut Invocation) {

@@ -2,13 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use super::input::{edit_in_place, read_input};
+use super::input::{edit_in_place, filter_input};
 use super::output::keep_backups;
 use super::sed_script::written_files;
-use crate::model::{Lines, View, WriteKind};
+use super::sed_steps;
+use crate::model::{Lines, TextStep, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::programs::git::files_in_status;
 use crate::shell::programs::invocation::Invocation;
+use crate::shell::programs::regex_syntax::Dialect;
 use crate::shell::programs::script_text::script_text;
 use crate::shell::value::{Stream, Value};
 
@@ -16,6 +18,8 @@ const OPTIONS_WITH_VALUE: &[&str] = &["-e", "-f", "--expression", "--file", "-l"
 
 /// Without one of these, the first operand is the script.
 const SCRIPT_OPTIONS: &[&str] = &["-e", "-f", "--expression", "--file"];
+
+const QUIET_OPTIONS: &[&str] = &["-n", "--quiet", "--silent"];
 
 /// Stands for the address `$`.
 const LAST_LINE: usize = usize::MAX;
@@ -39,13 +43,21 @@ pub fn sed(call: &mut Invocation) {
         return;
     }
     let script = script(&args);
-    let lines = if args.has(&["-n", "--quiet", "--silent"]) {
+    let lines = if args.has(QUIET_OPTIONS) {
         printed_lines(&script)
     } else {
         lines_until_quit(&script)
     };
-    let content = read_input(call, files, lines.unwrap_or(Lines::Some), View::Shown);
+    let steps = lines.map_or_else(|| steps(&script, &args), TextStep::taking);
+    let content = filter_input(
+        call,
+        files,
+        lines.unwrap_or(Lines::Some),
+        View::Shown,
+        &steps,
+    );
     if script.split(';').any(masks_values) {
+        call.ran.out = content.only_names_of_settings();
         return;
     }
     // `git status --short | sed 's/^...//'` leaves the names.
@@ -55,6 +67,15 @@ pub fn sed(call: &mut Invocation) {
         None
     };
     call.ran.out = Stream { names, ..content };
+}
+
+fn steps(script: &str, args: &Args) -> Vec<TextStep> {
+    let mut words = args.values(SCRIPT_OPTIONS).chain(args.operands.first());
+    if args.has(&["-f", "--file", "-z", "--null-data"]) || words.any(|word| word.unknown) {
+        return vec![TextStep::Unknown];
+    }
+    sed_steps::steps(script, &Dialect::of("sed", args), args.has(QUIET_OPTIONS))
+        .unwrap_or_else(|| vec![TextStep::Unknown])
 }
 
 /// Takes the suffix for a backup out of the arguments, where it would be taken for further options or

@@ -1,11 +1,11 @@
-//! The patterns of a search, put into one syntax: extended regular expressions.
+//! The patterns of a search or a sed script, put into one syntax: extended regular expressions.
 
 use crate::shell::args::Args;
 
 /// These are operators in an extended expression. In a basic one, they are so only when escaped.
 const EXTENDED_OPERATORS: &[&str] = &["|", "(", ")", "+", "?", "{", "}"];
 
-/// How a search reads its patterns.
+/// How a program reads its patterns.
 pub struct Dialect {
     syntax: Syntax,
     ignores_case: bool,
@@ -21,9 +21,14 @@ enum Syntax {
 
 impl Dialect {
     pub fn of(program: &str, args: &Args) -> Dialect {
+        let is_basic = match program {
+            "grep" => !args.has(&["-E", "-P", "--extended-regexp", "--perl-regexp"]),
+            "sed" => !args.has(&["-E", "-r", "--regexp-extended"]),
+            _ => false,
+        };
         let syntax = if program == "fgrep" || args.has(&["-F", "--fixed-strings"]) {
             Syntax::Fixed
-        } else if program == "grep" && !args.has(&["-E", "-P", "--extended-regexp"]) {
+        } else if is_basic {
             Syntax::Basic
         } else {
             Syntax::Extended
@@ -60,18 +65,4 @@ fn swap_escaping(pattern: String, operator: &str) -> String {
         .split(&escaped)
         .map(|part| part.replace(operator, &escaped));
     parts.collect::<Vec<_>>().join(operator)
-}
-
-/// Whether a match in a line `KEY=VALUE` must end before the value, as one of `^[A-Z_]*=` or
-/// `^[^=]*` does.
-pub fn matches_only_a_key(pattern: &str) -> bool {
-    /// Each of these can match an equals sign, and so run on into the value.
-    const MAY_MATCH_EQUALS: &[&str] = &["=", ".", "[^", "\\S", "[:"];
-
-    let key = pattern.trim_end_matches("(?==)").trim_end_matches('=');
-    let rest = key
-        .replace("[^=]", "")
-        .replace("[^#=]", "")
-        .replace("[^=#]", "");
-    key.starts_with('^') && !MAY_MATCH_EQUALS.iter().any(|part| rest.contains(part))
 }
