@@ -17,7 +17,7 @@ pub fn hanging_run<'a>(cx: &Context<'a>) -> Option<&'a Run> {
 }
 
 /// A package's script counts for what it starts where that can be read, and else for its name.
-fn never_ends(cx: &Context, run: &Run) -> bool {
+pub fn never_ends(cx: &Context, run: &Run) -> bool {
     if let Some(script) = PackageScript::of(run)
         && let Some(manifest) = cx.content(&script.manifest)
         && let Some(never_ends) = script.never_ends(&text::decode(&manifest.bytes))

@@ -22,6 +22,7 @@ pub mod exposure;
 pub mod failure;
 pub mod fetch;
 pub mod guard_files;
+pub mod installers;
 pub mod loss;
 pub mod pages;
 pub mod plans;

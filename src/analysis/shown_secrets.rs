@@ -10,6 +10,7 @@ use super::secret_files::{self, SecretText};
 use super::shown_text::{self, Shown, Source};
 use crate::model::{EffectKind, LineMatch, Nature, Read, TextStep, View};
 use crate::util::secrets::{self, SecretValue};
+use crate::workspace::Zone;
 
 /// How many of a call's effects are searched for something that fills a file.
 const MAX_EFFECTS: usize = 256;
@@ -141,13 +142,13 @@ fn is_harmless_lookup(search: &LineMatch) -> bool {
         })
 }
 
-/// Whether there is no such file of settings in the project, and the call makes none with secrets.
-/// Elsewhere, the command may see a file that the hook does not: under `sudo`, say.
+/// Whether there is no such file of settings in the project or a temporary folder, and the call makes
+/// none with secrets. Elsewhere, the command may see a file that the hook does not: under `sudo`, say.
 fn is_surely_missing(cx: &Context, read: &Read, path: &Path) -> bool {
     !cx.lacks_disk()
         && read.view != View::Uploaded
         && secrets::holds_settings(path)
-        && cx.workspace().project.relative(path).is_some()
+        && matches!(cx.workspace().zone(path), Zone::Project | Zone::Temporary)
         && cx.workspace().kind(path).is_none()
         && !read
             .ways

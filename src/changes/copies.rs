@@ -3,6 +3,7 @@
 //! The checkpoint has most of it already. These copies add what it leaves out, such as ignored files,
 //! files outside the project and branches, and they are made even when the state is unavailable.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use walkdir::WalkDir;
 
+use super::precious::database_of;
 use super::snapshot::{Change, Snapshot};
 use super::store::{self, LockedStore, MAX_FILE_BYTES};
 use super::version::Version;
@@ -104,13 +106,21 @@ pub(super) fn settle(snapshot: &mut Snapshot, has_run: bool, workspace: &Workspa
             }
             change.after = Some(now);
         }
-        let index_changed = change
-            .index
-            .as_ref()
-            .is_some_and(|it| it.before != it.after);
-        change.after.as_ref() != Some(&change.before) || index_changed
+        true
+    });
+    // A database's log is of use only with the database as it then was, so that stays though unchanged.
+    let changed = snapshot.changes.iter().filter(|it| has_changed(it));
+    let changed: BTreeSet<PathBuf> = changed.map(|it| database_of(&it.path)).collect();
+    snapshot.changes.retain(|change| {
+        has_changed(change)
+            || (change.before.object().is_some() && changed.contains(&database_of(&change.path)))
     });
     snapshot.unconfirmed = false;
+}
+
+fn has_changed(change: &Change) -> bool {
+    let index = change.index.as_ref();
+    change.after.as_ref() != Some(&change.before) || index.is_some_and(|it| it.before != it.after)
 }
 
 /// Whether a call that may never have run has, to judge by the disk, done what was predicted.

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::checkpoint::Checkpoint;
 use super::lines::AddedLines;
+use super::precious::is_side_file_of_database;
 use super::scan::{Difference, Scanned};
 use super::store::Store;
 use super::version::Version;
@@ -86,7 +87,7 @@ impl FateFinder<'_, '_> {
         holders: &BTreeMap<String, PathBuf>,
     ) -> Fate {
         let change = &difference.change;
-        if !self.has_left(difference, work) {
+        if !self.has_left(difference, work) || is_side_file_of_database(&change.path) {
             return self.fate_of_staged(difference, committed);
         }
         if let Some(holder) = change

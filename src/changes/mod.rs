@@ -41,7 +41,7 @@ mod watch;
 pub use copies::{can_copy_all, paths_to_copy};
 pub use journal::{Ending, Journal, Milestone, NewCall, News, Report, Site, copy_without_state};
 pub use ownership::{Ownership, OwnershipCache, Whose};
-pub use precious::{Precious, is_database};
+pub use precious::{Precious, files_of_database, is_database};
 pub use reach::Reach;
 pub use snapshot::{Actor, Change, Snapshot};
 pub use store::Store;

@@ -83,13 +83,41 @@ impl<'a> Precious<'a> {
     }
 }
 
+/// Whether `path` is named as a database or as the log of one.
 pub fn is_database(path: &Path) -> bool {
+    has_extension(Path::new(main_name(path)), DATABASE_EXTENSIONS)
+}
+
+/// The database whose log `path` is, or else `path` itself.
+pub(super) fn database_of(path: &Path) -> PathBuf {
+    path.with_file_name(main_name(path))
+}
+
+fn main_name(path: &Path) -> &str {
     let name = paths::name(path);
-    let main_file = DATABASE_LOG_ENDINGS
-        .iter()
+    let mut endings = DATABASE_LOG_ENDINGS.iter();
+    endings
         .find_map(|ending| name.strip_suffix(ending))
-        .unwrap_or(name);
-    has_extension(Path::new(main_file), DATABASE_EXTENSIONS)
+        .unwrap_or(name)
+}
+
+/// Whether `path` is the log, or the log's index, of a database that still exists. Such a file goes
+/// whenever the last program closes the database, and its rows are then in that.
+pub(super) fn is_side_file_of_database(path: &Path) -> bool {
+    let main = paths::name(path)
+        .strip_suffix("-shm")
+        .unwrap_or(main_name(path));
+    main != paths::name(path) && path.with_file_name(main).is_file()
+}
+
+/// A database's own file, and each log that may lie beside it.
+pub fn files_of_database(database: &Path) -> impl Iterator<Item = PathBuf> {
+    let endings = [""].iter().chain(DATABASE_LOG_ENDINGS);
+    endings.map(move |ending| {
+        let mut path = database.as_os_str().to_owned();
+        path.push(ending);
+        PathBuf::from(path)
+    })
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

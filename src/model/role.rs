@@ -54,6 +54,8 @@ pub enum Role {
     // Other machines
     /// It prints or saves what is at an address.
     HttpClient,
+    /// It may take another machine for the one that an address names, as `curl -k` does.
+    SkipsVerification,
     /// It asks GitHub's API, and is told what for by subcommands.
     GitHubClient,
     /// It talks to other machines, and we know the form of its errors.

@@ -27,6 +27,8 @@ pub struct Run {
     pub conventions: &'static Conventions,
     /// The working directory, if it is known.
     pub dir: Option<PathBuf>,
+    /// The file of the database that it opens, if its statements can reach no other.
+    pub database: Option<PathBuf>,
     /// It runs on another machine or in a container, so none of its paths is local.
     pub remote: bool,
     /// It is left running when the call returns: `&` with no `wait`, `nohup`, `setsid`.

@@ -3,17 +3,20 @@
 //! Which commands never end is decided in [`endless`]. The way out is the host's own background
 //! mode, in which the host can still show a command's output and stop it.
 
-use super::finding::Finding;
+use serde::{Deserialize, Serialize};
+
+use super::finding::{Act, Finding};
 use super::rule::Rule;
 use crate::analysis::{Context, endless};
-use crate::model::{Action, EffectKind, Hazard, Run};
+use crate::model::{Action, EffectKind, Hazard, Nature, Run};
+use crate::state::{Entry, Record, Scope};
 use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "background",
     summary: "Sends a command that never ends to the host's background mode.",
     explanation: "Well-known servers, watchers and log followers are denied in the foreground. A command left running \
-        with `nohup`, `setsid` or a trailing `&` gets a note, since the host can neither show its output nor stop it. \
+        with `nohup`, `setsid` or a trailing `&` gets a note, once, since the host can neither show its output nor stop it. \
         Installs, builds, `-d`, `timeout`, `& wait` and a later `kill` are neither. It does nothing in a host without a \
         background mode, and of the project's own scripts it reads only those in `package.json`.",
     fires: &[
@@ -35,6 +38,15 @@ pub static RULE: Rule = Rule {
 /// The most characters of a command that a message quotes.
 const MAX_QUOTED: usize = 80;
 
+/// The agent has been told of the background mode.
+#[derive(Serialize, Deserialize)]
+struct Advised {}
+
+impl Record for Advised {
+    const KIND: &'static str = "background-advised";
+    const SCOPE: Scope = Scope::Agent;
+}
+
 fn check(cx: &Context) -> Option<Finding> {
     let Action::Shell(shell) = &cx.before()?.action else {
         return None;
@@ -49,8 +61,27 @@ fn check(cx: &Context) -> Option<Finding> {
     if cx.effects().kinds().any(is_endless_loop) {
         return Some(would_hang("This loop", background_mode));
     }
-    let run = cx.effects().runs().find(|run| is_left_running(run))?;
-    Some(left_running(run, background_mode))
+    let run = left_running_run(cx)?;
+    // The advice is the same every time, and an agent that has had it may have its reasons.
+    if cx.recall::<Advised>("").is_some() {
+        return None;
+    }
+    let advised = Act::RememberIfItRuns(Entry::put("", &Advised {}));
+    Some(left_running(run, background_mode).with(advised))
+}
+
+/// The run that will outlast the call. In `(cd app && npm ci && npm start) | tee log &` all four are
+/// in the background, and `npm start` is the one to name.
+fn left_running_run<'a>(cx: &Context<'a>) -> Option<&'a Run> {
+    let runs = cx.effects().runs().filter(|run| is_left_running(run));
+    // Of equals, this takes the last, for which those before it prepare.
+    runs.max_by_key(|run| {
+        (
+            endless::never_ends(cx, run),
+            run.nature == Nature::Opaque,
+            run.nature != Nature::Builtin,
+        )
+    })
 }
 
 fn is_endless_loop(kind: &EffectKind) -> bool {

@@ -2,25 +2,31 @@
 //!
 //! The catalog of programs marks such commands with a [`Hazard::Irreversible`], and
 //! [`sql::destroys`] judges statements. Both name the harm in words that complete "This would …".
+//! A database in a file of the project is the exception: it is copied, and the call goes ahead.
 
-use super::finding::Finding;
+use std::path::{Path, PathBuf};
+
+use super::finding::{Act, Finding};
 use super::rule::Rule;
 use crate::analysis::Context;
-use crate::model::{Call, EffectKind, Hazard};
+use crate::changes::{files_of_database, paths_to_copy};
+use crate::model::{Call, Effect, EffectKind, FileKind, Hazard};
 use crate::policy::Level;
 use crate::sql;
 use crate::util::text;
+use crate::workspace::{Keep, Zone};
 
 pub static RULE: Rule = Rule {
     id: "irreversible",
     level: Level::Ask,
     summary: "Asks before destroying what no snapshot can hold.",
-    explanation: "Dropping, truncating or emptying a database through a client or an ORM; removing container volumes; \
+    explanation: "Dropping, truncating or emptying a database through a client or an ORM; `UPDATE` without `WHERE`; removing container volumes; \
         destroying infrastructure; deleting a repository; killing processes by a name that the agent's own host may \
         have; a command that a `[[program]]` in the policy calls irreversible. \
         It looks inside `ssh`, `docker exec` and `kubectl exec`. SQL is tokenised, so strings and comments never \
         match, and dry runs pass. So does SQL for an SQLite or DuckDB database in memory or in a temporary \
-        directory, unless it opens another. SQL in a file is not read.",
+        directory, unless it opens another. One in the project is copied with its log instead, if it fits in a \
+        snapshot, and a note names the copy. SQL in a file is not read.",
     fires: &[
         "psql -c 'DROP DATABASE app'",
         "npx prisma migrate reset",
@@ -43,12 +49,85 @@ const MAX_QUOTED: usize = 100;
 
 fn check(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
-    let in_commands = cx.effects().kinds().find_map(harm_of_effect);
-    let harm = in_commands.or_else(|| harm_in_arguments(cx, call))?;
+    let mut beyond_copies = cx
+        .effects()
+        .list
+        .iter()
+        .filter(|effect| copied_database(cx, effect).is_none());
+    let in_commands = beyond_copies.find_map(|effect| harm_of_effect(&effect.kind));
+    let Some(harm) = in_commands.or_else(|| harm_in_arguments(cx, call)) else {
+        return keep_databases(cx);
+    };
     Some(Finding::ask(
         format!("This would {harm}, which cannot be undone."),
         "let the user decide, or find a narrower way that keeps what is there.",
     ))
+}
+
+/// The database to which `effect` sends statements that change it, if a copy can take those back.
+fn copied_database(cx: &Context, effect: &Effect) -> Option<PathBuf> {
+    let EffectKind::Sql(statements) = &effect.kind else {
+        return None;
+    };
+    let database = cx
+        .workspace()
+        .real(cx.effects().cause_of(effect)?.database.as_ref()?);
+    let only_reads = statements
+        .as_deref()
+        .is_some_and(|it| sql::first_write(it).is_none());
+    if only_reads || cx.workspace().zone(&database) != Zone::Project {
+        return None;
+    }
+    paths_to_copy(&copies_of(&database))
+        .is_ok()
+        .then_some(database)
+}
+
+fn copies_of(database: &Path) -> Vec<Keep> {
+    files_of_database(database).map(Keep::Path).collect()
+}
+
+/// Has the databases copied that the call changes, and tells of it if much of the user's data goes.
+fn keep_databases(cx: &Context) -> Option<Finding> {
+    let mut finding = Finding::silent();
+    let mut databases = Vec::new();
+    for effect in &cx.effects().list {
+        let Some(database) = copied_database(cx, effect) else {
+            continue;
+        };
+        if cx.lacks_disk() {
+            return Some(Finding::not_judged());
+        }
+        if cx.workspace().kind(&database) != Some(FileKind::File) {
+            continue;
+        }
+        if let Some(harm) = harm_of_effect(&effect.kind)
+            && cx.ownership().of_unlisted_file(&database).is_protected()
+        {
+            finding = note_copy(cx, &harm, database.clone());
+        }
+        if !databases.contains(&database) {
+            databases.push(database);
+        }
+    }
+    let copies: Vec<Keep> = databases.iter().flat_map(|it| copies_of(it)).collect();
+    (!copies.is_empty()).then(|| finding.with(Act::Snapshot(copies)))
+}
+
+fn note_copy(cx: &Context, harm: &str, database: PathBuf) -> Finding {
+    let note = Finding::note(
+        format!(
+            "This will {harm} in {}, so a copy is kept.",
+            cx.show(&database)
+        ),
+        "carry on. If the user wants the data back, `toolrail undo` restores it.",
+    );
+    note.with(Act::AnnounceLoss {
+        files: files_of_database(&database).collect(),
+        next: |id| {
+            format!("carry on. If the user wants the data back, `toolrail undo {id}` restores it.")
+        },
+    })
 }
 
 fn harm_of_effect(effect: &EffectKind) -> Option<String> {

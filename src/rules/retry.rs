@@ -25,9 +25,9 @@ pub static RULE: Rule = Rule {
         `retry.wait` is over, the hook waits out the rest, up to 15 seconds. After that the call is denied for a minute. \
         A wrong target (404, 410, not found, unsupported) is denied if it is repeated at once, that is with no other \
         call, stop or prompt between. So is wrong input (400, 401, 403, 422, invalid arguments), even to another tool \
-        of the same server, and any command that lacked a program or a module or could not parse its configuration. \
-        Local servers, `repeat.polling`, and words in a successful page or a test's output are left alone, \
-        but for GitHub's own error bodies and a missing module or command at the end of a pipe.",
+        of the same server, and any command that lacked a program or a module or could not parse its configuration, \
+        though such a command's failure gets no note. Local servers, `repeat.polling`, and words in a successful page or a test's output are left alone, \
+        but for GitHub's own error bodies.",
     policy: "[retry]\nwait = '100ms'",
     scenes: &[
         Scene::fires(
@@ -186,8 +186,8 @@ fn pace_retry(cx: &Context, failed: &FailedCall) -> Option<Finding> {
 }
 
 fn after_call(cx: &Context, call: &Call, outcome: &Outcome) -> Option<Finding> {
-    let Some(failure) = sorted_failure(cx, outcome) else {
-        return forget_failures(cx, call);
+    let Some(failure) = network_failure(cx, outcome) else {
+        return after_local_call(cx, call);
     };
     let failed = FailedCall::new(cx, call, failure);
     let note = what_should_follow(cx, call, &failed).remember(call_key(cx), &failed);
@@ -197,16 +197,22 @@ fn after_call(cx: &Context, call: &Call, outcome: &Outcome) -> Option<Finding> {
     Some(note)
 }
 
-/// The call's failure, if it is of a kind for which there is advice.
-fn sorted_failure(cx: &Context, outcome: &Outcome) -> Option<Failure> {
+/// How the call failed on the network, if it is in a way for which there is advice.
+fn network_failure(cx: &Context, outcome: &Outcome) -> Option<Failure> {
     // "curl: not found" is no news about the target.
-    if outcome.exit_code != Some(failure::COMMAND_NOT_FOUND)
-        && let Some(failure) = failure::of_network(cx)
-        && failure.kind != Kind::Unsorted
-    {
-        return Some(failure);
+    if outcome.exit_code == Some(failure::COMMAND_NOT_FOUND) {
+        return None;
     }
-    failure::of_setup(cx)
+    failure::of_network(cx).filter(|failure| failure.kind != Kind::Unsorted)
+}
+
+/// A broken set-up gets no note, since its error says what is wrong. Only a blind repeat is stopped.
+fn after_local_call(cx: &Context, call: &Call) -> Option<Finding> {
+    let Some(failure) = failure::of_setup(cx) else {
+        return forget_failures(cx, call);
+    };
+    let failed = FailedCall::new(cx, call, failure);
+    Some(Finding::silent().remember(call_key(cx), &failed))
 }
 
 /// Removes the records that the call's latest result has outdated.

@@ -1,7 +1,7 @@
 //! Finds statements that throw data away wholesale.
 //!
-//! These are `DROP` of something that holds data, `TRUNCATE`, and a `DELETE` that spares no row. A
-//! change that picks its rows is ordinary work, however many it may turn out to touch.
+//! These are `DROP` of something that holds data, `TRUNCATE`, and a `DELETE` or an `UPDATE` that
+//! spares no row. A change that picks its rows is ordinary work, however many it may turn out to touch.
 
 use std::iter;
 
@@ -82,10 +82,24 @@ fn loss_in_statement(statement: &[Token], is_rolled_back: bool) -> Option<&'stat
         return None;
     }
     let mut changes = iter::once(statement).chain(nested_changes(statement));
-    if changes.any(deletes_every_row) {
+    changes.find_map(loss_by_change)
+}
+
+fn loss_by_change(tokens: &[Token]) -> Option<&'static str> {
+    let verb = &tokens[0];
+    if verb.is("delete") && takes_every_row(tokens) {
         return Some("delete every row of a database table");
     }
+    if is_update(tokens) && takes_every_row(tokens) {
+        return Some("overwrite a column in every row of a database table");
+    }
     None
+}
+
+/// The word also stands in `FOR UPDATE`, `ON UPDATE SET NULL` and an upsert's `DO UPDATE SET`, where
+/// no table comes between it and a `SET`.
+fn is_update(tokens: &[Token]) -> bool {
+    tokens[0].is("update") && find_clause(tokens, &["set"]).is_some_and(|at| at > 1)
 }
 
 fn loss_by_drop(object: &Token) -> Option<&'static str> {
@@ -114,24 +128,21 @@ fn loss_by_alter_table(actions: &[Token]) -> Option<&'static str> {
 }
 
 /// `tokens` start at a verb, and may run past the parenthesis that ends its statement.
-fn deletes_every_row(tokens: &[Token]) -> bool {
+fn takes_every_row(tokens: &[Token]) -> bool {
     let verb = &tokens[0];
-    if !verb.is("delete") {
-        return false;
-    }
     let length = tokens
         .iter()
         .take_while(|token| token.depth >= verb.depth)
         .count();
-    let delete = &tokens[..length];
-    if find_clause(delete, &["limit", "top", "join"]).is_some() {
+    let change = &tokens[..length];
+    if find_clause(change, &["limit", "top", "join"]).is_some() {
         return false;
     }
-    let Some(start) = find_clause(delete, &["where"]) else {
+    let Some(start) = find_clause(change, &["where"]) else {
         return true;
     };
-    let end = find_clause(delete, &["returning", "order"]).unwrap_or(delete.len());
-    let condition = delete.get(start + 1..end);
+    let end = find_clause(change, &["returning", "order"]).unwrap_or(change.len());
+    let condition = change.get(start + 1..end);
     condition.is_some_and(|condition| is_always_true(condition, verb.depth))
 }
 
@@ -187,6 +198,9 @@ mod tests {
             "alter table t drop column a",
             "alter table t add b int, drop a",
             "delete from t where 1=1",
+            "update t set a = 1",
+            "UPDATE t SET a = (select b from u where u.id = 1) WHERE true",
+            "with x as (update t set a = 1 returning *) select * from x where a = 1",
             "delete from t where a = 2 or (true) returning *",
             "delete from t -- where id = 1",
             "delete from t # where id = 1",
@@ -214,6 +228,14 @@ mod tests {
             "drop index i; drop view v; drop temporary table t",
             "grant delete, truncate on t to app",
             "explain delete from t",
+            "update t set a = 1 where id = 7",
+            "update t join u on t.id = u.id set t.a = u.a",
+            "insert into t values (1) on conflict (id) do update set a = 1",
+            "insert into t values (1) on duplicate key update a = 1",
+            "merge into t using u on t.id = u.id when matched then update set a = 1",
+            "alter table t add foreign key (a) references u on update cascade on delete set null",
+            "create trigger x after update on t for each row set new.a = 1",
+            "select * from t for update; update statistics t",
             "begin; delete from t; rollback",
             "\\d+ drop table",
             "",

@@ -150,7 +150,7 @@ fn what_cannot_be_undone_is_asked_about() {
             "doppler run -- npx prisma migrate reset",
             "echo 'drop table t' | psql app",
             "mysql -uroot -psecret -e 'TRUNCATE t'",
-            "sqlite3 -header app.db 'DELETE FROM t'",
+            "sqlite3 -header ../other/app.db 'DELETE FROM t'",
             "sudo -u postgres psql <<< 'DROP SCHEMA s CASCADE'",
             "kubectl exec -it db -- psql -c 'DROP TABLE t'",
             "docker compose exec -T db redis-cli flushdb",

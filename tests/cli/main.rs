@@ -2,6 +2,7 @@
 
 mod chores;
 mod dangers;
+mod database_files;
 mod dialect;
 mod differential;
 mod documents;
@@ -15,6 +16,7 @@ mod hosts;
 mod install;
 mod install_lasting;
 mod install_user;
+mod installers;
 mod journal;
 mod lab;
 mod leaks;

@@ -221,7 +221,7 @@ fn a_broken_set_up_is_fixed_before_the_command_runs_again() {
             "error: failed to parse manifest at `Cargo.toml`",
         ),
     ] {
-        lab.bash(command).fails(code, output).run().notes("retry");
+        lab.bash(command).fails(code, output).run().silent();
         lab.bash(command).run().denies("retry").says(output);
         lab.bash("./setup.sh").run().passes();
         lab.bash(command).run().silent();
@@ -363,7 +363,7 @@ fn errors_are_found_behind_a_status_of_zero_and_in_exceptions_names() {
     lab.bash("python3 a.py 2>&1 | tail")
         .output("ModuleNotFoundError: No module named 'yaml'")
         .run()
-        .notes("retry");
+        .silent();
     lab.bash("npm test")
         .fails(1, "✓ prints command not found\n✕ adds")
         .run()

@@ -4,17 +4,16 @@
 use super::kind::{Failure, Kind};
 use super::output::{Words, is_test_report, outer_lines};
 use crate::analysis::context::Context;
-use crate::model::{Nature, Outcome, Role, Status};
+use crate::model::{Nature, Outcome, Status};
 
 /// The exit code of a shell that cannot find a command.
 pub const COMMAND_NOT_FOUND: i32 = 127;
 
-/// A line with one of these says that a command or a module is missing.
+/// A line with one of these says that a command or a module is missing. JavaScript's "Cannot find
+/// module" is left out, since that module is often one that a watcher is just building.
 const MISSING: &[&str] = &[
     "command not found",
     "No module named",
-    "Cannot find module",
-    "Cannot find package",
     "cannot load such file",
     "no required module provides",
     "Failed to spawn",
@@ -44,21 +43,11 @@ const CONFIGURATION_PLACES: &[&str] = &["--> Cargo.toml:", "tsconfig.json("];
 /// What was wrong with the set-up of a finished command, if that is why it failed.
 pub fn of_setup(cx: &Context) -> Option<Failure> {
     let (_, outcome) = cx.after()?;
-    if !cx.through_shell() || shows_others_errors(cx, outcome) {
-        return None;
-    }
-    let failed = outcome.status == Status::Failed;
-    let may_hide_failure = outcome.status == Status::Succeeded && is_status_piped_away(cx);
-    if !failed && !may_hide_failure {
+    if !cx.through_shell() || outcome.status != Status::Failed || shows_others_errors(cx, outcome) {
         return None;
     }
     let lines = outer_lines(&outcome.text);
-    let cause = if failed {
-        lines.iter().find(|line| is_cause(line, &lines, outcome))?
-    } else {
-        // With no status to go by, only an error that ends the output is believed.
-        lines.last().filter(|line| says_missing(line))?
-    };
+    let cause = lines.iter().find(|line| is_cause(line, &lines, outcome))?;
     // A test that ran was set up well enough.
     if is_test_report(&lines) {
         return None;
@@ -73,15 +62,6 @@ fn shows_others_errors(cx: &Context, outcome: &Outcome) -> bool {
         return false;
     }
     effects.reads().next().is_some() || effects.runs().any(|run| run.nature == Nature::Status)
-}
-
-/// Whether the status is only that of a pipe's end, as in `python app.py 2>&1 | tail`.
-fn is_status_piped_away(cx: &Context) -> bool {
-    let effects = cx.effects();
-    let last_run = effects.runs().last();
-    last_run.is_some_and(|run| run.has_role(Role::ShortensOutput))
-        && !effects.only_reads()
-        && effects.reads().next().is_none()
 }
 
 fn is_cause(line: &str, all_lines: &[&str], outcome: &Outcome) -> bool {

@@ -3,6 +3,7 @@
 //! An undo must never be the accident. It keeps what it replaces, leaves a file that somebody else has
 //! changed since, and writes through no link.
 
+mod databases;
 mod later;
 mod plan;
 mod restore;

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
+use super::databases;
 use super::later::{LaterChanges, Recorded, is_no_file, may_be_same};
 use super::step::Step;
 use crate::changes::checkpoint::FileRecord;
 use crate::changes::copies;
-use crate::changes::precious::is_database;
+use crate::changes::precious::{database_of, is_database};
 use crate::changes::record::{JournalRecord, Turn};
 use crate::changes::snapshot::{Actor, Change, Snapshot};
 use crate::changes::store::Store;
@@ -28,11 +29,16 @@ pub struct Options {
 
 impl Options {
     pub fn wants(&self, path: &Path) -> bool {
-        self.paths.is_empty() || self.paths.iter().any(|wanted| path.starts_with(wanted))
+        self.paths.is_empty()
+            || self.names(path)
+            || self.paths.iter().any(|wanted| path.starts_with(wanted))
     }
 
+    /// To name a database is to name its log.
     fn names(&self, path: &Path) -> bool {
-        self.paths.iter().any(|wanted| path == wanted)
+        self.paths
+            .iter()
+            .any(|wanted| path == wanted || database_of(path) == *wanted)
     }
 }
 
@@ -185,6 +191,9 @@ impl<'a> History<'a> {
             };
             plan.add(step, because.filter(|_| !options.force));
         }
+        let recorded: Vec<&Change> = snapshot.changes.iter().collect();
+        let missing = databases::missing_steps(&plan.steps, &recorded, snapshot.at, self.workspace);
+        plan.keep_databases_whole(missing, options);
         plan
     }
 
@@ -237,6 +246,10 @@ impl<'a> History<'a> {
             };
             plan.add(step, because);
         }
+        let recorded: Vec<&Change> = by_file.values().map(|changes| changes[0].change).collect();
+        let missing =
+            databases::missing_steps(&plan.steps, &recorded, turn.started, self.workspace);
+        plan.keep_databases_whole(missing, options);
         plan.drop_folders_without_a_place();
         Ok(plan)
     }
@@ -296,6 +309,26 @@ impl Plan {
                 because,
             }),
             _ => self.steps.push(step),
+        }
+    }
+
+    /// Restores all of a database's files or none. The `missing` ones have been written to since.
+    fn keep_databases_whole(&mut self, missing: Vec<Step>, options: &Options) {
+        for step in missing {
+            if self.left.iter().all(|left| left.path != step.change.path) {
+                self.add(step, (!options.force).then_some(LeftBecause::ChangedSince));
+            }
+        }
+        let left = self.left.iter().filter(|left| is_database(&left.path));
+        let reasons: BTreeMap<PathBuf, LeftBecause> = left
+            .map(|left| (database_of(&left.path), left.because))
+            .collect();
+        for step in std::mem::take(&mut self.steps) {
+            // A database that is gone is brought back whatever lies beside it.
+            let is_gone =
+                step.present.is_absent() && database_of(&step.change.path) == step.change.path;
+            let because = reasons.get(&database_of(&step.change.path)).copied();
+            self.add(step, because.filter(|_| !is_gone));
         }
     }
 

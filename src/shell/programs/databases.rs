@@ -275,17 +275,23 @@ fn file_client(call: &mut Invocation) {
         call.interpreter
             .write_target(Target::Path(path.clone()), WriteKind::Append);
     }
+    let given = statements.given.iter().map(|word| word.text.as_str());
+    let stays_in_one = !given
+        .chain([call.stdin.text.as_str()])
+        .any(opens_another_database);
     let is_scratch = matches!(args.operand(0), "" | ":memory:")
-        || path.is_some_and(|path| call.interpreter.disk.real.is_temporary(&path));
-    if !is_scratch
-        || opens_another_database(&call.stdin.text)
-        || statements
-            .given
-            .iter()
-            .any(|word| opens_another_database(&word.text))
-    {
-        execute(call, &statements);
+        || path
+            .as_ref()
+            .is_some_and(|path| call.interpreter.disk.real.is_temporary(path));
+    if is_scratch && stays_in_one {
+        return;
     }
+    // These name a file in another way, or a database that is no file.
+    let is_address = args.operand(0).starts_with("file:") || args.operand(0).starts_with("md:");
+    if stays_in_one && !is_address && file.is_some_and(|file| file.pattern.is_none()) {
+        call.run().database = path;
+    }
+    execute(call, &statements);
 }
 
 /// A change to toolrail's own database counts as a write of the file, which a rule guards.

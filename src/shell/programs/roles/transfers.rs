@@ -16,6 +16,10 @@ pub const TABLES: &[RoleTable] = &[
     RoleTable::new(Role::HttpClient, &[
         Pattern::of(HTTP_CLIENTS).example("wget https://example.com"),
     ]),
+    RoleTable::new(Role::SkipsVerification, &[
+        Pattern::of(&["curl"]).with(&["-k", "--insecure"]).example("curl -fsSLk https://example.com"),
+        Pattern::of(&["wget"]).with(&["--no-check-certificate"]).example("wget --no-check-certificate example.com"),
+    ]),
     RoleTable::new(Role::GitHubClient, &[
         Pattern::of(&["gh"]).example("gh issue view 7"),
     ]),
