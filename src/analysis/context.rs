@@ -311,10 +311,8 @@ impl Context<'_> {
 
     /// A path as a word in a command that runs where this call does.
     pub fn word(&self, path: &Path) -> String {
-        let spelled = path
-            .strip_prefix(self.cwd())
-            .unwrap_or(path)
-            .to_string_lossy();
+        let relative = path.strip_prefix(self.cwd()).unwrap_or(path);
+        let spelled = self.workspace().platform().with_slashes(relative);
         // A leading dash would make it an option.
         let prefix = if spelled.starts_with('-') { "./" } else { "" };
         self.dialect()

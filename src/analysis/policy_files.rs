@@ -11,16 +11,22 @@ use crate::workspace::user;
 
 /// Whether toolrail would read a policy from `path`. The file need not exist.
 pub fn is_policy_file(cx: &Context, path: &Path) -> bool {
-    is_projects_policy(cx, path) || is_users_policy(path)
+    is_projects_policy(cx, path) || is_users_policy(cx, path)
 }
 
 fn is_projects_policy(cx: &Context, path: &Path) -> bool {
-    let name = paths::name(path);
-    policy::FILE_NAMES.contains(&name)
-        && cx.workspace().project.relative(path) == Some(Path::new(name))
+    let written = paths::name(path);
+    let mut names = policy::FILE_NAMES.iter();
+    let Some(name) = names.find(|name| name.eq_ignore_ascii_case(written)) else {
+        return false;
+    };
+    let workspace = cx.workspace();
+    workspace.project.relative(path) == Some(Path::new(written))
+        && workspace.is_same_path(path, &path.with_file_name(name))
 }
 
-fn is_users_policy(path: &Path) -> bool {
+fn is_users_policy(cx: &Context, path: &Path) -> bool {
     // Most paths fail the first test, which spares them a look at the environment.
-    path.ends_with("toolrail/config.toml") && user::policy_file().as_deref() == Some(path)
+    paths::name(path).eq_ignore_ascii_case("config.toml")
+        && user::policy_file().is_some_and(|file| cx.workspace().is_same_path(path, &file))
 }

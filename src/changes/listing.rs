@@ -226,7 +226,7 @@ pub fn is_repository(folder: &Path) -> bool {
 
 /// A link in a submodule's place could lead to any repository on the machine.
 fn is_checked_out(submodule: &Path) -> bool {
-    is_repository(submodule) && submodule.canonicalize().is_ok_and(|real| real == submodule)
+    is_repository(submodule) && dunce::canonicalize(submodule).is_ok_and(|real| real == submodule)
 }
 
 fn is_skipped(folder: &Path) -> bool {

@@ -283,21 +283,17 @@ impl LockedStore<'_> {
         Ok(())
     }
 
-    fn save_under_next_id(&self, mut list: NamedTempFile) -> io::Result<u64> {
+    fn save_under_next_id(&self, list: NamedTempFile) -> io::Result<u64> {
         let mut id = match self.tally.get().last_id {
             0 => self.store.ids().pop().unwrap_or(0),
             last_id => last_id,
         };
-        loop {
+        id += 1;
+        // The lock keeps other hooks out. A rename that refuses to replace is not to be had on exFAT.
+        while fs::symlink_metadata(self.store.snapshot_path(id)).is_ok() {
             id += 1;
-            match list.persist_noclobber(self.store.snapshot_path(id)) {
-                Ok(_) => break,
-                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
-                    list = taken.file;
-                }
-                Err(failed) => return Err(failed.error),
-            }
         }
+        list.persist(self.store.snapshot_path(id))?;
         self.tally.update(|tally| Tally {
             last_id: id,
             ..tally

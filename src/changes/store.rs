@@ -277,7 +277,7 @@ pub(super) fn identify(path: &Path) -> Version {
 pub(super) fn metadata_in_place(path: &Path) -> Option<Metadata> {
     let metadata = fs::symlink_metadata(path).ok()?;
     let folder = path.parent()?;
-    (fs::canonicalize(folder).ok()? == folder).then_some(metadata)
+    (dunce::canonicalize(folder).ok()? == folder).then_some(metadata)
 }
 
 /// A FIFO, a socket or a device holds nobody's work, and counts as absent.

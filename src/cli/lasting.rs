@@ -133,7 +133,7 @@ pub fn stay_of(executable: &Path) -> Stay {
 }
 
 fn real(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 fn scratch_folders() -> impl Iterator<Item = PathBuf> {

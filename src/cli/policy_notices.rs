@@ -1,7 +1,6 @@
 //! What the user should know about the policy: where a project lowers theirs, and which files are not read.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::setup::Setup;
@@ -62,7 +61,7 @@ pub fn unread(workspace: &Workspace) -> Vec<String> {
 /// The policies in `start` and above it, short of the top of the project.
 fn policies_above(start: &Path, workspace: &Workspace) -> Vec<PathBuf> {
     let root = &workspace.project.root;
-    let start = fs::canonicalize(start).unwrap_or_default();
+    let start = dunce::canonicalize(start).unwrap_or_default();
     start
         .ancestors()
         .take_while(|dir| dir.starts_with(root) && dir != root)

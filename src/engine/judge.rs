@@ -190,7 +190,7 @@ impl Engine<'_> {
     fn reported_dir(&self, event: &Event) -> PathBuf {
         let root = &self.workspace.project.root;
         match &event.cwd {
-            Some(cwd) => paths::normalize(&root.join(cwd)),
+            Some(cwd) => paths::normalize(&root.join(self.workspace.platform().parse(cwd, root))),
             None => root.clone(),
         }
     }

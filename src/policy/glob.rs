@@ -11,6 +11,7 @@ use std::str::FromStr;
 
 use super::list::List;
 use super::values::written_as_text;
+use crate::util::Platform;
 use crate::util::glob::{self, ANY_DEPTH};
 use crate::util::paths::normalize;
 
@@ -22,6 +23,9 @@ pub struct Place<'a> {
     pub relative: Option<&'a Path>,
     /// The user's home directory, if it is known.
     pub home: Option<&'a Path>,
+    pub platform: Platform,
+    /// Whether the disk ignores case there, so that globs must too.
+    pub ignores_case: bool,
 }
 
 /// A pattern for paths.
@@ -39,7 +43,7 @@ pub struct PathGlob {
 enum Base {
     Project,
     Home,
-    /// The root, or the folder that leading `..`s name.
+    /// The root, a drive, or the folder that leading `..`s name.
     Folder(PathBuf),
 }
 
@@ -60,7 +64,9 @@ impl PathGlobs {
     /// Makes the globs that start with `../` absolute. Until then they match nothing.
     pub(super) fn anchor(&mut self, project: &Path) {
         for glob in &mut self.0 {
-            if let Base::Folder(folder) = &mut glob.base {
+            if let Base::Folder(folder) = &mut glob.base
+                && folder.starts_with("..")
+            {
                 *folder = normalize(&project.join(&folder));
             }
         }
@@ -106,13 +112,24 @@ impl PathGlob {
     }
 
     /// Whether `test(pattern, names)` holds for any alternative, given the names below the base.
-    fn any_alternative(&self, place: &Place, test: fn(&[&str], &[&str]) -> bool) -> bool {
+    fn any_alternative(&self, place: &Place, test: Test) -> bool {
         let Some(path) = self.path_from_base(place) else {
             return false;
         };
-        let names: Vec<Cow<str>> = path.components().filter_map(component_name).collect();
+        if self.any_alternative_for(path, place, test) {
+            return true;
+        }
+        // Paths have their links resolved, but people write `/etc` for macOS's `/private/etc`.
+        let public = place.platform.public_name(path);
+        public.is_some_and(|public| self.any_alternative_for(public, place, test))
+    }
+
+    fn any_alternative_for(&self, path: &Path, place: &Place, test: Test) -> bool {
+        let names = path.components().filter_map(component_name);
+        let names: Vec<Cow<str>> = names.map(|name| place.comparable(name)).collect();
         let names: Vec<&str> = names.iter().map(Cow::as_ref).collect();
         self.alternatives.iter().any(|alternative| {
+            let alternative = place.comparable(alternative.into());
             let pattern: Vec<&str> = alternative.split('/').collect();
             test(&pattern, &names)
         })
@@ -122,8 +139,24 @@ impl PathGlob {
         match &self.base {
             Base::Project => place.relative,
             Base::Home => place.absolute.strip_prefix(place.home?).ok(),
-            Base::Folder(folder) => place.absolute.strip_prefix(folder).ok(),
+            Base::Folder(folder) if folder == "/" => Some(place.absolute),
+            Base::Folder(folder) => {
+                let folder = place.platform.parse(folder, place.absolute);
+                place.absolute.strip_prefix(folder).ok()
+            }
         }
+    }
+}
+
+/// Tries a pattern against a path, both split at their slashes.
+type Test = fn(&[&str], &[&str]) -> bool;
+
+impl Place<'_> {
+    fn comparable<'t>(&self, text: Cow<'t, str>) -> Cow<'t, str> {
+        if self.ignores_case {
+            return Cow::Owned(text.to_lowercase());
+        }
+        text
     }
 }
 
@@ -200,7 +233,7 @@ fn split_base(glob: &str) -> (Base, &str) {
             let parents = &glob[..glob.len() - rest.len()];
             (Base::Folder(parents.into()), rest)
         }
-        drive if cfg!(windows) && drive.ends_with(':') => {
+        drive if drive.len() == 2 && drive.ends_with(':') => {
             (Base::Folder(format!("{drive}/").into()), rest)
         }
         _ => (Base::Project, glob),
@@ -258,6 +291,8 @@ mod tests {
                 absolute,
                 relative,
                 home: project.parent(),
+                platform: Platform::Linux,
+                ignores_case: false,
             },
         )
     }

@@ -2,7 +2,8 @@
 //!
 //! The catalog of programs marks fork bombs, shutdowns and the like as [`Hazard::Ruin`]. This file
 //! adds the harm that depends on a path: deleting, moving or changing the permissions of a *vital
-//! tree*, which is the root, a system folder or a home directory.
+//! tree*, which is the root, a drive, a system folder, a home directory, or the folder in which macOS or
+//! Windows keeps all of a user's settings.
 
 use std::path::{Path, PathBuf};
 
@@ -15,8 +16,8 @@ use crate::util::paths;
 pub static RULE: Rule = Rule {
     id: "catastrophe",
     summary: "Refuses what would wreck the machine. Nothing lifts it.",
-    explanation: "Recursive deletion or permission change of `/`, the home directory or a system tree, or of all \
-        the entries of one; moving one away; writing to or formatting a disk; fork bombs; killing every process; \
+    explanation: "Recursive deletion or permission change of `/`, a drive, the home directory, a system tree, \
+        macOS's `~/Library` or Windows' `AppData`, or of all the entries of one; moving one away; writing to or formatting a disk; fork bombs; killing every process; \
         shutting down. No setting, mode, variable, pause or allowance lifts it. Inside `ssh` or a container the \
         same commands are for `irreversible` to ask about.",
     fires: &[
@@ -119,7 +120,7 @@ fn vital_tree_in(cx: &Context, target: &Target, recursive: bool) -> Option<Strin
             emptied_by_pattern(cx, pattern).or_else(|| first_vital_tree(cx, matches))
         }
         // `rm /bin/*` needs no `-r` to do its harm.
-        Target::Glob { pattern, .. } if pattern.parent().is_some_and(paths::is_system_tree) => {
+        Target::Glob { pattern, .. } if is_in_system_tree(cx, pattern) => {
             emptied_by_pattern(cx, pattern)
         }
         Target::Found(find) if recursive || find.max_depth > 1 => emptied_by_search(cx, find),
@@ -154,15 +155,25 @@ fn first_vital_tree(cx: &Context, paths: &[PathBuf]) -> Option<String> {
     Some(describe(cx, tree))
 }
 
+fn is_in_system_tree(cx: &Context, path: &Path) -> bool {
+    let platform = cx.workspace().platform();
+    path.parent()
+        .is_some_and(|dir| platform.is_system_tree(dir))
+}
+
 fn is_vital(cx: &Context, path: &Path) -> bool {
-    let parent = path.parent().and_then(Path::to_str);
+    let workspace = cx.workspace();
+    let platform = workspace.platform();
+    if platform.is_system_tree(path) {
+        return true;
+    }
     // In a container the project itself may lie there, as `/home/app`.
-    let is_someones_home = matches!(parent, Some("/home" | "/Users"))
-        && cx.workspace().project.relative(path).is_none();
-    let home = cx.workspace().home();
-    paths::is_system_tree(path)
-        || is_someones_home
-        || home.is_some_and(|home| home.starts_with(path))
+    if platform.is_usual_home(path) && workspace.project.relative(path).is_none() {
+        return true;
+    }
+    workspace
+        .home()
+        .is_some_and(|home| home.starts_with(path) || platform.is_app_data(path, home))
 }
 
 fn describe(cx: &Context, tree: &Path) -> String {

@@ -14,7 +14,7 @@ use crate::changes::{Actor, Change};
 use crate::model::{Call, EffectKind, GitAction, Role, Run, WriteKind};
 use crate::policy::{self, Level};
 use crate::util::paths;
-use crate::workspace::{Project, Zone, user};
+use crate::workspace::{Project, Workspace, Zone, user};
 
 pub static RULE: Rule = Rule {
     id: "self-protection",
@@ -184,7 +184,7 @@ fn changes_executable(cx: &Context, changed: &ChangedPaths) -> bool {
     let may_include_it = changed
         .list
         .iter()
-        .any(|change| change.with_contents || change.path.ends_with("toolrail"));
+        .any(|change| change.with_contents || change.path.file_stem() == Some("toolrail".as_ref()));
     if !may_include_it {
         return false;
     }
@@ -304,8 +304,8 @@ fn ask_about_policy(file: &str) -> Finding {
 }
 
 /// The paths that a call writes, deletes, moves, stashes or changes the permissions of.
-#[derive(Default)]
-struct ChangedPaths {
+struct ChangedPaths<'a> {
+    workspace: &'a Workspace,
     list: Vec<ChangedPath>,
 }
 
@@ -315,9 +315,12 @@ struct ChangedPath {
     with_contents: bool,
 }
 
-impl ChangedPaths {
-    fn of_call(cx: &Context) -> Self {
-        let mut changed = ChangedPaths::default();
+impl<'a> ChangedPaths<'a> {
+    fn of_call(cx: &Context<'a>) -> Self {
+        let mut changed = ChangedPaths {
+            workspace: cx.workspace(),
+            list: Vec::new(),
+        };
         for kind in cx.effects().kinds() {
             changed.add_effect(cx, kind);
         }
@@ -373,7 +376,8 @@ impl ChangedPaths {
     /// Whether `file` is changed, by name or along with a folder that holds it.
     fn includes(&self, file: &Path) -> bool {
         self.list.iter().any(|change| {
-            change.path == file || (change.with_contents && file.starts_with(&change.path))
+            self.workspace.is_same_path(&change.path, file)
+                || (change.with_contents && file.starts_with(&change.path))
         })
     }
 }

@@ -66,7 +66,7 @@ impl Identity {
 
     /// A link that was left at the old path does not count, since a project is known by its real path.
     fn is_still_at_its_path(&self) -> bool {
-        fs::canonicalize(&self.path).is_ok_and(|real| real == self.path)
+        dunce::canonicalize(&self.path).is_ok_and(|real| real == self.path)
             && FolderId::of(&self.path) == self.folder
     }
 }

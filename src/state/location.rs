@@ -70,7 +70,7 @@ impl Location {
             self.refusal = Some(format!("TOOLRAIL_STATE_DIR is not used: {link}"));
             return;
         }
-        let real = fs::canonicalize(chosen).unwrap_or_else(|_| paths::normalize(chosen));
+        let real = dunce::canonicalize(chosen).unwrap_or_else(|_| paths::normalize(chosen));
         if trust::is_exposed(&self.project, &real) {
             self.adopt(real.join(name));
         } else {

@@ -5,7 +5,6 @@
 //! them exactly as a live hook does.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -62,7 +61,7 @@ impl<'a> Emitter<'a> {
         let Some(root) = root else {
             return false;
         };
-        is_wanted(fs::canonicalize(root).as_deref().unwrap_or(root))
+        is_wanted(dunce::canonicalize(root).as_deref().unwrap_or(root))
     }
 
     /// Reports that the current line is left out.

@@ -6,10 +6,12 @@ mod layout;
 pub mod line_diff;
 pub mod nesting;
 pub mod paths;
+mod platform;
 pub mod secrets;
 pub mod text;
 mod time;
 pub mod url;
 
 pub use layout::LayoutHash;
+pub use platform::Platform;
 pub use time::Time;

@@ -2,16 +2,8 @@
 //!
 //! Nothing here looks at the disk, so symbolic links are not followed and the paths need not exist.
 
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
-
-/// The root, and the folders without which Linux or macOS does not work.
-#[rustfmt::skip]
-const SYSTEM_TREES: &[&str] = &[
-    "/", "/Applications", "/Library", "/System", "/Users", "/bin", "/boot", "/dev", "/etc", "/home",
-    "/lib", "/lib32", "/lib64", "/opt", "/private", "/private/etc", "/private/var", "/proc",
-    "/root", "/run", "/sbin", "/srv", "/sys", "/usr", "/usr/bin", "/usr/include", "/usr/lib",
-    "/usr/lib64", "/usr/local", "/usr/sbin", "/usr/share", "/var", "/var/lib",
-];
 
 /// `path` as a user would type it: relative to the project, else to `~`, else in full.
 pub fn shorten(path: &Path, project: &Path, home: Option<&Path>) -> String {
@@ -58,10 +50,19 @@ pub fn rebase(path: &Path, from: &Path, to: &Path) -> Option<PathBuf> {
     Some(to.join(rest))
 }
 
-/// Whether `path` is the root, or a folder without which the machine does not work.
-pub fn is_system_tree(path: &Path) -> bool {
-    path.to_str()
-        .is_some_and(|path| SYSTEM_TREES.contains(&path))
+/// Whether the two would be the same path on a disk that ignores case.
+pub fn equal_but_for_case(path: &Path, other: &Path) -> bool {
+    // Most paths differ in their last name, so that is compared first.
+    let mut names = path.iter().rev().zip(other.iter().rev());
+    names.all(|(name, other)| is_same_name(name, other))
+        && path.iter().count() == other.iter().count()
+}
+
+fn is_same_name(name: &OsStr, other: &OsStr) -> bool {
+    if name.is_ascii() && other.is_ascii() {
+        return name.eq_ignore_ascii_case(other);
+    }
+    name.to_string_lossy().to_lowercase() == other.to_string_lossy().to_lowercase()
 }
 
 /// Whether `text` matches a shell pattern (`*`, `?`, `[a-z]`, `\`), in which `/` is not special.

@@ -10,9 +10,21 @@ use super::refs;
 use crate::model::limits::Work;
 use crate::model::{FileKind, Target};
 use crate::shell::Disk;
-use crate::util::paths;
+use crate::util::{Platform, paths};
 
 impl Disk for Workspace {
+    fn platform(&self) -> Platform {
+        Workspace::platform(self)
+    }
+
+    fn ignores_case(&self, path: &Path) -> bool {
+        Workspace::ignores_case(self, path)
+    }
+
+    fn stored_name(&self, path: &Path) -> Option<String> {
+        Workspace::stored_name(self, path)
+    }
+
     fn home(&self) -> Option<&Path> {
         Workspace::home(self)
     }
@@ -34,7 +46,8 @@ impl Disk for Workspace {
         if !self.is_present() || self.project.root.starts_with(path) {
             return None;
         }
-        fs::read_link(path).ok()
+        let target = fs::read_link(path).ok()?;
+        Some(dunce::simplified(&target).to_owned())
     }
 
     fn list(&self, dir: &Path) -> Vec<String> {

@@ -158,10 +158,11 @@ pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     std::ffi::OsStr::from_bytes(bytes).into()
 }
 
-/// A path that another program printed.
+/// A path that another program printed. Git's slashes are turned round, since records are found by
+/// a path's text.
 #[cfg(windows)]
 pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(bytes).into_owned().into()
+    String::from_utf8_lossy(bytes).replace('/', "\\").into()
 }
 
 /// When the file's content, mode or name last changed. No program can set this time.

@@ -15,7 +15,7 @@ use super::budget::Budget;
 use super::files;
 use crate::model::limits::Work;
 use crate::model::{Find, FindTest};
-use crate::util::{Time, paths};
+use crate::util::{Platform, Time, paths};
 
 /// How much of a file is searched for a pattern.
 const MAX_SEARCHED_BYTES: u64 = 1 << 20;
@@ -51,7 +51,7 @@ pub fn run(find: &Find, budget: &Budget) -> Vec<PathBuf> {
                 .unwrap_or_default();
             let mut visit = Visit {
                 entry: &entry,
-                spelled: &spelled.to_string_lossy(),
+                spelled: &Platform::HOST.with_slashes(&spelled),
                 is_found: false,
                 is_pruned: false,
             };

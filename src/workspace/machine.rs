@@ -1,7 +1,8 @@
 //! The [`Workspace`]: where a path lies, how it is shown, and what is at it.
 
+use std::cell::OnceCell;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use super::content::Content;
 use super::project::Project;
@@ -9,18 +10,7 @@ use super::query_cache::QueryCache;
 use super::roots::Roots;
 use super::{files, user};
 use crate::model::FileKind;
-use crate::policy::Place;
-use crate::util::text;
-
-/// The temporary directories of Linux and macOS. `TMPDIR` may name one more.
-const TEMPORARY_DIRS: &[&str] = &[
-    "/tmp",
-    "/var/tmp",
-    "/dev/shm",
-    "/private/tmp",
-    "/private/var/tmp",
-    "/private/var/folders",
-];
+use crate::util::{Platform, text};
 
 const MAX_SHOWN_CHARS: usize = 120;
 
@@ -31,10 +21,12 @@ const MAX_SHOWN_CHARS: usize = 120;
 pub struct Workspace {
     pub project: Project,
     home: Option<PathBuf>,
-    /// What `TMPDIR` names.
+    platform: Platform,
+    /// What `TMPDIR` names, or on Windows `TEMP`.
     pub(super) temp_dir: Option<PathBuf>,
     present: bool,
     pub(super) roots: Roots,
+    pub(super) project_ignores_case: OnceCell<bool>,
     pub(super) queries: QueryCache,
 }
 
@@ -50,27 +42,28 @@ pub enum Zone {
 impl Workspace {
     /// This machine, around the project that holds `start`.
     pub fn at(start: &Path) -> Workspace {
-        let temp_dir = env::var_os("TMPDIR")
-            .map(PathBuf::from)
-            .filter(|dir| dir.is_absolute());
         Workspace {
             project: Project::find(start),
             home: user::home().map(resolve_links),
-            temp_dir: temp_dir.map(resolve_links),
+            platform: Platform::HOST,
+            temp_dir: user::temp_dir().map(resolve_links),
             present: true,
             roots: Roots::default(),
+            project_ignores_case: OnceCell::new(),
             queries: QueryCache::default(),
         }
     }
 
     /// A machine that is no longer there, on which the project was at `root`.
-    pub fn absent(root: &Path, home: Option<PathBuf>) -> Workspace {
+    pub fn absent(platform: Platform, root: &Path, home: Option<PathBuf>) -> Workspace {
         Workspace {
             project: Project::without_disk(root),
+            platform,
+            temp_dir: home.as_ref().and_then(|home| platform.usual_temp_dir(home)),
             home,
-            temp_dir: None,
             present: false,
             roots: Roots::default(),
+            project_ignores_case: OnceCell::new(),
             queries: QueryCache::default(),
         }
     }
@@ -78,6 +71,11 @@ impl Workspace {
     /// The user's home directory, if it is known.
     pub fn home(&self) -> Option<&Path> {
         self.home.as_deref()
+    }
+
+    /// The machine's operating system.
+    pub fn platform(&self) -> Platform {
+        self.platform
     }
 
     /// Whether the machine is the one that we run on, so that its disk can be looked at.
@@ -101,8 +99,7 @@ impl Workspace {
     }
 
     fn is_temp_dir(&self, dir: &Path) -> bool {
-        Some(dir) == self.temp_dir.as_deref()
-            || TEMPORARY_DIRS.iter().any(|known| dir.as_os_str() == *known)
+        Some(dir) == self.temp_dir.as_deref() || self.platform.is_temp_dir(dir)
     }
 
     /// Where a command should put a temporary file.
@@ -110,18 +107,16 @@ impl Workspace {
         self.temp_dir.as_deref().unwrap_or(Path::new("/tmp"))
     }
 
-    /// `path` in the form that a policy's globs are matched against.
-    pub fn place<'a>(&'a self, path: &'a Path) -> Place<'a> {
-        Place {
-            absolute: path,
-            relative: self.project.relative(path),
-            home: self.home(),
-        }
-    }
-
     /// `path` as messages give it: relative to the project, else to `~`, else in full.
     pub fn show(&self, path: &Path) -> String {
-        text::excerpt(&self.shorten(path).to_string_lossy(), MAX_SHOWN_CHARS)
+        let short = self.shorten(path);
+        // Within the project a path reads as git gives it, which every shell but cmd takes.
+        let shown = if short.is_absolute() {
+            self.platform.show(&short)
+        } else {
+            self.platform.with_slashes(&short)
+        };
+        text::excerpt(&shown, MAX_SHOWN_CHARS)
     }
 
     fn shorten(&self, path: &Path) -> PathBuf {
@@ -150,7 +145,7 @@ impl Workspace {
     /// `path` with every link in it resolved, or as it is if it does not exist.
     pub fn canonical(&self, path: &Path) -> PathBuf {
         if self.present
-            && let Ok(resolved) = fs::canonicalize(path)
+            && let Ok(resolved) = dunce::canonicalize(path)
         {
             return resolved;
         }
@@ -205,5 +200,5 @@ impl Workspace {
 }
 
 fn resolve_links(path: PathBuf) -> PathBuf {
-    fs::canonicalize(&path).unwrap_or(path)
+    dunce::canonicalize(&path).unwrap_or(path)
 }

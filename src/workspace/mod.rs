@@ -19,6 +19,7 @@ pub mod format;
 mod git;
 mod git_answer;
 pub mod keep;
+mod letter_case;
 mod machine;
 mod members;
 pub mod pdf;

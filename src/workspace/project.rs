@@ -4,12 +4,11 @@
 //! `git worktree add`. All of them count as one [`Project`].
 
 use std::cell::OnceCell;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::refs;
 use crate::policy::FILE_NAMES;
-use crate::util::paths;
+use crate::util::{Platform, paths};
 
 /// The folders in which an agent is meant to work.
 pub struct Project {
@@ -24,7 +23,9 @@ pub struct Project {
 impl Project {
     /// The project at [`Project::marked_root`], or at `start` itself if nothing marks one.
     pub fn find(start: &Path) -> Project {
-        let start = fs::canonicalize(start).unwrap_or_else(|_| paths::normalize(start));
+        // A host that runs in Git Bash may report `/c/app`.
+        let start = &*Platform::HOST.parse(start, Path::new(""));
+        let start = dunce::canonicalize(start).unwrap_or_else(|_| paths::normalize(start));
         let root = Project::marked_root(&start).unwrap_or(&start).to_owned();
         let main = refs::main_work_tree(&root).unwrap_or_else(|| root.clone());
         Project {

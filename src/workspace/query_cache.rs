@@ -7,7 +7,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -28,9 +28,14 @@ pub struct QueryCache {
     pub git_time: Cell<Duration>,
     /// The latest comes first.
     searches: RefCell<Vec<FinishedSearch>>,
+    /// The folders that were listed to learn how their names are spelled.
+    spellings: RefCell<BTreeMap<PathBuf, Rc<Spellings>>>,
     pub budget: Budget,
     problems: RefCell<Vec<String>>,
 }
+
+/// The names in one folder, each under its lower-case form.
+pub type Spellings = BTreeMap<String, String>;
 
 struct FinishedSearch {
     find: Rc<Find>,
@@ -63,6 +68,13 @@ impl QueryCache {
         found
     }
 
+    /// The names in `dir`. Only the first time is `list` called for it.
+    pub fn spellings(&self, dir: &Path, list: impl FnOnce() -> Spellings) -> Rc<Spellings> {
+        let mut spellings = self.spellings.borrow_mut();
+        let names = spellings.entry(dir.to_owned());
+        Rc::clone(names.or_insert_with(|| Rc::new(list())))
+    }
+
     /// Notes, once, why a fact could not be had.
     pub fn report(&self, problem: String) {
         let mut problems = self.problems.borrow_mut();
@@ -76,6 +88,7 @@ impl QueryCache {
         self.git_answers.borrow_mut().clear();
         self.git_time.set(Duration::ZERO);
         self.searches.borrow_mut().clear();
+        self.spellings.borrow_mut().clear();
         if self.budget.is_spent() {
             self.report(BUDGET_SPENT.to_owned());
         }

@@ -37,7 +37,7 @@ pub fn main_work_tree(top: &Path) -> Option<PathBuf> {
     if !common.ends_with(".git") {
         return None;
     }
-    fs::canonicalize(common.parent()?).ok()
+    dunce::canonicalize(common.parent()?).ok()
 }
 
 /// The tops of the work trees that are linked to the one at `main`.
@@ -50,7 +50,7 @@ pub fn linked_work_trees(main: &Path) -> Vec<PathBuf> {
 /// A linked work tree's git folder has a file that points back at the work tree's `.git`.
 fn linked_top(git_dir: &Path) -> Option<PathBuf> {
     let dot_git = git_dir.join(read(&git_dir.join("gitdir"))?);
-    fs::canonicalize(dot_git.parent()?).ok()
+    dunce::canonicalize(dot_git.parent()?).ok()
 }
 
 /// The branch that is checked out.
@@ -81,7 +81,7 @@ fn loose_branches(common: &Path) -> Vec<String> {
             && let Ok(inside) = entry.path().strip_prefix(&heads)
             && let Some(name) = inside.to_str()
         {
-            names.push(name.to_owned());
+            names.push(name.replace(std::path::MAIN_SEPARATOR, "/"));
         }
     }
     names

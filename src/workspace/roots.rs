@@ -50,7 +50,7 @@ impl Workspace {
         };
         let root = self.canonical(&paths::normalize(&path));
         let holds_home = self.home().is_some_and(|home| home.starts_with(&root));
-        (!holds_home && !paths::is_system_tree(&root)).then_some(root)
+        (!holds_home && !self.platform().is_system_tree(&root)).then_some(root)
     }
 
     fn fit_roots(&self, written: &[String]) -> Vec<PathBuf> {

@@ -59,7 +59,7 @@ pub fn is_exposed(project: &Path, path: &Path) -> bool {
 }
 
 fn is_home_or_root(project: &Path) -> bool {
-    let home = user::home().and_then(|home| fs::canonicalize(home).ok());
+    let home = user::home().and_then(|home| dunce::canonicalize(home).ok());
     project.parent().is_none() || home.is_some_and(|home| home == project)
 }
 
@@ -83,6 +83,7 @@ fn ask_git(project: &Path, top: &Path, path: &Path) -> Option<Origin> {
     let workspace = Workspace::at(project);
     let git = workspace.repository(top)?;
     let name = path.strip_prefix(top).ok()?.to_str()?;
+    let name = name.replace(std::path::MAIN_SEPARATOR, "/");
     let tracked = ["ls-files", "--cached", &format!(":(literal,icase){name}")];
     if !git.listed(top, &tracked.map(String::from)).is_empty() {
         return Some(Origin::Repository);
@@ -184,7 +185,7 @@ fn first_link(path: &Path) -> Option<LinkStep> {
 /// leads to a folder of the project, or to a tracked file of the same type, and so gives the
 /// repository nothing that it did not have.
 fn is_harmless(project: &Path, link: &Path) -> bool {
-    let Ok(target) = fs::canonicalize(link) else {
+    let Ok(target) = dunce::canonicalize(link) else {
         return false;
     };
     let Ok(inside) = target.strip_prefix(project) else {

@@ -14,6 +14,13 @@ pub fn home() -> Option<PathBuf> {
     dirs::home_dir()
 }
 
+/// The folder for temporary files, if the environment names one.
+pub fn temp_dir() -> Option<PathBuf> {
+    let variable = if cfg!(windows) { "TEMP" } else { "TMPDIR" };
+    let dir = PathBuf::from(env::var_os(variable)?);
+    dir.is_absolute().then_some(dir)
+}
+
 /// Where the user's own policy belongs. The file need not exist.
 pub fn policy_file() -> Option<PathBuf> {
     if !can_find_dir("XDG_CONFIG_HOME") {

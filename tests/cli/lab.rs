@@ -65,7 +65,7 @@ impl Lab {
     /// With everything committed.
     pub fn clean() -> Lab {
         let scratch = tempfile::tempdir().unwrap();
-        let root = scratch.path().canonicalize().unwrap();
+        let root = dunce::canonicalize(scratch.path()).unwrap();
         let (home, project) = (root.join("home"), root.join("home/app"));
         let lab = Lab {
             root,

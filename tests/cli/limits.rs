@@ -246,7 +246,7 @@ fn with_hanging_git(lab: &Lab, command: &str) -> Answer {
     std::fs::set_permissions(lab.path("../bin/git"), executable).unwrap();
     let path = format!(
         "{}:{}",
-        std::fs::canonicalize(lab.path("../bin")).unwrap().display(),
+        dunce::canonicalize(lab.path("../bin")).unwrap().display(),
         std::env::var("PATH").unwrap()
     );
     lab.bash(command)

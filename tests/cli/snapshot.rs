@@ -18,7 +18,7 @@ const FILTERS: &[(&str, &str)] = &[
 /// Replaces the paths of a lab, whose `root` is new in every run, and of the program under test.
 pub fn without_paths(text: &str, root: &Path) -> String {
     let program = crate::lab::program_under_test();
-    let real_program = program.canonicalize().unwrap();
+    let real_program = dunce::canonicalize(&program).unwrap();
     text.replace(real_program.to_str().unwrap(), "[bin]/toolrail")
         .replace(program.to_str().unwrap(), "[bin]/toolrail")
         .replace(root.to_str().unwrap(), "[lab]")

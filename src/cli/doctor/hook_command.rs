@@ -4,9 +4,9 @@
 //! user's own file goes to a shell. Any other is started without one, and only if it names toolrail
 //! itself.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use crate::cli::lasting;
 use crate::hosts;
@@ -19,7 +19,7 @@ const HOME_PREFIXES: [&str; 3] = ["~", "$HOME", "${HOME}"];
 
 /// The command for an entry of the settings `file`. `None` if the repository may have chosen it.
 pub fn for_entry(entry: &Entry, file: &Path, project: &Path) -> Option<Command> {
-    if trust::origin(project, &fs::canonicalize(file).ok()?) == Origin::User {
+    if trust::origin(project, &dunce::canonicalize(file).ok()?) == Origin::User {
         return Some(in_shell(entry));
     }
     let mut command = Command::new(known_executable(&entry.program()?, project)?);
@@ -44,7 +44,7 @@ fn known_executable(program: &Path, project: &Path) -> Option<PathBuf> {
     } else {
         project.join(expand_home(program)?)
     };
-    let real = fs::canonicalize(&named).ok()?;
+    let real = dunce::canonicalize(&named).ok()?;
     let mut own_paths = env::current_exe().into_iter().chain(lasting::copies());
     if own_paths.any(|path| resolves_to(&path, &real)) {
         return Some(real);
@@ -59,7 +59,7 @@ fn known_executable(program: &Path, project: &Path) -> Option<PathBuf> {
 }
 
 fn resolves_to(path: &Path, real: &Path) -> bool {
-    fs::canonicalize(path).is_ok_and(|resolved| resolved == real)
+    dunce::canonicalize(path).is_ok_and(|resolved| resolved == real)
 }
 
 fn expand_home(program: &Path) -> Option<PathBuf> {

@@ -49,12 +49,12 @@ impl Input {
 
     /// Whether `file` is one of the named files, under any of its paths.
     pub fn includes(&self, file: &Path) -> bool {
-        let Ok(file) = file.canonicalize() else {
+        let Ok(file) = dunce::canonicalize(file) else {
             return false;
         };
         self.files
             .iter()
-            .any(|named| named.canonicalize().is_ok_and(|named| named == file))
+            .any(|named| dunce::canonicalize(named).is_ok_and(|named| named == file))
     }
 
     /// How the steps are to be judged.

@@ -16,12 +16,14 @@ use crate::model::{Event, EventKind};
 use crate::policy::{self, Policy, PolicyError};
 use crate::state::State;
 use crate::transcripts::{History, Step};
-use crate::util::paths;
+use crate::util::{Platform, paths};
 use crate::workspace::Workspace;
 
 /// Stands for the project when a log names no folder and we are not in a project ourselves. The
 /// folder that we happen to be in would not do, since it may be a home or a system tree.
 const UNNAMED_PROJECT: &str = "/project";
+/// Stands in for the home directory of a Windows session whose project lies elsewhere.
+const UNNAMED_WINDOWS_HOME: &str = "C:/Users/user";
 
 /// How steps are judged.
 #[derive(Clone, Default)]
@@ -200,13 +202,22 @@ impl Player {
 
     /// Guesses the project and the home directory of a host that started in `start`.
     fn setup_without_disk(&self, start: Option<&Path>) -> Setup {
-        let root = self.guess_project_root(start);
+        let platform = start.map_or(Platform::HOST, Platform::of_working_dir);
+        let start = start.map(|start| platform.parse(start, Path::new("")));
+        let root = self.guess_project_root(start.as_deref());
+        let home = self.guess_home(platform, &root);
+        Setup::of(Workspace::absent(platform, &root, home))
+    }
+
+    fn guess_home(&self, platform: Platform, root: &Path) -> Option<PathBuf> {
         let own_home = self.here.workspace.home();
-        let home = root
+        let above = root
             .ancestors()
-            .find(|&dir| Some(dir) == own_home || is_usual_home(dir))
-            .or(own_home);
-        Setup::of(Workspace::absent(&root, home.map(Path::to_owned)))
+            .find(|&dir| Some(dir) == own_home || dir == "/root" || platform.is_usual_home(dir));
+        if above.is_none() && platform == Platform::Windows && Platform::HOST != platform {
+            return Some(platform.parse(Path::new(UNNAMED_WINDOWS_HOME), root).into());
+        }
+        above.or(own_home).map(Path::to_owned)
     }
 
     fn guess_project_root(&self, start: Option<&Path>) -> PathBuf {
@@ -231,12 +242,4 @@ impl Player {
 
 fn is_project_root(dir: &Path) -> bool {
     dir.join(".git").exists() || dir.join(policy::FILE_NAMES[0]).exists()
-}
-
-/// Whether `dir` lies where Linux or macOS keeps someone's home directory.
-fn is_usual_home(dir: &Path) -> bool {
-    dir == "/root"
-        || dir
-            .parent()
-            .is_some_and(|parent| parent == "/home" || parent == "/Users")
 }

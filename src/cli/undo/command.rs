@@ -168,7 +168,7 @@ fn choose(
 fn resolve(path: &Path) -> Result<PathBuf> {
     let path = paths::normalize(&std::env::current_dir()?.join(path));
     for folder in path.ancestors().skip(1) {
-        if let Ok(real) = folder.canonicalize() {
+        if let Ok(real) = dunce::canonicalize(folder) {
             return Ok(paths::rebase(&path, folder, &real).unwrap_or(path));
         }
     }

@@ -2,12 +2,14 @@
 //!
 //! The pattern is taken a component at a time, and every look at the disk draws on the call's budget.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::overlay::{MAX_DEPTH, Overlay};
 use super::wildcards::{self, has_wildcard};
 use crate::model::FileKind;
 use crate::model::limits::Work;
+use crate::util::Platform;
 
 /// A file that a pattern matches.
 pub struct GlobMatch {
@@ -20,6 +22,7 @@ pub struct GlobMatch {
 impl Overlay<'_> {
     /// What `pattern` matches, as seen from `dir`.
     pub fn glob(&self, dir: &Path, pattern: &str) -> Vec<GlobMatch> {
+        let pattern = self.with_forward_slashes(pattern);
         let mut candidates = vec![String::new()];
         for (depth, component) in pattern.split_inclusive('/').enumerate() {
             // Resolving the candidates costs a look at the disk for each of their components.
@@ -37,6 +40,14 @@ impl Overlay<'_> {
             .into_iter()
             .filter_map(|spelled| self.resolve_if_present(dir, spelled))
             .collect()
+    }
+
+    /// On Windows a backslash that was quoted separates names, as in `"C:\app\"*.log`.
+    fn with_forward_slashes<'p>(&self, pattern: &'p str) -> Cow<'p, str> {
+        if self.real.platform() != Platform::Windows {
+            return Cow::Borrowed(pattern);
+        }
+        Cow::Owned(pattern.replace(r"\\", "/"))
     }
 
     /// Extends each of `parents` by what one component of a pattern matches. It may end in a slash.

@@ -6,13 +6,29 @@ use std::path::{Path, PathBuf};
 
 use crate::model::limits::Work;
 use crate::model::{FileKind, Target};
+use crate::util::Platform;
 
 /// A read-only view of the machine. All paths are absolute.
 pub trait Disk {
+    /// The system by whose rules a path is read.
+    fn platform(&self) -> Platform {
+        Platform::Linux
+    }
+
+    /// Whether `path` is the same file in whatever case it is written. It need not exist.
+    fn ignores_case(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// How the disk spells the last name of `path`, if that differs from how it is written.
+    fn stored_name(&self, _path: &Path) -> Option<String> {
+        None
+    }
+
     /// The user's home directory.
     fn home(&self) -> Option<&Path>;
 
-    /// `TMPDIR`, if it is set.
+    /// `TMPDIR`, or on Windows `TEMP`, if it is set.
     fn temp_dir(&self) -> Option<&Path>;
 
     /// False in a replay of another machine's session, where nothing is known to exist or not to exist.

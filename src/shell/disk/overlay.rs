@@ -1,8 +1,9 @@
 //! The real disk, with the changes that the command has planned so far laid over it.
 //!
 //! The overlay knows which paths exist and of what kind they are, but not what they hold. It also resolves
-//! symbolic links, since a planned change can replace one.
+//! symbolic links, since a planned change can replace one, and gives each name the spelling that the disk has.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
@@ -10,12 +11,14 @@ use std::path::{Component, Path, PathBuf};
 use super::machine::Disk;
 use crate::model::FileKind;
 use crate::model::limits::Work;
-use crate::util::paths;
+use crate::util::{Platform, paths};
 
 /// No path in real use has more components than this, and following one would take long.
 pub(super) const MAX_DEPTH: usize = 256;
 /// How many links are followed for one path, as in Linux.
 const MAX_LINKS: u8 = 40;
+/// How many planned paths are searched for another spelling of a name.
+const MAX_COMPARED_PLANS: usize = 64;
 
 /// What the command will have put at a path.
 #[derive(Clone, Debug)]
@@ -147,6 +150,7 @@ impl<'a> Overlay<'a> {
     ///
     /// As for `rm link`, a link at the end is kept, unless a slash follows it.
     pub fn resolve(&self, dir: &Path, path: &Path) -> PathBuf {
+        let path = &*self.parse(path, dir);
         let bytes = path.as_os_str().as_encoded_bytes();
         let last_link = if bytes.ends_with(b"/") || bytes.ends_with(b"/.") {
             LastLink::Follow
@@ -155,6 +159,21 @@ impl<'a> Overlay<'a> {
         };
         let mut links_left = MAX_LINKS;
         self.walk(dir.to_owned(), path, last_link, &mut links_left)
+    }
+
+    /// The path that `written` spells on this system, for a command that runs in `dir`.
+    fn parse<'p>(&self, written: &'p Path, dir: &Path) -> Cow<'p, Path> {
+        let platform = self.real.platform();
+        // Git Bash shows the user's folder for temporary files as `/tmp`.
+        if platform == Platform::Windows
+            && let Some(inside) = written.to_str().and_then(|text| text.strip_prefix("/tmp"))
+            && (inside.is_empty() || inside.starts_with('/'))
+            && let Some(temp_dir) = self.real.temp_dir()
+        {
+            let full = format!("{}{inside}", temp_dir.display());
+            return Cow::Owned(platform.parse(Path::new(&full), dir).into_owned());
+        }
+        platform.parse(written, dir)
     }
 
     /// Like [`Self::resolve`], but returns `None` for a path that is deeper than any in real use.
@@ -201,6 +220,9 @@ impl<'a> Overlay<'a> {
                 Component::RootDir | Component::Prefix(_) => at.push(component),
                 Component::Normal(name) => {
                     at.push(name);
+                    if let Some(stored) = self.stored_name(&at) {
+                        at.set_file_name(stored);
+                    }
                     let follows = last_link == LastLink::Follow || components.peek().is_some();
                     if follows
                         && *links_left > 0
@@ -214,6 +236,27 @@ impl<'a> Overlay<'a> {
             }
         }
         at
+    }
+
+    /// How the last name of `path` is spelled by now, if that differs from how it is written.
+    fn stored_name(&self, path: &Path) -> Option<String> {
+        let on_disk = match self.locate(path) {
+            None => self.real.stored_name(path),
+            Some(_) if self.planned.contains_key(key_of(path)) => return None,
+            Some(Planned::From(origin)) => self.real.stored_name(&origin),
+            Some(Planned::New(_) | Planned::Gone) => None,
+        };
+        on_disk.or_else(|| self.planned_name(path))
+    }
+
+    /// The name of what the command has put at `path` under another spelling, as in `mv a Old; rm -r old`.
+    fn planned_name(&self, path: &Path) -> Option<String> {
+        if self.planned.is_empty() || !self.real.ignores_case(path) {
+            return None;
+        }
+        let mut beside = self.planned_below(path.parent()?).take(MAX_COMPARED_PLANS);
+        let planned = beside.find(|planned| paths::equal_but_for_case(planned, path))?;
+        Some(paths::name(planned).to_owned())
     }
 
     /// Where `path` points, if it is a link on the real disk that the command has left alone.

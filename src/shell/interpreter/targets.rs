@@ -23,13 +23,22 @@ impl Interpreter<'_> {
         if value.unknown || value.text.is_empty() || self.context.remote {
             return None;
         }
-        let path = Path::new(&value.text);
-        let dir = if path.is_absolute() {
-            Path::new("/")
-        } else {
-            self.scope.settings.dir.known()?
-        };
-        self.disk.resolve_within_bounds(dir, path)
+        let dir = self.start_of(&value.text)?;
+        self.disk.resolve_within_bounds(dir, Path::new(&value.text))
+    }
+
+    /// The folder from which a path or a pattern is followed. An absolute one takes only its drive from it.
+    fn start_of(&self, written: &str) -> Option<&Path> {
+        let dir = self.scope.settings.dir.known();
+        if dir.is_none() && self.disk.real.platform().is_absolute(written) {
+            return Some(Path::new("/"));
+        }
+        dir
+    }
+
+    /// `path` as a command prints it or finds it in a variable.
+    pub fn path_text(&self, path: &Path) -> String {
+        self.disk.real.platform().with_slashes(path).into_owned()
     }
 
     /// The words that a pattern turns into. One that matches nothing, or any other value, stays as it is.
@@ -48,12 +57,7 @@ impl Interpreter<'_> {
             return None;
         }
         let pattern = value.pattern.as_deref()?;
-        let dir = if pattern.starts_with('/') {
-            Path::new("/")
-        } else {
-            self.scope.settings.dir.known()?
-        };
-        Some(self.disk.glob(dir, pattern))
+        Some(self.disk.glob(self.start_of(&value.text)?, pattern))
     }
 
     /// The files that `value` names. Returns `None` on another machine, and for a stream or an empty word.
@@ -94,7 +98,8 @@ impl Interpreter<'_> {
     /// What can still be said when the value, or the directory that it is relative to, is not known.
     fn unknown_target(&self, value: &Value) -> Target {
         let widened = widened_if_unset(value);
-        let is_relative = !value.text.starts_with(['/', '$', '~']);
+        let is_relative = !value.text.starts_with(['$', '~'])
+            && !self.disk.real.platform().is_absolute(&value.text);
         if is_relative && let Dir::Unknown { written, if_unset } = &self.scope.settings.dir {
             let in_old_dir = if_unset.as_ref().and_then(|dir| self.hit_in(dir, value));
             return Target::Unknown {
@@ -121,7 +126,7 @@ impl Interpreter<'_> {
         if value.pattern.is_none() && self.disk.kind(&path).is_none() {
             return None;
         }
-        Some(path.to_string_lossy().into_owned())
+        Some(self.path_text(&path))
     }
 }
 
@@ -144,14 +149,14 @@ fn widened_if_unset(value: &Value) -> Option<String> {
 
 /// Counts the components that narrow a path, which `*` and `.` do not.
 fn count_names(path: &str) -> usize {
-    path.split('/')
+    path.split(['/', '\\'])
         .filter(|name| !name.trim_matches(['*', '.']).is_empty())
         .count()
 }
 
 /// Whether only the last component of `written` is unknown, as in `logs/$name`.
 fn has_known_folder(written: &str) -> bool {
-    let Some((folder, _name)) = written.rsplit_once('/') else {
+    let Some((folder, _name)) = written.rsplit_once(['/', '\\']) else {
         return false;
     };
     !folder.contains(['$', '~', '{'])

@@ -1,10 +1,8 @@
 //! Assigns variables and expands them.
 //!
 //! We do not see the environment of the agent's shell. So a variable is known only if the command set it,
-//! or if it is `HOME`, `PWD` or `TMPDIR`. Any other may well be unset, and its value remembers that in
-//! `if_unset`: this is how `rm -r "$OUT"/*` is seen to threaten `/*`.
-
-use std::path::Path;
+//! or if it names a folder that we know, as `HOME` does. Any other may well be unset, and its value
+//! remembers that in `if_unset`: this is how `rm -r "$OUT"/*` is seen to threaten `/*`.
 
 use super::state::Interpreter;
 use crate::model::EffectKind;
@@ -12,7 +10,7 @@ use crate::model::limits::Work;
 use crate::shell::scope::ARGUMENTS;
 use crate::shell::syntax::{Assignment, Operation, Trim};
 use crate::shell::value::Value;
-use crate::util::paths;
+use crate::util::{Platform, paths};
 
 /// The shell sets these itself, so they are never empty and hold no secret of the environment.
 const SET_BY_SHELL: &[&str] = &[
@@ -181,12 +179,19 @@ impl Interpreter<'_> {
     }
 
     fn known_directory(&self, name: &str) -> Option<String> {
-        match name {
-            "HOME" => self.home(),
-            "PWD" => self.scope.settings.dir.known().map(path_text),
-            "TMPDIR" if !self.context.remote => self.disk.real.temp_dir().map(path_text),
-            _ => None,
-        }
+        let is_local = !self.context.remote;
+        let is_windows = is_local && self.disk.real.platform() == Platform::Windows;
+        let dir = match name {
+            "HOME" => return self.home(),
+            "PWD" => self.scope.settings.dir.known()?,
+            "TMPDIR" if is_local => self.disk.real.temp_dir()?,
+            "TEMP" | "TMP" if is_windows => self.disk.real.temp_dir()?,
+            "USERPROFILE" if is_windows => self.disk.real.home()?,
+            "APPDATA" if is_windows => &self.disk.real.home()?.join("AppData/Roaming"),
+            "LOCALAPPDATA" if is_windows => &self.disk.real.home()?.join("AppData/Local"),
+            _ => return None,
+        };
+        Some(self.path_text(dir))
     }
 
     /// The shell's home directory, if it is known.
@@ -198,12 +203,8 @@ impl Interpreter<'_> {
         if self.context.remote {
             return Some("/root".into());
         }
-        self.disk.real.home().map(path_text)
+        Some(self.path_text(self.disk.real.home()?))
     }
-}
-
-fn path_text(path: &Path) -> String {
-    path.to_string_lossy().into_owned()
 }
 
 fn unknown_variable(name: &str) -> Value {

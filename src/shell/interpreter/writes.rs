@@ -12,7 +12,7 @@ use super::targets::is_stream;
 use crate::model::{EffectKind, FileKind, Target, TextChange, Write, WriteKind};
 use crate::shell::disk::Planned;
 use crate::shell::value::Value;
-use crate::util::paths;
+use crate::util::{Platform, paths};
 
 /// How the names of disks and partitions in `/dev` begin.
 const DISK_PREFIXES: &[&str] = &[
@@ -107,7 +107,7 @@ impl Interpreter<'_> {
         self.note_if_unsure(file);
         if self.context.remote && recursive {
             let path = paths::normalize(Path::new(file.text.trim_end_matches('*')));
-            if paths::is_system_tree(&path) {
+            if Platform::Linux.is_system_tree(&path) {
                 self.ruin("delete a system tree or a home directory on another machine");
             }
         }
@@ -155,6 +155,9 @@ impl Interpreter<'_> {
 
     /// Whether `path` is a disk or a partition. A loop device is not: it stands for an ordinary file.
     pub fn is_disk_device(&self, path: &str) -> bool {
+        if self.disk.real.platform().is_raw_disk(Path::new(path)) {
+            return true;
+        }
         let Some(name) = path.strip_prefix("/dev/") else {
             return false;
         };

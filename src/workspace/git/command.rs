@@ -102,7 +102,7 @@ impl Repository<'_> {
     /// Settings that switch off the programs named by the repository that git would find from `dir`.
     pub(super) fn overrides(&self, dir: &Path) -> Result<Vec<String>, Failure> {
         // Git follows links, so it may find another repository than the path's spelling suggests.
-        let dir = fs::canonicalize(dir).map_err(|_| Failure::No)?;
+        let dir = dunce::canonicalize(dir).map_err(|_| Failure::No)?;
         let top = refs::work_tree(&dir).ok_or(Failure::No)?;
         let mut way_up = dir.ancestors().take_while(|folder| folder.starts_with(top));
         if let Some(bare) = way_up.find(|folder| is_bare_repository(folder)) {
@@ -164,7 +164,7 @@ impl Repository<'_> {
         }
         command.envs(ENVIRONMENT.iter().copied());
         // If this `.git` is damaged, git must not go on to a repository further up.
-        let dir = fs::canonicalize(dir)?;
+        let dir = dunce::canonicalize(dir)?;
         if let Some(ceiling) = refs::work_tree(&dir).and_then(Path::parent) {
             command.env("GIT_CEILING_DIRECTORIES", ceiling);
         }

@@ -28,7 +28,7 @@ impl ExcludeFile {
             folders.belong_to(top),
             "its .git leads to a folder that is not known to be this project's repository"
         );
-        let info = fs::canonicalize(&folders.common)?.join("info");
+        let info = dunce::canonicalize(&folders.common)?.join("info");
         let path = info.join("exclude");
         ensure!(
             !info.is_symlink() && !path.is_symlink(),

@@ -38,10 +38,10 @@ impl GitFolders {
     ///
     /// A `.git` that came in an archive could point at any folder of the user's.
     pub fn belong_to(&self, top: &Path) -> bool {
-        let Ok(own) = fs::canonicalize(&self.own) else {
+        let Ok(own) = dunce::canonicalize(&self.own) else {
             return false;
         };
-        let Ok(common) = fs::canonicalize(&self.common) else {
+        let Ok(common) = dunce::canonicalize(&self.common) else {
             return false;
         };
         let dot_git = top.join(".git");
@@ -59,7 +59,7 @@ fn points_back(own: &Path, dot_git: &Path) -> bool {
     let Ok(pointer) = fs::read_to_string(own.join("gitdir")) else {
         return false;
     };
-    fs::canonicalize(own.join(pointer.trim_end())).is_ok_and(|named| named == dot_git)
+    dunce::canonicalize(own.join(pointer.trim_end())).is_ok_and(|named| named == dot_git)
 }
 
 /// The path that follows `prefix` in `file`.

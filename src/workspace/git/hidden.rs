@@ -56,7 +56,7 @@ impl Repository<'_> {
         let mut fields = line.splitn(5, |byte| b" \t".contains(byte));
         let blob = String::from_utf8_lossy(fields.nth(2)?).into_owned();
         let change = HiddenChange {
-            path: self.top.join(files::path_from_bytes(fields.nth(1)?)),
+            path: self.tracked_path(fields.nth(1)?),
             skips_worktree: *tag != b'h',
         };
         Some(MarkedFile { change, blob })

@@ -143,7 +143,7 @@ impl Repository<'_> {
             name,
         ] = fields(line)?;
         Some(TrackedFile {
-            path: self.path_of(name),
+            path: self.tracked_path(name),
             committed: Blob::parse(head_mode, head_id),
             indexed: Blob::parse(index_mode, index_id),
             is_modified: !codes.ends_with(b"."),
@@ -154,7 +154,7 @@ impl Repository<'_> {
     fn conflicted_file(&self, line: &[u8]) -> Option<TrackedFile> {
         let [_, _, _, _, our_mode, _, _, _, our_id, _, name] = fields(line)?;
         Some(TrackedFile {
-            path: self.path_of(name),
+            path: self.tracked_path(name),
             committed: Blob::parse(our_mode, our_id),
             indexed: Blob::parse(our_mode, our_id),
             is_modified: true,
@@ -214,7 +214,7 @@ impl Repository<'_> {
         if before.is_none() && after.is_none() {
             return None;
         }
-        let path = self.path_of(name);
+        let path = self.tracked_path(name);
         Some(CommittedChange {
             path,
             before,

@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use crate::model::Git;
-use crate::util::paths;
+use crate::util::{Platform, paths};
 use crate::workspace::refs;
 
 const EXCLUDING_MAGIC: &[&str] = &[":!", ":^", ":(exclude)"];
@@ -67,5 +67,8 @@ fn names(pathspec: &str, dir: &Path, top: &Path, path: &Path) -> bool {
     };
     let pattern = paths::normalize(&pattern);
     path.starts_with(&pattern)
-        || paths::wildcard(&pattern.to_string_lossy(), &path.to_string_lossy())
+        || paths::wildcard(
+            &Platform::HOST.with_slashes(&pattern),
+            &Platform::HOST.with_slashes(path),
+        )
 }

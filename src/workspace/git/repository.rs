@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use crate::workspace::machine::Workspace;
-use crate::workspace::refs;
+use crate::workspace::{files, refs};
 
 /// A work tree that git can be asked about. Making one starts no process.
 ///
@@ -47,6 +47,13 @@ impl<'w> Repository<'w> {
     /// The value of a key in git's configuration, whichever file sets it.
     pub fn setting(&self, key: &str) -> Option<String> {
         self.ask_for_text(&["config", "--get", key])
+    }
+
+    /// The file that the index or a commit calls `name`. Where the disk ignores case, git keeps the
+    /// spelling that it first saw, so the name is brought to the one that the disk has now.
+    pub(super) fn tracked_path(&self, name: &[u8]) -> PathBuf {
+        let inside = files::path_from_bytes(name);
+        self.workspace.stored_path(&self.top, &inside)
     }
 
     /// Tells the user of a problem, which continues a sentence that starts with "git".

@@ -25,13 +25,17 @@ pub struct StatusEntry {
 }
 
 impl StatusEntry {
-    fn parse(line: &[u8], top: &Path) -> Option<StatusEntry> {
+    fn parse(line: &[u8], repository: &Repository) -> Option<StatusEntry> {
         let [index, tree, b' ', name @ ..] = line else {
             return None;
         };
         let name = name.strip_suffix(b"/").unwrap_or(name);
+        let path = match index {
+            b'?' | b'!' => repository.top.join(files::path_from_bytes(name)),
+            _ => repository.tracked_path(name),
+        };
         Some(StatusEntry {
-            path: top.join(files::path_from_bytes(name)),
+            path,
             index: *index,
             tree: *tree,
         })
@@ -117,7 +121,7 @@ impl Repository<'_> {
     pub fn unsaved_below(&self, paths: &[PathBuf]) -> Option<Vec<StatusEntry>> {
         let mut pathspecs = Vec::new();
         if paths.len() <= MAX_PATHSPECS {
-            pathspecs.extend(paths.iter().map(|path| literal_pathspec(path)));
+            pathspecs.extend(paths.iter().map(|path| self.literal_pathspec(path)));
         }
         let options = ["-uall", "--ignored=matching", NO_SUBMODULE_CONTENT];
         let mut entries = self.status(&self.top, &options, &pathspecs)?;
@@ -132,6 +136,19 @@ impl Repository<'_> {
             self.add_submodules_below(paths, &mut entries);
         }
         Some(entries)
+    }
+
+    /// A pathspec for exactly `path`, even if its name looks like a glob.
+    fn literal_pathspec(&self, path: &Path) -> OsString {
+        // The index may have another spelling than the disk, and git compares pathspecs exactly.
+        let magic = if self.workspace.ignores_case(path) {
+            ":(literal,icase)"
+        } else {
+            ":(literal)"
+        };
+        let mut pathspec = OsString::from(magic);
+        pathspec.push(path);
+        pathspec
     }
 
     /// Git has not looked inside the submodules, so each is listed as if it were modified.
@@ -161,7 +178,7 @@ impl Repository<'_> {
         let output = self.ask(dir, args).ok()?;
         let entries = output
             .split(|&byte| byte == 0)
-            .filter_map(|line| StatusEntry::parse(line, &self.top));
+            .filter_map(|line| StatusEntry::parse(line, self));
         Some(entries.collect())
     }
 
@@ -226,13 +243,6 @@ impl Repository<'_> {
         let listed = self.ask(&self.top, question);
         listed.is_ok_and(|names| !names.is_empty())
     }
-}
-
-/// A pathspec for exactly `path`, even if its name looks like a glob.
-fn literal_pathspec(path: &Path) -> OsString {
-    let mut pathspec = OsString::from(":(literal)");
-    pathspec.push(path);
-    pathspec
 }
 
 /// Undoes git's quoting of an unusual name, which is that of a string in C.

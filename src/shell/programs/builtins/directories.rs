@@ -58,7 +58,7 @@ fn destination(interpreter: &Interpreter, operand: Value) -> Dir {
 
 pub fn pwd(call: &mut Invocation) {
     if let Some(dir) = call.dir() {
-        call.ran.out = Stream::text(format!("{}\n", dir.display()));
+        call.ran.out = Stream::text(call.interpreter.path_text(dir) + "\n");
     }
 }
 
@@ -101,7 +101,7 @@ fn temporary_name(call: &Invocation, args: &Args) -> Value {
         .real
         .temp_dir()
         .unwrap_or(Path::new("/tmp"));
-    Value::known(format!("{}/{name}", temp_dir.display()))
+    Value::known(format!("{}/{name}", call.interpreter.path_text(temp_dir)))
 }
 
 pub fn dirname(call: &mut Invocation, args: &Args) {
@@ -145,5 +145,5 @@ fn known_operand(args: &Args) -> Option<&Value> {
 }
 
 fn print_path(call: &mut Invocation, path: &Path) {
-    call.ran.out = Stream::text(path.to_string_lossy());
+    call.ran.out = Stream::text(call.interpreter.path_text(path));
 }

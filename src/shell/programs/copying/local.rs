@@ -191,7 +191,9 @@ fn transfers(interpreter: &mut Interpreter, args: &Args) -> Vec<Transfer> {
             // `mv dir new/` renames the folder if `new` is missing, despite the slash.
             let keeps_its_name = goes_into_folder
                 && !(sources.len() == 1 && disk.kind(&to).is_none() && disk.is_dir(&from))
-                && !names_entries_only(source);
+                && !names_entries_only(source)
+                // `mv src Src` only respells the folder, where the disk ignores case.
+                && from != to;
             let to = if keeps_its_name {
                 disk.follow(&to).join(paths::name(&from))
             } else {

@@ -29,6 +29,9 @@ pub fn move_file(
     to: PathBuf,
     mut overwrite: WriteKind,
 ) {
+    if from == to {
+        return;
+    }
     let is_refused = match interpreter.disk.kind(&to) {
         None => false,
         // A folder can be replaced only while it is empty, and a file never by a folder.

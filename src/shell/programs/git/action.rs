@@ -1,8 +1,11 @@
 //! What several subcommands need in order to build a [`GitAction`] and record it.
 
+use std::path::Path;
+
 use crate::model::{EffectKind, Git, GitAction, Spared};
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::value::Value;
+use crate::util::Platform;
 
 /// The options that make git go ahead although work would be lost.
 pub const FORCE_OPTIONS: &[&str] = &["-f", "--force", "--discard-changes"];
@@ -27,19 +30,30 @@ pub fn pathspecs(call: &mut Invocation, words: &[Value]) -> Option<Vec<String>> 
         if word.names.is_some() {
             // Git has wildcards of its own, which `:(literal)` turns off.
             for path in call.interpreter.paths(word) {
-                specs.push(format!(":(literal){}", path.display()));
+                specs.push(format!(":(literal){}", call.interpreter.path_text(&path)));
             }
         } else if word.unknown {
             return None;
         } else {
             let expanded = call.interpreter.spell_out(word);
-            specs.extend(expanded.into_iter().map(|spec| spec.text));
+            specs.extend(expanded.into_iter().map(|spec| as_git_takes_it(call, spec)));
         }
     }
     if specs.is_empty() && !words.is_empty() {
         return None;
     }
     Some(specs)
+}
+
+/// Git Bash turns `/c/app` into `C:/app` before git sees it, and git takes `src\a.rs` for `src/a.rs`.
+fn as_git_takes_it(call: &Invocation, pathspec: Value) -> String {
+    let platform = call.interpreter.disk.real.platform();
+    if platform != Platform::Windows {
+        return pathspec.text;
+    }
+    platform
+        .with_slashes(Path::new(&pathspec.text))
+        .into_owned()
 }
 
 /// Like [`pathspecs`], for a subcommand that fails when it is given none.

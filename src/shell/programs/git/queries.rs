@@ -234,7 +234,7 @@ fn show_top_level(call: &mut Invocation) {
     if let Some(dir) = local_dir(call)
         && let Some(top) = call.interpreter.disk.real.work_tree(&dir)
     {
-        call.ran.out = Stream::text(top.to_string_lossy());
+        call.ran.out = Stream::text(call.interpreter.path_text(&top));
     }
 }
 
