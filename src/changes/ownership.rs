@@ -6,11 +6,12 @@
 //! while one of the session's calls ran.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::checkpoint::{Coverage, FileRecord};
-use super::provenance::{HoldsOthersWork, UnsavedOn, is_own_stash};
+use super::provenance::{HoldsOthersWork, SessionsStash, UnsavedOn, is_own_stash};
 use super::record::JournalRecord;
 use super::store;
 use super::version::{Owner, Stamp};
@@ -223,6 +224,28 @@ impl<'a> Ownership<'a> {
             .map(|record| record.path)
             .filter(|path| self.workspace.kind(path).is_some())
             .collect()
+    }
+
+    /// The files below `dir` that hold the unsaved work of other sessions that are still live.
+    pub fn live_sessions_files(&self, dir: &Path) -> BTreeSet<PathBuf> {
+        let records = self
+            .memory
+            .map(|memory| FileRecord::load_below(memory, dir));
+        let theirs = records.into_iter().flatten().filter(|record| {
+            let owner = record.owner.as_ref();
+            owner.is_some_and(|owner| self.of_owner(owner) == Whose::LiveSessions)
+        });
+        theirs.map(|record| record.path).collect()
+    }
+
+    /// Whether another session that is still live made the stash entry with this commit.
+    pub fn is_live_sessions_stash(&self, commit: &str) -> bool {
+        let stash = self
+            .memory
+            .and_then(|memory| memory.get::<SessionsStash>(commit));
+        stash.is_some_and(|stash| {
+            self.of_owner(&Owner::Session(stash.session)) == Whose::LiveSessions
+        })
     }
 
     pub fn is_own_stash(&self, stash: &Commits) -> bool {

@@ -74,6 +74,10 @@ pub enum Role {
     ChangesRepository,
     /// It may create commits of any kind, those of a stash or a merge included.
     CreatesCommits,
+    /// It runs git's hooks, which may refuse it.
+    RunsHooks,
+    /// It goes round git's hooks, or switches them off.
+    SkipsHooks,
     /// It commits the work tree's changes.
     CommitsWork,
     /// It resets the branch to something other than `HEAD`.

@@ -36,7 +36,10 @@ mod route;
 mod secret_file;
 mod secret_output;
 mod self_protection;
+mod shared_checkout;
+mod skipped_check;
 mod stale_edit;
+mod stray_commit;
 mod team_rule;
 mod timeout;
 mod too_large;
@@ -74,11 +77,14 @@ pub static ALL: &[&Rule] = &[
     &stale_edit::RULE,
     &unread_edit::RULE,
     &outside_project::RULE,
+    &shared_checkout::RULE,
     &unsaved_work::RULE,
     &protected_branch::RULE,
     &irreversible::RULE,
     &remote_script::RULE,
+    &skipped_check::RULE,
     &require::RULE,
+    &stray_commit::RULE,
     &secret_output::RULE,
     &retry::RULE,
     &route::RULE,

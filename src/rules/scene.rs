@@ -43,6 +43,8 @@ pub struct Step {
     ending: Option<Ending>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     subagent: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    another_session: bool,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -96,6 +98,7 @@ impl Step {
             action,
             ending: None,
             subagent: false,
+            another_session: false,
         }
     }
 
@@ -163,6 +166,11 @@ impl Step {
         self
     }
 
+    pub const fn in_another_session(mut self) -> Step {
+        self.another_session = true;
+        self
+    }
+
     pub const fn by_subagent(mut self) -> Step {
         self.subagent = true;
         self
@@ -173,6 +181,9 @@ impl fmt::Display for Step {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         if self.subagent {
             write!(out, "in a subagent, ")?;
+        }
+        if self.another_session {
+            write!(out, "in another session, ")?;
         }
         write!(out, "{}", self.action)?;
         match self.ending {

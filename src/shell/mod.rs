@@ -17,6 +17,7 @@ mod value;
 mod written;
 
 pub use disk::Disk;
+pub use programs::git::{HookEvidence, hook_evidence};
 pub use programs::roles::{
     PackageScript, files_given_to_formatter, makes_pretend, plain_run, transfers,
 };

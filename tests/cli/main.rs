@@ -1,6 +1,8 @@
 //! Drives the real binary in throw-away projects. Commands given to the hooks are never run.
 
+mod asked;
 mod chores;
+mod commits;
 mod dangers;
 mod database_files;
 mod dialect;

@@ -45,6 +45,7 @@ struct Step {
     fields: Map<String, Value>,
     env: BTreeMap<String, String>,
     subagent: bool,
+    another_session: bool,
     /// Calls only the pre hook, as this host.
     host: Option<String>,
     /// With `host`: the hook is a copy of toolrail at this path.
@@ -151,6 +152,9 @@ fn call<'a>(lab: &'a Lab, step: &Step) -> Call<'a> {
     }
     for (name, value) in &step.env {
         call = call.env(name, value);
+    }
+    if step.another_session {
+        call = call.field("session_id", "another");
     }
     if step.subagent {
         call = call

@@ -25,7 +25,7 @@ mod files;
 mod find;
 mod formatters;
 mod formatting_tasks;
-mod git;
+pub mod git;
 mod grep;
 mod inline;
 mod interpreters;

@@ -176,6 +176,12 @@ impl Repository<'_> {
         changes
     }
 
+    /// When the latest commit that changed the file was made.
+    pub fn last_committed(&self, path: &Path) -> Option<Time> {
+        let pathspec = format!(":(literal){}", path.to_str()?);
+        parse_time(&self.ask_for_text(&["log", "-1", "--format=%ct", "--", &pathspec])?)
+    }
+
     /// Whether there is a remote, every commit is on a remote or under a tag, and nothing is stashed.
     pub fn is_all_pushed(&self) -> bool {
         let find_unpushed = [

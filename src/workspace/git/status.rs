@@ -231,6 +231,18 @@ impl Repository<'_> {
         paths_in(self.ask(dir, args), dir)
     }
 
+    /// Whether Git LFS would hold the file, and git itself only a pointer to it.
+    pub fn is_in_lfs(&self, path: &Path) -> bool {
+        let question = [
+            OsStr::new("check-attr"),
+            "filter".as_ref(),
+            "--".as_ref(),
+            path.as_ref(),
+        ];
+        let answer = self.ask(&self.top, question);
+        answer.is_ok_and(|line| line.trim_ascii_end().ends_with(b": lfs"))
+    }
+
     /// Whether git tracks `name`, which is relative to the top of the work tree.
     pub fn tracks_name(&self, name: &str) -> bool {
         let listed = self.ask(&self.top, ["ls-files", "--", name]);

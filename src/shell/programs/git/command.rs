@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use super::{
-    action, aliases, branches, discard, files, queries, remotes, staging, stash, submodules,
+    action, aliases, branches, discard, files, hooks, queries, remotes, staging, stash, submodules,
 };
 use crate::model::{GitAction, Nature, Operation};
 use crate::shell::args::Args;
@@ -28,10 +28,13 @@ pub fn git(call: &mut Invocation) {
         queries::read(call, subcommand, words);
     } else if let Some(definition) = aliases::definition(call, &global) {
         aliases::read(call, &global, &definition);
-    } else if let Some(action) = read_change(call, subcommand, words)
-        && !call.interpreter.context.remote
-    {
-        action::emit(call, action);
+    } else {
+        hooks::add_roles(call, &global, subcommand, words);
+        if let Some(action) = read_change(call, subcommand, words)
+            && !call.interpreter.context.remote
+        {
+            action::emit(call, action);
+        }
     }
     call.interpreter.scope.restore(shell_before);
 }

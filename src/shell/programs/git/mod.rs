@@ -9,6 +9,7 @@ mod branches;
 mod command;
 mod discard;
 mod files;
+mod hooks;
 mod queries;
 mod remotes;
 mod reversal;
@@ -19,6 +20,7 @@ mod submodules;
 mod tests;
 
 pub use action::emit;
+pub use hooks::{HookEvidence, hook_evidence};
 pub use queries::files_in_status;
 pub use reversal::read_reversal;
 

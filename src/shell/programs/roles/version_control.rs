@@ -24,6 +24,11 @@ pub const TABLES: &[RoleTable] = &[
         GIT.operands(&[&["commit", "stash", "merge", "rebase", "cherry-pick", "revert", "am", "pull"]])
             .example("git cherry-pick topic"),
     ]).unless(only_looks),
+    // Git's own ways to skip its hooks are in `git/hooks.rs`, since they depend on variables too.
+    RoleTable::new(Role::SkipsHooks, &[
+        Pattern::of(&["pre-commit", "prek", "lefthook", "husky"]).operands(&[&["uninstall"]])
+            .example("pre-commit uninstall"),
+    ]),
     RoleTable::new(Role::CommitsWork, &[
         GIT_BY_ANY_NAME.operands(&[&["commit"]]).example("git commit -am wip"),
     ]),
