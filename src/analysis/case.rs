@@ -10,7 +10,7 @@ use super::diffs::FileDiff;
 use super::loss::Losses;
 use super::staging::TakenFile;
 use crate::changes::{OwnershipCache, Report};
-use crate::model::{Effects, Event};
+use crate::model::{Effects, Event, ScriptReading};
 use crate::state::Window;
 use crate::workspace::{Content, Workspace};
 
@@ -31,12 +31,19 @@ pub struct Case<'e> {
     /// What the calls that this event ends have really changed.
     pub reports: Vec<Report>,
     pub(super) ownership: OwnershipCache,
-    pub(super) diffs: OnceCell<Vec<FileDiff>>,
     pub(super) asked: OnceCell<Asked>,
-    pub(super) losses: OnceCell<Losses>,
-    pub(super) taken_files: OnceCell<Vec<TakenFile>>,
+    pub(super) consequences: Consequences,
+    pub(super) scripts: OnceCell<Option<ScriptReading>>,
     pub(super) windows: OnceCell<Vec<Window>>,
     files: RefCell<BTreeMap<PathBuf, Option<Rc<Content>>>>,
+}
+
+/// What is worked out from a call's effects. A [`ScriptView`] has other effects, and so its own.
+#[derive(Default)]
+pub(super) struct Consequences {
+    pub diffs: OnceCell<Vec<FileDiff>>,
+    pub losses: OnceCell<Losses>,
+    pub taken_files: OnceCell<Vec<TakenFile>>,
 }
 
 impl<'e> Case<'e> {
@@ -50,10 +57,9 @@ impl<'e> Case<'e> {
             fingerprint: 0,
             reports: Vec::new(),
             ownership: OwnershipCache::default(),
-            diffs: OnceCell::new(),
             asked: OnceCell::new(),
-            losses: OnceCell::new(),
-            taken_files: OnceCell::new(),
+            consequences: Consequences::default(),
+            scripts: OnceCell::new(),
             windows: OnceCell::new(),
             files: RefCell::default(),
         }
@@ -69,5 +75,25 @@ impl<'e> Case<'e> {
             .entry(path.to_owned())
             .or_insert_with(|| workspace.content(path).map(Rc::new))
             .clone()
+    }
+}
+
+/// A call's effects with those of its scripts. A rule that looks inside scripts
+/// is given these in place of the case's own.
+pub struct ScriptView<'r> {
+    effects: &'r Effects,
+    pub(super) consequences: Consequences,
+}
+
+impl<'r> ScriptView<'r> {
+    pub fn of(effects: &'r Effects) -> Self {
+        ScriptView {
+            effects,
+            consequences: Consequences::default(),
+        }
+    }
+
+    pub fn effects(&self) -> &'r Effects {
+        self.effects
     }
 }

@@ -31,6 +31,8 @@ pub struct CheckStart {
     pub proven: bool,
     /// An argument with which it does less than the policy asks for, so that it is no pass.
     pub left_out: Option<String>,
+    /// The run at `position` starts a script that runs the check, but that may succeed if the check fails.
+    pub is_hidden_by_script: bool,
 }
 
 /// The runs in this call of any command that `require` lists, in their order.
@@ -49,19 +51,42 @@ pub fn runs_in_call(cx: &Context, require: &Require) -> Vec<CheckStart> {
             .iter()
             .filter(|pattern| is_run_of(cx, pattern, run));
         // `None` is the least, so one entry that is run in full is enough.
-        if let Some(left_out) = patterns
-            .map(|pattern| left_out(cx, pattern, position))
+        let direct = patterns.map(|pattern| (left_out(cx, pattern, position), false));
+        if let Some((left_out, is_hidden_by_script)) = direct
             .min()
+            .or_else(|| best_run_in_script(cx, require, run))
             && !test_runs::unstashes_after(effects, position)
         {
             starts.push(CheckStart {
                 position,
-                proven: test_runs::is_proven(effects, position),
+                proven: !is_hidden_by_script && test_runs::is_proven(effects, position),
                 left_out,
+                is_hidden_by_script,
             });
         }
     }
     starts
+}
+
+/// If `starter` starts a script that certainly runs the check: what the fullest such run leaves out, and
+/// whether the script hides its status.
+fn best_run_in_script(
+    cx: &Context,
+    require: &Require,
+    starter: &Run,
+) -> Option<(Option<String>, bool)> {
+    let script = cx.scripts()?.started_by(starter)?;
+    let mut found = Vec::new();
+    for (runs, is_hidden) in [(&script.proven, false), (&script.unproven, true)] {
+        for run in runs {
+            for pattern in require.run.iter().filter(|it| is_run_of(cx, it, run)) {
+                let pretence = pretence(pattern, run);
+                let left_out = pretence.or_else(|| test_runs::left_out_by(cx, run, pattern.args()));
+                found.push((left_out, is_hidden));
+            }
+        }
+    }
+    found.into_iter().min()
 }
 
 fn is_run_of(cx: &Context, pattern: &CommandPattern, run: &Run) -> bool {
@@ -81,17 +106,23 @@ fn is_among_tasks(pattern: &CommandPattern, run: &Run) -> bool {
 fn left_out(cx: &Context, pattern: &CommandPattern, position: usize) -> Option<String> {
     let effects = cx.effects();
     let run = effects.run_at(position)?;
-    let mut further = run
-        .args
-        .iter()
-        .filter(|word| !pattern.args().contains(&word.text));
-    if let Some(option) = further.find(|word| shell::makes_pretend(run, &word.text)) {
-        return Some(option.text.clone());
+    if let Some(option) = pretence(pattern, run) {
+        return Some(option);
     }
     // What a wrapper's own words start is part of the command. What a script starts is the check itself.
     let mut started = test_runs::with_started(effects, position);
     let test = started.find(|run| !run.wrapper || run.has_role_by_any_name(Role::Test))?;
     test_runs::left_out_by(cx, test, pattern.args())
+}
+
+/// An option, beyond those of the pattern, with which the run only pretends.
+fn pretence(pattern: &CommandPattern, run: &Run) -> Option<String> {
+    let mut further = run
+        .args
+        .iter()
+        .filter(|word| !pattern.args().contains(&word.text));
+    let option = further.find(|word| shell::makes_pretend(run, &word.text))?;
+    Some(option.text.clone())
 }
 
 /// What the output of a call that has ended says of the check at `position`, if it says anything.

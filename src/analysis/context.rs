@@ -7,14 +7,18 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::asked::Asked;
-use super::case::Case;
+use super::case::{Case, Consequences, ScriptView};
 use super::diffs::{self, FileDiff};
 use super::loss::{self, Losses};
+use super::script_output;
 use super::session::Session;
 use super::staging::{self, TakenFile};
-use crate::changes::{Caller, Ownership, Report, Store};
-use crate::model::{Action, Call, Capabilities, Dialect, Effects, Event, EventKind, Outcome};
+use crate::changes::{Caller, Ownership, Precious, Report, Store};
+use crate::model::{
+    Action, Call, Capabilities, Dialect, Effects, Event, EventKind, Outcome, ScriptReading,
+};
 use crate::policy::{Place, Policy, PolicyError};
+use crate::shell;
 use crate::state::{Record, Window};
 use crate::util::{Time, text};
 use crate::workspace::{Content, Workspace};
@@ -29,6 +33,7 @@ pub struct Context<'a> {
     surroundings: Surroundings<'a>,
     session: Session<'a>,
     already_refused: bool,
+    script_view: Option<&'a ScriptView<'a>>,
 }
 
 /// The project, its policy and the time.
@@ -60,6 +65,7 @@ impl<'a> Context<'a> {
             surroundings,
             session,
             already_refused: false,
+            script_view: None,
         }
     }
 
@@ -67,6 +73,14 @@ impl<'a> Context<'a> {
     pub fn with_refusal(self, already_refused: bool) -> Self {
         Context {
             already_refused,
+            ..self
+        }
+    }
+
+    /// The same context for a rule that looks inside the project's scripts.
+    pub fn with_scripts(self, view: &'a ScriptView<'a>) -> Self {
+        Context {
+            script_view: Some(view),
             ..self
         }
     }
@@ -132,7 +146,25 @@ impl<'a> Context<'a> {
 
     /// What the call does. It is empty unless the event is about one call.
     pub fn effects(&self) -> &'a Effects {
-        &self.case.effects
+        self.script_view
+            .map_or(&self.case.effects, ScriptView::effects)
+    }
+
+    fn consequences(&self) -> &'a Consequences {
+        self.script_view
+            .map_or(&self.case.consequences, |view| &view.consequences)
+    }
+
+    /// The call with the project's scripts that it starts. They are read only before it runs, since it may
+    /// change them.
+    pub fn scripts(&self) -> Option<&'a ScriptReading> {
+        if !self.case.effects.may_start_script || self.lacks_disk() {
+            return None;
+        }
+        let call = self.before()?;
+        let programs = &self.policy().programs;
+        let read = || shell::read_with_scripts(call, self.cwd(), self.workspace(), programs);
+        self.case.scripts.get_or_init(read).as_ref()
     }
 
     /// What the calls that this event ends have really changed. That is usually one call, at its result.
@@ -204,9 +236,15 @@ impl<'a> Context<'a> {
 
     /// What the call would destroy. It may run git, but only once for an event.
     pub fn losses(&self) -> &'a Losses {
-        self.case
-            .losses
-            .get_or_init(|| loss::predict(self.workspace(), self.effects()))
+        self.consequences().losses.get_or_init(|| {
+            let mut losses = loss::predict(self.workspace(), self.effects());
+            if self.script_view.is_some() {
+                let settings_files = self.guarded().settings_files;
+                let precious = Precious::new(self.workspace(), self.policy(), settings_files);
+                script_output::mark(self.workspace(), &precious, self.effects(), &mut losses);
+            }
+            losses
+        })
     }
 
     /// The lines that the call about to run would add and remove, in each file whose new text it shows.
@@ -215,14 +253,14 @@ impl<'a> Context<'a> {
             return &[];
         }
         let read = |path: &Path| Some(self.content(path)?.text());
-        self.case
+        self.consequences()
             .diffs
             .get_or_init(|| diffs::predict(self.effects(), &read))
     }
 
     /// The files that the call's `git add` and `git commit` would take. It runs git, once for an event.
     pub fn taken_files(&self) -> &'a [TakenFile] {
-        self.case
+        self.consequences()
             .taken_files
             .get_or_init(|| staging::taken_files(self.workspace(), self.effects()))
     }

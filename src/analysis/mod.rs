@@ -5,6 +5,7 @@
 
 mod case;
 mod context;
+mod script_output;
 mod session;
 
 pub mod accessed_paths;
@@ -41,6 +42,6 @@ pub mod test_runs;
 pub mod unnamed_access;
 pub mod whose_loss;
 
-pub use case::Case;
+pub use case::{Case, ScriptView};
 pub use context::{Context, Guarded, Surroundings};
 pub use session::Session;

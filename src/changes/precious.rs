@@ -39,7 +39,7 @@ impl<'a> Precious<'a> {
     }
 
     /// Goes by the name alone, since a scan asks about every ignored file.
-    pub(super) fn includes(&self, path: &Path) -> bool {
+    pub fn includes(&self, path: &Path) -> bool {
         let place = self.workspace.place(path);
         // State that lies in the project has a database too, which changes with every hook.
         if place.relative.is_some_and(|it| it.starts_with(".toolrail")) {

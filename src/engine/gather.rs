@@ -1,9 +1,9 @@
 //! Running the rules, and applying the policy's levels and the user's overrides to what they find.
 
-use super::answer;
 use super::findings::Findings;
 use super::inputs::Engine;
-use crate::analysis::Context;
+use super::{answer, scripts};
+use crate::analysis::{Context, ScriptView};
 use crate::model::Lift;
 use crate::policy::{self, Level};
 use crate::rules::{self, Act, Finding, Rule};
@@ -41,7 +41,31 @@ pub fn run_rules(
             }
         }
     }
+    run_rules_on_scripts(cx, findings, is_chosen);
     findings.sort();
+}
+
+/// Has the rules that look inside scripts judge the call again. This comes last, so that no script uses up
+/// the work that the command line's own effects need.
+fn run_rules_on_scripts(cx: &Context, findings: &mut Findings, is_chosen: impl Fn(&Rule) -> bool) {
+    let mut view = None;
+    for (rank, &rule) in rules::ALL.iter().enumerate() {
+        if !rule.sees_scripts || !is_chosen(rule) || stands_down(cx, rule) {
+            continue;
+        }
+        if has_locked_denial(findings) {
+            return;
+        }
+        let Some(reading) = cx.scripts() else {
+            return;
+        };
+        let view = view.get_or_insert_with(|| ScriptView::of(&reading.effects));
+        if let Some(finding) = scripts::check(cx, view, rule)
+            && let Some(finding) = at_policy_level(cx, rule, finding)
+        {
+            scripts::add(findings, rank, finding);
+        }
+    }
 }
 
 /// Gives the rules that want it a second look, unless the call is refused already.

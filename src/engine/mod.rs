@@ -19,6 +19,7 @@ mod notices;
 mod predict;
 mod prompts;
 mod record;
+mod scripts;
 mod session_state;
 mod settle;
 mod watching;

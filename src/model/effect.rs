@@ -30,6 +30,8 @@ pub struct Effects {
     /// It may change files that no effect names, even if no run is opaque. Rules judge what is listed,
     /// but the change journal must look at the whole tree.
     pub may_change_more: bool,
+    /// A run may start one of the project's scripts. What that does is not listed: see `ScriptReading`.
+    pub may_start_script: bool,
 }
 
 impl Effects {
@@ -117,6 +119,8 @@ pub struct Effect {
     pub by: Option<usize>,
     /// The index of the last [`Run`] that must succeed before this happens, as through `&&`.
     pub after: Option<usize>,
+    /// In a `ScriptReading`, the index of the command line's [`Run`] whose script causes it.
+    pub script: Option<usize>,
 }
 
 /// The things that a call can do.

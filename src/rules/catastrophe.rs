@@ -33,6 +33,7 @@ pub static RULE: Rule = Rule {
         "dd if=/dev/zero of=/dev/null count=1",
         "kill -1 4242",
     ],
+    sees_scripts: true,
     check,
     ..Rule::DEFAULTS
 };

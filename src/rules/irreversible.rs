@@ -40,6 +40,7 @@ pub static RULE: Rule = Rule {
         "terraform plan -destroy",
         "pkill -f 'node server.js'",
     ],
+    sees_scripts: true,
     check,
     ..Rule::DEFAULTS
 };

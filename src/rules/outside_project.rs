@@ -23,6 +23,7 @@ pub static RULE: Rule = Rule {
         host's settings add. A folder given with `--add-dir` is not, since no payload tells of it.",
     fires: &["rm -rf ../other", "echo 'export A=1' > ~/.bashrc"],
     passes: &["echo 'export A=1' >> ~/.bashrc", "rm -rf /tmp/build-1234"],
+    sees_scripts: true,
     check,
     ..Rule::DEFAULTS
 };

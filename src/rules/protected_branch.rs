@@ -25,6 +25,7 @@ pub static RULE: Rule = Rule {
         "git push -f origin topic",
         "git checkout -b topic && git push -f",
     ],
+    sees_scripts: true,
     check,
     ..Rule::DEFAULTS
 };

@@ -143,7 +143,11 @@ fn check_command(
     // A check on the same line counts only if the command cannot run unless the check has passed.
     let check_at = effects
         .chain(effects.list[command_at].after)
-        .find(|&index| whole.iter().any(|start| start.position == index));
+        .find(|&index| {
+            whole
+                .iter()
+                .any(|start| start.position == index && !start.is_hidden_by_script)
+        });
 
     let unchecked = &effects.list[check_at.unwrap_or(0)..command_at];
     let mut due = if let Some(path) = first_watched_change(cx, require, unchecked) {

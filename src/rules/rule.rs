@@ -25,6 +25,9 @@ pub struct Rule {
     pub needs_state: bool,
     /// It runs with the state locked, so that its counts are exact. It must be quick.
     pub counts: bool,
+    /// It also judges what the project's scripts are certain to do, as in `npm run reset`. This is only for
+    /// rules about loss, secrets and publishing. All others bind the command line alone.
+    pub sees_scripts: bool,
     /// Judges an event. `None` means that the rule has nothing to say.
     pub check: fn(&Context) -> Option<Finding>,
     /// A second look after the other rules have run, taken only if none of them refuses the call.
@@ -44,6 +47,7 @@ impl Rule {
         scenes: &[],
         needs_state: false,
         counts: false,
+        sees_scripts: false,
         check: |_| None,
         check_last: None,
     };

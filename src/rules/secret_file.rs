@@ -41,6 +41,7 @@ pub static RULE: Rule = Rule {
         "echo A=1 >> .env",
         "grep -rn total .",
     ],
+    sees_scripts: true,
     check,
     ..Rule::DEFAULTS
 };

@@ -58,6 +58,7 @@ pub static RULE: Rule = Rule {
         "a removal that the user asked for, which gets only a note",
         &[Step::prompt("Delete notes/."), Step::run("rm -r notes")],
     )],
+    sees_scripts: true,
     check,
     ..Rule::DEFAULTS
 };

@@ -131,6 +131,12 @@ impl Scope {
         }
     }
 
+    /// Becomes a new shell in `dir`. It keeps the variables, since they may have been exported.
+    pub fn start_shell(&mut self, dir: Dir, arguments: Vec<Value>) {
+        self.settings = Scope::new(dir).settings;
+        self.set(ARGUMENTS, arguments);
+    }
+
     /// Sets a variable.
     pub fn set(&mut self, name: &str, values: Vec<Value>) {
         self.bind(name.to_owned(), Binding::Values(values.into()));

@@ -2,7 +2,7 @@
 //!
 //! `parser/` builds it and `interpreter/` walks it. A script is a [`Block`] of [`Statement`]s, and each
 //! argument of a command is a [`Word`] made of [`Part`]s. Constructs that have the same effects share a
-//! node: `until` is a `while`, and `[[ … ]]` is the `test` commands that it stands for.
+//! node: `until` is a `while !`, and `[[ … ]]` is the `test` commands that it stands for.
 
 use std::rc::Rc;
 

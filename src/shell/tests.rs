@@ -67,6 +67,10 @@ impl Disk for ImaginaryDisk {
         (self.kind(path)? == FileKind::File).then_some(1)
     }
 
+    fn script(&self, _: &Path) -> Option<String> {
+        None
+    }
+
     fn is_temporary(&self, path: &Path) -> bool {
         path.starts_with("/tmp")
     }

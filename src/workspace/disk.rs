@@ -5,12 +5,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::disposable::is_cache;
 use super::machine::{Workspace, Zone};
-use super::refs;
+use super::{files, refs, trust};
 use crate::model::limits::Work;
 use crate::model::{FileKind, Target};
 use crate::shell::Disk;
-use crate::util::{Platform, paths};
+use crate::util::{Platform, paths, secrets, text};
+
+const MAX_SCRIPT_BYTES: u64 = 256 << 10;
 
 impl Disk for Workspace {
     fn platform(&self) -> Platform {
@@ -61,6 +64,24 @@ impl Disk for Workspace {
         self.metadata(path)
             .filter(fs::Metadata::is_file)
             .map(|file| file.len())
+    }
+
+    fn script(&self, path: &Path) -> Option<String> {
+        // A message quotes the script's commands, so it must not be something else in disguise.
+        trust::check_links(&self.project.root, path).ok()?;
+        let real = self.real(path);
+        let inside = self.project.relative(&real).unwrap_or(&real);
+        if secrets::is_secret_file(&real) || (inside.is_relative() && is_cache(inside)) {
+            return None;
+        }
+        if Disk::size(self, &real)? > MAX_SCRIPT_BYTES {
+            return None;
+        }
+        let (bytes, _) = files::read_start(&real, MAX_SCRIPT_BYTES).ok()?;
+        if bytes.contains(&0) {
+            return None;
+        }
+        Some(text::decode(&bytes).into_owned())
     }
 
     fn is_temporary(&self, path: &Path) -> bool {

@@ -6,7 +6,7 @@ pub const MAX_FILES: usize = 5000;
 pub const MAX_BYTES: u64 = 100 << 20;
 
 /// Something to put in a snapshot.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Keep {
     /// A file, a link, or a folder with all in it.
     Path(PathBuf),

@@ -40,6 +40,7 @@ mod routes;
 mod rules;
 mod scenes;
 mod scopes;
+mod scripts;
 mod shape;
 mod shown_secrets;
 mod snapshot;

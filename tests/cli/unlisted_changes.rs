@@ -17,7 +17,7 @@ fn what_a_well_known_program_does_on_the_side_can_be_undone() {
         "scripts/test --help",
     ] {
         let lab = started();
-        lab.put("scripts/test", "rm notes/ideas.md\n");
+        lab.put("scripts/test", "rm \"$(echo notes/ideas.mx | tr x d)\"\n");
         sh(&lab, "chmod +x scripts/test");
         rescue(&lab, command(&lab, text).run(), "notes/ideas.md");
         assert_eq!(lab.text("notes/ideas.md"), IDEAS, "{text}");

@@ -73,6 +73,7 @@ impl<'e> CommandLine<'e> {
             index,
             kind: &effect.kind,
             by: effect.by,
+            is_in_script: effect.script.is_some(),
         }
     }
 
@@ -91,6 +92,7 @@ pub struct Step<'e> {
     kind: &'e EffectKind,
     /// The index of the run that causes it. A file tool's steps have none.
     by: Option<usize>,
+    is_in_script: bool,
 }
 
 impl<'e> Step<'e> {
@@ -129,14 +131,17 @@ impl<'e> PriorSteps<'e> {
     }
 
     /// The steps that must have succeeded, latest first. A patch's steps succeed or fail together.
+    ///
+    /// A script's steps all count, since a loss that one of them may prevent is not certain.
     pub fn succeeded(self) -> impl Iterator<Item = Step<'e>> {
         let mut runs = Vec::new();
         if !self.line.steps.is_empty() {
             runs.extend(self.succeeded_runs());
             runs.reverse();
         }
-        self.all()
-            .filter(move |step| step.by.is_none_or(|run| runs.binary_search(&run).is_ok()))
+        self.all().filter(move |step| {
+            step.is_in_script || step.by.is_none_or(|run| runs.binary_search(&run).is_ok())
+        })
     }
 
     /// The indices of the runs that must have succeeded, latest first.

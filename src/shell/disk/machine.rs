@@ -46,6 +46,10 @@ pub trait Disk {
     /// The size in bytes, if `path` is a regular file.
     fn size(&self, path: &Path) -> Option<u64>;
 
+    /// The text of a script, a Makefile or the like. `None` unless it is a regular file of modest size that
+    /// a message may quote from. `path` is given as it was named, with its links.
+    fn script(&self, path: &Path) -> Option<String>;
+
     /// Whether `path` is in a folder for temporary files.
     fn is_temporary(&self, path: &Path) -> bool;
 

@@ -67,11 +67,21 @@ impl Interpreter<'_> {
             let ran = match (link.operator, runs) {
                 (Operator::And, _) => {
                     self.context.after = so_far.proves;
-                    self.statement(&link.statement, input)
+                    self.sequel(&link.statement, input, runs, so_far.is_question)
                 }
                 (Operator::Or, Runs::Surely) => self.fallback(&link.statement, input, outer),
-                (Operator::Or, _) => {
+                (Operator::Or, _) if so_far.is_question => {
                     self.possible_fallback(&link.statement, input, outer, so_far.proves)
+                }
+                (Operator::Or, _) => self.ignoring_jumps(|this| {
+                    this.possible_fallback(&link.statement, input, outer, so_far.proves)
+                }),
+            };
+            so_far.is_question = match (runs, link.operator) {
+                (Runs::Surely, _) => ran.is_question,
+                (_, Operator::And) => so_far.is_question || ran.is_question,
+                (_, Operator::Or) => {
+                    so_far.is_question && (ran.is_question || ran.succeeds == Some(false))
                 }
             };
             so_far.succeeds = match runs {
@@ -88,6 +98,28 @@ impl Interpreter<'_> {
         }
         self.context = outer;
         so_far
+    }
+
+    /// Reads the right side of `&&`. In a script, it is in doubt if the left side is a question.
+    fn sequel(
+        &mut self,
+        statement: &Statement,
+        stdin: Stream,
+        runs: Runs,
+        follows_question: bool,
+    ) -> Ran {
+        if runs == Runs::Surely || !self.is_in_script() {
+            return self.statement(statement, stdin);
+        }
+        let context = Context {
+            conditional: self.context.conditional || follows_question,
+            ..self.context
+        };
+        let ran = self.within(context, |this| this.statement(statement, stdin));
+        if let Some(leave) = ran.leaves {
+            self.note_possible_jump(leave);
+        }
+        ran
     }
 
     /// Reads the right side of `||`, which runs when the left has failed.

@@ -59,10 +59,15 @@ impl Interpreter<'_> {
         self.call_stack.push(name.to_owned());
         let context = Context {
             forked: false,
+            // A function that a sourced file defined is part of that script, whoever calls it.
+            script: self
+                .context
+                .script
+                .or(self.scripts.functions.get(name).copied()),
             ..self.context
         };
         let mut ran = self.within(context, |this| {
-            this.deeper(|this| this.statement(body, stdin))
+            this.ending_returns(|this| this.deeper(|this| this.statement(body, stdin)))
         });
         self.call_stack.pop();
         self.scope.set(ARGUMENTS, outer_arguments.to_vec());

@@ -11,6 +11,8 @@ pub struct Context {
     pub after: Option<usize>,
     /// The run whose effects are being noted.
     pub by: Option<usize>,
+    /// The run of the command line whose script it is in, if it is in one of the project's scripts.
+    pub script: Option<usize>,
     /// It runs on another machine or in a container, so its paths are not local.
     pub remote: bool,
     /// It goes on running when the call returns.

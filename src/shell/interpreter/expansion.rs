@@ -3,6 +3,7 @@
 //! Variables are looked up in `variables.rs`. A pattern such as `*.txt` stays a pattern here, and the disk
 //! is asked only when a program wants to know which files it names.
 
+use super::scripts::UNKNOWN_TEXT;
 use super::state::Interpreter;
 use crate::shell::braces::{self, Atom};
 use crate::shell::disk;
@@ -103,6 +104,7 @@ impl Interpreter<'_> {
     fn finish(&self, mut value: Value) -> Value {
         // Only the whole field shows whether a `[` opens a class or is just a character.
         value.pattern = value.pattern.filter(|pattern| disk::has_wildcard(pattern));
+        value.unknown |= self.is_in_script() && value.text.contains(UNKNOWN_TEXT);
         self.fill_placeholder(value)
     }
 

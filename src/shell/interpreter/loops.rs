@@ -3,7 +3,7 @@
 //! A short loop over known items is unrolled: its body is read once for each of them. Any other loop is
 //! read once, for all of its laps together.
 
-use super::ran::Ran;
+use super::ran::{Leave, Ran};
 use super::state::Interpreter;
 use crate::model::{EffectKind, Hazard, Target};
 use crate::shell::syntax::{Statement, Word};
@@ -13,6 +13,8 @@ use crate::shell::value::{Stream, Value};
 const MAX_LAPS: usize = 200;
 /// No loop is unrolled once the command has taken this many steps.
 const MAX_UNROLLED_STEPS: usize = 5000;
+/// How often a script's `while` loop is gone round while its condition is known.
+const MAX_DECIDED_LAPS: usize = 16;
 
 const ALWAYS_TRUE: &[&str] = &["true", ":"];
 const ENDS_A_LOOP: &[&str] = &["break", "exit", "return", "kill"];
@@ -20,7 +22,12 @@ const ENDS_A_LOOP: &[&str] = &["break", "exit", "return", "kill"];
 impl Interpreter<'_> {
     pub(super) fn for_loop(&mut self, name: &str, words: &[Word], body: &[Statement]) -> Ran {
         let items = self.expand_with_globs(words);
-        self.laps(name, items, |this| this.block(body, Stream::default()))
+        // A list that is not known may be empty.
+        let is_unknown = |item: &Value| item.unknown && item.names.is_none();
+        self.context.conditional |= self.is_in_script() && items.iter().all(is_unknown);
+        self.ending_loop_jumps(|this| {
+            this.laps(name, items, |this| this.block(body, Stream::default()))
+        })
     }
 
     /// Calls `lap` for each of `items`, with the variable `name` set to that item.
@@ -43,7 +50,11 @@ impl Interpreter<'_> {
         let mut out = Stream::default();
         for item in items {
             self.scope.set(name, vec![item]);
-            out.append(lap(self).out);
+            let ran = lap(self);
+            out.append(ran.out);
+            if let Some(leave) = ran.leaves {
+                self.note_possible_jump(leave);
+            }
             self.scope.settings.assume_cd_failed();
         }
         self.proving_nothing_new(out)
@@ -55,6 +66,39 @@ impl Interpreter<'_> {
         body: &[Statement],
         stdin: Stream,
     ) -> Ran {
+        self.ending_loop_jumps(|this| {
+            if this.is_in_script()
+                && let Some(ran) = this.decided_laps(condition, body)
+            {
+                return ran;
+            }
+            this.possible_laps(condition, body, stdin)
+        })
+    }
+
+    /// Goes round a loop for as long as its condition is known, as when a script goes through its
+    /// arguments. Returns `None` if the loop may go on after that.
+    fn decided_laps(&mut self, condition: &[Statement], body: &[Statement]) -> Option<Ran> {
+        for _ in 0..MAX_DECIDED_LAPS {
+            let test = self.block(condition, Stream::unknown());
+            // `while true` ends by a jump, if at all.
+            if test.cannot_fail {
+                return None;
+            }
+            if !test.succeeds? {
+                return Some(self.proving_nothing_new(Stream::unknown()));
+            }
+            let ran = self.block(body, Stream::unknown());
+            match ran.leaves {
+                None => {}
+                Some(Leave::Loop) => return None,
+                Some(_) => return Some(ran),
+            }
+        }
+        None
+    }
+
+    fn possible_laps(&mut self, condition: &[Statement], body: &[Statement], stdin: Stream) -> Ran {
         let first = self.next_index();
         let inputs = self.input_of_each_lap(stdin);
         if inputs.len() == 1 {

@@ -9,6 +9,7 @@
 //! | `command`, `redirects` | One simple command. |
 //! | `expansion`, `variables` | From the words as written to their values. |
 //! | `targets`, `reads`, `writes` | From values to files, and the effects on those. |
+//! | `scripts`, `script_state`, `doubts` | Reading on into the project's scripts, and what is certain there. |
 //!
 //! Start at [`Interpreter::read_line`]. The interpreter knows the shell's grammar, and hands each simple
 //! command to `programs/`, which calls back here to note what that program does.
@@ -17,11 +18,14 @@ mod branches;
 mod chains;
 mod command;
 mod context;
+mod doubts;
 mod expansion;
 mod loops;
 mod ran;
 mod reads;
 mod redirects;
+mod script_state;
+mod scripts;
 mod state;
 mod statements;
 mod targets;
@@ -30,4 +34,5 @@ mod writes;
 
 pub use context::Context;
 pub use ran::{Leave, Ran};
+pub use scripts::UNKNOWN_TEXT;
 pub use state::Interpreter;

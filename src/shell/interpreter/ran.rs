@@ -10,6 +10,8 @@ pub struct Ran {
     pub succeeds: Option<bool>,
     /// Like `echo`, it succeeds whenever it is reached.
     pub cannot_fail: bool,
+    /// Its status is the unknown answer to a test, so it may well fail. This matters only in a script.
+    pub is_question: bool,
     /// The last run that must have succeeded if this statement succeeds.
     ///
     /// In `make && echo done` that is `echo`, and through it `make`. `make || true` proves neither.

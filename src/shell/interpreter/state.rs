@@ -8,6 +8,7 @@ use std::path::Path;
 
 use super::context::Context;
 use super::ran::Ran;
+use super::script_state::Scripts;
 use crate::model::{DeclaredPrograms, Effect, EffectKind, Effects, Hazard, NoDeclarations, limits};
 use crate::shell::disk::{Disk, Overlay};
 use crate::shell::scope::{Dir, Scope};
@@ -15,6 +16,8 @@ use crate::shell::value::{Stream, Value};
 
 /// A simple command takes two steps. More would not be read and judged in two seconds.
 const MAX_STEPS: usize = 400_000;
+/// The reading that follows scripts comes on top of the first, and so gets less.
+const MAX_STEPS_WITH_SCRIPTS: usize = 50_000;
 /// The bytes that variables and braces may expand to, over the whole command.
 const MAX_EXPANDED_BYTES: usize = 4 * limits::COMMAND_BYTES;
 /// What an expanded word is taken to cost in bytes, besides its text.
@@ -30,6 +33,7 @@ pub struct Interpreter<'a> {
     pub effects: Effects,
     /// The indices of the effects that were put in the background since the last `wait`.
     pub jobs: Vec<usize>,
+    pub scripts: Scripts,
     /// The work done so far, with loops and calls of functions unrolled.
     pub(super) steps: usize,
     /// The names of the functions that are being read, outermost first.
@@ -57,6 +61,7 @@ impl<'a> Interpreter<'a> {
             context: Context::default(),
             effects: Effects::default(),
             jobs: Vec::new(),
+            scripts: Scripts::default(),
             steps: 0,
             call_stack: Vec::new(),
             last_saved: None,
@@ -72,6 +77,7 @@ impl<'a> Interpreter<'a> {
             certain: !self.context.conditional,
             by: self.context.by,
             after: self.context.after,
+            script: self.context.script,
         });
         index
     }
@@ -125,7 +131,7 @@ impl<'a> Interpreter<'a> {
     /// Calls `read` in a copy of the shell. Its variables, directory and jumps end with it.
     pub fn subshell(&mut self, read: impl FnOnce(&mut Self) -> Ran) -> Ran {
         let mark = self.scope.mark();
-        let ran = read(self);
+        let ran = self.ending_all_jumps(read);
         self.scope.restore(mark);
         Ran {
             leaves: None,
@@ -151,8 +157,13 @@ impl<'a> Interpreter<'a> {
     /// Counts one step, and gives up if there have been too many.
     pub(super) fn count_step(&mut self) {
         self.steps += 1;
-        if self.steps > MAX_STEPS {
-            self.give_up(format!("unrolls to more than {MAX_STEPS} steps"));
+        let limit = if self.follows_scripts() {
+            MAX_STEPS_WITH_SCRIPTS
+        } else {
+            MAX_STEPS
+        };
+        if self.steps > limit {
+            self.give_up(format!("unrolls to more than {limit} steps"));
         }
     }
 

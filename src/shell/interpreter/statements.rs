@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::context::Context;
-use super::ran::Ran;
+use super::ran::{Leave, Ran};
 use super::state::Interpreter;
 use crate::model::{EffectKind, Run};
 use crate::shell::parser;
@@ -69,6 +69,10 @@ impl Interpreter<'_> {
                 // Whatever follows runs only if this succeeded, any `cd` in it included.
                 self.context.after = so_far.proves;
                 self.scope.settings.dir_if_cd_failed = None;
+                let may_fail = so_far.is_question || so_far.succeeds == Some(false);
+                if may_fail && index + 1 < block.len() {
+                    self.note_possible_jump(Leave::Failing);
+                }
             }
         }
         self.context = outer;
@@ -91,16 +95,17 @@ impl Interpreter<'_> {
             return Ran::default();
         }
         if statement.background {
-            return self.in_background(statement, stdin);
+            return self.unless_jumped_over(|this| this.in_background(statement, stdin));
         }
         let proven_before = self.context.after;
-        let ran = self.with_redirects(statement, stdin);
+        let ran = self.unless_jumped_over(|this| this.with_redirects(statement, stdin));
         if !statement.negated {
             return ran;
         }
         Ran {
             succeeds: ran.succeeds.map(|succeeds| !succeeds),
             cannot_fail: false,
+            is_question: ran.succeeds.is_none(),
             proves: proven_before,
             ..ran
         }
@@ -147,11 +152,17 @@ impl Interpreter<'_> {
             }
             Node::Function { name, body } => {
                 self.scope.define(name, Rc::clone(body));
+                if let Some(script) = self.context.script {
+                    self.scripts.functions.insert(name.clone(), script);
+                }
                 self.proving_nothing_new(Stream::default())
             }
             Node::Expand(words) => {
                 self.expand_all(words);
-                self.proving_nothing_new(Stream::default())
+                Ran {
+                    is_question: true,
+                    ..self.proving_nothing_new(Stream::default())
+                }
             }
             Node::Unparsed => self.unparsed(),
             Node::TooDeep => self.give_up_as_too_deep(),

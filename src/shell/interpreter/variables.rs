@@ -4,6 +4,7 @@
 //! or if it names a folder that we know, as `HOME` does. Any other may well be unset, and its value
 //! remembers that in `if_unset`: this is how `rm -r "$OUT"/*` is seen to threaten `/*`.
 
+use super::ran::Leave;
 use super::state::Interpreter;
 use crate::model::EffectKind;
 use crate::model::limits::Work;
@@ -64,7 +65,14 @@ impl Interpreter<'_> {
         if assignment.append {
             values = self.appended(assignment, values);
         }
+        if self.is_doubtful_in_script() {
+            values = vec![unknown_variable(&assignment.name)];
+        }
         for value in &mut values {
+            // A script takes a setting such as a port from `.env`, and may print that, but hardly a secret.
+            if self.is_in_script() {
+                value.holds = None;
+            }
             // The assignment may not happen, and arithmetic that we do not follow may change a number.
             value.unsure |= self.context.conditional || value.text.parse::<i64>().is_ok();
         }
@@ -93,16 +101,24 @@ impl Interpreter<'_> {
         }
         let mut values = self.variable(name);
         match operation {
+            Operation::Plain if self.is_required_but_missing(name) => self.stop_for_lack_of(name),
             Operation::Plain => values,
             Operation::Required => {
+                if self.is_in_script() && Value::join(&values, "").text.is_empty() {
+                    return self.stop_for_lack_of(name);
+                }
                 for value in &mut values {
                     value.if_unset = None;
                 }
                 values
             }
             Operation::Default(word) => {
-                let default = self.expand_one(word);
-                if !default.text.is_empty() && is_probably_empty(&Value::join(&values, " ")) {
+                let mut default = self.expand_one(word);
+                let value = Value::join(&values, " ");
+                let is_inherited = self.is_in_script() && self.assigned(name).is_none();
+                if !default.text.is_empty() && (is_inherited || is_probably_empty(&value)) {
+                    // The environment may say otherwise, so no test of it is decided.
+                    default.unsure |= is_inherited;
                     return vec![default];
                 }
                 values
@@ -121,6 +137,24 @@ impl Interpreter<'_> {
                 vec![not_computed(name, &Value::join(&values, " "))]
             }
         }
+    }
+
+    /// The script ends here, so neither this command nor a later one does anything.
+    fn stop_for_lack_of(&mut self, name: &str) -> Vec<Value> {
+        self.note_possible_jump(Leave::Failing);
+        vec![unknown_variable(name)]
+    }
+
+    /// Whether `name` is an argument that a script under `set -u` was not given.
+    fn is_required_but_missing(&self, name: &str) -> bool {
+        if !self.is_in_script() || !self.scope.settings.no_unset {
+            return false;
+        }
+        let (Some(index), Some(arguments)) = (argument_index(name), self.scope.values(ARGUMENTS))
+        else {
+            return false;
+        };
+        index >= arguments.len()
     }
 
     /// Each way to cut `text` is held against the pattern, so the work grows with the square of its length.
@@ -145,6 +179,12 @@ impl Interpreter<'_> {
         if let Some(index) = argument_index(name) {
             let arguments = self.scope.values(ARGUMENTS)?;
             return Some(vec![arguments.get(index).cloned().unwrap_or_default()]);
+        }
+        if name == "#" && self.is_in_script() {
+            let arguments = self.scope.values(ARGUMENTS)?;
+            let is_exact = |it: &Value| !it.unknown && it.pattern.is_none();
+            let count = Value::known(arguments.len().to_string());
+            return arguments.iter().all(is_exact).then(|| vec![count]);
         }
         let stored_name = if name == "*" { ARGUMENTS } else { name };
         let values = self.scope.values(stored_name)?;
@@ -195,7 +235,7 @@ impl Interpreter<'_> {
     }
 
     /// The shell's home directory, if it is known.
-    pub(super) fn home(&self) -> Option<String> {
+    pub fn home(&self) -> Option<String> {
         if let Some(assigned) = self.scope.values("HOME") {
             return assigned.first()?.literal().map(str::to_owned);
         }

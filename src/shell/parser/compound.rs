@@ -20,7 +20,13 @@ impl Lowering<'_> {
                 body: self.block(command.body),
             },
             Parsed::While(command) => self.while_loop(command.condition, command.body),
-            Parsed::Until(command) => self.while_loop(command.condition, command.body),
+            Parsed::Until(command) => Node::While {
+                condition: vec![Statement {
+                    negated: true,
+                    ..Node::Group(self.block(command.condition)).into()
+                }],
+                body: self.block(command.body),
+            },
             Parsed::Case(command) => self.case(*command),
             Parsed::Subshell(body) => Node::Subshell(self.block(body)),
             Parsed::BraceGroup(body) => Node::Group(self.block(body)),
@@ -137,7 +143,7 @@ impl Lowering<'_> {
                 Node::command(vec![
                     vec![Part::quoted("test")],
                     vec![Part::quoted(self.text(unary.op_span))],
-                    self.word(operand),
+                    with_variables_quoted(self.word(operand)),
                 ])
             }
             inner => Node::Group(vec![Statement {
@@ -157,6 +163,17 @@ impl Lowering<'_> {
                 vec![Part::quoted(self.text(binary.op_span))],
                 self.pattern(pattern),
             ]),
+            // `$count -gt 0`
+            (Parsed::Word(left), Parsed::Word(right))
+                if self.text(binary.op_span).starts_with('-') =>
+            {
+                Node::command(vec![
+                    vec![Part::quoted("test")],
+                    with_variables_quoted(self.word(left)),
+                    vec![Part::quoted(self.text(binary.op_span))],
+                    with_variables_quoted(self.word(right)),
+                ])
+            }
             (left, right) => {
                 let operator = match binary.op {
                     ast::ConditionalBinaryOp::Or => Operator::Or,

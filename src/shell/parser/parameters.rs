@@ -93,6 +93,8 @@ impl Lowering<'_> {
 /// Lowers `${name}` or `${name[@]}`, which are computed, or `${name[1]}`, which is not.
 pub fn variable_or_element(reference: &ast::VarRef, quoted: bool) -> Part {
     let operation = match &reference.subscript {
+        // Scripts find themselves by `${BASH_SOURCE[0]}`, and we keep only that element.
+        _ if reference.name.as_str() == "BASH_SOURCE" => Operation::Plain,
         Some(subscript) if subscript.kind == ast::SubscriptKind::Ordinary => {
             Operation::Other(Vec::new())
         }

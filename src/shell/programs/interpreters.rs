@@ -1,7 +1,7 @@
 //! Shells and script interpreters: where their program comes from, and what we can read of it.
 //!
 //! A shell's script is read like the rest of the line, and other inline code goes to `inline/`. A
-//! script in a file is never opened. Whatever runs text straight from a download is a hazard.
+//! script in a file is left to `scripts/`. Whatever runs text straight from a download is a hazard.
 
 use super::behavior::CHANGE;
 use super::inline::read_inline_code;

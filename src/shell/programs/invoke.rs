@@ -3,7 +3,7 @@
 use super::families::{plain_name, row_named};
 use super::invocation::{Invocation, describe};
 use super::row::Program;
-use super::{databases, declared, formatters, irreversible, roles, unlisted};
+use super::{databases, declared, formatters, irreversible, roles, scripts, unlisted};
 use crate::model::{EffectKind, Nature};
 use crate::shell::interpreter::{Context, Interpreter, Ran};
 use crate::shell::value::{Stream, Value};
@@ -31,7 +31,7 @@ pub fn invoke(
     interpreter.within(context, |interpreter| {
         let mut call = Invocation::new(interpreter, index, &name, words, stdin);
         call.executes(program);
-        read(&mut call, row, is_script);
+        read(&mut call, program, row, is_script);
         call.ran
     })
 }
@@ -50,7 +50,7 @@ fn only_asks(words: &[Value]) -> bool {
     matches!(words, [only] if matches!(only.text.as_str(), "--help" | "--version"))
 }
 
-fn read(call: &mut Invocation, row: Option<&Program>, is_script: bool) {
+fn read(call: &mut Invocation, program: &Value, row: Option<&Program>, is_script: bool) {
     if only_asks(call.words) {
         // A script need not look at its arguments.
         if is_script {
@@ -72,6 +72,8 @@ fn read(call: &mut Invocation, row: Option<&Program>, is_script: bool) {
     irreversible::recognize(call);
     roles::assign(call.run());
     declared::apply(call);
+    scripts::follow(call, program);
+    scripts::note_circumstances(call);
     // From here on, the disk may no longer be as we see it.
     if matches!(call.run().nature, Nature::Opaque | Nature::Sleeps) {
         call.interpreter.disk.disturbed = true;

@@ -40,6 +40,7 @@ mod remote;
 pub mod roles;
 mod row;
 mod script_text;
+mod scripts;
 pub mod search_filters;
 mod system;
 pub mod testing;

@@ -27,7 +27,7 @@ pub fn effects(
     interpreter.effects
 }
 
-fn note_action(interpreter: &mut Interpreter, call: &Call, cwd: &Path) {
+pub(super) fn note_action(interpreter: &mut Interpreter, call: &Call, cwd: &Path) {
     match &call.action {
         Action::Shell(shell) => run_command(interpreter, shell),
         Action::Code { source } => run_code(interpreter, &call.tool, source),

@@ -6,6 +6,8 @@
 
 mod actions;
 mod files;
+mod scripts;
 mod unknown;
 
 pub use actions::effects;
+pub use scripts::read_with_scripts;

@@ -57,8 +57,10 @@ fn condition(interpreter: &mut Interpreter, words: &[Value]) -> Option<bool> {
         [left, operator, right] => match operator.text.as_str() {
             "=" | "==" => fits(left, right)?,
             "!=" => !fits(left, right)?,
+            _ if interpreter.is_in_script() => compare(left, &operator.text, right)?,
             _ => return None,
         },
+        [only] if interpreter.is_in_script() => !only.literal()?.is_empty(),
         _ => return None,
     };
     // What holds now may not hold in a later lap of a loop, or of a variable that may have changed.
@@ -66,6 +68,21 @@ fn condition(interpreter: &mut Interpreter, words: &[Value]) -> Option<bool> {
         return None;
     }
     Some(holds != negated)
+}
+
+/// `LEFT -lt RIGHT` and the like, by which a script counts its arguments.
+fn compare(left: &Value, operator: &str, right: &Value) -> Option<bool> {
+    let left: i64 = left.literal()?.parse().ok()?;
+    let right: i64 = right.literal()?.parse().ok()?;
+    Some(match operator {
+        "-eq" => left == right,
+        "-ne" => left != right,
+        "-lt" => left < right,
+        "-le" => left <= right,
+        "-gt" => left > right,
+        "-ge" => left >= right,
+        _ => return None,
+    })
 }
 
 /// Whether `word` matches `pattern`, as in `[[ word == pattern ]]` or an arm of `case`.

@@ -15,12 +15,19 @@ pub fn succeed(call: &mut Invocation) {
 /// `exit`, `return`, `break` and `continue`.
 pub fn leave(call: &mut Invocation) {
     let status_is_zero = call.words.first().is_some_and(|status| status.text == "0");
-    call.ran.leaves = Some(match call.name {
+    let leave = match call.name {
         "exit" if status_is_zero => Leave::Shell,
         "exit" => Leave::Failing,
         "return" => Leave::Function,
         _ => Leave::Loop,
-    });
+    };
+    call.ran.leaves = Some(leave);
+    if call.interpreter.context.conditional {
+        // Without a status, `exit` may well succeed.
+        let may_succeed = call.name == "exit" && call.words.is_empty();
+        let jump = if may_succeed { Leave::Shell } else { leave };
+        call.interpreter.note_possible_jump(jump);
+    }
 }
 
 /// After `wait`, the jobs that were put in the background no longer outlive the call.
@@ -42,6 +49,8 @@ pub fn trap(call: &mut Invocation) {
     call.starts(|interpreter, stdin| script_of(interpreter, handler, stdin));
     // That `trap` succeeded says nothing of its handler.
     call.ran.proves = Some(call.index);
+    call.ran.is_question = false;
+    call.ran.succeeds = None;
 }
 
 /// Unlike `sh -c`, `eval` runs its script in this shell, so what the script sets lasts.
@@ -55,7 +64,7 @@ pub fn eval(call: &mut Invocation) {
         .deeper(|interpreter| script_of(interpreter, &script, stdin));
 }
 
-/// `source FILE`. We note that the file is read, and do not look into it.
+/// `source FILE`. We note that the file is read, and leave what is in it to `scripts/`.
 pub fn source(call: &mut Invocation) {
     let Some(file) = call.words.first() else {
         return;

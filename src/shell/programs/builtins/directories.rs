@@ -25,8 +25,15 @@ pub fn cd(call: &mut Invocation) {
         },
         None => interpreter.scope.settings.previous_dir.clone(),
     };
+    if interpreter.is_doubtful_in_script() {
+        interpreter.scope.settings.dir = Dir::unknown();
+        return;
+    }
     let disk = &interpreter.disk;
-    let may_fail = disk.real.is_present() && there.known().is_some_and(|dir| !disk.is_dir(dir));
+    // In a script, a folder that is missing now has most likely been made by an earlier step.
+    let is_expected = interpreter.is_in_script() && disk.disturbed;
+    let is_missing = disk.real.is_present() && there.known().is_some_and(|dir| !disk.is_dir(dir));
+    let may_fail = is_missing && !is_expected;
     let settings = &mut interpreter.scope.settings;
     if may_fail && settings.dir_if_cd_failed.is_none() {
         settings.dir_if_cd_failed = Some(here.clone());

@@ -81,10 +81,15 @@ fn unknown_variable(name: &Value) -> Value {
 /// `shift [COUNT]`
 pub fn shift(call: &mut Invocation) {
     let count = call.words.first().and_then(|count| count.text.parse().ok());
+    let is_doubtful = call.interpreter.is_doubtful_in_script();
     let scope = &mut call.interpreter.scope;
     if let Some(parameters) = scope.values(PARAMETERS)
         && parameters.len() < MAX_SHIFTED_PARAMETERS
     {
+        if is_doubtful {
+            scope.set(PARAMETERS, vec![Value::unknown("$@"); parameters.len()]);
+            return;
+        }
         let rest = parameters.get(count.unwrap_or(1)..).unwrap_or_default();
         scope.set(PARAMETERS, rest.to_vec());
     }

@@ -18,9 +18,11 @@ pub fn run_with_item(
     item: Value,
 ) -> Ran {
     interpreter.subshell(|interpreter| {
+        // In a script only what is certain counts, and it is certain for each file that a search finds.
+        let is_certain = interpreter.is_in_script() && (item.names.is_some() || !item.unknown);
         let words = fill_in(interpreter, command, placeholder, item);
         let context = Context {
-            conditional: true,
+            conditional: interpreter.context.conditional || !is_certain,
             ..interpreter.context
         };
         interpreter.within(context, |interpreter| {
