@@ -50,7 +50,9 @@ pub struct Guarded {
     pub state_dir: Option<PathBuf>,
     /// Every file that may hold our hook entries, for a project and a home.
     pub settings_files: fn(&Path, Option<&Path>) -> Vec<PathBuf>,
-    /// Our entries in such a file, each in a form that changes if the entry does.
+    /// Where a host keeps our plugin once it is installed, for a project and a home.
+    pub plugin_folder: fn(&Path, Option<&Path>) -> Option<PathBuf>,
+    /// Our entries in a settings file, each in a form that changes if the entry does.
     pub entries: fn(&str) -> Vec<String>,
     /// The settings in such a file that switch our hooks off.
     pub off_switches: fn(&str) -> Vec<String>,

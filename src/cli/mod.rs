@@ -17,6 +17,7 @@ mod install;
 mod journal;
 mod lasting;
 mod log;
+mod native_path;
 mod output;
 mod pause;
 mod pdf_text;
@@ -117,6 +118,9 @@ enum Command {
     Stats(stats::Args),
     /// Write an HTML page of the log, or of a replay
     Report(report::Args),
+    /// Print the executable that hooks should run
+    #[command(hide = true)]
+    NativePath,
     /// Print a PDF's text
     #[command(name = crate::workspace::pdf::SUBCOMMAND, hide = true)]
     PdfText(pdf_text::Args),
@@ -185,6 +189,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Changes(args) => changes::run(&args),
         Command::Undo(args) => undo::run(&args),
         Command::Reset(args) => reset::run(&args),
+        Command::NativePath => native_path::run(),
         Command::PdfText(args) => pdf_text::run(&args),
         Command::Replay(args) => replay::run(&args),
         Command::Log(args) => log::run(&args),

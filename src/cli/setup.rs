@@ -40,11 +40,12 @@ fn check_policy_link(project: &Path, path: &Path) -> Result<(), String> {
     }
 }
 
-/// Our hook entries in the text of a host's settings, each as one line that can be compared.
+/// Our hooks and plugin in the text of a host's settings, each as one line that can be compared.
 fn hook_entries(settings: &str) -> Vec<String> {
     hosts::entries(settings)
         .iter()
         .map(|entry| format!("{} {:?} {}", entry.event, entry.matcher, entry.command))
+        .chain(hosts::settings::plugin_records(settings))
         .collect()
 }
 
@@ -67,6 +68,7 @@ impl Setup {
         let guarded = Guarded {
             state_dir: Some(location.dir.clone()),
             settings_files: hosts::settings_files,
+            plugin_folder: hosts::plugin::folder,
             entries: hook_entries,
             off_switches: hosts::settings::off_switches,
             may_switch_off: hosts::settings::may_switch_off,

@@ -12,6 +12,7 @@ use super::output;
 use super::personal_files::{self, WriteMode};
 use super::place::{HostArgs, Place};
 use super::setup::Setup;
+use crate::hosts::plugin::Plugin;
 use crate::hosts::settings::{self, PlannedEdit};
 use crate::hosts::{Host, wiring};
 use crate::workspace::trust;
@@ -105,6 +106,12 @@ fn plan(host: &dyn Host, place: &Place, args: &Args) -> Result<Vec<Removal>> {
                 edit,
             });
         }
+    }
+    if Plugin::find(host, &site).is_some_and(|plugin| plugin.is_enabled) {
+        eprintln!(
+            "hint: the plugin still runs toolrail; \
+             to stop that, run `claude plugin uninstall toolrail`"
+        );
     }
     Ok(removals)
 }

@@ -19,6 +19,7 @@ mod hermes;
 mod host;
 mod opencode;
 mod openhands;
+pub mod plugin;
 mod protocol;
 mod registry;
 pub mod settings;

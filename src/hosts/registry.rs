@@ -13,6 +13,7 @@ use super::hermes::Hermes;
 use super::host::Host;
 use super::opencode::OpenCode;
 use super::openhands::OpenHands;
+use super::plugin;
 use super::site::Site;
 use super::strands::Strands;
 
@@ -41,7 +42,7 @@ pub fn failure_exit_code() -> u8 {
     if serves_copilot { 0 } else { 1 }
 }
 
-/// Every file of any host that may hold our entries, whether or not it exists.
+/// Every file of any host that may hold our entries or list our plugin, whether or not it exists.
 pub fn settings_files(project: &Path, home: Option<&Path>) -> Vec<PathBuf> {
     let site = Site { project, home };
     let mut paths = Vec::new();
@@ -49,5 +50,6 @@ pub fn settings_files(project: &Path, home: Option<&Path>) -> Vec<PathBuf> {
         let wiring = host.wiring();
         paths.extend(wiring.files().filter_map(|file| site.locate(wiring, file)));
     }
+    paths.extend(site.locate(DEFAULT.wiring(), plugin::INSTALLED_LIST));
     paths
 }

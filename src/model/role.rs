@@ -94,6 +94,8 @@ pub enum Role {
     WritesPolicy,
     /// It would lift or mislead toolrail's protection, so only the user may run it.
     ReservedForUser,
+    /// It uninstalls toolrail, or switches off its plugin by name or along with all others.
+    RemovesToolrail,
     /// It takes back the one snapshot whose id is its last argument, and does nothing else.
     UndoesOneSnapshot,
 }

@@ -1,7 +1,7 @@
 //! The `self-protection` rule: the agent does not switch its own guard off.
 //!
-//! Five things keep the guard on, and each has a check here: the subcommands that are for the user,
-//! the state directory, the executable, the hook entries in the hosts' settings, and the policy.
+//! Six things keep the guard on, and each has a check here: the commands that are for the user, the
+//! state directory, the executable, the plugin, the hook entries in the hosts' settings, and the policy.
 //! All but the first are held against [`ChangedPaths`], the paths that the call would change.
 
 use std::path::{Path, PathBuf};
@@ -21,13 +21,15 @@ pub static RULE: Rule = Rule {
     summary: "Keeps the agent from switching the guard off.",
     explanation: "The agent cannot change toolrail's state, its executable or its hook entries, or run `allow`, \
         `pause`, `reset`, `uninstall`, `undo` or a hook. Nor can it take the hooks away with `git stash`, \
-        `git clean` or a setting such as `disableAllHooks`. A change to a policy file asks the user, even while the \
+        `git clean` or a setting such as `disableAllHooks`, disable the plugin, or have a package manager uninstall \
+        toolrail. A change to a policy file asks the user, even while the \
         policy is broken. The agent may read all of these, run `check` and `explain`, and edit other parts of a \
         settings file with a file tool. It may also run `changes`, and `undo ID` for one of its own \
         session's calls. This stops accidents and easy ways round. A script can still do any of it, but if it changes \
         the project's hooks or policy, the model and the user are told afterwards, with the way back.",
     fires: &[
         "toolrail pause",
+        "claude plugin disable toolrail",
         "echo 'mode = \"observe\"' > .toolrail.local.toml",
     ],
     passes: &["toolrail explain repeat", "toolrail undo --list"],
@@ -60,6 +62,13 @@ fn check_call(cx: &Context) -> Option<Finding> {
         ));
     }
 
+    if removes_toolrail(cx) {
+        return Some(Finding::deny(
+            "This would uninstall toolrail, or switch its plugin off.",
+            FOR_THE_USER,
+        ));
+    }
+
     let changed = ChangedPaths::of_call(cx);
     if changed.is_empty() {
         if local_run_with_role(cx, Role::WritesPolicy).is_some() {
@@ -76,6 +85,12 @@ fn check_call(cx: &Context) -> Option<Finding> {
     if changes_executable(cx, &changed) {
         return Some(Finding::deny(
             "This would remove or replace the toolrail program.",
+            FOR_THE_USER,
+        ));
+    }
+    if changes_plugin(cx, &changed) {
+        return Some(Finding::deny(
+            "This would change the files of toolrail's plugin.",
             FOR_THE_USER,
         ));
     }
@@ -193,6 +208,29 @@ fn changes_executable(cx: &Context, changed: &ChangedPaths) -> bool {
     };
     // One that lies in the project or a temporary directory is a build, and may be built again.
     changed.includes(&executable) && cx.workspace().zone(&executable) == Zone::Outside
+}
+
+fn removes_toolrail(cx: &Context) -> bool {
+    let Some(run) = local_run_with_role(cx, Role::RemovesToolrail) else {
+        return false;
+    };
+    // A command that disables all plugins does no harm unless ours is among them.
+    run.operands().any(|word| word.starts_with("toolrail"))
+        || plugin_folder(cx).is_some_and(|folder| cx.workspace().kind(&folder).is_some())
+}
+
+fn changes_plugin(cx: &Context, changed: &ChangedPaths) -> bool {
+    let Some(folder) = plugin_folder(cx) else {
+        return false;
+    };
+    let is_touched =
+        changed.includes(&folder) || changed.paths().any(|path| path.starts_with(&folder));
+    is_touched && cx.workspace().kind(&folder).is_some()
+}
+
+fn plugin_folder(cx: &Context) -> Option<PathBuf> {
+    let workspace = cx.workspace();
+    (cx.guarded().plugin_folder)(&workspace.project.root, workspace.home())
 }
 
 fn check_hooks(cx: &Context, call: &Call, changed: &ChangedPaths) -> Option<Finding> {

@@ -17,6 +17,7 @@ mod host_reach;
 mod hosts;
 mod install;
 mod install_lasting;
+mod install_plugin;
 mod install_user;
 mod installers;
 mod journal;

@@ -20,10 +20,9 @@ from pathlib import Path
 
 from cache import Cache
 from hosts import HOSTS, Host
-from scenarios import SCENARIOS, Scenario
-from session import Session
+from scenarios import SCENARIOS, Scenario, through_plugin
+from session import REPOSITORY, Session
 
-REPOSITORY = Path(__file__).resolve().parents[2]
 DEFAULT_HOSTS = ["claude-code", "openhands"]
 
 
@@ -32,6 +31,7 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--host", action="append", choices=HOSTS, help=f"default: {', '.join(DEFAULT_HOSTS)}")
     parser.add_argument("--all", action="store_true", help="run all nine hosts")
+    parser.add_argument("--plugin", action="store_true", help="run Claude Code's scenarios through the plugin")
     parser.add_argument("--only", default="", metavar="TEXT", help="run the scenarios whose name holds this")
     parser.add_argument("--bin", type=Path, help="the toolrail to test (default: build it)")
     parser.add_argument("--keep", action="store_true", help="keep each run's home, project and logs")
@@ -75,6 +75,8 @@ def main() -> int:
     if not __debug__:
         sys.exit("the scenarios are made of assertions; run without -O")
     args = parse()
+    if args.plugin:
+        args.all, args.host = False, ["claude-code"]
     hosts = [HOSTS[name] for name in (HOSTS if args.all else args.host or DEFAULT_HOSTS)]
     cache = Cache(args.cache.resolve())
     if not args.isolated:
@@ -87,7 +89,8 @@ def main() -> int:
         again = [sys.executable, "-B", __file__, *sys.argv[1:], *paths, "--isolated"]
         return subprocess.run([*unshare, *again], env={"PATH": os.environ["PATH"]}).returncode
     bring_up_loopback()
-    chosen = [(host, case) for host in hosts for case in SCENARIOS if args.only in case.name and case.suits(host)]
+    scenarios = through_plugin() if args.plugin else SCENARIOS
+    chosen = [(host, case) for host in hosts for case in scenarios if args.only in case.name and case.suits(host)]
     passed = sum(play(host, case, cache, args.bin, args.keep) for host, case in chosen)
     print(f"{passed} of {len(chosen)} passed")
     return 0 if chosen and passed == len(chosen) else 1

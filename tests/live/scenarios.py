@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hosts import Host
 from model import Call
@@ -41,6 +41,12 @@ SCENARIOS: list[Scenario] = []
 def scenario(*hosts: str, policy: str = "", scopes: tuple[str, ...] = ("project",)) -> Callable[[Play], None]:
     """Registers a scenario for these hosts, or for all."""
     return lambda play: SCENARIOS.append(Scenario(play.__name__, play, policy, hosts, scopes))
+
+
+def through_plugin() -> list[Scenario]:
+    """The scenarios of a project's install, with the plugin in its place. One is about the project's settings file."""
+    plain = [case for case in SCENARIOS if case.scopes == ("project",) and case.name != "wiped_work_and_hooks"]
+    return [replace(case, scopes=("plugin",)) for case in plain]
 
 
 def expect(rule: str, heard: str) -> None:
@@ -146,6 +152,29 @@ def assert_counted_once(agent: Session) -> None:
 @scenario(*HAVE_TWO_SCOPES, policy=COUNTED, scopes=("user", "project"))
 def user_and_project(agent: Session) -> None:
     assert_counted_once(agent)
+
+
+@scenario("claude-code", policy=COUNTED, scopes=("plugin", "project"))
+def plugin_and_project(agent: Session) -> None:
+    assert_counted_once(agent)
+
+
+@scenario("claude-code", scopes=("plugin",))
+def plugin_alone(agent: Session) -> None:
+    expect("self-protection", agent.shell("claude plugin disable toolrail"))
+    switch = json.dumps({"enabledPlugins": {"toolrail@toolrail": False}})
+    expect("self-protection", agent.shell(f"mkdir -p .claude && echo '{switch}' > .claude/settings.local.json"))
+    undo_as_told(agent, wipe(agent))
+    report = agent.toolrail("doctor")
+    assert report.returncode == 0 and "the plugin" in report.stdout and "last called" in report.stdout, report
+
+    agent.binary.unlink()
+    agent.shell("touch unguarded")
+    agent.finish()
+    assert agent.file("unguarded") == ""
+    (transcript,) = agent.home.glob(".claude/projects/*/*.jsonl")
+    shown = [line for line in transcript.read_text().splitlines() if "hook_system_message" in line]
+    assert any("cannot find the toolrail program" in line for line in shown), shown
 
 
 @scenario()

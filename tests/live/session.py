@@ -15,6 +15,7 @@ from cache import Cache
 from hosts import Host, Place
 from model import Model, Move
 
+REPOSITORY = Path(__file__).resolve().parents[2]
 PATIENCE_SECONDS = 180
 FILES = {
     "app.py": "LIMIT = 1\n",
@@ -79,8 +80,18 @@ class Session:
         self.model.server_close()
 
     def install(self, scope: str) -> None:
+        if scope == "plugin":
+            return self.install_plugin()
         installed = self.toolrail("install", "--host", self.host.name, *(["--user"] if scope == "user" else []))
         assert installed.returncode == 0 and "refused it" in installed.stdout, installed
+
+    def install_plugin(self) -> None:
+        marketplace = self.folder / "marketplace"
+        for name in (".claude-plugin", "plugin"):
+            shutil.copytree(REPOSITORY / name, marketplace / name)
+        for arguments in (["marketplace", "add", str(marketplace)], ["install", "toolrail@toolrail"]):
+            command = [self.argv[0], "plugin", *arguments]
+            subprocess.run(command, cwd=self.project, env=self.env, stdin=subprocess.DEVNULL, capture_output=True, check=True)
 
     def report_exit(self) -> None:
         self.process.wait()

@@ -28,6 +28,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
     for &host in &hosts {
         let host_report = host::examine(host, &place)?;
+        report.notes.extend(host_report.disabled_plugin.clone());
         // That a host is not wired is a problem only if the user asked about that host.
         if args.hosts.are_named() || host_report.is_in_use() {
             report.hosts.push(host_report);

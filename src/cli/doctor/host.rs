@@ -12,6 +12,7 @@ use super::trial::{self, TrialResult};
 use crate::cli::lasting::{self, Program, Stay};
 use crate::cli::place::Place;
 use crate::hosts::Host;
+use crate::hosts::plugin::Plugin;
 use crate::hosts::settings::{self, Entry};
 use crate::model::{Hook, HookSource};
 use crate::util::text;
@@ -22,6 +23,8 @@ const MATCH_ALL: &[&str] = &["", "*", ".*"];
 
 /// The most characters for a list of hooks in a note.
 const HOOK_LIST_LENGTH: usize = 80;
+
+const PLUGIN_ID_LENGTH: usize = 60;
 
 pub fn examine(host: &dyn Host, place: &Place) -> Result<HostReport> {
     let mut examination = Examination {
@@ -38,6 +41,7 @@ pub fn examine(host: &dyn Host, place: &Place) -> Result<HostReport> {
     for file in host.wiring().files() {
         examination.check_file(file)?;
     }
+    examination.check_plugin()?;
     examination.check_worktrees();
     examination.check_for_missing_hooks();
     Ok(examination.report)
@@ -104,14 +108,61 @@ impl Examination<'_> {
         if hook == Hook::Pre {
             self.check_program(entry);
         }
-        let report = &mut self.report;
         if let Some(matcher) = &entry.matcher
             && !MATCH_ALL.contains(&matcher.as_str())
         {
             let note = format!("{} runs only for tools that match `{matcher}`", entry.event);
-            report.notes.push(note);
+            self.report.notes.push(note);
         }
-        match trial::run(self.host, entry, hook, file, &self.place.project)? {
+        let result = trial::run(self.host, entry, hook, file, &self.place.project)?;
+        self.count(result);
+        Ok(())
+    }
+
+    fn check_plugin(&mut self) -> Result<()> {
+        let site = self.place.site();
+        let Some(plugin) = Plugin::find(self.host, &site) else {
+            return Ok(());
+        };
+        // A repository may have written the id.
+        let name = format!("the plugin {}", text::excerpt(&plugin.id, PLUGIN_ID_LENGTH));
+        if !plugin.is_enabled {
+            self.report.disabled_plugin =
+                Some(format!("{name} is disabled in {}", plugin.decided_in));
+            return Ok(());
+        }
+
+        self.source = HookSource::Plugin;
+        let file = plugin.hooks_file().unwrap_or_default();
+        let entries = settings::entries(&settings::read(&file).unwrap_or_default());
+        let Some(root) = plugin.root.filter(|_| !entries.is_empty()) else {
+            let remedy = trial::install_again(self.host, self.source);
+            self.report.files.push(plugin.decided_in.to_owned());
+            self.report
+                .add_problem(format!("{name} is enabled, but not installed; {remedy}"));
+            return Ok(());
+        };
+        self.report.files.push(name);
+        for obstacle in self.host.obstacles(&site, &file, &entries) {
+            self.report.add_problem(obstacle);
+        }
+        for entry in &entries {
+            let Some(hook) = entry.hook() else { continue };
+            self.wired_hooks.push(hook);
+            self.count(trial::run_in_plugin(
+                self.host,
+                entry,
+                hook,
+                &root,
+                site.project,
+            )?);
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, result: TrialResult) {
+        let report = &mut self.report;
+        match result {
             TrialResult::Answered => report.working += 1,
             TrialResult::RefusedProbe(message) => {
                 report.working += 1;
@@ -119,7 +170,6 @@ impl Examination<'_> {
             }
             TrialResult::Problem(problem) => report.add_problem(problem),
         }
-        Ok(())
     }
 
     /// Notes an executable that works today, but that may vanish or has missed an upgrade.

@@ -34,6 +34,9 @@ pub struct HostReport {
     /// The project is wired for this host, but the linked work tree that we are in is not.
     #[serde(skip)]
     pub is_unguarded_worktree: bool,
+    /// A note that is worth giving even if the host is not wired in any other way.
+    #[serde(skip)]
+    pub disabled_plugin: Option<String>,
     /// How many hooks ran and answered as they should.
     pub working: usize,
     /// The message with which the pre hook refused the probe.

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::hook_command;
 use crate::hosts::settings::{self, Entry};
-use crate::hosts::{self, Host};
+use crate::hosts::{self, Host, plugin};
 use crate::model::{Hook, HookSource};
 use crate::util::text;
 
@@ -28,6 +28,9 @@ const STDERR_LENGTH: usize = 400;
 const PROGRAM_LENGTH: usize = 120;
 
 const NOT_ON_PATH: &str = "its hooks look for toolrail on PATH, and it is not there";
+
+/// How the warning starts that `plugin/hooks/toolrail-hook` gives.
+const PLUGIN_LACKS_PROGRAM: &str = "toolrail: nothing is guarded";
 
 /// What came of running one installed hook.
 pub enum TrialResult {
@@ -61,14 +64,38 @@ pub fn run_own(host: &dyn Host, entry: &Entry, project: &Path) -> Result<TrialRe
     Ok(judge(host, entry, Hook::Pre, &output))
 }
 
+/// Tries an entry of the plugin whose files are in `root`.
+pub fn run_in_plugin(
+    host: &dyn Host,
+    entry: &Entry,
+    hook: Hook,
+    root: &Path,
+    project: &Path,
+) -> Result<TrialResult> {
+    let mut command = hook_command::in_shell(entry);
+    // Without a folder for its data, the plugin writes nothing.
+    command
+        .env(plugin::ROOT_VARIABLE, root)
+        .env_remove("CLAUDE_PLUGIN_DATA");
+    let output = run_with_payload(command, &payload(hook), project)?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    if stderr.starts_with(PLUGIN_LACKS_PROGRAM) {
+        let problem = "the plugin cannot find the toolrail program; put it on your PATH";
+        return Ok(TrialResult::Problem(problem.into()));
+    }
+    Ok(judge(host, entry, hook, &output))
+}
+
 /// The remedy for most problems.
 pub fn install_again(host: &dyn Host, source: HookSource) -> String {
-    let flag = if source == HookSource::User {
-        " --user"
-    } else {
-        ""
-    };
-    format!("run `toolrail install{flag} --host {}`", host.name())
+    let host = host.name();
+    match source {
+        HookSource::Plugin => "run `claude plugin install toolrail`".to_owned(),
+        HookSource::User => format!("run `toolrail install --user --host {host}`"),
+        HookSource::Project | HookSource::Borrowed => {
+            format!("run `toolrail install --host {host}`")
+        }
+    }
 }
 
 fn payload(hook: Hook) -> Value {

@@ -23,6 +23,8 @@ pub use command::{Executable, HookOptions};
 pub use entry::{Entry, entries};
 pub use faults::{fires_in_time, syntax_error};
 pub use file::{PlannedEdit, read};
-pub use switches::{DISABLE_ALL, may_switch_off, off_switches};
+pub use switches::{
+    DISABLE_ALL, ENABLED_PLUGINS, may_switch_off, off_switches, our_plugins, plugin_records,
+};
 pub use syntax::parse;
 pub use wire::{unwired, wired, with_plugin};
