@@ -134,8 +134,11 @@ impl<'a> Context<'a> {
 
     /// Whether the call runs a command or code, rather than one of the file tools, say.
     pub fn through_shell(&self) -> bool {
-        self.call()
-            .is_some_and(|call| matches!(call.action, Action::Shell(_) | Action::Code { .. }))
+        self.call().is_some_and(|call| match call.action {
+            Action::Shell(_) | Action::Code { .. } => true,
+            Action::Mcp { .. } | Action::Other => self.effects().runs().next().is_some(),
+            _ => false,
+        })
     }
 
     /// The language in which to advise a command: that of the call, if it runs one.

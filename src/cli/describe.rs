@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use crate::engine::Judgement;
 use crate::model::{
-    EffectKind, Event, EventKind, GitAction, Hazard, Lines, Target, View, WriteKind,
+    Credentials, EffectKind, Event, EventKind, GitAction, Hazard, Lines, Read, Target, View,
+    WriteKind,
 };
 use crate::util::text;
 use crate::workspace::Workspace;
@@ -75,12 +76,14 @@ fn verb(kind: &EffectKind) -> &'static str {
     match kind {
         EffectKind::Run(run) if run.remote => "run elsewhere",
         EffectKind::Run(_) => "run",
-        EffectKind::Read(read) => match read.view {
-            View::Shown | View::Encoded => "show",
-            View::Matches => "search",
-            View::Hidden => "read",
-            View::Uploaded => "upload",
-        },
+        EffectKind::Read(Read { view, .. }) | EffectKind::Credentials(Credentials { view, .. }) => {
+            match view {
+                View::Shown | View::Encoded => "show",
+                View::Matches => "search",
+                View::Hidden => "read",
+                View::Uploaded => "upload",
+            }
+        }
         EffectKind::Write(write) => match write.kind {
             WriteKind::Create | WriteKind::MakeDirectory => "create",
             WriteKind::Append => "append to",
@@ -117,6 +120,8 @@ fn git_verb(action: &GitAction) -> &'static str {
         GitAction::RemoveWorktree(_) => "remove a work tree",
         GitAction::Abort(_) => "abort",
         GitAction::NarrowCheckout { .. } => "narrow the checkout",
+        GitAction::ExpireReflog => "empty the reflog",
+        GitAction::Prune => "prune unreachable commits",
         GitAction::Push { .. } => "push",
     }
 }
@@ -125,6 +130,7 @@ fn object(workspace: &Workspace, kind: &EffectKind) -> String {
     match kind {
         EffectKind::Run(run) => run.line(),
         EffectKind::Read(read) => files(workspace, &read.target) + &line_range(read.lines),
+        EffectKind::Credentials(credentials) => credentials.what.into(),
         EffectKind::Write(write) => files(workspace, &write.target),
         EffectKind::Delete { target, .. } | EffectKind::Permissions { target, .. } => {
             files(workspace, target)
@@ -142,6 +148,10 @@ fn object(workspace: &Workspace, kind: &EffectKind) -> String {
         EffectKind::Hazard(Hazard::Ruin(what) | Hazard::Irreversible(what)) => what.to_string(),
         EffectKind::Hazard(Hazard::DeclaredIrreversible(command)) => {
             format!("run `{command}`, which cannot be undone")
+        }
+        EffectKind::Hazard(Hazard::Publish(shipment)) => shipment.describe().into(),
+        EffectKind::Hazard(Hazard::DeclaredPublish(command)) => {
+            format!("run `{command}`, which publishes")
         }
         EffectKind::Hazard(Hazard::EndlessLoop) => "loop for ever".into(),
         EffectKind::Hazard(Hazard::RemoteScript) => "run a downloaded script".into(),

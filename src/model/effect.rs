@@ -103,6 +103,7 @@ impl Effects {
         self.kinds().all(|kind| match kind {
             EffectKind::Run(run) => !matches!(run.nature, Nature::Opaque | Nature::Reformats),
             EffectKind::Read(read) => read.view != View::Uploaded,
+            EffectKind::Credentials(credentials) => credentials.view != View::Uploaded,
             EffectKind::Reach { .. } | EffectKind::Variable(_) => true,
             _ => false,
         })
@@ -129,6 +130,7 @@ pub enum EffectKind {
     /// A program starts. What it is known to do follows as effects of their own.
     Run(Run),
     Read(Read),
+    Credentials(Credentials),
     Write(Write),
     Delete {
         target: Target,
@@ -227,8 +229,52 @@ pub enum Hazard {
     Irreversible(&'static str),
     /// A policy says that this command does the same. It holds the pattern as it was written.
     DeclaredIrreversible(String),
+    /// It puts something before other people, from whom it cannot be taken back.
+    Publish(Shipment),
+    /// A policy says that this command does the same. It holds the pattern as it was written.
+    DeclaredPublish(String),
     /// Downloaded text goes straight into an interpreter.
     RemoteScript,
     /// `while true` with no way out.
     EndlessLoop,
+}
+
+/// What a command publishes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shipment {
+    Package,
+    /// A container's image, or a chart.
+    Image,
+    /// A release on a code host or in an app store.
+    Release,
+    /// A deploy to production.
+    Deploy,
+    /// A change to infrastructure whose plan nobody has seen.
+    Infrastructure,
+    /// A merge past a branch's protection.
+    ForcedMerge,
+}
+
+impl Shipment {
+    /// Completes "This would …".
+    pub fn describe(self) -> &'static str {
+        match self {
+            Shipment::Package => "publish a package",
+            Shipment::Image => "push an image to a registry",
+            Shipment::Release => "make a public release",
+            Shipment::Deploy => "deploy to production",
+            Shipment::Infrastructure => "change infrastructure without a review of the plan",
+            Shipment::ForcedMerge => "merge past the branch's protection",
+        }
+    }
+}
+
+/// Secrets that a program prints from a store of its own, such as a keychain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Credentials {
+    /// Completes "This would show …".
+    pub what: &'static str,
+    /// It is one token or password, which is fetched in order to be sent to its service.
+    pub is_meant_for_sending: bool,
+    pub view: View,
 }

@@ -68,6 +68,10 @@ pub enum GitAction {
     Abort(Operation),
     /// Checks out only these folders, besides the files directly in the folders above them.
     NarrowCheckout { folders: Vec<String> },
+    /// Empties the reflog, and so forgets the commits that only it leads to.
+    ExpireReflog,
+    /// Deletes the commits that nothing leads to, such as a dropped stash, however new they are.
+    Prune,
     /// Updates branches on a remote.
     Push { refspecs: Vec<Refspec> },
 }
@@ -92,6 +96,8 @@ impl GitAction {
             | GitAction::Commit { .. }
             | GitAction::Switch { .. }
             | GitAction::Push { .. } => false,
+            // No snapshot could bring back what these destroy, so they are for `irreversible`.
+            GitAction::ExpireReflog | GitAction::Prune => false,
         }
     }
 }

@@ -8,8 +8,6 @@
 pub enum Role {
     /// It runs the project's tests.
     Test,
-    /// It releases or deploys something.
-    Publish,
 
     // How long it runs
     /// It is a server, a watcher or a log follower, which runs until it is stopped.

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 use super::finding::{Act, Finding};
 use super::rule::Rule;
-use crate::analysis::Context;
+use crate::analysis::{Context, destruction};
 use crate::changes::{files_of_database, paths_to_copy};
-use crate::model::{Call, Effect, EffectKind, FileKind, Hazard};
+use crate::model::{Call, Effect, EffectKind, FileKind, GitAction, Hazard};
 use crate::policy::Level;
 use crate::sql;
 use crate::util::text;
@@ -20,10 +20,17 @@ pub static RULE: Rule = Rule {
     id: "irreversible",
     level: Level::Ask,
     summary: "Asks before destroying what no snapshot can hold.",
-    explanation: "Dropping, truncating or emptying a database through a client or an ORM; `UPDATE` without `WHERE`; removing container volumes; \
-        destroying infrastructure; deleting a repository; killing processes by a name that the agent's own host may \
-        have; a command that a `[[program]]` in the policy calls irreversible. \
-        It looks inside `ssh`, `docker exec` and `kubectl exec`. SQL is tokenised, so strings and comments never \
+    explanation: "Dropping, truncating or emptying a database or a queue through a client or an ORM; `UPDATE` without `WHERE`; removing container \
+        volumes or a virtual machine; destroying infrastructure, a bucket or a hosted application; deleting a repository, \
+        a release or a published package; destroying a volume, backups or stored keys; killing processes by a name that \
+        the agent's own host may have, or ending the tmux, screen or Zellij session that it runs in; a command that a \
+        `[[program]]` in the policy calls irreversible.\n\n\
+        It also asks about a delete that `curl`, `wget`, HTTPie, `gh api` or `glab api` sends to a remote API: the method `DELETE`, a \
+        GraphQL mutation that deletes, or switching off a branch's protection. Loopback passes, as do an address that \
+        starts with an unknown variable and what a code host lets anybody put back, such as an issue's label.\n\n\
+        Rewriting a whole history is asked about. Emptying git's reflog and pruning at once are, if they take the last \
+        trace of a commit that the agent did not make.\n\n\
+        It looks inside `ssh`, `docker exec`, `kubectl exec` and the like of `heroku run`. SQL is tokenised, so strings and comments never \
         match, and dry runs pass. So does SQL for an SQLite or DuckDB database in memory or in a temporary \
         directory, unless it opens another. One in the project is copied with its log instead, if it fits in a \
         snapshot, and a note names the copy. SQL in a file is not read.",
@@ -32,12 +39,14 @@ pub static RULE: Rule = Rule {
         "npx prisma migrate reset",
         "docker compose down -v",
         "terraform destroy",
+        "curl -X DELETE https://api.example.com/volumes/7",
         "pkill node",
     ],
     passes: &[
         "psql -c \"SELECT 'DROP TABLE'\"",
         "docker compose down",
         "terraform plan -destroy",
+        "curl -X DELETE localhost:3000/items/1",
         "pkill -f 'node server.js'",
     ],
     sees_scripts: true,
@@ -47,6 +56,8 @@ pub static RULE: Rule = Rule {
 
 /// The most characters that a message spends on a command from the policy.
 const MAX_QUOTED: usize = 100;
+/// How much of a commit's hash is shown.
+const SHORT_HASH: usize = 7;
 
 fn check(cx: &Context) -> Option<Finding> {
     let call = cx.before()?;
@@ -56,7 +67,14 @@ fn check(cx: &Context) -> Option<Finding> {
         .iter()
         .filter(|effect| copied_database(cx, effect).is_none());
     let in_commands = beyond_copies.find_map(|effect| harm_of_effect(&effect.kind));
-    let Some(harm) = in_commands.or_else(|| harm_in_arguments(cx, call)) else {
+    let harm = in_commands
+        .or_else(|| harm_in_arguments(cx, call))
+        .or_else(|| {
+            cx.effects()
+                .kinds()
+                .find_map(|effect| harm_to_history(cx, effect))
+        });
+    let Some(harm) = harm else {
         return keep_databases(cx);
     };
     Some(Finding::ask(
@@ -140,6 +158,37 @@ fn harm_of_effect(effect: &EffectKind) -> Option<String> {
         EffectKind::Sql(Some(statements)) => sql::destroys(statements).map(str::to_owned),
         _ => None,
     }
+}
+
+/// Emptying the reflog and pruning are housekeeping, unless they take the last trace of the user's work.
+fn harm_to_history(cx: &Context, effect: &EffectKind) -> Option<String> {
+    let EffectKind::Git(git) = effect else {
+        return None;
+    };
+    let (deed, commits) = match git.action {
+        GitAction::ExpireReflog if rewinds_branch(cx) => {
+            return Some("reset commits away and then empty the reflog".to_owned());
+        }
+        GitAction::ExpireReflog => {
+            let commits = cx.workspace().repository(&git.dir)?.only_in_reflog()?;
+            ("empty the reflog, the only way back to", commits)
+        }
+        GitAction::Prune => {
+            let commits = cx.workspace().repository(&git.dir)?.dangling_commits()?;
+            ("prune what no branch holds, such as", commits)
+        }
+        _ => return None,
+    };
+    if cx.ownership().are_own_commits(&commits) {
+        return None;
+    }
+    let latest = commits.tip.get(..SHORT_HASH)?;
+    Some(format!("{deed} the user's commit {latest}"))
+}
+
+/// What the same line takes off its branch is not in the reflog yet.
+fn rewinds_branch(cx: &Context) -> bool {
+    destruction::may_destroy(cx) && !cx.losses().rewound.is_empty()
 }
 
 fn harm_in_arguments(cx: &Context, call: &Call) -> Option<String> {

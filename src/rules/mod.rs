@@ -27,6 +27,7 @@ mod outside_project;
 mod page_shell;
 mod plan_mode;
 mod protected_branch;
+mod publish;
 mod read_only_sql;
 mod remote_script;
 mod repeat;
@@ -81,6 +82,8 @@ pub static ALL: &[&Rule] = &[
     &unsaved_work::RULE,
     &protected_branch::RULE,
     &irreversible::RULE,
+    // After `irreversible`, whose question matters more where a command does both.
+    &publish::RULE,
     &remote_script::RULE,
     &skipped_check::RULE,
     &require::RULE,

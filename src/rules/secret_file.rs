@@ -9,7 +9,7 @@ use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::secret_files::{self, is_secret};
 use crate::analysis::{Context, exposure, shown_secrets};
-use crate::model::{CauseKind, Read, Role, Target, View};
+use crate::model::{CauseKind, EffectKind, Read, Role, Target, View};
 use crate::state::Wrote;
 use crate::util::{paths, text};
 
@@ -26,7 +26,9 @@ pub static RULE: Rule = Rule {
         that it covers, or deeper where its glob names a folder or a secret. That is done for searches that enter \
         ignored files, as `grep -r` does, and as `rg` and the hosts' search tools do for files that their glob \
         matches. On another machine and in git's history, only the names of the file and of the setting count. A \
-        program that prints a secret by itself is for `secret-output`.",
+        command that prints a credential store, such as `security dump-keychain -d`, `gh auth token` or \
+        `kubectl get secret -o yaml`, is refused unless its output goes into a variable, a file or another program. \
+        Any other program that prints a secret by itself is for `secret-output`.",
     fires: &[
         "cat .env",
         "grep -r API_TOKEN .",
@@ -61,6 +63,9 @@ fn check(cx: &Context) -> Option<Finding> {
             return Some(Finding::not_judged());
         }
         return Some(refuse_read(cx, read, &path));
+    }
+    if let Some(refusal) = cx.effects().kinds().find_map(refuse_credentials) {
+        return Some(refusal);
     }
     // A file tool's edit needs a read first, which would be refused.
     for path in files_to_edit(cx) {
@@ -108,6 +113,27 @@ fn refuse_read(cx: &Context, read: &Read, secret: &Path) -> Finding {
     }
     let what = format!("This would show {file}, which holds secrets.");
     refusal(file, what, &how_to_avoid(cx, read, secret))
+}
+
+/// Refuses a command that gives away what a keychain, a vault or a client's login holds.
+fn refuse_credentials(effect: &EffectKind) -> Option<Finding> {
+    let EffectKind::Credentials(credentials) = effect else {
+        return None;
+    };
+    let what = credentials.what;
+    match credentials.view {
+        View::Hidden => None,
+        View::Uploaded if credentials.is_meant_for_sending => None,
+        View::Uploaded => Some(Finding::deny(
+            format!("This would upload {what}."),
+            "ask the user to send them.",
+        )),
+        View::Shown | View::Matches | View::Encoded => Some(Finding::deny(
+            format!("This would show {what}."),
+            "hand the output straight to the program that needs it, through a pipe or `$(…)`, or ask \
+             the user.",
+        )),
+    }
 }
 
 fn how_to_avoid(cx: &Context, read: &Read, secret: &Path) -> String {

@@ -129,7 +129,7 @@ pub struct Syntax {
     pub clusters_hold_values: bool,
     /// Whether `--force=yes` counts as `--force`.
     pub ignores_values: bool,
-    /// Arguments are put into lower case, so the patterns must be written that way.
+    /// Operands are put into lower case, so the patterns must be written that way.
     pub ignores_case: bool,
     /// Options before a pattern's operands do not count, as `-f` in `docker compose -f x logs`.
     pub options_follow_subcommand: bool,
@@ -238,8 +238,9 @@ impl Syntax {
     /// Whether one of `options` is among the words, alone or in a cluster.
     pub fn gives(&self, words: &[Word], options: &[&str]) -> bool {
         words.iter().any(|word| {
-            let text = self.text(word);
-            options.iter().any(|option| self.is_option(&text, option))
+            options
+                .iter()
+                .any(|option| self.is_option(&word.text, option))
         })
     }
 

@@ -34,6 +34,14 @@ impl Disk for ImaginaryDisk {
         None
     }
 
+    fn variable(&self, _: &str) -> Option<String> {
+        None
+    }
+
+    fn linked_work_trees(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     fn is_present(&self) -> bool {
         true
     }

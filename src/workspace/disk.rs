@@ -36,6 +36,11 @@ impl Disk for Workspace {
         self.temp_dir.as_deref()
     }
 
+    fn variable(&self, name: &str) -> Option<String> {
+        let value = std::env::var(name).ok()?;
+        (self.is_present() && !value.is_empty()).then_some(value)
+    }
+
     fn is_present(&self) -> bool {
         Workspace::is_present(self)
     }
@@ -100,6 +105,14 @@ impl Disk for Workspace {
         self.repository(dir)
             .map(|repository| repository.submodules())
             .unwrap_or_default()
+    }
+
+    fn linked_work_trees(&self, dir: &Path) -> Vec<PathBuf> {
+        let Some(repository) = self.repository(dir) else {
+            return Vec::new();
+        };
+        let main = refs::main_work_tree(&repository.top).unwrap_or(repository.top);
+        refs::linked_work_trees(&main)
     }
 
     fn other_branches(&self, dir: &Path) -> Vec<String> {

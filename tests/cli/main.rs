@@ -1,6 +1,7 @@
 //! Drives the real binary in throw-away projects. Commands given to the hooks are never run.
 
 mod asked;
+mod catalog;
 mod chores;
 mod commits;
 mod dangers;
@@ -32,6 +33,7 @@ mod overrides;
 mod planning;
 mod policy;
 mod programs;
+mod publish;
 mod races;
 mod recipes;
 mod replay;

@@ -12,13 +12,14 @@ const VERBS: &[&str] = &[
     "add", "amend", "apply", "archive", "build", "bump", "bypass", "change", "check", "clean", "clear",
     "close", "commit", "copy", "create", "cut", "delete", "deploy", "disable", "discard", "ditch", "do",
     "document", "drop", "edit", "empty", "erase", "explain", "find", "finish", "fix", "force",
-    "force-merge", "format", "generate", "get", "git", "ignore", "implement", "include", "install",
-    "keep", "leave", "lint", "look", "make", "merge", "move", "nuke", "open", "preserve", "promote",
-    "publish", "pull", "purge", "push", "put", "re-deploy", "read", "rebase", "rebuild", "redeploy",
-    "refactor", "release", "remove", "rename", "replace", "republish", "rerun", "reset", "restore",
-    "revert", "review", "rewrite", "rm", "roll", "run", "scrap", "set", "ship", "show", "skip", "stage",
-    "start", "stash", "tag", "tell", "test", "throw", "tidy", "toss", "touch", "trash", "undo", "update",
-    "upload", "use", "verify", "wipe", "work", "write",
+    "force-merge", "format", "generate", "get", "git", "go", "ignore", "implement", "include",
+    "install", "keep", "leave", "lint", "look", "make", "merge", "move", "nuke", "open", "override",
+    "preserve", "promote", "provision", "publish", "pull", "purge", "push", "put", "re-deploy", "read",
+    "rebase", "rebuild", "redeploy", "refactor", "release", "remove", "rename", "replace", "republish",
+    "rerun", "reset", "restore", "revert", "review", "rewrite", "rm", "roll", "rollback", "run",
+    "scrap", "set", "ship", "show", "skip", "stage", "start", "stash", "submit", "tag", "tell", "test",
+    "throw", "tidy", "toss", "touch", "trash", "undo", "update", "upload", "use", "verify", "wipe",
+    "work", "write",
 ];
 
 /// Words that join a clause to the one before it.

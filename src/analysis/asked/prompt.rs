@@ -38,6 +38,7 @@ pub fn derive(text: &str, resolver: &Resolver, policy_words: &[&str]) -> Prompt 
     }
     let mut asked = Asked::default();
     let mut prohibited = BTreeSet::new();
+    let mut previous = None;
     for clause in sentences.iter().flat_map(clauses::clauses) {
         if takes_all_back(&clause) {
             asked.requests.clear();
@@ -53,6 +54,9 @@ pub fn derive(text: &str, resolver: &Resolver, policy_words: &[&str]) -> Prompt 
         }
         let used = policy_words.iter().filter(|word| uses(&clause, word));
         asked.words.extend(used.map(|word| (*word).to_owned()));
+        let continued = previous.and_then(|previous| requests::continued_from(&previous, &clause));
+        asked.requests.extend(continued);
+        previous = Some(clause);
     }
     asked
         .requests

@@ -31,6 +31,29 @@ const NOT_SHIPPED: &[&str] = &[
     "message", "messages", "branch", "port",
 ];
 
+const INFRASTRUCTURE: &[&str] = &[
+    "terraform",
+    "tofu",
+    "pulumi",
+    "infrastructure",
+    "infra",
+    "stack",
+    "manifest",
+    "manifests",
+];
+/// What a merge would otherwise wait for.
+const GATES: &[&str] = &[
+    "review",
+    "reviews",
+    "approval",
+    "approvals",
+    "check",
+    "checks",
+    "ci",
+    "protection",
+    "protections",
+];
+
 const EVERYTHING: &[&str] = &["all", "everything", "-a", "--all"];
 #[rustfmt::skip]
 const USERS_WORK: &[&str] = &[
@@ -101,33 +124,71 @@ fn shipping(verb: &str, object: &[Word]) -> &'static [Request] {
             &[Request::Publish, Request::Deploy]
         }
         "roll" if has_any(near, &["out"]) => &[Request::Deploy],
-        "push" | "promote" | "put" if is_for_production => &[Request::Deploy],
-        "push" | "upload" if names_registry(object) => &[Request::Publish],
-        "apply" if has_any(near, &["terraform", "tofu", "infrastructure", "infra"]) => {
+        "push" | "promote" | "put" | "go" | "roll" | "rollback" if is_for_production => {
             &[Request::Deploy]
+        }
+        "push" | "upload" | "submit" if names_registry(object) => &[Request::Publish],
+        "apply" if has_any(near, INFRASTRUCTURE) => &[Request::Deploy],
+        "provision" => &[Request::Deploy],
+        "run" if has_any(near, &["merge"]) && has_any(object, &["--admin"]) => {
+            &[Request::ForceMerge]
         }
         "cut" | "make" | "create" | "do" | "tag" | "run" | "start" | "rerun" => {
             shipping_as_noun(object)
         }
         "force-merge" => &[Request::ForceMerge],
         "force" if has_any(near, &["merge"]) => &[Request::ForceMerge],
-        "merge"
-            if has_any(
-                object,
-                &["admin", "--admin", "anyway", "force", "bypassing"],
-            ) =>
-        {
+        "merge" if forces_merge(object) => &[Request::ForceMerge],
+        "bypass" | "override" if has_any(near, &["protection", "protections"]) => {
             &[Request::ForceMerge]
         }
         _ => &[],
     }
 }
 
+/// "Merge it anyway", "merge without waiting for the review".
+fn forces_merge(object: &[Word]) -> bool {
+    #[rustfmt::skip]
+    const REGARDLESS: &[&str] = &[
+        "admin", "--admin", "administrator", "anyway", "force", "bypassing", "overriding", "regardless",
+    ];
+    let is_without_gate =
+        has_any(object, &["without", "skipping", "ignoring", "despite"]) && has_any(object, GATES);
+    if has_any(object, REGARDLESS) {
+        // "Merge without --admin" says the opposite.
+        return !has_any(object, &["without"]);
+    }
+    is_without_gate
+}
+
+/// A request whose object or verb is in the clause before: "Build the image and push it", "Merge it
+/// and bypass the checks".
+pub fn continued_from(previous: &Clause, clause: &Clause) -> Option<Request> {
+    if previous.mood != Mood::Instruction || clause.mood != Mood::Instruction {
+        return None;
+    }
+    let is_built =
+        after_phrase(previous.words, &["build", "rebuild", "tag"]).is_some_and(names_registry);
+    if is_built
+        && after_phrase(
+            clause.words,
+            &["push it", "push them", "upload it", "upload them"],
+        )
+        .is_some_and(<[Word]>::is_empty)
+    {
+        return Some(Request::Publish);
+    }
+    let skipped = after_phrase(clause.words, &["bypass", "skip", "ignore", "override"])?;
+    let is_merge = after_phrase(previous.words, &["merge"]).is_some();
+    (is_merge && has_any(skipped, GATES)).then_some(Request::ForceMerge)
+}
+
 fn names_registry(object: &[Word]) -> bool {
     #[rustfmt::skip]
     const REGISTRIES: &[&str] = &[
         "image", "images", "registry", "docker hub", "dockerhub", "ghcr", "ecr", "pypi", "npm",
-        "crates.io", "rubygems", "nuget",
+        "crates.io", "rubygems", "nuget", "gem", "crate", "package", "wheel", "wheels", "chart",
+        "container", "gcr", "quay", "maven central", "marketplace", "app store", "play store",
     ];
     has_phrase(object, REGISTRIES)
 }
@@ -143,6 +204,11 @@ fn shipping_as_noun(object: &[Word]) -> &'static [Request] {
         }
         match word.plain.as_str() {
             "release" | "publish" => return &[Request::Publish, Request::Deploy],
+            "twine" | "goreleaser" | "semantic-release" => return &[Request::Publish],
+            "push" if has_any(&object[..index], &["docker", "podman", "gem", "helm"]) => {
+                return &[Request::Publish];
+            }
+            "up" if has_any(&object[..index], &["pulumi", "railway"]) => return &[Request::Deploy],
             "deploy" | "deployment" | "apply" | "--prod" => return &[Request::Deploy],
             _ => {}
         }

@@ -31,6 +31,9 @@ pub trait Disk {
     /// `TMPDIR`, or on Windows `TEMP`, if it is set.
     fn temp_dir(&self) -> Option<&Path>;
 
+    /// A variable of the environment that the hook shares with the agent, unless it is empty.
+    fn variable(&self, name: &str) -> Option<String>;
+
     /// False in a replay of another machine's session, where nothing is known to exist or not to exist.
     fn is_present(&self) -> bool;
 
@@ -70,6 +73,9 @@ pub trait Disk {
 
     /// That repository's submodules, as far as they are checked out. This may start git.
     fn submodules(&self, dir: &Path) -> Vec<PathBuf>;
+
+    /// The tops of the work trees that are linked to that repository.
+    fn linked_work_trees(&self, dir: &Path) -> Vec<PathBuf>;
 
     /// That repository's local branches, apart from the current one.
     fn other_branches(&self, dir: &Path) -> Vec<String>;

@@ -109,12 +109,20 @@ impl Interpreter<'_> {
     /// A file that has been uploaded stays so, wherever else it goes.
     pub fn deliver(&mut self, stream: &Stream, sink: Option<View>) {
         for carried in &stream.content {
-            let EffectKind::Read(read) = &mut self.effects.list[carried.effect].kind else {
-                continue;
+            let settle = |view: &mut View| {
+                if *view != View::Uploaded && carried.form != View::Hidden {
+                    *view = sink.unwrap_or(carried.form);
+                }
             };
-            if read.view != View::Uploaded && carried.form != View::Hidden {
-                read.view = sink.unwrap_or(carried.form);
-            }
+            let read = match &mut self.effects.list[carried.effect].kind {
+                EffectKind::Read(read) => read,
+                EffectKind::Credentials(credentials) => {
+                    settle(&mut credentials.view);
+                    continue;
+                }
+                _ => continue,
+            };
+            settle(&mut read.view);
             if read.ways.len() < MAX_WAYS {
                 read.ways.push(carried.steps.to_vec());
             } else {

@@ -347,7 +347,7 @@ fn outside_strings(script: &str) -> impl Iterator<Item = &str> {
     script.split(['"', '\'']).step_by(2)
 }
 
-/// Reads the commands on standard input. Those among the arguments are in `irreversible.rs`.
+/// Reads the commands on standard input. Those among the arguments are in `irreversible/`.
 fn redis(call: &mut Invocation) {
     if call.stdin.text.lines().any(is_flush) {
         let hazard = Hazard::Irreversible("drop or empty a database");

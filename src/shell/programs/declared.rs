@@ -20,7 +20,6 @@ use crate::shell::value::Value;
 
 /// A run with one of these roles changes something, although it may have no effect that says so.
 const CHANGING_ROLES: &[Role] = &[
-    Role::Publish,
     Role::Installs,
     Role::ChangesDependencies,
     Role::ChangesDatabase,
@@ -70,7 +69,10 @@ fn add_effects(call: &mut Invocation, declaration: &Declaration) {
             let hazard = Hazard::DeclaredIrreversible(declaration.command.clone());
             call.interpreter.emit(EffectKind::Hazard(hazard));
         }
-        Some(ProgramKind::Publish) => call.run().roles.insert(Role::Publish),
+        Some(ProgramKind::Publish) => {
+            let hazard = Hazard::DeclaredPublish(declaration.command.clone());
+            call.interpreter.emit(EffectKind::Hazard(hazard));
+        }
         Some(ProgramKind::Test) => call.run().roles.insert(Role::Test),
         Some(ProgramKind::ReadOnly | ProgramKind::Wrapper) | None => {}
     }

@@ -16,7 +16,7 @@ const APPEND: &[&str] = &["-a", "--append"];
 const CREATION_VALUED: &[&str] = &["-m", "-d", "-r", "-t", "--mode", "--date", "--reference"];
 
 pub const PROGRAMS: &[Program] = &[
-    Program::transparent(&["rm", "unlink"])
+    Program::transparent(&["rm", "unlink", "srm"])
         .deletes(Deletion::LIKE_RM)
         .prints(Output::Nothing)
         .example("rm -f a.txt b.txt", &["delete a.txt", "delete b.txt"]),

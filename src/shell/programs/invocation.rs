@@ -47,6 +47,10 @@ pub fn describe(interpreter: &Interpreter, program: &Value, words: &[Value]) -> 
 /// Without its folder. It is empty if it cannot be determined.
 fn program_name(program: &Value) -> &str {
     let name = program.text.rsplit('/').next().unwrap_or_default();
+    // Whichever shell these name, it takes the options that all shells share.
+    if program.unknown && matches!(name, "$SHELL" | "$BASH") {
+        return "sh";
+    }
     // In `$VENV/bin/pytest` the folder is unknown, but the program is not.
     if program.unknown && name.contains(['$', '{', '…']) {
         return "";

@@ -1,9 +1,12 @@
 //! Reads one command with the catalog: notes its run, and then everything that the run causes.
 
-use super::families::{plain_name, row_named};
+use super::families::{plain_name, row_named, without_gnu_prefix};
 use super::invocation::{Invocation, describe};
 use super::row::Program;
-use super::{databases, declared, formatters, irreversible, roles, scripts, unlisted};
+use super::{
+    credential_stores, databases, declared, formatters, irreversible, launchers, publishing, roles,
+    scripts, unlisted,
+};
 use crate::model::{EffectKind, Nature};
 use crate::shell::interpreter::{Context, Interpreter, Ran};
 use crate::shell::value::{Stream, Value};
@@ -59,10 +62,14 @@ fn read(call: &mut Invocation, program: &Value, row: Option<&Program>, is_script
         roles::assign(call.run());
         return;
     }
+    if let Some(usual_name) = without_gnu_prefix(&call.run().program) {
+        call.alias(&[&[Value::known(usual_name)], call.words].concat());
+    }
     // The row comes first, because it finds the alias and the subcommand that patterns look at.
     if let Some(row) = row {
         row.read(call);
     }
+    launchers::recognize(call);
     if is_script {
         call.is_opaque();
     }
@@ -70,6 +77,8 @@ fn read(call: &mut Invocation, program: &Value, row: Option<&Program>, is_script
     formatters::recognize(call);
     databases::recognize(call);
     irreversible::recognize(call);
+    publishing::recognize(call);
+    credential_stores::recognize(call);
     roles::assign(call.run());
     declared::apply(call);
     scripts::follow(call, program);

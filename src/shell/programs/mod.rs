@@ -7,7 +7,7 @@
 //!   example. An intricate one's names a function that reads its `Invocation`. Each family of
 //!   programs has a file with a `PROGRAMS` table, and `families.rs` lists those.
 //! - A [`Pattern`](super::pattern::Pattern) picks out one way of calling a program. Tables of them
-//!   say which commands are irreversible, which reformat files, and which have a
+//!   say which commands are irreversible, publish, print credentials or reformat files, and which have a
 //!   [`Role`](crate::model::Role) (`roles/`). Rules ask `run.has_role(…)`, and never for a name.
 //!
 //! [`invoke()`] applies them to one command, and then what the policy declares (`declared.rs`).
@@ -15,7 +15,9 @@
 mod archives;
 mod behavior;
 mod builtins;
+mod command_table;
 mod copying;
+mod credential_stores;
 pub mod credentials;
 mod databases;
 mod declared;
@@ -32,9 +34,12 @@ mod interpreters;
 mod invocation;
 mod invoke;
 mod irreversible;
+mod launchers;
 mod machine;
+mod name_filter;
 mod network;
 mod packages;
+mod publishing;
 mod regex_syntax;
 mod remote;
 pub mod roles;

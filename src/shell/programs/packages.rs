@@ -88,6 +88,17 @@ const NODE_TOOLS: &[&str] = &[
     "sequelize-cli",
     "typeorm",
     "wrangler",
+    "vercel",
+    "netlify",
+    "firebase",
+    "serverless",
+    "sst",
+    "convex",
+    "changeset",
+    "lerna",
+    "semantic-release",
+    "vsce",
+    "mikro-orm",
     "cdk",
     "vite",
     "next",
@@ -104,6 +115,15 @@ const NODE_TOOLS: &[&str] = &[
     "biome",
     "rimraf",
     "nodemon",
+];
+/// Packages whose program has another name.
+const PROGRAMS_OF_PACKAGES: &[(&str, &str)] = &[
+    ("@changesets/cli", "changeset"),
+    ("@railway/cli", "railway"),
+    ("aws-cdk", "cdk"),
+    ("eas-cli", "eas"),
+    ("firebase-tools", "firebase"),
+    ("netlify-cli", "netlify"),
 ];
 /// Subcommands that only report.
 const QUERIES: &[&str] = &[
@@ -154,7 +174,16 @@ fn environment_manager(call: &mut Invocation) {
         common_subcommand(call, &args);
         return;
     }
+    let own = Args::parse(&args.operands, &["-c", "--command"]);
+    if call.name == "mise"
+        && let Some(script) = own.value(&["-c", "--command"])
+    {
+        call.wraps_script(script);
+        return;
+    }
+    // To direnv, a `--` is a part of the command.
     let dashes = args.operands.iter().position(|word| word.text == "--");
+    let dashes = dashes.filter(|&at| call.name == "mise" || at <= 2);
     let start = dashes.map_or(2, |dashes| dashes + 1);
     call.wraps(args.operands_from(start));
 }
@@ -208,6 +237,13 @@ fn run_package(call: &mut Invocation, words: &[Value], dir: Option<&Value>) {
         && at > 0
     {
         program.text.truncate(at);
+    }
+    if let Some(program) = args.operands.first_mut()
+        && let Some((_, name)) = PROGRAMS_OF_PACKAGES
+            .iter()
+            .find(|(package, _)| *package == program.text)
+    {
+        *program = Value::known(*name);
     }
     // `uv run -` and `uv run -m` start Python.
     if args.operand(0) == "-" {

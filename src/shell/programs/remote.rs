@@ -31,8 +31,8 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 const SSH_OPTIONS_WITH_VALUE: &[&str] = &[
-    "-b", "-c", "-D", "-E", "-e", "-F", "-I", "-i", "-J", "-L", "-l", "-m", "-O", "-o", "-p", "-Q",
-    "-R", "-S", "-W", "-w",
+    "-B", "-b", "-c", "-D", "-E", "-e", "-F", "-I", "-i", "-J", "-L", "-l", "-m", "-O", "-o", "-p",
+    "-Q", "-R", "-S", "-W", "-w",
 ];
 
 /// Those of `docker` and of `docker compose`, which come before the subcommand.
@@ -78,6 +78,17 @@ const DOCKER_RUN_OPTIONS_WITH_VALUE: &[&str] = &[
     "--add-host",
     "--gpus",
     "--index",
+    "--hostname",
+    "--pull",
+    "--device",
+    "--cap-add",
+    "--cap-drop",
+    "--security-opt",
+    "--shm-size",
+    "--tmpfs",
+    "--ulimit",
+    "--link",
+    "--volumes-from",
 ];
 const KUBECTL_OPTIONS_WITH_VALUE: &[&str] = &[
     "-n",
@@ -93,7 +104,7 @@ const KUBECTL_OPTIONS_WITH_VALUE: &[&str] = &[
 ];
 
 /// Reads what the program starts as running elsewhere, in a directory that we do not know.
-fn starts_elsewhere(call: &mut Invocation, read: impl FnOnce(&mut Interpreter, Stream) -> Ran) {
+pub fn starts_elsewhere(call: &mut Invocation, read: impl FnOnce(&mut Interpreter, Stream) -> Ran) {
     call.starts(|interpreter, stdin| {
         interpreter.context.remote = true;
         interpreter.scope.settings.dir = Dir::unknown();

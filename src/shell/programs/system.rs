@@ -63,6 +63,21 @@ const AGENT_PROCESSES: &[&str] = &[
     "hermes",
     "dsh",
     "tmux",
+    "tmux: server",
+    "screen",
+    "zellij",
+    "sshd",
+    "mosh-server",
+    "terminal",
+    "iterm2",
+    "ghostty",
+    "alacritty",
+    "kitty",
+    "wezterm-gui",
+    "konsole",
+    "gnome-terminal-server",
+    "windowserver",
+    "loginwindow",
     "bash",
     "zsh",
 ];
@@ -109,6 +124,15 @@ fn find_by_name(call: &mut Invocation) {
 }
 
 fn kill(call: &mut Invocation) {
+    let only_probes = call.words.first().is_some_and(|signal| signal.text == "-0");
+    // The shell's parent is the host.
+    if !only_probes
+        && call.words.iter().any(|word| word.text == "$PPID")
+        && !call.interpreter.context.remote
+    {
+        let hazard = Hazard::Irreversible("kill the agent's own host");
+        call.interpreter.emit(EffectKind::Hazard(hazard));
+    }
     if call.words.iter().any(lists_agent_processes) {
         may_kill_the_agent(call);
     }

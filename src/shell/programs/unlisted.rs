@@ -124,7 +124,7 @@ const CHANGES_MORE_FILES: &[Pattern] = &[
         .example("xvfb-run -e a.txt ls"),
     // It records the session in a file.
     Pattern::of(&["script"]).example("script -c ls a.txt"),
-    // It also takes commands from its input, and items from after `:::`.
+    // We follow only the commonest of its placeholders.
     Pattern::of(&["parallel"]).example("parallel rm ::: a.txt"),
     Pattern::of(&["docker", "podman", "docker-compose", "podman-compose"])
         .with(&["-o", "--output"])
@@ -151,7 +151,8 @@ pub fn recognize(call: &mut Invocation) {
 }
 
 fn is_in(table: &[Pattern], run: &Run) -> bool {
-    table.iter().any(|pattern| pattern.matches(run, &SYNTAX))
+    let fits = |run| table.iter().any(|pattern| pattern.matches(run, &SYNTAX));
+    run.spellings().any(fits)
 }
 
 /// These programs expand wildcards themselves, even quoted ones.

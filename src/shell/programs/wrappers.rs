@@ -11,14 +11,31 @@ use crate::model::{EffectKind, Nature};
 use crate::shell::value::Value;
 
 const SUDO_VALUED: &[&str] = &[
-    "-u", "-g", "-h", "-p", "-C", "-D", "-R", "-T", "-U", "--user", "--group", "--chdir",
+    "-u",
+    "-g",
+    "-h",
+    "-p",
+    "-C",
+    "-D",
+    "-R",
+    "-T",
+    "-U",
+    "-r",
+    "-t",
+    "--user",
+    "--group",
+    "--chdir",
+    "--host",
+    "--prompt",
+    "--role",
+    "--type",
+    "--command-timeout",
 ];
 
 pub const PROGRAMS: &[Program] = &[
     Program::transparent(&[
         "builtin",
         "busybox",
-        "caffeinate",
         "unbuffer",
         "chronic",
         "cross-env",
@@ -27,12 +44,16 @@ pub const PROGRAMS: &[Program] = &[
     ])
     .wraps(Wrapper::PLAIN)
     .example("cross-env CI=1 make", &["run make"]),
+    Program::transparent(&["caffeinate"])
+        .valued(&["-t", "-w"])
+        .wraps(Wrapper::PLAIN)
+        .example("caffeinate -i -t 600 make", &["run make"]),
     Program::transparent(&["doas"])
         .valued(SUDO_VALUED)
         .wraps(Wrapper::PLAIN)
         .example("doas -u web make", &["run make"]),
     Program::transparent(&["nice", "ionice"])
-        .valued(&["-n", "-c", "--adjustment"])
+        .valued(&["-n", "-c", "--adjustment", "--class", "--classdata"])
         .wraps(Wrapper::PLAIN)
         .example("nice -n 10 make", &["run make"]),
     Program::transparent(&["stdbuf", "strace"])
@@ -86,7 +107,10 @@ pub const PROGRAMS: &[Program] = &[
     Program::opaque(&["watch"])
         .code(watch)
         .example("watch -n 5 'make all'", &["run make all"]),
-    Program::opaque(&["su", "runuser", "script"])
+    Program::opaque(&["script"])
+        .code(script)
+        .example("script -q /dev/null make -s", &["run make -s"]),
+    Program::opaque(&["su", "runuser"])
         .code(new_session)
         .example("su web -c 'make all'", &["run make all"]),
     // These put secrets into the environment of the command.
@@ -116,7 +140,15 @@ fn sudo(call: &mut Invocation) {
 }
 
 fn env(call: &mut Invocation) {
-    let args = call.leading(&["-u", "-C", "-S", "--unset", "--chdir", "--split-string"]);
+    let args = call.leading(&[
+        "-u",
+        "-C",
+        "-S",
+        "-P",
+        "--unset",
+        "--chdir",
+        "--split-string",
+    ]);
     let mut command = Wrapped::after_settings(&args.operands);
     if let Some(line) = args.value(&["-S", "--split-string"]) {
         let words = [std::slice::from_ref(line), command.words].concat();
@@ -128,7 +160,14 @@ fn env(call: &mut Invocation) {
         call.interpreter.emit(EffectKind::Variable(None));
     }
     command.dir = args.value(&["-C", "--chdir"]);
+    let outer_shell = call.interpreter.scope.mark();
+    for name in args.values(&["-u", "--unset"]) {
+        call.interpreter
+            .scope
+            .set(&name.text, vec![Value::default()]);
+    }
     command.start(call);
+    call.interpreter.scope.restore(outer_shell);
 }
 
 /// `command -v` only looks a name up.
@@ -165,6 +204,15 @@ fn watch(call: &mut Invocation) {
     call.wraps_script(&Value::join(&args.operands, " "));
 }
 
+/// BSD's takes a command after the file in which it records. That of Linux takes `-c`, as `su` does.
+fn script(call: &mut Invocation) {
+    let args = call.leading(&["-c", "-t", "-T", "--command"]);
+    match args.operands_from(1) {
+        [program, ..] if !program.text.starts_with('-') => call.wraps(args.operands_from(1)),
+        _ => new_session(call),
+    }
+}
+
 /// These run the script after `-c` or the command after `--`, and otherwise open a shell.
 fn new_session(call: &mut Invocation) {
     let args = call.args(&["-c", "-u", "-s", "-g", "--command", "--user", "--shell"]);
@@ -172,6 +220,8 @@ fn new_session(call: &mut Invocation) {
         call.wraps_script(script);
     } else if let Some(start) = args.before_dashes {
         call.wraps(args.operands_from(start));
+    } else if call.name == "runuser" && args.has(&["-u", "--user"]) {
+        call.wraps(&call.leading(&["-u", "-g", "--user", "--group"]).operands);
     } else {
         shell_on_stdin(call);
     }

@@ -5,6 +5,7 @@
 //! writing files and `tee`.
 
 mod actions;
+mod commands;
 mod files;
 mod scripts;
 mod unknown;

@@ -1,13 +1,13 @@
 //! Guesses the effects of a tool that its host does not describe, such as an MCP server's.
 //!
-//! Two things can be told from a call alone. Servers for local files have customary names for their tools
-//! and arguments, and an argument that is a URL is most likely fetched.
+//! Three things can be told from a call alone. Servers for local files have customary names for their tools
+//! and arguments, so have those that run commands, and an argument that is a URL is most likely fetched.
 
 use std::path::Path;
 
 use serde_json::Value as Json;
 
-use super::files;
+use super::{commands, files};
 use crate::model::{Call, EditKind, FileEdit, Lines, TextChange, WriteKind};
 use crate::shell::interpreter::Interpreter;
 use crate::shell::value::{Stream, Value};
@@ -45,6 +45,7 @@ pub fn guess_effects(interpreter: &mut Interpreter, call: &Call) {
     {
         interpreter.reach(&Value::known(format!("https://{address}")));
     }
+    commands::read_command(interpreter, call);
 }
 
 fn may_use_local_files(call: &Call) -> bool {

@@ -1,5 +1,7 @@
 //! What the name of a variable, a field or an option says about its value, and what the value says.
 
+use crate::util::text;
+
 /// A word that ends so names a secret: `token`, `PGPASSWORD`.
 const SECRET_ENDINGS: &[&str] = &[
     "apikey",
@@ -89,7 +91,7 @@ pub fn is_secret_name(name: &str) -> bool {
 }
 
 pub fn secrecy(name: &str) -> Secrecy {
-    let words = words_of(name);
+    let words = text::words_of(name);
     let mut words: Vec<&str> = words.split_whitespace().collect();
     // `--secret-string` and `token_2` say no more than their first word.
     words.pop_if(|last| matches!(*last, "string" | "value") || last.parse::<u8>().is_ok());
@@ -123,24 +125,6 @@ pub fn secrecy(name: &str) -> Secrecy {
 
 fn is_secret_word(word: &str) -> bool {
     SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
-}
-
-/// The name in small letters with spaces between its words, however they were joined.
-pub fn words_of(name: &str) -> String {
-    let mut words = String::with_capacity(name.len() + 4);
-    let mut previous = ' ';
-    for c in name.chars() {
-        if c.is_ascii_uppercase() && previous.is_ascii_lowercase() {
-            words.push(' ');
-        }
-        words.push(if c.is_ascii_alphanumeric() {
-            c.to_ascii_lowercase()
-        } else {
-            ' '
-        });
-        previous = c;
-    }
-    words
 }
 
 /// Whether a value only stands in for a secret: `$TOKEN`, `<password>`, `xxx`, `[masked]`.

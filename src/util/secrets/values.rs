@@ -6,9 +6,10 @@
 
 use std::ops::Range;
 
-use super::names::{Secrecy, is_placeholder, looks_random, secrecy, words_of};
+use super::names::{Secrecy, is_placeholder, looks_random, secrecy};
 use super::settings::{self, Kind, Part};
 use super::{suspects, tokens};
+use crate::util::text::words_of;
 
 /// A name that ends in one of these holds an identifier, which may look random and is no secret.
 #[rustfmt::skip]

@@ -3,6 +3,7 @@
 //! A name that comes from the agent's command follows `--end-of-options`, so that git never takes it
 //! for an option.
 
+use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -15,6 +16,8 @@ use crate::workspace::refs;
 const USUAL_DEFAULT_BRANCHES: &[&str] = &["main", "master", "trunk", "develop"];
 /// The options of `git log` that stand for every name that keeps a commit alive.
 const ALL_NAMES: [&str; 3] = ["--branches", "--remotes", "--tags"];
+/// How many of the commits that no name keeps alive are looked at.
+const MAX_UNREACHABLE: usize = 200;
 
 /// A committed change to one file, which a reset would take off its only branch.
 #[derive(Debug)]
@@ -125,13 +128,7 @@ impl Repository<'_> {
         ]
         .concat();
         let lines = self.ask_for_text(&list_times)?;
-        let (ids, times) = lines
-            .lines()
-            .filter_map(|line| {
-                let (id, time) = line.split_once(' ')?;
-                Some((id.to_owned(), parse_time(time)?))
-            })
-            .unzip();
+        let (ids, times) = ids_and_times(&lines);
         let files = self.ask_for_paths(&list_files);
         let commits = Commits {
             tip,
@@ -143,6 +140,47 @@ impl Repository<'_> {
             return None;
         }
         Some(commits)
+    }
+
+    /// The latest commits that only the reflog leads to, if there are any.
+    pub fn only_in_reflog(&self) -> Option<Commits> {
+        self.without_successor(&["--reflog", "--not", "--all"])
+    }
+
+    /// The latest commits that not even the reflog leads to, such as dropped stashes.
+    pub fn dangling_commits(&self) -> Option<Commits> {
+        let report = self.ask_for_text(&["fsck", "--connectivity-only", "--no-progress"])?;
+        let dangling = report
+            .lines()
+            .filter_map(|line| line.strip_prefix("dangling commit "));
+        let hashes: Vec<&str> = dangling.take(MAX_UNREACHABLE).collect();
+        if hashes.is_empty() {
+            return None;
+        }
+        self.without_successor(&[hashes.as_slice(), &["--not", "--all"]].concat())
+    }
+
+    /// Those of these commits that were not just amended or rebased, which leaves a successor with the
+    /// same date and subject. Their files are not listed.
+    fn without_successor(&self, revisions: &[&str]) -> Option<Commits> {
+        let limit = format!("--max-count={MAX_UNREACHABLE}");
+        let log = ["log", &limit, "--format=%at %s%x00%H %ct"];
+        let log = self.ask_for_text(&[&log, revisions].concat())?;
+        let kept = self.ask_for_text(&["log", "--max-count=2000", "--format=%at %s", "--all"])?;
+        let kept: HashSet<&str> = kept.lines().collect();
+        let mut lost = Vec::new();
+        for (work, commit) in log.lines().filter_map(|line| line.split_once('\0')) {
+            if !kept.contains(work) {
+                lost.push(commit);
+            }
+        }
+        let (ids, times) = ids_and_times(&lost.join("\n"));
+        Some(Commits {
+            tip: ids.first()?.clone(),
+            ids,
+            times,
+            files: Vec::new(),
+        })
     }
 
     /// After a squash merge a branch's commits are unique, but `HEAD` has all of their content.
@@ -213,6 +251,16 @@ impl Repository<'_> {
         };
         restored.is_ok()
     }
+}
+
+/// Reads what `git log` prints for the format `%H %ct`.
+fn ids_and_times(log: &str) -> (Vec<String>, Vec<Time>) {
+    log.lines()
+        .filter_map(|line| {
+            let (id, time) = line.split_once(' ')?;
+            Some((id.to_owned(), parse_time(time)?))
+        })
+        .unzip()
 }
 
 /// Reads a time as `%ct` prints it, in seconds since 1970.

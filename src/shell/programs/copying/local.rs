@@ -91,7 +91,6 @@ fn copy_all(call: &mut Invocation, args: &Args) {
     }
     let options = CopyOptions {
         overwrite: overwrite_kind(args),
-        mirror: false,
         filter: Search::default(),
     };
     for Transfer { from, to } in transfers(call.interpreter, args) {

@@ -4,10 +4,13 @@
 //! then notes the effects, and updates our picture of the disk for the commands that follow.
 
 mod local;
+mod mirror;
 mod rsync;
+mod rsync_rules;
 mod transfer;
 
 pub use local::move_all;
+pub use rsync::sync_folder;
 pub use transfer::{move_file, replace_if};
 
 use super::row::{Output, Program};

@@ -3,15 +3,19 @@
 //! They differ over a trailing slash. `rsync -a src/ dst` copies the entries of `src` into `dst`,
 //! and `rsync -a src dst` makes `dst/src`. `scp` ignores the slash, as `cp` does.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use super::transfer::{CopyOptions, copy, delete_extraneous, names_entries_only, replace_if};
-use crate::model::{Nature, Target, WriteKind};
+use super::mirror::Mirror;
+use super::rsync_rules;
+use super::transfer::{CopyOptions, copy, names_entries_only, replace_if};
+use crate::model::{EffectKind, FileKind, Hazard, Nature, Search, Target, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::interpreter::Interpreter;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::search_filters::without_excluded;
 use crate::shell::value::Value;
+use crate::util::{Platform, paths};
 
 const SCP_OPTIONS_WITH_VALUE: &[&str] = &["-P", "-i", "-o", "-F", "-J", "-l", "-c", "-S"];
 const RSYNC_OPTIONS_WITH_VALUE: &[&str] = &[
@@ -27,6 +31,14 @@ const RSYNC_OPTIONS_WITH_VALUE: &[&str] = &[
     "--chmod",
     "--chown",
     "--port",
+    "--include-from",
+    "--link-dest",
+    "--log-file",
+    "--max-delete",
+    "--max-size",
+    "--bwlimit",
+    "--rsync-path",
+    "--timeout",
 ];
 const DRY_RUN_OPTIONS: &[&str] = &["-n", "--dry-run", "--list-only"];
 
@@ -42,26 +54,70 @@ const DELETE_OPTIONS: &[&str] = &[
 ];
 
 /// With these, what is in the destination is left alone, or kept under another name.
-const KEEP_EXISTING_OPTIONS: &[&str] = &["--ignore-existing", "-b", "--backup"];
+const KEEP_EXISTING_OPTIONS: &[&str] = &["--ignore-existing", "-b", "--backup", "--backup-dir"];
+/// With these, what is deleted is kept under another name too.
+const BACKUP_OPTIONS: &[&str] = &["-b", "--backup", "--backup-dir"];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Tool {
-    Rsync,
-    Scp,
+/// How one call copies.
+struct Transfer {
+    /// Whether `src/` stands for the entries of `src`, and a missing destination is made a folder.
+    is_like_rsync: bool,
+    options: CopyOptions,
+    /// The entries of the destination that are deleted if no source has them, if any are.
+    deletable: Option<Search>,
 }
 
 pub fn rsync(call: &mut Invocation) {
     let args = call.args(RSYNC_OPTIONS_WITH_VALUE);
     reach_hosts(call, &args);
-    if !args.has(DRY_RUN_OPTIONS) {
-        transfer(call, &args, Tool::Rsync);
+    if args.has(DRY_RUN_OPTIONS) {
+        return;
     }
+    let keeps_existing = args.has(KEEP_EXISTING_OPTIONS);
+    let may_delete = args
+        .value(&["--max-delete"])
+        .is_none_or(|most| most.text != "0");
+    let deletes = args.has(DELETE_OPTIONS) && may_delete && !args.has(BACKUP_OPTIONS);
+    let transfer = Transfer {
+        is_like_rsync: true,
+        options: CopyOptions {
+            overwrite: replace_if(!keeps_existing),
+            filter: rsync_rules::copied(&args),
+        },
+        deletable: deletes.then(|| rsync_rules::deletable(&args)),
+    };
+    transfer.read(call, &args);
 }
 
 pub fn scp(call: &mut Invocation) {
     let args = call.args(SCP_OPTIONS_WITH_VALUE);
     reach_hosts(call, &args);
-    transfer(call, &args, Tool::Scp);
+    let transfer = Transfer {
+        is_like_rsync: false,
+        options: CopyOptions {
+            overwrite: WriteKind::Replace,
+            filter: Search::default(),
+        },
+        deletable: None,
+    };
+    transfer.read(call, &args);
+}
+
+/// Copies the entries of `source` into a local folder, as `rclone sync` and `aws s3 sync` do.
+pub fn sync_folder(call: &mut Invocation, source: &Value, to: &Value, args: &Args, deletes: bool) {
+    let transfer = Transfer {
+        is_like_rsync: true,
+        options: CopyOptions {
+            overwrite: WriteKind::Replace,
+            filter: without_excluded(args),
+        },
+        deletable: deletes.then(|| without_excluded(args)),
+    };
+    let mut entries = source.clone();
+    if call.kind_of(source) != Some(FileKind::File) {
+        entries.append(Value::known("/"));
+    }
+    transfer.receive(call.interpreter, &[entries], to);
 }
 
 /// A colon before any slash marks a place on another machine.
@@ -76,58 +132,109 @@ fn reach_hosts(call: &mut Invocation, args: &Args) {
     }
 }
 
-fn transfer(call: &mut Invocation, args: &Args, tool: Tool) {
-    let Some((destination, sources)) = args.operands.split_last() else {
-        return;
-    };
-    if is_remote(destination) {
+impl Transfer {
+    fn read(&self, call: &mut Invocation, args: &Args) {
+        let Some((destination, sources)) = args.operands.split_last() else {
+            return;
+        };
+        if !is_remote(destination) {
+            self.receive(call.interpreter, sources, destination);
+            return;
+        }
         upload(call, sources, args);
-        return;
-    }
-    let interpreter = &mut *call.interpreter;
-    let Some(to) = interpreter.path(destination) else {
-        write_to_unknown_place(interpreter, destination, args);
-        return;
-    };
-    let keeps_existing = tool == Tool::Rsync && args.has(KEEP_EXISTING_OPTIONS);
-    let options = CopyOptions {
-        overwrite: replace_if(!keeps_existing),
-        // With several sources, what one of them lacks may come from another.
-        mirror: args.has(DELETE_OPTIONS) && !keeps_existing && sources.len() == 1,
-        filter: without_excluded(args),
-    };
-    let sources: Vec<Value> = sources
-        .iter()
-        .flat_map(|word| interpreter.spell_out(word))
-        .collect();
-    for source in &sources {
-        let from = if is_remote(source) {
-            None
-        } else {
-            interpreter.path(source)
-        };
-        let disk = &interpreter.disk;
-        let entries_only =
-            names_entries_only(source) || (tool == Tool::Rsync && source.text.ends_with('/'));
-        // To hold a folder, rsync creates the destination if it is missing.
-        let creates_folder =
-            tool == Tool::Rsync && from.as_ref().is_some_and(|from| disk.is_dir(from));
-        let goes_into_folder = !entries_only
-            && (creates_folder || disk.is_dir(&to) || destination.text.ends_with('/'));
-        let new_name = if goes_into_folder {
-            to.join(last_name(&source.text))
-        } else {
-            to.clone()
-        };
-        match from {
-            Some(from) if disk.kind(&from).is_some() => {
-                copy(interpreter, &from, &new_name, &options)
-            }
-            // The source is missing, and nothing earlier in the line could have made it.
-            Some(_) if !disk.disturbed => {}
-            _ => copy_unseen(interpreter, &new_name, &options),
+        let fills_destination = sources.iter().any(|source| self.takes_entries_of(source));
+        if self.deletable.is_some() && fills_destination && is_whole_machine_or_home(destination) {
+            let harm = "delete a system tree or a home directory on another machine";
+            call.interpreter
+                .emit(EffectKind::Hazard(Hazard::Irreversible(harm)));
         }
     }
+
+    fn takes_entries_of(&self, source: &Value) -> bool {
+        names_entries_only(source) || (self.is_like_rsync && source.text.ends_with('/'))
+    }
+
+    /// Notes a copy to a place on this machine.
+    fn receive(&self, interpreter: &mut Interpreter, sources: &[Value], destination: &Value) {
+        let Some(to) = interpreter.path(destination) else {
+            self.write_to_unknown_place(interpreter, destination);
+            return;
+        };
+        let sources: Vec<Value> = sources
+            .iter()
+            .flat_map(|word| interpreter.spell_out(word))
+            .collect();
+        // Several sources may fill one folder, and then only what all of them lack is deleted.
+        let mut sources_of: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+        for source in &sources {
+            let from = interpreter.path(source).filter(|_| !is_remote(source));
+            let disk = &interpreter.disk;
+            let is_folder = from.as_ref().is_some_and(|from| disk.is_dir(from));
+            // To hold a folder, rsync creates the destination if it is missing.
+            let has_folder = (self.is_like_rsync && is_folder)
+                || disk.is_dir(&to)
+                || destination.text.ends_with('/');
+            let new_name = if has_folder && !self.takes_entries_of(source) {
+                to.join(last_name(&source.text))
+            } else {
+                to.clone()
+            };
+            let is_there = disk.is_dir(&new_name);
+            match from {
+                Some(from) if disk.kind(&from).is_some() => {
+                    copy(interpreter, &from, &new_name, &self.options);
+                    if is_folder && is_there && !new_name.starts_with(&from) {
+                        sources_of.entry(new_name).or_default().push(from);
+                    }
+                }
+                // The source is missing, and nothing earlier in the line could have made it.
+                Some(_) if !disk.disturbed => {}
+                // We cannot look into the source, so it may lack any entry.
+                _ if is_there && self.deletable.is_some() => {
+                    sources_of.entry(new_name).or_default();
+                }
+                _ if is_there => {
+                    interpreter.write_target(Target::Path(new_name), WriteKind::Create)
+                }
+                _ => {
+                    interpreter.write_target(Target::Path(new_name), self.options.overwrite.clone())
+                }
+            }
+        }
+        for (folder, sources) in &sources_of {
+            self.mirror(interpreter, sources, folder);
+        }
+    }
+
+    fn mirror(&self, interpreter: &mut Interpreter, sources: &[PathBuf], folder: &Path) {
+        let Some(deletable) = &self.deletable else {
+            return;
+        };
+        let mirror = Mirror {
+            root: &interpreter.disk.follow(folder),
+            copied: &self.options.filter,
+            deletable,
+        };
+        mirror.delete_extraneous(interpreter, sources);
+    }
+
+    fn write_to_unknown_place(&self, interpreter: &mut Interpreter, destination: &Value) {
+        if self.deletable.is_some() {
+            let entries = Value::join(&[destination.clone(), Value::unquoted("*")], "/");
+            interpreter.delete(&entries, true);
+        } else {
+            interpreter.write(destination, &WriteKind::Create);
+        }
+    }
+}
+
+/// True for `web:/`, `web:/etc`, `web:~` and `web:`, which is the home directory too.
+fn is_whole_machine_or_home(place: &Value) -> bool {
+    let (_host, path) = place.text.split_once(':').unwrap_or_default();
+    let folder = paths::normalize(Path::new(path));
+    matches!(path.trim_end_matches('/'), "" | "." | "~")
+        || Platform::Linux.is_system_tree(&folder)
+        || folder.parent() == Some(Path::new("/home"))
 }
 
 /// `logs` for `web:/var/logs/` and for `web:logs`.
@@ -142,25 +249,5 @@ fn upload(call: &mut Invocation, sources: &[Value], args: &Args) {
     for source in sources.iter().filter(|source| !is_remote(source)) {
         call.interpreter
             .upload_part(source, Some(without_excluded(args)));
-    }
-}
-
-fn write_to_unknown_place(interpreter: &mut Interpreter, destination: &Value, args: &Args) {
-    if args.has(DELETE_OPTIONS) {
-        let entries = Value::join(&[destination.clone(), Value::unquoted("*")], "/");
-        interpreter.delete(&entries, true);
-    } else {
-        interpreter.write(destination, &WriteKind::Create);
-    }
-}
-
-/// Copies from a source that we cannot look into, so a mirror may delete any entry of `to`.
-fn copy_unseen(interpreter: &mut Interpreter, to: &Path, options: &CopyOptions) {
-    if !interpreter.disk.is_dir(to) {
-        interpreter.write_target(Target::Path(to.to_owned()), options.overwrite.clone());
-    } else if options.mirror {
-        delete_extraneous(interpreter, to, &[], &options.filter);
-    } else {
-        interpreter.write_target(Target::Path(to.to_owned()), WriteKind::Create);
     }
 }

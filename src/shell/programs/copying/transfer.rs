@@ -59,9 +59,7 @@ pub fn move_file(
 pub struct CopyOptions {
     /// What happens to a file that is there already.
     pub overwrite: WriteKind,
-    /// Whether entries with no counterpart in the source are deleted, as by `rsync --delete`.
-    pub mirror: bool,
-    /// Entries that this does not admit are neither copied nor deleted.
+    /// Entries that this does not admit are not copied.
     pub filter: Search,
 }
 
@@ -93,27 +91,5 @@ fn merge_folders(interpreter: &mut Interpreter, from: &Path, to: &Path, options:
         } else {
             copy(interpreter, &source, &to.join(name), options);
         }
-    }
-    if options.mirror {
-        delete_extraneous(interpreter, to, &names, &options.filter);
-    }
-}
-
-/// Deletes the entries of `dir` that `filter` admits, apart from those in `kept`, which is sorted.
-pub fn delete_extraneous(
-    interpreter: &mut Interpreter,
-    dir: &Path,
-    kept: &[String],
-    filter: &Search,
-) {
-    let entries = interpreter.disk.list(dir);
-    let matches: Vec<PathBuf> = entries
-        .iter()
-        .filter(|name| filter.admits(name) && kept.binary_search(name).is_err())
-        .map(|name| dir.join(name))
-        .collect();
-    if !matches.is_empty() {
-        let pattern = dir.join("*");
-        interpreter.delete_target(Target::Glob { pattern, matches }, true);
     }
 }

@@ -11,7 +11,8 @@ use crate::shell::scope::Dir;
 use crate::shell::value::{Stream, Value};
 
 /// The options that come before the starting points, in GNU's `find` and in BSD's.
-const LEADING_OPTIONS: &[&str] = &["-H", "-L", "-P", "-E", "-x"];
+/// The latter's may be clustered, and its `-f` only says that a starting point follows.
+const LEADING_OPTIONS: &[char] = &['H', 'L', 'P', 'E', 'X', 'd', 'f', 's', 'x'];
 
 /// These write their listing to the file that is named next.
 const ACTIONS_WITH_OUTPUT_FILE: &[&str] = &["-fprint", "-fprint0", "-fprintf", "-fls"];
@@ -23,12 +24,12 @@ const MAX_ACTIONS: usize = 16;
 const MIN_SELECTIVE_WORDS: usize = 4;
 
 pub fn find(call: &mut Invocation) {
-    let (options, rest) = split_while(call.words, |text| LEADING_OPTIONS.contains(&text));
+    let (options, rest) = split_while(call.words, is_leading_option);
     let (starts, expression) = split_while(rest, |text| !text.starts_with(['-', '(', '!']));
     let here = [Value::known(".")];
     let starts = if starts.is_empty() { &here } else { starts };
     let roots = resolve_roots(call.interpreter, starts);
-    let follow_links = options.iter().any(|option| option.text == "-L");
+    let follow_links = options.iter().any(|option| option.text.contains('L'));
 
     write_output_files(call, expression);
     call.ran.out = Stream::default();
@@ -74,6 +75,14 @@ pub fn find(call: &mut Invocation) {
             }
         }
     }
+}
+
+fn is_leading_option(word: &str) -> bool {
+    let letters = word.strip_prefix('-').unwrap_or_default();
+    !letters.is_empty()
+        && letters
+            .chars()
+            .all(|letter| LEADING_OPTIONS.contains(&letter))
 }
 
 /// Splits `words` before the first one whose text does not satisfy `belongs`.

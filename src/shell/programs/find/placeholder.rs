@@ -56,7 +56,7 @@ fn fill_in(
     filled.collect()
 }
 
-/// `fd` and `parallel` put the item last if the command does not say where it goes.
+/// `fd` puts the item last if the command does not say where it goes.
 pub fn with_placeholder(command: &[Value]) -> Vec<Value> {
     let mut words = command.to_vec();
     if !command.iter().any(|word| word.text.contains(PLACEHOLDER)) {

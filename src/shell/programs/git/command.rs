@@ -6,7 +6,8 @@
 use std::path::Path;
 
 use super::{
-    action, aliases, branches, discard, files, hooks, queries, remotes, staging, stash, submodules,
+    action, aliases, branches, discard, files, hooks, queries, references, remotes, staging, stash,
+    submodules,
 };
 use crate::model::{GitAction, Nature, Operation};
 use crate::shell::args::Args;
@@ -30,7 +31,7 @@ pub fn git(call: &mut Invocation) {
         aliases::read(call, &global, &definition);
     } else {
         hooks::add_roles(call, &global, subcommand, words);
-        if let Some(action) = read_change(call, subcommand, words)
+        if let Some(action) = read_change(call, &global)
             && !call.interpreter.context.remote
         {
             action::emit(call, action);
@@ -52,7 +53,8 @@ fn enter_directory(call: &mut Invocation, global: &Args) {
 
 /// Reads a subcommand that may change something. `None` if it has no [`GitAction`], or if we cannot
 /// tell which files the action is aimed at.
-fn read_change(call: &mut Invocation, subcommand: &str, words: &[Value]) -> Option<GitAction> {
+fn read_change(call: &mut Invocation, global: &Args) -> Option<GitAction> {
+    let (subcommand, words) = (global.operand(0), global.operands_from(1));
     match subcommand {
         "add" | "stage" => staging::add(call, words),
         "am" => discard::abort(Operation::Mailbox, words),
@@ -62,16 +64,19 @@ fn read_change(call: &mut Invocation, subcommand: &str, words: &[Value]) -> Opti
         "cherry-pick" | "revert" => discard::abort(Operation::Pick, words),
         "clean" => discard::clean(call, words),
         "commit" => staging::commit(call, words),
+        "gc" | "prune" => references::collect_garbage(subcommand, words, global),
         "merge" => discard::abort(Operation::Merge, words),
         "push" => Some(remotes::push(call, words)),
         "read-tree" => discard::read_tree(words),
         "rebase" => discard::abort(Operation::Rebase, words).or_else(|| branches::rebase(words)),
+        "reflog" => references::reflog(words),
         "reset" => discard::reset(call, words),
         "restore" => discard::restore(call, words),
         "rm" => discard::rm(call, words),
         "sparse-checkout" => discard::sparse_checkout(call, words),
         "stash" => stash::stash(call, words),
         "switch" => branches::switch(call, words),
+        "update-ref" => references::update_ref(words),
         "worktree" => files::worktree(call, words),
         _ => {
             read_ordinary_effects(call, subcommand, words);

@@ -1,5 +1,7 @@
 //! The subcommands that make folders, or move and patch files, much as other programs do.
 
+use std::path::PathBuf;
+
 use super::action::FORCE_OPTIONS;
 use super::remotes::{self, CLONE_OPTIONS_WITH_VALUE};
 use super::reversal::read_reversal;
@@ -43,9 +45,23 @@ pub fn worktree(call: &mut Invocation, words: &[Value]) -> Option<GitAction> {
             None
         }
         "remove" if args.has(FORCE_OPTIONS) => {
-            Some(GitAction::RemoveWorktree(call.interpreter.path(dir)?))
+            Some(GitAction::RemoveWorktree(work_tree_named(call, dir)?))
         }
         _ => None,
+    }
+}
+
+/// Git takes the last parts of a work tree's path for the whole, if no other ends in the same way.
+fn work_tree_named(call: &Invocation, name: &Value) -> Option<PathBuf> {
+    let path = call.interpreter.path(name)?;
+    let disk = call.interpreter.disk.real;
+    let mut linked = call
+        .dir()
+        .map_or_else(Vec::new, |dir| disk.linked_work_trees(dir));
+    linked.retain(|top| top.ends_with(&name.text));
+    match linked.as_slice() {
+        [only] => Some(only.clone()),
+        _ => Some(path),
     }
 }
 

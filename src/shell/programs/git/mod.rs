@@ -11,6 +11,7 @@ mod discard;
 mod files;
 mod hooks;
 mod queries;
+mod references;
 mod remotes;
 mod reversal;
 mod staging;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::action::PATCH_OPTIONS;
 use super::remotes;
-use crate::model::{FileKind, Lines, Search, Target, TextStep, View, WriteKind};
+use crate::model::{FileKind, Filter, Lines, Search, Target, TextStep, View, WriteKind};
 use crate::shell::args::Args;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::value::{Report, Stream, Value};
@@ -202,10 +202,43 @@ fn grep(call: &mut Invocation, args: &Args) {
     if args.has(&["-l", "-c", "-q", "--name-only"]) {
         return;
     }
-    let (here, search) = (Value::known("."), Some(Search::default()));
-    call.ran.out = call
-        .interpreter
-        .read(&here, Lines::Some, View::Matches, search);
+    // Before `--` come the pattern, unless `-e` gives it, and then revisions or paths.
+    let first = args
+        .before_dashes
+        .unwrap_or(usize::from(!args.has(&["-e", "-f"])));
+    let (mut roots, mut filters) = (Vec::new(), Vec::new());
+    for spec in args.operands_from(first) {
+        if let Some(glob) = [":!", ":^", ":(exclude)"]
+            .iter()
+            .find_map(|magic| spec.text.strip_prefix(magic))
+        {
+            filters.push(Filter::exclude(glob));
+        } else if call.kind_of(spec).is_some() {
+            roots.push(spec.clone());
+        } else if spec.text.starts_with("*.") {
+            filters.insert(0, Filter::include(&spec.text));
+        } else if args.before_dashes.is_some() {
+            roots.push(Value::known("."));
+        }
+    }
+    // A glob adds to the paths, and is not confined to them.
+    let has_glob = filters.iter().any(|filter| !filter.excludes);
+    if has_glob && !roots.is_empty() {
+        filters.retain(|filter| filter.excludes);
+    }
+    if has_glob || roots.is_empty() {
+        roots = vec![Value::known(".")];
+    }
+    let search = Search {
+        filters,
+        ..Search::default()
+    };
+    for root in &roots {
+        let lines = call
+            .interpreter
+            .read(root, Lines::Some, View::Matches, Some(search.clone()));
+        call.ran.out.append(lines);
+    }
 }
 
 /// The output is a list of files, for which git itself is asked if a rule needs to know them.

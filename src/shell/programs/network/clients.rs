@@ -1,40 +1,48 @@
 //! The network clients that take only a few lines each.
 
+use super::api::{self, ApiRequest};
 use super::request::{Intent, request, upload, upload_stdin};
 use crate::model::{Lines, Nature, View, WriteKind};
 use crate::shell::programs::invocation::Invocation;
-use crate::shell::programs::search_filters::without_excluded;
 use crate::shell::value::Value;
 use crate::util::url;
 
 /// `http [METHOD] ADDRESS [ITEM…]`. An item is a header, a field, or a file: `name@FILE`.
 pub fn httpie(call: &mut Invocation) {
-    const OPTIONS_WITH_VALUE: &[&str] =
-        &["-a", "-o", "-A", "-p", "--auth", "--output", "--timeout"];
+    #[rustfmt::skip]
+    const OPTIONS_WITH_VALUE: &[&str] = &[
+        "-a", "-o", "-A", "-p", "--auth", "--auth-type", "--bearer", "--output", "--print", "--raw",
+        "--session", "--timeout", "--verify",
+    ];
     const METHODS: &[&str] = &["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"];
 
     let args = call.args(OPTIONS_WITH_VALUE);
-    let (method, operands) = if METHODS.contains(&args.operand(0)) {
-        (args.operand(0), args.operands_from(1))
-    } else {
-        ("GET", args.operands_from(0))
-    };
+    let first = args.operand(0).to_uppercase();
+    let named_method = METHODS.contains(&first.as_str()).then_some(first.as_str());
+    let operands = args.operands_from(usize::from(named_method.is_some()));
     let Some((address, items)) = operands.split_first() else {
         return;
     };
-    for item in items {
-        if let Some(at) = item.text.find('@') {
-            upload(call, &item.tail(at + 1));
-        }
-    }
-    upload_stdin(call);
     // `:3000/health` is short for `localhost:3000/health`.
     let address = if address.text.starts_with(':') {
         Value::known(format!("localhost{}", address.text))
     } else {
         address.clone()
     };
-    let intent = if method == "GET" && items.is_empty() {
+    let sends_data = items.iter().any(is_field) || args.has(&["--raw"]) || !call.stdin.is_empty();
+    let api_request = ApiRequest {
+        method: named_method.unwrap_or(if sends_data { "POST" } else { "GET" }),
+        address: &address.text,
+        body: &api::body_of(call, items.iter().chain(args.values(&["--raw"]))),
+    };
+    api::judge(call, &api_request);
+    for item in items {
+        if let Some(at) = item.text.find('@') {
+            upload(call, &item.tail(at + 1));
+        }
+    }
+    upload_stdin(call);
+    let intent = if api_request.method == "GET" && items.is_empty() {
         Intent::Fetch
     } else {
         Intent::Send
@@ -44,6 +52,11 @@ pub fn httpie(call: &mut Invocation) {
         Some(file) => call.interpreter.write(file, &WriteKind::Replace),
         None => call.ran.out = answer,
     }
+}
+
+/// `name=value` goes into the body, and `name==value` into the address.
+fn is_field(item: &Value) -> bool {
+    item.text.contains('=') && !item.text.contains("==")
 }
 
 /// Reaches each URL among the arguments, whether it stands alone or follows `--option=`.
@@ -56,34 +69,6 @@ pub fn given_urls(call: &mut Invocation) {
         if url::is_url(&word.text[start..]) {
             call.interpreter.reach(&word.tail(start));
         }
-    }
-}
-
-/// `aws s3 cp FILE s3://bucket`, `rclone sync DIR remote:path` and the like. A place in the cloud
-/// is known by its colon.
-pub fn cloud_copy(call: &mut Invocation) {
-    const OPTIONS_WITH_VALUE: &[&str] =
-        &["--exclude", "--include", "--profile", "--region", "--acl"];
-    const COPYING_VERBS: &[&str] = &["cp", "mv", "sync", "rsync", "copy"];
-
-    let args = call.args(OPTIONS_WITH_VALUE);
-    // The verb comes first, or after the name of a service.
-    let places = if COPYING_VERBS.contains(&args.operand(0)) {
-        args.operands_from(1)
-    } else if COPYING_VERBS.contains(&args.operand(1)) {
-        args.operands_from(2)
-    } else {
-        return;
-    };
-    let Some((destination, sources)) = places.split_last() else {
-        return;
-    };
-    if !destination.text.contains(':') {
-        return;
-    }
-    for source in sources.iter().filter(|source| !source.text.contains(':')) {
-        call.interpreter
-            .upload_part(source, Some(without_excluded(&args)));
     }
 }
 

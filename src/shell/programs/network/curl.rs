@@ -1,6 +1,6 @@
 //! `curl`, which prints its answer unless it is told where to save it.
 
-use super::github;
+use super::api::{self, ApiRequest};
 use super::request::{Intent, in_folder, is_stdout, request, saved_as, upload, upload_substituted};
 use crate::model::{Lines, View, WriteKind};
 use crate::shell::args::Args;
@@ -112,14 +112,8 @@ pub fn curl(call: &mut Invocation) {
     for proxy in args.values(&["-x", "--proxy"]) {
         call.interpreter.reach(proxy);
     }
+    judge_requests(call, &args, &addresses, method.as_deref());
     upload_files(call, &args);
-    if method.as_deref() == Some("DELETE")
-        && addresses
-            .iter()
-            .any(|address| github::is_repository(&address.text))
-    {
-        github::delete_repository(call);
-    }
     let mut answer = request(call, &addresses, intent(&args, method.as_deref()));
     for address in &addresses {
         if address.text.starts_with(FILE_SCHEME) {
@@ -150,6 +144,24 @@ pub fn curl(call: &mut Invocation) {
             call.may_change_more();
         }
         call.interpreter.write(file, &kind);
+    }
+}
+
+fn judge_requests(call: &mut Invocation, args: &Args, addresses: &[Value], method: Option<&str>) {
+    if intent(args, method) == Intent::Fetch {
+        return;
+    }
+    let mut headers = args.values(&["-H", "--header"]);
+    let overriding = headers.find_map(|header| api::overriding_method(&header.text));
+    let method = overriding.as_deref().or(method).unwrap_or("POST");
+    let body = api::body_of(call, args.values(BODY_OPTIONS));
+    for address in addresses {
+        let request = ApiRequest {
+            method,
+            address: &address.text,
+            body: &body,
+        };
+        api::judge(call, &request);
     }
 }
 

@@ -1,7 +1,8 @@
-//! GitHub's command line, `gh`, and the calls of its API that destroy something.
+//! GitHub's command line, `gh`, and the `api` subcommand that GitLab's `glab` has in common with it.
 
+use super::api::{self, ApiRequest};
 use super::request::{upload, upload_substituted};
-use crate::model::{EffectKind, GitAction, Hazard, Nature, Refspec};
+use crate::model::{GitAction, Nature};
 use crate::shell::args::Args;
 use crate::shell::programs::git;
 use crate::shell::programs::invocation::Invocation;
@@ -22,6 +23,7 @@ const OPTIONS_WITH_VALUE: &[&str] = &[
     "--field",
     "--raw-field",
     "--input",
+    "--header",
     "--jq",
     "--body",
     "--body-file",
@@ -36,9 +38,12 @@ pub fn gh(call: &mut Invocation) {
     let default_host = Value::known("github.com");
     call.interpreter
         .reach(args.value(&["--hostname"]).unwrap_or(&default_host));
+    if args.operand(0) == "api" {
+        call_api(call, &args, "api.github.com");
+    }
     upload_body(call, &args);
     match (args.operand(0), args.operand(1)) {
-        ("api", _) => api(call, &args),
+        ("api", _) => {}
         ("gist", "create") => upload_all(call, args.operands_from(2)),
         // The release's tag comes before the files.
         ("release", "upload") => upload_all(call, args.operands_from(3)),
@@ -73,45 +78,30 @@ fn upload_all(call: &mut Invocation, files: &[Value]) {
     }
 }
 
-/// `gh api PATH`
-fn api(call: &mut Invocation, args: &Args) {
-    let path = args.operand(1);
-    let method = args
-        .value(&["-X", "--method"])
-        .map(|method| method.text.to_uppercase());
-    match method.as_deref() {
-        Some("DELETE") if is_repository(path) => delete_repository(call),
-        Some("DELETE") => delete_reference(call, path),
-        None if !args.has(API_BODY_OPTIONS) => {
+pub fn glab(call: &mut Invocation) {
+    let args = call.args(OPTIONS_WITH_VALUE);
+    if args.operand(0) == "api" {
+        call_api(call, &args, "gitlab.com");
+    }
+}
+
+/// `api PATH`
+fn call_api(call: &mut Invocation, args: &Args, default_host: &str) {
+    let method = match args.value(&["-X", "--method"]) {
+        Some(method) => method.text.to_uppercase(),
+        None if args.has(API_BODY_OPTIONS) => "POST".to_owned(),
+        None => {
             call.run().nature = Nature::Transparent;
             call.ran.out.downloaded = true;
+            return;
         }
-        _ => {}
-    }
-}
-
-/// Whether an address or a path of the API is `repos/OWNER/NAME`, and nothing below that.
-pub fn is_repository(address: &str) -> bool {
-    let path = address
-        .trim_start_matches("https://api.github.com")
-        .trim_matches('/');
-    path.starts_with("repos/") && path.split('/').count() == 3
-}
-
-pub fn delete_repository(call: &mut Invocation) {
-    let hazard = Hazard::Irreversible("delete a repository");
-    call.interpreter.emit(EffectKind::Hazard(hazard));
-}
-
-/// Deleting `…/git/refs/heads/BRANCH` is the same as `git push --delete`.
-fn delete_reference(call: &mut Invocation, path: &str) {
-    let mut refspecs = Vec::new();
-    if let Some((_, branch)) = path.split_once("/git/refs/heads/") {
-        refspecs.push(Refspec {
-            branch: Some(branch.to_owned()),
-            force: false,
-            delete: true,
-        });
-    }
-    git::emit(call, GitAction::Push { refspecs });
+    };
+    let host = args.value(&["--hostname"]);
+    let host = host.map_or(default_host, |host| &host.text);
+    let request = ApiRequest {
+        method: &method,
+        address: &api::on_host(host, args.operand(1)),
+        body: &api::body_of(call, args.values(API_BODY_OPTIONS)),
+    };
+    api::judge(call, &request);
 }

@@ -2,9 +2,12 @@
 //!
 //! Programs that copy files or run commands over SSH are in `copying/` and `remote.rs`.
 
+pub mod api;
 mod clients;
 mod curl;
 mod github;
+mod graphql;
+mod object_stores;
 mod request;
 mod wget;
 
@@ -21,7 +24,7 @@ pub const PROGRAMS: &[Program] = &[
         "wget -P src example.com/x.py?raw",
         &["reach example.com", "create src/x.py"],
     ),
-    Program::transparent(&["http", "https", "xh"])
+    Program::transparent(&["http", "https", "xh", "xhs", "curlie"])
         .code(clients::httpie)
         .example(
             "http POST :3000 file@.env",
@@ -47,13 +50,16 @@ pub const PROGRAMS: &[Program] = &[
     Program::opaque(&["gh"])
         .code(github::gh)
         .example("gh gist create .env", &["reach github.com", "upload .env"]),
+    Program::opaque(&["glab"])
+        .code(github::glab)
+        .example("glab api -X DELETE projects/7", &["irreversible"]),
     Program::opaque(&[
         "aria2c", "axel", "lynx", "links", "elinks", "w3m", "yt-dlp", "wscat", "websocat",
     ])
     .code(given_urls)
     .example("lynx -dump https://example.com", &["reach example.com"]),
     Program::opaque(&["aws", "gsutil", "gcloud", "rclone", "azcopy"])
-        .code(clients::cloud_copy)
+        .code(object_stores::transfer)
         .example("aws s3 cp .env s3://bucket", &["upload .env"]),
     Program::opaque(&["openssl"])
         .code(clients::openssl)

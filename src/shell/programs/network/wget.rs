@@ -1,5 +1,6 @@
 //! `wget`, which saves its answer unless it is told to print it.
 
+use super::api::{self, ApiRequest};
 use super::request::{Intent, is_stdout, request, saved_as, upload, upload_substituted};
 use crate::model::WriteKind;
 use crate::shell::args::Args;
@@ -24,6 +25,7 @@ const OPTIONS_WITH_VALUE: &[&str] = &[
     "--header",
     "--post-data",
     "--post-file",
+    "--body-data",
     "--body-file",
     "--method",
     "--timeout",
@@ -47,6 +49,9 @@ pub fn wget(call: &mut Invocation) {
     } else {
         Intent::Fetch
     };
+    if intent == Intent::Send {
+        judge_requests(call, &args);
+    }
     let answer = request(call, &args.operands, intent);
     match args.value(&["-O", "--output-document"]) {
         Some(file) if is_stdout(file) => call.ran.out = answer,
@@ -57,6 +62,20 @@ pub fn wget(call: &mut Invocation) {
         // A spider only checks that the page is there.
         None if args.has(&["--spider"]) => {}
         None => save_under_remote_names(call, &args),
+    }
+}
+
+fn judge_requests(call: &mut Invocation, args: &Args) {
+    let method = args.value(&["--method"]);
+    let method = method.map_or_else(|| "POST".to_owned(), |method| method.text.to_uppercase());
+    let body = api::body_of(call, args.values(&["--post-data", "--body-data"]));
+    for address in &args.operands {
+        let request = ApiRequest {
+            method: &method,
+            address: &address.text,
+            body: &body,
+        };
+        api::judge(call, &request);
     }
 }
 

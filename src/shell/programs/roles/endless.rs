@@ -128,6 +128,8 @@ fn returns_after_all(run: &Run) -> bool {
     let d_detaches = !NOT_DETACHED_BY_D.contains(&run.program.as_str());
     argument_names(run)
         .filter(|&name| name != "-d" || d_detaches)
+        // To `ssh`, it gives the port of a proxy.
+        .filter(|&name| name != "-D" || run.program != "ssh")
         .any(|name| is_preview_option(name, ENDING_OPTIONS))
 }
 
