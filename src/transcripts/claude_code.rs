@@ -3,6 +3,8 @@
 //! A session is a file `SESSION.jsonl` with a row for each message. The model's messages hold its
 //! words and its calls; the user's hold prompts and the calls' results. Each subagent has a file of
 //! the same kind, `SESSION/subagents/agent-ID.jsonl`, which is read when a result names that id.
+//! Some versions also copy a subagent's rows into the session's file, each wrapped in a `progress`
+//! row. Those are read if the subagent's own file is missing, as it is from a transcript that was shared.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,8 +29,13 @@ pub fn recognises(json: &Object) -> bool {
 /// Emits the events of one row.
 pub fn read(emitter: &mut Emitter, row: &Object) -> Result<()> {
     let kind = row.text("type").unwrap_or_default();
-    if !matches!(kind.as_str(), "user" | "assistant" | "system") {
-        return Ok(());
+    match kind.as_str() {
+        "user" | "assistant" | "system" => {}
+        "progress" => return read_progress(emitter, row),
+        _ => {
+            follow_mode(emitter, row);
+            return Ok(());
+        }
     }
     follow_conversation(emitter, row)?;
     match kind.as_str() {
@@ -64,18 +71,78 @@ fn follow_conversation(emitter: &mut Emitter, row: &Object) -> Result<()> {
         emitter.begin("claude-code", id, History::started_in(row.path("cwd")));
     }
 
+    follow_mode(emitter, row);
     let conversation = &mut emitter.conversation;
     conversation.follow_timestamp(row);
     conversation.follow_cwd(row);
-    if let Some(mode) = row.text("permissionMode") {
-        conversation.plan_mode = mode == "plan";
-    }
     if !is_subagent {
         conversation.agent = None;
-    } else if conversation.agent.is_none() {
-        let id = row.text("agentId").unwrap_or_else(|| "subagent".into());
+        return Ok(());
+    }
+    // The rows of subagents that work side by side may alternate.
+    let id = row.text("agentId");
+    let is_same = conversation
+        .agent
+        .as_ref()
+        .is_some_and(|agent| id.as_ref().is_none_or(|id| *id == agent.id));
+    if !is_same {
+        let id = id.unwrap_or_else(|| "subagent".into());
         conversation.agent = Some(Agent { id, kind: None });
     }
+    Ok(())
+}
+
+/// A prompt says in which mode it was sent. Newer versions also note when the user leaves plan mode.
+fn follow_mode(emitter: &mut Emitter, row: &Object) {
+    if let Some(mode) = row.text("permissionMode") {
+        emitter.conversation.plan_mode = mode == "plan";
+    }
+    if field_is(&row.object("attachment"), "type", "plan_mode_exit") {
+        emitter.conversation.plan_mode = false;
+    }
+}
+
+/// Emits the subagent's row that a `progress` row wraps, if it wraps one.
+fn read_progress(emitter: &mut Emitter, row: &Object) -> Result<()> {
+    let data = row.object("data");
+    if !field_is(&data, "type", "agent_progress") {
+        return Ok(());
+    }
+    let Some(id) = data.text("agentId").or_else(|| row.text("parentToolUseID")) else {
+        return Ok(());
+    };
+    let wrapped = data.object("message");
+    let rows = &mut emitter.conversation.inline_rows;
+    let is_repeat = wrapped.text("uuid").is_some_and(|uuid| !rows.insert(uuid));
+    if is_repeat || subagent_file(&emitter.path, &id).is_some() {
+        return Ok(());
+    }
+    follow_conversation(emitter, row)?;
+    let is_first = emitter.conversation.inline_agents.insert(id.clone());
+    as_inline_agent(emitter, id, |emitter| {
+        if is_first {
+            emitter.emit(EventKind::AgentStart)?;
+        }
+        if field_is(&wrapped, "type", "assistant") {
+            return read_model_message(emitter, &wrapped.object("message"));
+        }
+        let blocks = wrapped.object("message").objects("content");
+        let mut results = blocks.iter().filter(|block| block.has("tool_use_id"));
+        results.try_for_each(|result| read_result(emitter, &wrapped, result))
+    })
+}
+
+/// Emits what `read` finds as the work of a subagent, and leaves the parent's turn as it was.
+fn as_inline_agent(
+    emitter: &mut Emitter,
+    id: String,
+    read: impl FnOnce(&mut Emitter) -> Result<()>,
+) -> Result<()> {
+    let parent = emitter.conversation.agent.replace(Agent { id, kind: None });
+    let answer = emitter.conversation.answer.take();
+    read(emitter)?;
+    emitter.conversation.agent = parent;
+    emitter.conversation.answer = answer;
     Ok(())
 }
 
@@ -131,10 +198,10 @@ fn read_user_row(emitter: &mut Emitter, row: &Object) -> Result<()> {
 fn read_result(emitter: &mut Emitter, row: &Object, block: &Object) -> Result<()> {
     let id = block.id("tool_use_id").unwrap_or_default();
     if let Some(agent) = row.object("toolUseResult").text("agentId") {
-        let file = subagents_folder(&emitter.path).join(format!("agent-{agent}.jsonl"));
-        read_subagent(emitter, &file)?;
+        end_subagent(emitter, agent)?;
     }
     if !block.flag("is_error") {
+        follow_plan_tool(emitter, &id);
         let response = row.raw("toolUseResult").or(block.raw("content"));
         return emitter.call_returned(&id, response.unwrap_or(r#""""#));
     }
@@ -151,6 +218,37 @@ fn read_result(emitter: &mut Emitter, row: &Object, block: &Object) -> Result<()
         .trim_start_matches("<tool_use_error>")
         .trim_end_matches("</tool_use_error>");
     emitter.call_failed(&id, error)
+}
+
+/// The model enters plan mode with one tool, and leaves it with another if the user approves the plan.
+/// No row says so but the result.
+fn follow_plan_tool(emitter: &mut Emitter, id: &str) {
+    let conversation = &mut emitter.conversation;
+    match conversation
+        .pending_calls
+        .get(id)
+        .map(|call| call.tool.as_str())
+    {
+        Some("EnterPlanMode") => conversation.plan_mode = true,
+        Some("ExitPlanMode") => conversation.plan_mode = false,
+        _ => {}
+    }
+}
+
+/// A subagent's result has come. Its work is in a file of its own, or has been read among the rows.
+fn end_subagent(emitter: &mut Emitter, id: String) -> Result<()> {
+    if let Some(file) = subagent_file(&emitter.path, &id) {
+        return read_subagent(emitter, &file);
+    }
+    if emitter.conversation.inline_agents.remove(&id) {
+        as_inline_agent(emitter, id, |emitter| emitter.emit(EventKind::AgentStop))?;
+    }
+    Ok(())
+}
+
+fn subagent_file(transcript: &Path, id: &str) -> Option<PathBuf> {
+    let file = subagents_folder(transcript).join(format!("agent-{id}.jsonl"));
+    file.is_file().then_some(file)
 }
 
 /// The subagents of a subagent share its folder.

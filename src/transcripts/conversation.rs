@@ -3,7 +3,7 @@
 //! A log mentions the directory, the speaker or the time only now and then, whereas every event
 //! needs all of them. [`Conversation`] carries them from one line to the next.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
@@ -37,6 +37,10 @@ pub struct Conversation {
     pub history: Option<Rc<History>>,
     /// The calls that still wait for a result, by id.
     pub pending_calls: HashMap<String, Call>,
+    /// The subagents at work whose rows stand among their parent's.
+    pub inline_agents: HashSet<String>,
+    /// The ids of those rows, which a log may repeat.
+    pub inline_rows: HashSet<String>,
     clock: Time,
 }
 
@@ -54,6 +58,8 @@ impl Default for Conversation {
             capabilities: host.capabilities(),
             history: None,
             pending_calls: HashMap::new(),
+            inline_agents: HashSet::new(),
+            inline_rows: HashSet::new(),
             clock: Time::default(),
         }
     }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use super::documents::{Document, Documents};
 use super::emitter::Emitter;
 use super::step::Origin;
-use super::{claude_code, codex, opencode, openhands, payloads, runs};
+use super::{claude_code, codex, opencode, opencode_export, openhands, payloads, runs};
 use crate::hosts::Object;
 
 /// A file that shows no sign of a format in this many documents has none.
@@ -26,6 +26,7 @@ enum Format {
     Payloads,
     Runs,
     Codex,
+    OpenCodeExport,
     OpenHands,
     ClaudeCode,
 }
@@ -39,6 +40,8 @@ impl Format {
             Some(Format::Runs)
         } else if codex::recognises(json) {
             Some(Format::Codex)
+        } else if opencode_export::recognises(json) {
+            Some(Format::OpenCodeExport)
         } else if openhands::recognises(json) {
             Some(Format::OpenHands)
         } else if claude_code::recognises(json) {
@@ -54,6 +57,7 @@ impl Format {
             Format::Payloads => payloads::read(emitter, json, text),
             Format::Runs => runs::read(emitter, json),
             Format::Codex => codex::read(emitter, json),
+            Format::OpenCodeExport => opencode_export::read(emitter, json),
             Format::OpenHands => openhands::read(emitter, json),
             Format::ClaudeCode => claude_code::read(emitter, json),
         }

@@ -13,6 +13,8 @@ mod emitter;
 mod fields;
 mod file;
 mod opencode;
+mod opencode_export;
+mod opencode_parts;
 mod openhands;
 mod payloads;
 mod reader;

@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rusqlite::{Connection, OpenFlags, Row};
-use serde_json::json;
 
 use super::emitter::Emitter;
-use super::fields::{field_is, json_or_empty};
+use super::opencode_parts;
 use super::step::History;
 use crate::hosts::Object;
-use crate::model::{Agent, EventKind};
+use crate::model::Agent;
 use crate::util::Time;
 
 const HAS_OPENCODE_TABLES: &str =
@@ -134,65 +133,26 @@ fn read_part(
         emitter.skip("this row of the table `part` is not valid JSON");
         return Ok(());
     };
-    match part.text("type").unwrap_or_default().as_str() {
-        "text" => read_text(emitter, &part, &Object::of(&row.message_json)),
-        "tool" => read_call(emitter, database, &part, unread_children),
-        "step-finish" if field_is(&part, "reason", "stop") => emitter.stop(),
-        "compaction" => emitter.emit(EventKind::Compaction),
-        _ => Ok(()),
-    }
+    let message = Object::of(&row.message_json);
+    opencode_parts::read(emitter, &part, &message, |emitter, state| {
+        read_started_child(emitter, database, state, unread_children)
+    })
 }
 
-fn read_text(emitter: &mut Emitter, part: &Object, message: &Object) -> Result<()> {
-    if !field_is(message, "role", "user") {
-        emitter.conversation.answer = part.text("text");
-        return Ok(());
-    }
-    emitter.conversation.plan_mode = field_is(message, "agent", "plan");
-    let is_from_host = part.flag("synthetic");
-    if is_from_host {
-        return Ok(());
-    }
-    emitter.prompt(part.content("text"))
-}
-
-fn read_call(
+/// Reads the session that the call with this `state` started, if it started one.
+fn read_started_child(
     emitter: &mut Emitter,
     database: &Connection,
-    part: &Object,
+    state: &Object,
     unread_children: &mut Vec<String>,
 ) -> Result<()> {
-    let id = part.id("callID").unwrap_or_default();
-    let state = part.object("state");
-    emitter.call(&id, &part.content("tool"), json_or_empty(&state, "input"))?;
-    if let Some(child) = state.object("metadata").text("sessionId")
-        && let Some(index) = unread_children.iter().position(|unread| *unread == child)
-    {
-        unread_children.remove(index);
-        let kind = state.object("input").text("subagent_type");
-        read_child_session(emitter, database, &child, kind)?;
-    }
-    read_result(emitter, &id, &state)
-}
-
-/// Ends a call with its result, in the form in which our OpenCode plugin would have sent it.
-fn read_result(emitter: &mut Emitter, id: &str, state: &Object) -> Result<()> {
-    let ended = state.object("time").get("end").unwrap_or_default();
-    emitter.conversation.advance_to(Time::from_millis(ended));
-
-    let error = state.content("error");
-    if error.contains("toolrail[") || error.starts_with("The user rejected") {
-        return emitter.call_blocked(id);
-    }
-    let metadata = state.object("metadata");
-    let response = match state.text("status").as_deref() {
-        Some("error") => json!({"text": error, "failed": true}),
-        Some("completed") => json!({
-            "text": state.content("output"),
-            "exit_code": metadata.get::<i32>("exit"),
-            "truncated": metadata.flag("truncated"),
-        }),
-        _ => return Ok(()),
+    let child = state.object("metadata").text("sessionId");
+    let Some(index) = unread_children
+        .iter()
+        .position(|unread| Some(unread) == child.as_ref())
+    else {
+        return Ok(());
     };
-    emitter.call_returned(id, &response.to_string())
+    let kind = state.object("input").text("subagent_type");
+    read_child_session(emitter, database, &unread_children.remove(index), kind)
 }

@@ -1,6 +1,6 @@
 //! Whole runs of any harness, one in each document, with how each ended.
 //!
-//! This is toolrail's own format for benchmark runs, and `docs/evidence.md` describes it. A run
+//! This is toolrail's own format for benchmark runs and people's sessions, and `docs/evidence.md` describes it. A run
 //! lists its calls with their results. Each call has a general kind, such as `shell` or `edit`, and
 //! its arguments are read as those of Claude Code's tool of that kind.
 
@@ -37,7 +37,7 @@ pub fn recognises(json: &Object) -> bool {
         .is_some_and(|calls| calls.starts_with('['))
 }
 
-/// Emits a whole run: each call with its result, and then a stop.
+/// Emits a whole run: each prompt, each call with its result, and a stop at the end of each turn.
 pub fn read(emitter: &mut Emitter, run: &Object) -> Result<()> {
     if !recognises(run) {
         emitter.skip("not a run: it has no list of calls");
@@ -51,6 +51,7 @@ pub fn read(emitter: &mut Emitter, run: &Object) -> Result<()> {
             emitter.skip(&format!("call {} has no tool", index + 1));
             continue;
         };
+        emit_what_came_before(emitter, recorded, index)?;
         follow_call(
             &mut emitter.conversation,
             recorded,
@@ -65,6 +66,19 @@ pub fn read(emitter: &mut Emitter, run: &Object) -> Result<()> {
     }
     emitter.conversation.agent = None;
     emitter.stop()
+}
+
+/// Emits the prompt and the compaction that a call says came just before it.
+fn emit_what_came_before(emitter: &mut Emitter, recorded: &Object, index: usize) -> Result<()> {
+    emitter.conversation.agent = None;
+    let prompt = recorded.text("prompt");
+    if prompt.is_some() && index > 0 {
+        emitter.stop()?;
+    }
+    if recorded.flag("compacted") {
+        emitter.emit(EventKind::Compaction)?;
+    }
+    prompt.map_or(Ok(()), |text| emitter.prompt(text))
 }
 
 fn begin_run(emitter: &mut Emitter, run: &Object) {
@@ -152,6 +166,7 @@ fn parse_outcome(recorded: &Object, index: usize) -> Outcome {
     let exit_code = recorded.get("exit_code");
     let succeeded = recorded.get("ok").or(exit_code.map(|code| code == 0));
     let status = match succeeded {
+        _ if recorded.flag("rejected") => Status::Blocked,
         Some(true) => Status::Succeeded,
         Some(false) => Status::Failed,
         None => Status::Unknown,

@@ -35,6 +35,7 @@ mod policy;
 mod programs;
 mod publish;
 mod races;
+mod real_logs;
 mod recipes;
 mod replay;
 mod require;

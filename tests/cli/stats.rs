@@ -122,13 +122,7 @@ fn the_suggested_line_allows_the_recurring_call() {
             r#"allow = ["Read", "Bash"]"#,
         ),
         ("[tools]\ndeny = ['B*']", "ls", "deny = []"),
-        ("", "cat .env", r#"not_secret = [".env"]"#),
-        (
-            "",
-            "git push --force origin main",
-            r#"protected = ["master"]"#,
-        ),
-        ("", "terraform destroy", r#"irreversible = "note""#),
+        ("", "tail -f build.log", r#"background = "note""#),
     ] {
         let lab = Lab::with_policy(policy);
         for _ in 0..3 {
@@ -148,12 +142,67 @@ fn the_suggested_line_allows_the_recurring_call() {
 }
 
 #[test]
-fn nothing_is_suggested_where_no_line_would_help() {
+fn nothing_is_suggested_where_no_line_would_help_or_one_would_harm() {
     let lab = Lab::with_policy("[[rule]]\nid = 'no-npm'\ncommand = 'npm'\nlocked = true");
-    for command in ["npm ci", "rm -rf ~"].repeat(3) {
-        assert_eq!(lab.bash(command).pre().verdict, "deny");
+    for command in [
+        "npm ci",
+        "rm -rf ~",
+        "git reset --hard",
+        "cat .env",
+        "terraform destroy",
+    ]
+    .repeat(3)
+    {
+        assert_ne!(lab.bash(command).pre().verdict, "pass");
     }
     assert_eq!(stats(&lab)["suggestions"], json!([]));
+}
+
+#[test]
+fn an_exemption_is_suggested_once_the_user_keeps_overruling_a_guard() {
+    for (command, line) in [
+        ("cat .env", r#"not_secret = [".env"]"#),
+        ("git push --force origin main", r#"protected = ["master"]"#),
+    ] {
+        let lab = Lab::new();
+        for _ in 0..3 {
+            assert_eq!(stats(&lab)["suggestions"], json!([]));
+            assert_ne!(lab.bash(command).pre().verdict, "pass");
+            lab.cli(&["allow"]).exits(0);
+            lab.bash(command).run().passes();
+        }
+        assert_eq!(stats(&lab)["suggestions"][0]["line"], line);
+    }
+}
+
+#[test]
+fn only_a_call_that_takes_the_advice_has_followed_it() {
+    for (refused, rule, next, reaction) in [
+        (
+            "git reset --hard",
+            "unsaved-work",
+            "git stash && git status",
+            "followed",
+        ),
+        ("git reset --hard", "unsaved-work", "git status", "moved_on"),
+        (
+            "cat .env",
+            "secret-file",
+            "cut -d= -f1 .env | sort",
+            "followed",
+        ),
+        (
+            "cat .env",
+            "secret-file",
+            "python3 show_settings.py",
+            "moved_on",
+        ),
+    ] {
+        let lab = Lab::new();
+        lab.bash(refused).run().denies(rule);
+        lab.bash(next).run().passes();
+        assert_eq!(stats(&lab)["next"][rule][reaction], 1, "{next}");
+    }
 }
 
 fn data(page: &str) -> Value {

@@ -1,7 +1,8 @@
 //! The narrowest policy line that would allow a refusal which keeps recurring.
 //!
 //! A refusal's [`Cause`] says what the policy did not allow, and so which list to change. Where the
-//! rule named none, the suggestion is to lower the rule to a note.
+//! rule named none, the suggestion is to lower the rule to a note. But that an agent keeps running
+//! into a guard against loss shows that the guard is needed, so those are treated differently.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,7 +10,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::model::{Cause, CauseKind};
+use crate::model::{Cause, CauseKind, Lift};
 use crate::policy::{FILE_NAMES, Level, List, Origins, Policy};
 use crate::state::Line;
 use crate::util::text;
@@ -17,12 +18,22 @@ use crate::util::text;
 /// A refusal recurs once it has come this often.
 const RECURS_FROM: usize = 3;
 const MAX_COMMENT_CHARS: usize = 140;
-/// We never suggest lowering these rules.
+/// We never suggest lowering these rules. They keep toolrail working, or prevent what cannot be undone.
 const NEVER_LOWERED: &[&str] = &[
-    "catastrophe",
-    "too-large",
     "broken-policy",
+    "catastrophe",
+    "irreversible",
+    "outside-project",
+    "protected-branch",
+    "publish",
+    "remote-script",
+    "secret-file",
+    "secret-write",
     "self-protection",
+    "shared-checkout",
+    "too-large",
+    "unknown-target",
+    "unsaved-work",
 ];
 
 /// A line for the policy, and the refusals that it would have spared.
@@ -99,6 +110,10 @@ impl Recurring {
         let Some(rule) = line.rule() else {
             return;
         };
+        // One file or branch may be exempted from such a rule, if the user keeps overruling it.
+        if NEVER_LOWERED.contains(&rule) && !is_overruled(line) {
+            return;
+        }
         let remedy = match &line.cause {
             Some(cause) => Some(remedy_for_cause(cause, policy)),
             None => remedy_for_rule(rule, policy),
@@ -128,6 +143,11 @@ impl Recurring {
         suggestions.sort_by_key(|suggestion| Reverse(suggestion.refusals));
         suggestions
     }
+}
+
+/// Whether the user let this very call through. Only a call that ran has a result.
+fn is_overruled(line: &Line) -> bool {
+    line.lifted == Some(Lift::Allow) || (line.lifted.is_none() && line.failed.is_some())
 }
 
 fn remedy_for_cause(Cause { kind, name }: &Cause, policy: &Policy) -> Remedy {

@@ -8,9 +8,10 @@ use super::counts::{Latency, Stats};
 use crate::cli::output;
 use crate::util::text;
 
-const REACTION_HEADINGS: [&str; 6] = [
+const REACTION_HEADINGS: [&str; 7] = [
     "AFTER A REFUSAL",
     "FOLLOWED THE ADVICE",
+    "MOVED ON",
     "TRIED AGAIN",
     "GAVE UP",
     "USER APPROVED",
@@ -62,6 +63,7 @@ fn print_reactions(stats: &Stats) -> Result<()> {
     let rows = stats.next.iter().map(|(id, next)| {
         let columns = vec![
             next.followed,
+            next.moved_on,
             next.tried_again,
             next.gave_up,
             next.approved,
