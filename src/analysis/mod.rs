@@ -26,6 +26,7 @@ pub mod git_hooks;
 pub mod guard_files;
 pub mod installers;
 pub mod junk;
+pub mod leaks;
 pub mod loss;
 pub mod pages;
 pub mod plans;

@@ -14,6 +14,15 @@ use crate::util::{paths, secrets, text};
 /// What the hosts call the file that holds their login.
 const LOGIN_FILE_NAMES: &[&str] = &[".credentials.json", "auth.json"];
 
+/// A secret file that ends so is made to be committed: it is encrypted, or is Android's well-known key.
+const SHARED_ENDINGS: &[&str] = &[
+    ".age",
+    ".enc",
+    ".encrypted",
+    ".gpg",
+    ".env.vault",
+    "debug.keystore",
+];
 /// A larger file is not taken apart. Its start is looked at, and all of that counts as secret.
 const MAX_SETTINGS_BYTES: usize = 64 << 10;
 
@@ -52,6 +61,34 @@ pub fn holds_secrets(cx: &Context, path: &Path) -> bool {
     }
     secret_text(cx, path).is_some_and(|held| {
         !held.secrets.is_empty() || (held.is_all_secret && !held.text.is_empty())
+    })
+}
+
+/// Whether `text`, which is to go into git as the secret file at `path`, has a secret that is not in the
+/// `committed` text. Of a file that git is told to ignore, even a test's password counts.
+pub fn has_uncommitted_secret(
+    cx: &Context,
+    path: &Path,
+    text: &str,
+    committed: &str,
+    is_ignored: bool,
+) -> bool {
+    if SHARED_ENDINGS
+        .iter()
+        .any(|ending| paths::name(path).ends_with(ending))
+    {
+        return false;
+    }
+    if text.len() > MAX_SETTINGS_BYTES
+        || !secrets::holds_settings(path)
+        || is_listed_in_policy(cx, path)
+    {
+        // The parts of such a file cannot be told apart. If the team tracks it, it may change.
+        return !text.is_empty() && committed.is_empty();
+    }
+    secrets::secret_values(text).iter().any(|secret| {
+        !committed.contains(&text[secret.place.clone()])
+            && (is_ignored || !secrets::is_meant_to_be_shared(secret, text))
     })
 }
 

@@ -93,6 +93,12 @@ impl Filter {
             .any(|parts| parts[0] != ANY_FOLDERS)
     }
 
+    /// Whether the glob matches the relative `path`, or a folder above it.
+    pub fn covers(&self, path: &Path) -> bool {
+        let mut ancestors = path.ancestors().filter(|it| !it.as_os_str().is_empty());
+        ancestors.any(|it| self.matches(it))
+    }
+
     /// Whether the glob matches `path`, which is taken to start where the glob does.
     pub(super) fn matches(&self, path: &Path) -> bool {
         let path = path.to_string_lossy();

@@ -36,6 +36,7 @@ mod retry;
 mod route;
 mod secret_file;
 mod secret_output;
+mod secret_write;
 mod self_protection;
 mod shared_checkout;
 mod skipped_check;
@@ -74,6 +75,7 @@ pub static ALL: &[&Rule] = &[
     &tool_arguments::RULE,
     &delegation::RULE,
     &secret_file::RULE,
+    &secret_write::RULE,
     &unknown_target::RULE,
     &stale_edit::RULE,
     &unread_edit::RULE,

@@ -45,6 +45,7 @@ mod rules;
 mod scenes;
 mod scopes;
 mod scripts;
+mod secret_writes;
 mod shape;
 mod shown_secrets;
 mod snapshot;

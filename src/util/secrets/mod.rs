@@ -6,6 +6,7 @@
 //! [`secret_values`] tells them from the ordinary settings beside them.
 
 mod bytes;
+mod credentials;
 mod files;
 mod keys;
 mod names;
@@ -16,11 +17,15 @@ mod values;
 
 use std::ops::Range;
 
+pub use credentials::{Credential, credentials};
 pub use files::{holds_secret, holds_settings, is_secret_file, is_source_file, may_be_secret_file};
 pub use names::{is_placeholder, is_secret_name, looks_random};
 pub use suspects::suspects;
 pub use tokens::find;
-pub use values::{SecretValue, all_values, is_harmless_name, mentions_secret, secret_values};
+pub use values::{
+    SecretValue, all_values, is_harmless_name, is_meant_to_be_shared, mentions_secret,
+    secret_values,
+};
 
 pub const MASK: &str = "[masked]";
 

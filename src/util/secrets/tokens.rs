@@ -22,8 +22,11 @@ const fn token(prefix: &'static str, shortest_body: usize) -> Token {
 }
 
 const TOKENS: &[Token] = &[
+    token("AGE-SECRET-KEY-1", 50),
     token("AIza", 35),
+    token("GOCSPX-", 24),
     token("SG.", 60),
+    token("dckr_pat_", 24),
     token("dop_v1_", 60),
     token("ghp_", 30),
     token("gho_", 30),
@@ -32,15 +35,21 @@ const TOKENS: &[Token] = &[
     token("ghu_", 30),
     token("github_pat_", 30),
     token("glpat-", 20),
+    token("gsk_", 36),
     token("hf_", 30),
+    token("hvs.", 24),
+    token("lin_api_", 36),
     token("npm_", 36),
     token("pypi-", 50),
     token("rk_live_", 16),
+    token("sb_secret_", 24),
+    token("sbp_", 36),
     token("shpat_", 30),
     token("sk-", 20),
     token("sk_live_", 16),
     token("sk_test_", 16),
     token("whsec_", 24),
+    token("xai-", 60),
     token("xapp-", 20),
     token("xoxb-", 16),
     token("xoxp-", 16),
@@ -98,11 +107,17 @@ fn is_token(word: &str) -> bool {
         // A JSON Web Token has a header, claims and a signature.
         return word.len() >= 63 && word.split('.').count() == 3;
     }
-    TOKENS.iter().any(|token| {
+    prefix_of(word).is_some()
+}
+
+/// The well-known prefix that makes `word` a token.
+pub fn prefix_of(word: &str) -> Option<&'static str> {
+    let kind = TOKENS.iter().find(|token| {
         word.strip_prefix(token.prefix).is_some_and(|body| {
             body.len() >= token.shortest_body && body.split(['-', '_', '.']).any(is_no_word)
         })
-    })
+    })?;
+    Some(kind.prefix)
 }
 
 /// `sk-learn-model-selection` and `npm_package_devDependencies_react` are made of words alone.

@@ -44,6 +44,38 @@ const SWITCHES: &[&str] = &[
 /// What people write where a secret is yet to be filled in.
 const TO_BE_FILLED_IN: &[&str] = &["change me", "changeme", "placeholder", "replace me", "todo"];
 
+/// A value that starts so is encrypted, or says where in a vault the secret is.
+const REFERENCES: &[&str] = &["ENC[", "encrypted:", "op://"];
+/// Frameworks build a variable whose name starts so into the page that every visitor gets.
+const PUBLIC_PREFIXES: &[&str] = &[
+    "EXPO_PUBLIC_",
+    "NEXT_PUBLIC_",
+    "NUXT_PUBLIC_",
+    "PUBLIC_",
+    "REACT_APP_",
+    "VITE_",
+];
+/// A value with one of these words in it is made up, and so is one of the next on its own.
+const MADE_UP_WORDS: &[&str] = &[
+    "dev",
+    "development",
+    "dummy",
+    "example",
+    "fake",
+    "local",
+    "test",
+    "testing",
+];
+const DEFAULT_PASSWORDS: &[&str] = &[
+    "admin",
+    "guest",
+    "minioadmin",
+    "password",
+    "postgres",
+    "root",
+    "secret",
+];
+
 /// A secret in a file of settings.
 #[derive(Debug)]
 pub struct SecretValue {
@@ -106,6 +138,22 @@ pub fn is_harmless_name(name: &str) -> bool {
     let last = last_word(name);
     let is_ordinary = ORDINARY.contains(&last.as_str()) || IDENTIFIERS.contains(&last.as_str());
     is_ordinary && !ADDRESSES.contains(&last.as_str()) && !mentions_secret(name)
+}
+
+/// Whether a secret is of the kind that teams commit on purpose: a key for the browser, or the password
+/// of a database for tests.
+pub fn is_meant_to_be_shared(secret: &SecretValue, text: &str) -> bool {
+    let name = secret.keys.last().map_or("", String::as_str);
+    let value = &text[secret.place.clone()];
+    let words = words_of(value);
+    let is_made_up = words
+        .split_whitespace()
+        .any(|word| MADE_UP_WORDS.contains(&word));
+    PUBLIC_PREFIXES
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+        || DEFAULT_PASSWORDS.contains(&value)
+        || (is_made_up && !has_generated_word(value))
 }
 
 /// Whether any word in `text` names a secret.
@@ -184,6 +232,7 @@ fn stands_for_no_secret(value: &str) -> bool {
     // A list, a table or a default value may hold anything.
     let holds_more = value.starts_with(['[', '{']) || value.contains(":-");
     matches!(value, "" | "[]" | "{}")
+        || REFERENCES.iter().any(|start| value.starts_with(start))
         || SWITCHES.contains(&lower.as_str())
         || TO_BE_FILLED_IN.contains(&words.as_str())
         || (words.starts_with("your ") && !has_unusual_word(value))

@@ -24,6 +24,7 @@ mod sparse;
 mod stash;
 mod status;
 mod submodules;
+mod versions;
 
 pub use exclude::ExcludeFile;
 pub use history::{Commits, RewoundChange};
