@@ -42,9 +42,14 @@ enum Extent<'a> {
 impl<'a> AccessedPaths<'a> {
     /// What the effects read. Copying a file reads it too.
     pub fn by_reading(effects: &'a Effects, workspace: &'a Workspace) -> Self {
+        AccessedPaths::read_by(effects.list.iter(), workspace)
+    }
+
+    /// What some of a call's effects read.
+    pub fn read_by(some: impl Iterator<Item = &'a Effect>, workspace: &'a Workspace) -> Self {
         let mut accessed = AccessedPaths::new(workspace);
-        for kind in effects.kinds() {
-            match kind {
+        for effect in some {
+            match &effect.kind {
                 EffectKind::Read(read) => {
                     for path in accessed.resolve(&read.target) {
                         accessed.add_read(&path, read.search.as_ref());
@@ -59,8 +64,17 @@ impl<'a> AccessedPaths<'a> {
 
     /// What the effects change. Deleting, moving and changing permissions count too.
     pub fn by_writing(effects: &'a Effects, workspace: &'a Workspace) -> Self {
+        AccessedPaths::written_by(effects.list.iter(), effects, workspace)
+    }
+
+    /// What some of a call's `effects` change.
+    pub fn written_by(
+        some: impl Iterator<Item = &'a Effect>,
+        effects: &Effects,
+        workspace: &'a Workspace,
+    ) -> Self {
         let mut accessed = AccessedPaths::new(workspace);
-        for effect in &effects.list {
+        for effect in some {
             accessed.add_change(effects, effect);
         }
         accessed
@@ -218,19 +232,28 @@ impl<'a> AccessedPaths<'a> {
 
     /// The first file that a deny-list covers, under its real name or through a link that it names.
     pub fn first_covered_by(&self, globs: &PathGlobs) -> Option<PathBuf> {
+        self.first_covered_unless(globs, |_| false)
+    }
+
+    /// The same, for a list with exceptions.
+    pub fn first_covered_unless(
+        &self,
+        globs: &PathGlobs,
+        is_exempt: impl Fn(&Path) -> bool,
+    ) -> Option<PathBuf> {
         let denied = DenyList {
             globs,
             workspace: self.workspace,
             links: OnceCell::new(),
         };
         self.known.iter().find_map(|access| {
-            if denied.covers(&access.path) {
+            if denied.covers(&access.path) && !is_exempt(&access.path) {
                 return Some(access.path.clone());
             }
             self.first_below(
                 access,
                 |dir| denied.reaches_into(dir),
-                |file| denied.covers(file),
+                |file| denied.covers(file) && !is_exempt(file),
             )
         })
     }

@@ -33,7 +33,7 @@ fn is_denied(cx: &Context, run: &Run) -> bool {
     policy
         .team_rules
         .iter()
-        .filter(|rule| policy.level(&rule.id).unwrap_or(rule.action) >= Level::Ask)
+        .filter(|rule| policy.level_of(rule) >= Level::Ask && !rule.except.has_command(run))
         .flat_map(|rule| &rule.command)
         .chain(&policy.shell.deny)
         .any(|pattern| pattern.matches(run))

@@ -20,6 +20,7 @@ use crate::model::{
 use crate::policy::{Place, Policy, PolicyError};
 use crate::shell;
 use crate::state::{Record, Window};
+use crate::util::line_diff::Line;
 use crate::util::{Time, text};
 use crate::workspace::{Content, Workspace};
 
@@ -341,6 +342,14 @@ impl Context<'_> {
     /// A path as a message names it.
     pub fn show(&self, path: &Path) -> String {
         self.workspace().show(path)
+    }
+
+    /// A line's place as a message names it: `src/a.py:12`, or the file alone if that is all that is known.
+    pub fn show_line(&self, path: &Path, line: &Line) -> String {
+        match line.number {
+            Some(number) => format!("{}:{number}", self.show(path)),
+            None => self.show(path),
+        }
     }
 
     /// Paths as a message lists them: `a, b and 7 more`.

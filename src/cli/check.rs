@@ -1,7 +1,8 @@
 //! `toolrail check`: a command's effects and verdict, without running it.
 //!
 //! The command goes through the same engine as a hook's call. It meets an empty state, so the rules
-//! that need a session's history have nothing to say, and nothing is stored.
+//! that need a session's history have nothing to say, and nothing is stored. With `--staged` or
+//! `--since` it checks a diff instead, which is the job of `check_diff.rs`.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -9,6 +10,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::check_diff::{self, Range};
 use super::setup::Setup;
 use super::{describe, output};
 use crate::engine::Judgement;
@@ -23,18 +25,31 @@ const REFUSED: u8 = 2;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Exits 2 if the command would be refused, else 0.\n\nExample:\n  toolrail check 'git reset --hard'"
+    after_help = "Exits 2 if the command would be refused, 1 if a diff has findings that fail it, else 0.\n\nExamples:\n  toolrail check 'git reset --hard'\n  toolrail check --staged\n  toolrail check --since origin/main"
 )]
+#[command(group = clap::ArgGroup::new("subject").required(true))]
 pub struct Args {
     /// The command, in quotes
-    #[arg(required = true, num_args = 1..)]
+    #[arg(group = "subject", num_args = 1..)]
     command: Vec<String>,
+    /// Apply the rules about files and content to what is staged
+    #[arg(long, group = "subject")]
+    staged: bool,
+    /// Apply them to all changes of tracked files that this revision lacks
+    #[arg(long, group = "subject", value_name = "REV")]
+    since: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
+    if args.staged {
+        return check_diff::run(&Range::Staged, args.json);
+    }
+    if let Some(revision) = &args.since {
+        return check_diff::run(&Range::Since(revision), args.json);
+    }
     let setup = Setup::here()?;
     let event = shell_event(&args.command.join(" "), std::env::current_dir()?)?;
     let judgement = setup

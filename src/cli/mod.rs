@@ -6,6 +6,7 @@
 mod allow;
 mod changes;
 mod check;
+mod check_diff;
 mod completions;
 mod config;
 mod describe;
@@ -90,7 +91,7 @@ enum Command {
     Init(init::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
-    /// Show a command's effects and verdict, without running it
+    /// Show a command's verdict without running it, or hold a diff against the policy
     Check(check::Args),
     /// List the rules, or explain one
     Explain(explain::Args),

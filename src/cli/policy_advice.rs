@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::check::shell_event;
 use crate::engine::Engine;
 use crate::model::{Decision, Message};
-use crate::policy::{Policy, TeamRule};
+use crate::policy::{Example, Policy, TeamRule};
 
 /// What follows one of these words is what to avoid: "not X", "instead of X", "rather than X".
 const NEGATIONS: &[&str] = &[
@@ -101,7 +101,7 @@ fn known_commands(rule: &TeamRule, policy: &Policy) -> Vec<String> {
         .flat_map(|rule| &rule.command)
         .chain(&policy.shell.deny)
         .map(ToString::to_string)
-        .chain(rule.passes.iter().cloned())
+        .chain(passing_commands(rule).map(str::to_owned))
         .collect()
 }
 
@@ -129,11 +129,16 @@ fn unquoted_command(words: &[&str], known: &[String], rule: &TeamRule) -> Option
     let named = rest.trim_end_matches('.').trim_end_matches(" instead");
     // A bare program is no command yet; the rule's own example of it is.
     let prefix = format!("{named} ");
-    let example = rule
-        .passes
+    let example = passing_commands(rule).find(|example| example.starts_with(&prefix));
+    Some(example.unwrap_or(named).to_owned())
+}
+
+/// The examples of a rule about content are lines of code, whose first words are no programs.
+fn passing_commands(rule: &TeamRule) -> impl Iterator<Item = &str> {
+    rule.passes
         .iter()
-        .find(|example| example.starts_with(&prefix));
-    Some(example.map_or(named, String::as_str).to_owned())
+        .filter(|_| !rule.is_about_content())
+        .map(Example::text)
 }
 
 fn first_word(command: &str) -> &str {

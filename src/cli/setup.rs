@@ -31,6 +31,14 @@ pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+/// Whether the user has set `TOOLRAIL_SKIP`.
+pub fn is_skip_set() -> bool {
+    matches!(
+        variable("TOOLRAIL_SKIP").as_deref(),
+        Some("1" | "true" | "yes")
+    )
+}
+
 /// Without git a link may well be the user's own, so it is followed. That reveals nothing but a valid
 /// policy, since no message quotes a linked file.
 fn check_policy_link(project: &Path, path: &Path) -> Result<(), String> {

@@ -12,10 +12,12 @@ use serde::Serialize;
 
 use super::setup::Setup;
 use super::{output, policy_advice};
-use crate::analysis::team_rules;
+use crate::analysis::asked::{self, Prompt, Resolver};
+use crate::analysis::diffs::{self, FileDiff};
+use crate::analysis::{team_content, team_rules};
 use crate::model::{Action, Call, EditKind, FileEdit, Input, Lines, Shell};
-use crate::policy::{self, GlobSetting, Policy, TeamRule};
-use crate::util::{Time, text};
+use crate::policy::{self, Example, GlobSetting, Policy, TeamRule};
+use crate::util::{Time, paths, text};
 use crate::workspace::Workspace;
 use crate::{rules, shell};
 
@@ -125,33 +127,93 @@ fn duplicate_ids(policy: &Policy) -> Vec<String> {
 fn wrong_examples(rule: &TeamRule, policy: &Policy, workspace: &Workspace) -> Vec<String> {
     let id = &rule.id;
     let mut failures = Vec::new();
+    for pattern in rule.adds.iter().chain(&rule.removes) {
+        if let Err(error) = pattern.regex() {
+            failures.push(format!("rule {id}: `{pattern}` cannot be used: {error}"));
+        }
+    }
     for example in &rule.matches {
         if !fires_on(rule, example, policy, workspace) {
-            failures.push(format!("rule {id}: `{example}` should match, but passes"));
+            failures.push(format!("rule {id}: {example} should match, but passes"));
         }
     }
     for example in &rule.passes {
         if fires_on(rule, example, policy, workspace) {
-            failures.push(format!("rule {id}: `{example}` should pass, but matches"));
+            failures.push(format!("rule {id}: {example} should pass, but matches"));
         }
     }
     failures
 }
 
-fn fires_on(rule: &TeamRule, example: &str, policy: &Policy, workspace: &Workspace) -> bool {
-    calls_for(rule, example).iter().any(|call| {
-        let effects = shell::effects(call, &workspace.project.root, workspace, &policy.programs);
-        !team_rules::covering(iter::once(rule), call, &effects, workspace).is_empty()
+fn fires_on(rule: &TeamRule, example: &Example, policy: &Policy, workspace: &Workspace) -> bool {
+    if example
+        .prompt()
+        .is_some_and(|prompt| lifts(prompt, rule, policy, workspace))
+    {
+        return false;
+    }
+    if rule.is_about_content() && objects_to_lines(rule, example, policy, workspace) {
+        return true;
+    }
+    calls_for(rule, example.path().unwrap_or(example.text()))
+        .iter()
+        .any(|call| {
+            let effects =
+                shell::effects(call, &workspace.project.root, workspace, &policy.programs);
+            !team_rules::covering(iter::once(rule), call, &effects, workspace).is_empty()
+        })
+}
+
+fn lifts(prompt: &str, rule: &TeamRule, policy: &Policy, workspace: &Workspace) -> bool {
+    let cwd = &workspace.project.root;
+    match asked::derive(prompt, &Resolver { workspace, cwd }, &policy.prompt_words()) {
+        Prompt::Task(asked) => team_rules::is_lifted_by(&asked, rule),
+        Prompt::GoAhead => false,
+    }
+}
+
+/// An example for a rule about content is a command that shows what it writes, or else the lines
+/// themselves. Those are tried both as added and as removed.
+fn objects_to_lines(
+    rule: &TeamRule,
+    example: &Example,
+    policy: &Policy,
+    workspace: &Workspace,
+) -> bool {
+    let root = &workspace.project.root;
+    if example.path().is_none() {
+        let call = call("Bash", command(example.text()));
+        let effects = shell::effects(&call, root, workspace, &policy.programs);
+        let written = diffs::predict(&effects, &|path| Some(workspace.content(path)?.text()));
+        if written.iter().any(|diff| !diff.after.trim().is_empty()) {
+            return !team_rules::excepts_call(rule, &call, &effects)
+                && !team_content::breaches(rule, &written, workspace).is_empty();
+        }
+    }
+    let path = paths::normalize(&root.join(example.path().unwrap_or_default()));
+    if example.path().is_some() && !team_content::looks_at(rule, &path, workspace) {
+        return false;
+    }
+    let lines = example.text();
+    [("", lines), (lines, "")]
+        .into_iter()
+        .any(|(before, after)| {
+            let diff = FileDiff::between(path.clone(), before.into(), after.into());
+            !team_content::breaches_in(rule, &diff, workspace).is_empty()
+        })
+}
+
+fn command(text: &str) -> Action {
+    Action::Shell(Shell {
+        command: text.into(),
+        ..Shell::default()
     })
 }
 
 /// The calls that an example may stand for. It is a command, and a single word may also be a path, a
 /// URL or a tool.
 fn calls_for(rule: &TeamRule, example: &str) -> Vec<Call> {
-    let command = Action::Shell(Shell {
-        command: example.into(),
-        ..Shell::default()
-    });
+    let command = command(example);
     if example.contains(char::is_whitespace) {
         return vec![call("Bash", command)];
     }

@@ -26,7 +26,7 @@ pub fn hear(cx: &Context) -> Option<Heard> {
         cwd: cx.cwd(),
     };
     Some(Heard {
-        prompt: asked::derive(text, &resolver, &[]),
+        prompt: asked::derive(text, &resolver, &cx.policy().prompt_words()),
         mentioned_files: shown_by_host::mentioned_files(cx, text, &resolver),
     })
 }

@@ -107,7 +107,7 @@ impl Policy {
     pub fn globs(&self) -> Vec<GlobSetting<'_>> {
         let mut lists = self.files.globs();
         for rule in &self.team_rules {
-            for globs in [&rule.read, &rule.write] {
+            for globs in [&rule.read, &rule.write, &rule.unless_read] {
                 let key = format!("rule {}", rule.id);
                 lists.push(GlobSetting { key, globs });
             }
@@ -133,6 +133,17 @@ impl Policy {
             return None;
         }
         Some(level)
+    }
+
+    /// A team rule's own action, unless `[rules]` sets another.
+    pub fn level_of(&self, rule: &TeamRule) -> Level {
+        self.level(&rule.id).unwrap_or(rule.action)
+    }
+
+    /// The words of every rule's `unless_prompt`.
+    pub fn prompt_words(&self) -> Vec<&str> {
+        let words = self.team_rules.iter().flat_map(|rule| &rule.unless_prompt);
+        words.map(String::as_str).collect()
     }
 
     fn has_locked_rule(&self, id: &str) -> bool {

@@ -17,7 +17,7 @@ use super::suggest::unknown;
 use super::tables::TeamRule;
 
 /// The keys that say what a `[[rule]]` is about. It needs at least one.
-const SUBJECT_KEYS: &[&str] = &["command", "tool", "read", "write", "url"];
+const SUBJECT_KEYS: &[&str] = &["command", "tool", "read", "write", "url", "adds", "removes"];
 /// What is saved from a file with a fault, since a slip elsewhere must not lift its locked rules.
 const SALVAGED_KEYS: &[&str] = &["rule", "on_error"];
 
@@ -139,7 +139,7 @@ fn check_table(file: &PolicyFile, table: &DeTable, rule_ids: &[&str]) -> Result<
             .iter()
             .all(|key| rule.get_ref().get(key).is_none())
         {
-            let problem = "a [[rule]] needs one of `command`, `tool`, `read`, `write` and `url`";
+            let problem = "a [[rule]] needs one of `command`, `tool`, `read`, `write`, `url`, `adds` and `removes`";
             return Err(file.fault_at(rule.span().start, problem.into()));
         }
     }

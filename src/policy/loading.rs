@@ -86,6 +86,8 @@ fn anchor_paths(policy: &mut Policy, project: &Path) {
     for rule in &mut policy.team_rules.0 {
         rule.read.anchor(project);
         rule.write.anchor(project);
+        rule.except.anchor(project);
+        rule.unless_read.anchor(project);
     }
     for require in &mut policy.requires.0 {
         require.touch.anchor(project);

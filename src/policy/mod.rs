@@ -9,11 +9,14 @@
 mod arguments;
 mod command;
 mod error;
+mod example;
+mod exception;
 mod export;
 mod file;
 mod glob;
 mod keys;
 mod layers;
+mod line_pattern;
 mod list;
 mod loading;
 mod lowering;
@@ -30,9 +33,11 @@ mod values;
 
 pub use command::CommandPattern;
 pub use error::PolicyError;
+pub use example::Example;
 pub use export::{json_schema, to_json};
 pub use glob::{PathGlob, PathGlobs, Place};
 pub use keys::{GlobSetting, Policy};
+pub use line_pattern::LinePattern;
 pub use list::List;
 pub use loading::load;
 pub use lowering::lowerings;

@@ -12,12 +12,19 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::arguments::Schema;
 use super::command::CommandPattern;
-use super::glob::PathGlobs;
+use super::example::Example;
+use super::exception::Exceptions;
+use super::glob::{PathGlobs, Place};
+use super::line_pattern::LinePattern;
 use super::list::List;
 use super::names::{Names, UrlPattern};
 use super::values::{Level, positive, written_as_text};
+use crate::util::text;
 
-/// A rule of the team's own. It fires when any of command, tool, read, write and url matches.
+const SENTENCE_ENDS: &[char] = &['.', '!', '?', '。'];
+const MAX_OWNER_CHARS: usize = 60;
+
+/// A rule of the team's own. It fires when any of command, tool, read, write, url, adds and removes matches.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct TeamRule {
@@ -33,12 +40,27 @@ pub struct TeamRule {
     /// Files whose reading it covers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub read: PathGlobs,
-    /// Files whose writing, moving or deletion it covers.
+    /// Files whose writing, moving or deletion it covers. With adds or removes: where to look, by default the whole project.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub write: PathGlobs,
     /// Addresses that it covers: "example.com/admin".
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub url: List<UrlPattern>,
+    /// Regular expressions for lines that may not be added.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub adds: List<LinePattern>,
+    /// Regular expressions for lines that may not be removed from a file that stays.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub removes: List<LinePattern>,
+    /// Paths, commands, tools or addresses that it leaves alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub except: Exceptions,
+    /// Words or phrases that lift it when the user's latest prompt has one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unless_prompt: List<String>,
+    /// Files that lift it once the agent has read one of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unless_read: PathGlobs,
     /// What happens to a call that it covers.
     #[serde(default = "default_action")]
     pub action: Level,
@@ -51,12 +73,12 @@ pub struct TeamRule {
     pub next: Option<String>,
     /// Whom to ask about it.
     pub owner: Option<String>,
-    /// Commands, tool names, paths or URLs on which `toolrail test` expects it to fire.
+    /// Commands, tool names, paths, URLs or lines on which `toolrail test` expects it to fire.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub matches: List<String>,
+    pub matches: List<Example>,
     /// Those on which it must not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub passes: List<String>,
+    pub passes: List<Example>,
     /// True if the layer that defines it only observes, so that its lock is not yet in force.
     #[serde(skip)]
     pub(super) on_trial: bool,
@@ -70,6 +92,45 @@ impl TeamRule {
     pub fn is_binding(&self) -> bool {
         self.locked && !self.on_trial
     }
+
+    /// Its `why` as a sentence, and its owner.
+    pub fn reason(&self) -> Option<String> {
+        let owner = self.owner.as_ref();
+        let owner =
+            owner.map(|owner| format!("(Owner: {}.)", text::excerpt(owner, MAX_OWNER_CHARS)));
+        let parts: Vec<String> = as_sentence(self.why.as_deref())
+            .into_iter()
+            .chain(owner)
+            .collect();
+        (!parts.is_empty()).then(|| parts.join(" "))
+    }
+
+    /// Its `next` as a sentence.
+    pub fn advice(&self) -> Option<String> {
+        as_sentence(self.next.as_deref())
+    }
+
+    /// Whether it has `adds` or `removes`. Its `write` then only says where those apply.
+    pub fn is_about_content(&self) -> bool {
+        !self.adds.is_empty() || !self.removes.is_empty()
+    }
+
+    /// Whether it objects to any change at all to the file.
+    pub fn protects(&self, place: &Place) -> bool {
+        !self.is_about_content() && self.write.matches(place) && !self.except.has_path(place)
+    }
+}
+
+/// The team's text with a full stop if it lacks one, or `None` if it is missing or blank.
+fn as_sentence(text: Option<&str>) -> Option<String> {
+    let text = text?.trim();
+    if text.is_empty() {
+        return None;
+    }
+    if text.ends_with(SENTENCE_ENDS) {
+        return Some(text.to_owned());
+    }
+    Some(format!("{text}."))
 }
 
 fn default_action() -> Level {

@@ -25,6 +25,7 @@ mod missing_file;
 mod network_scope;
 mod outside_project;
 mod page_shell;
+mod placeholder;
 mod plan_mode;
 mod protected_branch;
 mod publish;
@@ -77,6 +78,7 @@ pub static ALL: &[&Rule] = &[
     &secret_file::RULE,
     &secret_write::RULE,
     &unknown_target::RULE,
+    &placeholder::RULE,
     &stale_edit::RULE,
     &unread_edit::RULE,
     &outside_project::RULE,

@@ -125,6 +125,10 @@ fn commands_give_the_text_that_they_show() {
         ("echo x | sudo tee -a a.txt", &["a.txt +5 x"]),
         ("{ echo x; ./rest; } > a.txt", &["a.txt +1 x"]),
         ("echo x > tmp && mv tmp b", &["b +1 x"]),
+        (
+            "cat > a.txt <<E\none\n$WHO\nthree\ntwo\nE",
+            &["a.txt -2 two", "a.txt +2 $WHO"],
+        ),
         ("echo x 2> b", &[]),
         ("./generate > a.txt", &[]),
         ("echo x | base64 > b", &[]),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::deadline::Deadline;
 use crate::changes::Store;
 use crate::cli::policy_notices;
-use crate::cli::setup::{Setup, variable};
+use crate::cli::setup::{self, Setup};
 use crate::engine::{Delivery, Engine, Judgement, Mode};
 use crate::hosts::Decoded;
 use crate::model::{EventKind, Verdict};
@@ -64,7 +64,7 @@ impl HookRun<'_> {
             mode: self.mode(&store),
             notices: Some(&|| policy_notices::for_session(self.setup, event)),
             delivery: (!self.dry_run).then_some(self.delivery),
-            skip: is_skip_set(),
+            skip: setup::is_skip_set(),
             began: self.began,
             on_refusal: Some(&fall_back_on),
             ..self.setup.engine(&policy, state.as_ref().ok(), now)
@@ -113,13 +113,6 @@ impl HookRun<'_> {
             opened => opened,
         }
     }
-}
-
-fn is_skip_set() -> bool {
-    matches!(
-        variable("TOOLRAIL_SKIP").as_deref(),
-        Some("1" | "true" | "yes")
-    )
 }
 
 /// Moves the state aside if the fault calls for that, and returns the warning that says so.

@@ -2,7 +2,7 @@
 
 use super::ran::Ran;
 use super::state::{Interpreter, SavedOutput};
-use crate::model::{Lines, View, WriteKind};
+use crate::model::{Lines, TextChange, View, WriteKind};
 use crate::shell::syntax::{Node, Redirect, RedirectKind, STDOUT, Statement};
 use crate::shell::value::{Stream, Value};
 
@@ -55,7 +55,8 @@ impl Interpreter<'_> {
             Sink::Network => self.deliver(&output, Some(View::Uploaded)),
             Sink::File => {
                 if !opening.is_empty() {
-                    self.note_text(opening, output.written(&self.write_kind(kind)));
+                    let text = text_written(statement, &output, &self.write_kind(kind));
+                    self.note_text(opening, text);
                 }
                 self.last_saved = Some(SavedOutput {
                     redirections,
@@ -105,6 +106,20 @@ impl Interpreter<'_> {
             WriteKind::Replace
         }
     }
+}
+
+/// A here-document is the whole of a file's new text even if the value of a variable in it is not known.
+fn text_written(statement: &Statement, output: &Stream, kind: &WriteKind) -> Vec<TextChange> {
+    let is_here_document = matches!(statement.node, Node::Simple { .. })
+        && statement
+            .redirects
+            .iter()
+            .any(|redirect| redirect.kind == RedirectKind::Text);
+    let takes_in_more = !output.content.is_empty() || output.text.contains("$(");
+    if is_here_document && !takes_in_more && !output.text.is_empty() {
+        return Stream::text(&output.text).written(kind);
+    }
+    output.written(kind)
 }
 
 /// Bash opens a connection for `/dev/tcp/host/port`.

@@ -163,6 +163,9 @@ impl Repository<'_> {
             command.env_remove(name);
         }
         command.envs(ENVIRONMENT.iter().copied());
+        if let Some(index) = &self.index_file {
+            command.env("GIT_INDEX_FILE", index);
+        }
         // If this `.git` is damaged, git must not go on to a repository further up.
         let dir = dunce::canonicalize(dir)?;
         if let Some(ceiling) = refs::work_tree(&dir).and_then(Path::parent) {

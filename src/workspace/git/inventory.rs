@@ -26,7 +26,7 @@ pub struct Blob {
 
 impl Blob {
     /// `None` where git prints zeros for "no such file", and for a submodule.
-    fn parse(mode: &[u8], id: &[u8]) -> Option<Blob> {
+    pub(super) fn parse(mode: &[u8], id: &[u8]) -> Option<Blob> {
         let mode = parse_mode(mode)?;
         if mode == 0 || mode == SUBMODULE_MODE {
             return None;
@@ -316,13 +316,13 @@ impl Repository<'_> {
         self.ask_with_input(args, &[]).is_ok()
     }
 
-    fn path_of(&self, name: &[u8]) -> PathBuf {
+    pub(super) fn path_of(&self, name: &[u8]) -> PathBuf {
         self.top.join(files::path_from_bytes(name))
     }
 }
 
 /// Splits a line at spaces into `N` fields. The last takes the rest, since a path may hold spaces.
-fn fields<const N: usize>(line: &[u8]) -> Option<[&[u8]; N]> {
+pub(super) fn fields<const N: usize>(line: &[u8]) -> Option<[&[u8]; N]> {
     let fields: Vec<&[u8]> = line.splitn(N, |&byte| byte == b' ').collect();
     fields.try_into().ok()
 }

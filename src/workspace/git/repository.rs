@@ -14,6 +14,8 @@ use crate::workspace::{files, refs};
 pub struct Repository<'w> {
     /// The top folder of the work tree.
     pub top: PathBuf,
+    /// The index to ask about in place of the usual one. Git gives its hooks one for `git commit -a`.
+    pub index_file: Option<PathBuf>,
     pub(super) workspace: &'w Workspace,
     pub(super) failed: Cell<bool>,
 }
@@ -34,6 +36,7 @@ impl<'w> Repository<'w> {
     pub fn new(top: PathBuf, workspace: &'w Workspace) -> Repository<'w> {
         Repository {
             top,
+            index_file: None,
             workspace,
             failed: Cell::new(false),
         }
