@@ -27,6 +27,22 @@ READ_ONLY_COMMANDS = [
     "cat src/app.py # {n}",
 ]
 SOURCE = "".join(f"line_{n} = {n}\n" for n in range(300))
+LONG_SOURCE = "".join(f"    value_{n} = compute(items[{n}], scale=2)\n" for n in range(2_000))
+CONTENT_PATTERNS = [
+    r"\bprint\(",
+    r"\bbreakpoint\(\)",
+    r"#\s*type:\s*ignore",
+    r"(?i)\b(todo|fixme)\b",
+    r"^\s*from \S+ import \*",
+    r"\s+$",
+    r"https?://localhost:\d+",
+    r"\bos\.(system|popen)\(",
+    r"except.*:\n\s*pass$",
+]
+CONTENT_POLICY = "[[rule]]\nid = 'licence'\nremoves = 'SPDX-License'\n" + "".join(
+    f"[[rule]]\nid = 'rule-{n}'\nwrite = 'src/**/*.py'\nadds = '{pattern}'\nwhy = 'We do not write this.'\n"
+    for n, pattern in enumerate(CONTENT_PATTERNS)
+)
 SESSION_START = {"hook_event_name": "SessionStart", "source": "resume"}
 
 Payload = Mapping[str, object]
@@ -101,8 +117,8 @@ class Project:
     def opaque_call(self, n: int) -> tuple[float, float]:
         return self.command(f"python -m pytest -k case{n} 2>&1 | tail -5", n, "passed\n")
 
-    def edit(self, n: int) -> tuple[float, float]:
-        file, old, new = self.root / "src/app.py", "line_299 =", f"line_299 = {n} +"
+    def edit(self, n: int, old: str = "line_299 =") -> tuple[float, float]:
+        file, new = self.root / "src/app.py", f"{old} {n} +"
         self.command(f"cat src/app.py # before edit {n}", n, file.read_text())
         change = {"file_path": str(file), "old_string": old, "new_string": new}
         payload = {"tool_name": "Edit", "tool_input": change, "tool_use_id": f"e{n}", "prompt_id": f"p{n // 100}"}
@@ -159,6 +175,23 @@ class Bench:
             times["pre, 50 globs and 10 rules"], times["post, 50 globs and 10 rules"] = strict.call(n)
             times["session"] = plain.hook("session", SESSION_START)
             times["stop"] = plain.hook("stop", {})
+            return times
+
+        self.compare(lap)
+
+    def content(self) -> None:
+        plain, strict = self.project(), self.project(CONTENT_POLICY)
+        for project in (plain, strict):
+            project.put("src/app.py", LONG_SOURCE)
+            project.commit()
+        print("  a file of 2,000 lines; the limit for an edit under ten rules is 4.5x")
+
+        def lap(n: int) -> dict[str, float]:
+            times = {"floor": plain.time([self.floor], bash("ls"))}
+            for name, project in (("no policy", plain), ("ten content rules", strict)):
+                old = f"value_{n % 1_000 + 500} ="
+                times[f"read-only command, pre, {name}"] = project.call(n)[0]
+                times[f"edit, pre, {name}"], times[f"edit, post, {name}"] = project.edit(n, old)
             return times
 
         self.compare(lap)
@@ -317,6 +350,7 @@ def main() -> None:
     parts = [
         "hooks",
         "turns",
+        "content",
         "linking",
         "tree",
         "checkpoint",

@@ -29,6 +29,7 @@ pub mod junk;
 pub mod leaks;
 pub mod loss;
 pub mod pages;
+pub mod pending_commit;
 pub mod placeholders;
 pub mod plans;
 pub mod policy_files;
@@ -42,6 +43,7 @@ pub mod stakes;
 pub mod team_content;
 pub mod team_rules;
 pub mod test_runs;
+pub mod unforeseen_lines;
 pub mod unnamed_access;
 pub mod whose_loss;
 

@@ -16,6 +16,7 @@ use super::{describe, output};
 use crate::engine::Judgement;
 use crate::hosts;
 use crate::model::{Decision, Effect, Event};
+use crate::policy;
 use crate::state::State;
 use crate::util::Time;
 use crate::workspace::Workspace;
@@ -38,22 +39,31 @@ pub struct Args {
     /// Apply them to all changes of tracked files that this revision lacks
     #[arg(long, group = "subject", value_name = "REV")]
     since: Option<String>,
+    /// Try this policy in place of the project's
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
+    let setup = Setup::here()?;
+    let policy = setup.with_sources(args.policy.clone(), None, policy::load);
     if args.staged {
-        return check_diff::run(&Range::Staged, args.json);
+        return check_diff::run(&setup.workspace, &policy?, &Range::Staged, args.json);
     }
     if let Some(revision) = &args.since {
-        return check_diff::run(&Range::Since(revision), args.json);
+        return check_diff::run(
+            &setup.workspace,
+            &policy?,
+            &Range::Since(revision),
+            args.json,
+        );
     }
-    let setup = Setup::here()?;
     let event = shell_event(&args.command.join(" "), std::env::current_dir()?)?;
     let judgement = setup
-        .engine(&setup.policy(), Some(&State::scratch()?), Time::now())
+        .engine(&policy, Some(&State::scratch()?), Time::now())
         .judge(&event);
     if args.json {
         print_json(&setup.workspace, &judgement)?;

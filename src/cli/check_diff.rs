@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::output;
-use super::setup::{self, Setup, variable};
+use super::setup::{self, variable};
 use crate::analysis::diffs::{self, FileDiff};
 use crate::analysis::team_content::{self, Breach, Side};
 use crate::analysis::{placeholders, policy_files};
@@ -49,10 +49,12 @@ struct Finding {
     message: String,
 }
 
-pub fn run(range: &Range, as_json: bool) -> Result<ExitCode> {
-    let setup = Setup::here()?;
-    let policy = setup.policy()?;
-    let workspace = &setup.workspace;
+pub fn run(
+    workspace: &Workspace,
+    policy: &Policy,
+    range: &Range,
+    as_json: bool,
+) -> Result<ExitCode> {
     let repository = workspace.repository(&workspace.project.root);
     let mut repository =
         repository.context("this is not a git repository, so there is no diff to check")?;
@@ -60,7 +62,7 @@ pub fn run(range: &Range, as_json: bool) -> Result<ExitCode> {
         repository.index_file = Some(repository.top.join(index));
     }
     let changes = Changes::in_range(&repository, range);
-    let report = changes.map(|changes| judge(&policy, workspace, &changes));
+    let report = changes.map(|changes| judge(policy, workspace, &changes));
     // An answer that git could not give must never pass for a clean diff.
     if let Some(problem) = workspace.finish_queries().first() {
         bail!("the diff was not checked: {problem}");

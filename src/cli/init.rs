@@ -3,6 +3,8 @@
 //! The policy is a ready-made preset, or is put together from what the project shows of itself: its
 //! default branch, and the package manager and test command in its [`Toolchain`]. A policy that
 //! exists is never replaced.
+//!
+//! With `--prompt` it prints instructions instead, by which the user's own agent drafts a policy.
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
@@ -26,6 +28,8 @@ version = 1
 # write = ["src/", "tests/"]  # write only here
 "#;
 
+const POLICY_SKILL: &str = include_str!("../../plugin/skills/policy/SKILL.md");
+
 /// These are protected whether or not one of them is the default branch.
 const USUAL_MAIN_BRANCHES: &[&str] = &["main", "master"];
 
@@ -33,7 +37,9 @@ const USUAL_MAIN_BRANCHES: &[&str] = &["main", "master"];
 const MAX_FILE_BYTES: u64 = 1024 * 1024;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  toolrail init\n  toolrail init --preset research")]
+#[command(
+    after_help = "Examples:\n  toolrail init\n  toolrail init --preset research\n  claude \"$(toolrail init --prompt)\""
+)]
 pub struct Args {
     /// Print the policy instead of writing it
     #[arg(long)]
@@ -41,6 +47,9 @@ pub struct Args {
     /// Start from a ready-made policy instead of from the project
     #[arg(long, value_name = "NAME")]
     preset: Option<Preset>,
+    /// Print instructions with which your agent turns AGENTS.md into a policy
+    #[arg(long, conflicts_with = "preset")]
+    prompt: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -50,6 +59,12 @@ enum Preset {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
+    if args.prompt {
+        // The skill's front matter ends where its first heading begins.
+        let start = POLICY_SKILL.find("# ").unwrap_or_default();
+        output::line(POLICY_SKILL[start..].trim_end())?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let workspace = Setup::here()?.workspace;
     let policy = match args.preset {
         Some(Preset::Research) => include_str!("../policy/presets/research.toml").to_owned(),

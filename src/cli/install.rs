@@ -15,7 +15,7 @@ use super::lasting::Program;
 use super::personal_files::{self, WriteMode};
 use super::place::{HostArgs, Place};
 use super::setup::Setup;
-use super::{output, policy_notices};
+use super::{git_hook, output, policy_notices};
 use crate::hosts::settings::{self, Executable, HookOptions, PlannedEdit};
 use crate::hosts::wiring::{Format, Wiring};
 use crate::hosts::{self, Host, Site};
@@ -24,7 +24,7 @@ use crate::workspace::trust;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  toolrail install\n  toolrail install --user\n  toolrail install --host codex --shared --dry-run"
+    after_help = "Examples:\n  toolrail install\n  toolrail install --user\n  toolrail install --git-hook\n  toolrail install --host codex --shared --dry-run"
 )]
 pub struct Args {
     #[command(flatten)]
@@ -35,6 +35,9 @@ pub struct Args {
     /// Write files to commit: they find toolrail on PATH, and do nothing for teammates without it
     #[arg(long)]
     shared: bool,
+    /// Instead of a host's hooks, add git's pre-commit hook, which runs `toolrail check --staged`
+    #[arg(long, conflicts_with_all = ["user", "names"])]
+    git_hook: bool,
     /// Print the files as they would be, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -51,6 +54,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let setup = Setup::here()?;
     let place = Place::of(&setup);
     let mode = WriteMode::from_dry_run_flag(args.dry_run);
+    if args.git_hook {
+        return install_git_hook(&setup, &place, args.shared, mode);
+    }
     let hosts = if args.hosts.are_named() {
         args.hosts.chosen()
     } else {
@@ -99,6 +105,21 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         };
         doctor::prove(&installed, &setup, scope)?;
     }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn install_git_hook(
+    setup: &Setup,
+    place: &Place,
+    shared: bool,
+    mode: WriteMode,
+) -> Result<ExitCode> {
+    let program = Program::find()?;
+    if !shared || program.command_folder().is_some() {
+        put_in_place(&program, place, mode)?;
+    }
+    let path = (!shared).then_some(program.path.as_path());
+    git_hook::install(&setup.workspace, place, path, mode)?;
     Ok(ExitCode::SUCCESS)
 }
 

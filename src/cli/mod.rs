@@ -12,6 +12,7 @@ mod config;
 mod describe;
 mod doctor;
 mod explain;
+mod git_hook;
 mod hook;
 mod init;
 mod install;
@@ -33,6 +34,8 @@ mod resume;
 mod setup;
 mod stats;
 mod test;
+#[cfg(test)]
+mod tests;
 mod undo;
 mod uninstall;
 mod usage;

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::iter;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -16,7 +17,7 @@ use crate::analysis::asked::{self, Prompt, Resolver};
 use crate::analysis::diffs::{self, FileDiff};
 use crate::analysis::{team_content, team_rules};
 use crate::model::{Action, Call, EditKind, FileEdit, Input, Lines, Shell};
-use crate::policy::{self, Example, GlobSetting, Policy, TeamRule};
+use crate::policy::{self, Example, GlobSetting, Policy, Sources, TeamRule};
 use crate::util::{Time, paths, text};
 use crate::workspace::Workspace;
 use crate::{rules, shell};
@@ -33,6 +34,9 @@ pub struct Args {
     /// Test the policy under this profile [default: $TOOLRAIL_PROFILE]
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
+    /// Try this policy in place of the project's
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -49,7 +53,12 @@ struct Report {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let setup = Setup::here()?;
-    let policy = setup.with_profile(args.profile.as_ref(), policy::load)?;
+    let policy = setup.with_profile(args.profile.as_ref(), |sources| {
+        policy::load(&Sources {
+            instead: args.policy.clone(),
+            ..sources.clone()
+        })
+    })?;
     let report = test_policy(&policy, &setup)?;
     if args.json {
         output::json(&report)?;

@@ -8,10 +8,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::output;
 use super::personal_files::{self, WriteMode};
 use super::place::{HostArgs, Place};
 use super::setup::Setup;
+use super::{git_hook, output};
 use crate::hosts::plugin::Plugin;
 use crate::hosts::settings::{self, PlannedEdit};
 use crate::hosts::{Host, wiring};
@@ -27,6 +27,9 @@ pub struct Args {
     /// Remove the hooks that guard every project of yours, and leave those of projects
     #[arg(long)]
     user: bool,
+    /// Remove only git's pre-commit hook
+    #[arg(long, conflicts_with_all = ["user", "names"])]
+    git_hook: bool,
     /// Say which files would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -42,15 +45,24 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let setup = Setup::here()?;
     let place = Place::of(&setup);
     let mode = WriteMode::from_dry_run_flag(args.dry_run);
+    if args.git_hook {
+        if !git_hook::uninstall(&setup.workspace, &place, true, mode)? {
+            output::line("Git's pre-commit hook does not run toolrail.")?;
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
     let hosts = args.hosts.chosen();
 
     let mut removals = Vec::new();
     for &host in &hosts {
         removals.extend(plan(host, &place, args)?);
     }
+    let is_whole_project = !args.user && !args.hosts.are_named();
+    let had_git_hook =
+        is_whole_project && git_hook::uninstall(&setup.workspace, &place, false, mode)?;
     if removals.is_empty() && args.user {
         output::line("No toolrail hooks to remove in your home directory.")?;
-    } else if removals.is_empty() {
+    } else if removals.is_empty() && !had_git_hook {
         let project = place.project.display();
         output::line(format_args!("No toolrail hooks to remove in {project}."))?;
     }

@@ -4,21 +4,23 @@
 //! against it, so a call that writes nothing does not pay for that.
 
 use std::fmt;
-use std::str::FromStr;
 use std::sync::OnceLock;
 
 use memchr::memmem::Finder;
 use regex_lite::{Regex, RegexBuilder};
 use regex_syntax::ast::{self, Ast, ClassSetBinaryOp, ClassSetItem};
 use regex_syntax::hir::literal::Extractor;
-
-use super::values::written_as_text;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 /// Searching for more literal texts than this would cost as much as it saves.
 const MAX_LITERALS: usize = 32;
 
 /// A regular expression, which is matched in time linear in the text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+// Unlike other text in a policy it is not trimmed, since a blank at its end is part of it.
+#[serde(try_from = "String", into = "String")]
+#[schemars(inline)]
 pub struct LinePattern {
     written: String,
     compiled: OnceLock<Result<Regex, regex_lite::Error>>,
@@ -58,10 +60,10 @@ impl LinePattern {
     }
 }
 
-impl FromStr for LinePattern {
-    type Err = String;
+impl TryFrom<String> for LinePattern {
+    type Error = String;
 
-    fn from_str(text: &str) -> Result<LinePattern, String> {
+    fn try_from(text: String) -> Result<LinePattern, String> {
         if text.is_empty() {
             return Err("an empty pattern would match every line".into());
         }
@@ -72,11 +74,11 @@ impl FromStr for LinePattern {
             format!("not a regular expression that toolrail takes: {problem}")
         };
         let syntax = ast::parse::Parser::new()
-            .parse(text)
+            .parse(&text)
             .map_err(|error| invalid(error.kind()))?;
         ast::visit(&syntax, Unsupported).map_err(|problem| invalid(&problem))?;
         Ok(LinePattern {
-            written: text.to_owned(),
+            written: text,
             compiled: OnceLock::new(),
         })
     }
@@ -124,4 +126,8 @@ impl fmt::Display for LinePattern {
     }
 }
 
-written_as_text!(LinePattern, "a regular expression");
+impl From<LinePattern> for String {
+    fn from(pattern: LinePattern) -> String {
+        pattern.written
+    }
+}

@@ -32,17 +32,32 @@ pub fn has_option(run: &Run, option: &str) -> bool {
 
 /// Whether `run` gives `option` a value that matches the pattern `value`.
 pub fn has_option_value(run: &Run, option: &str, value: &str) -> bool {
+    let word = |index: usize| run.args.get(index).map(|word| word.text.as_str());
     for spelling in spellings(run, option) {
-        let mut words = searched_words(run).peekable();
-        while let Some(word) = words.next() {
-            if let Some(given) = value_of(spelling, word, words.peek().copied())
-                && word_matches(value, given)
+        for index in (0..run.args.len()).filter(|&index| !is_message(run, index)) {
+            let written = run.args[index].text.as_str();
+            let option = if ends_cluster(run, written, spelling) {
+                spelling
+            } else {
+                written
+            };
+            if value_of(spelling, option, word(index + 1))
+                .is_some_and(|given| word_matches(value, given))
             {
                 return true;
             }
         }
     }
     false
+}
+
+/// Whether `word` is a cluster whose last letter is `option`, which then takes the next word: `-am fix`.
+fn ends_cluster(run: &Run, word: &str, option: &str) -> bool {
+    let (Some(letters), Some(letter)) = (cluster_letters(run, word), cluster_letters(run, option))
+    else {
+        return false;
+    };
+    letter.len() == 1 && letters.ends_with(letter) && !letters.starts_with(letter)
 }
 
 /// The value, if `word` is `option` in the form `--option value`, `--option=value` or `-ovalue`.

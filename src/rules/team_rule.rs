@@ -8,13 +8,14 @@ use std::path::Path;
 
 use super::finding::Finding;
 use super::rule::Rule;
-use crate::analysis::diffs::{self, FileDiff};
+use crate::analysis::diffs::FileDiff;
 use crate::analysis::team_content::{self, Breach, Side};
 use crate::analysis::team_rules::{self, Match};
-use crate::analysis::{Context, aftermath, unnamed_access};
+use crate::analysis::{Context, aftermath, pending_commit, unforeseen_lines, unnamed_access};
 use crate::model::Message;
 use crate::policy::{Level, TeamRule};
 use crate::state::Seen;
+use crate::util::hash;
 
 pub static RULE: Rule = Rule {
     id: TeamRule::FAMILY,
@@ -156,7 +157,7 @@ fn against_commit<'a>(cx: &Context<'a>) -> Vec<Objection<'a>> {
     if rules.is_empty() {
         return Vec::new();
     }
-    let diffs = diffs::to_be_committed(cx, |path| any_looks_at(cx, &rules, path));
+    let diffs = pending_commit::diffs(cx, |path| any_looks_at(cx, &rules, path));
     rules
         .iter()
         .filter_map(|rule| against_lines(cx, rule, &diffs, Moment::BeforeCommit))
@@ -207,7 +208,7 @@ fn after_changing_files(cx: &Context) -> Option<Message> {
 
 fn after_changing_lines(cx: &Context) -> Option<Message> {
     let rules = content_rules_from(cx, Level::Note);
-    let diffs = diffs::unforeseen(cx, |path| any_looks_at(cx, &rules, path));
+    let diffs = unforeseen_lines::diffs(cx, |path| any_looks_at(cx, &rules, path));
     let objections: Vec<Objection> = rules
         .iter()
         .filter_map(|rule| against_lines(cx, rule, &diffs, Moment::AfterCommand))
@@ -256,7 +257,8 @@ fn against_lines<'r>(
     Some(Objection {
         rule,
         message: Message::new(&rule.id, what, next.trim_end()),
-        subject: cx.show(path),
+        // Three different lines in one file are no rewording of one attempt.
+        subject: format!("{} {}", cx.show(path), hash::stable(line.text.trim())),
     })
 }
 

@@ -36,8 +36,8 @@ mod walks;
 pub use content::Content;
 pub use disposable::{is_cache, is_generated};
 pub use git::{
-    Blob, ChangedFile, Commits, CommittedChange, ExcludeFile, Newer, RecentCommit, Repository,
-    RewoundChange, Source, StatusEntry, TrackedFile, covers,
+    Blob, ChangedFile, Commits, CommittedChange, ExcludeFile, HooksFolder, HooksReach, Newer,
+    RecentCommit, Repository, RewoundChange, Source, StatusEntry, TrackedFile, covers,
 };
 pub use keep::Keep;
 pub use machine::{Workspace, Zone};

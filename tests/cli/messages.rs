@@ -140,7 +140,7 @@ macro_rules! pin_rules {
 pin_rules! {
     background, broken_policy, budget, catastrophe, command_scope, concurrency, delegation,
     document, env_scope, file_scope, irreversible, large_output, line_endings, lost_work,
-    missing_file, network_scope, outside_project, page_shell, plan_mode, protected_branch, publish,
+    missing_file, network_scope, outside_project, page_shell, placeholder, plan_mode, protected_branch, publish,
     read_only_sql, remote_script, repeat, require, retry, route, secret_file, secret_output,
     secret_write, self_protection, shared_checkout, skipped_check, stale_edit, stray_commit,
     team_rule, timeout, too_large, tool_arguments, tool_scope,

@@ -69,6 +69,43 @@ fn six_wishes() {
 }
 
 #[test]
+fn ten_rules_from_agents_md() {
+    let lab = recipe("Ten rules from AGENTS.md");
+    lab.write("src/new.ts", "").run().denies("read-the-guide");
+    lab.read("docs/guide.md").run();
+    lab.write("src/new.ts", "").run().silent();
+    let commit =
+        "git add src/new.ts && git commit -m \"$(cat <<'E'\nfeat: add a page\n\nWhy.\nE\n)\"";
+    lab.bash(commit)
+        .pre()
+        .denies("require")
+        .says("CHANGELOG.md");
+    lab.write("CHANGELOG.md", "A new page.\n").run().silent();
+    lab.bash(commit).pre().passes();
+    lab.stop("Done.").denies("require").says("pnpm test");
+}
+
+#[test]
+fn the_surveyed_rules_and_those_in_the_agents_instructions_pass_their_examples() {
+    let lab = Lab::new();
+    let instructions = lab.cli(&["init", "--prompt"]).exits(0).stdout;
+    assert!(instructions.starts_with("# ") && !lab.path(".toolrail.toml").exists());
+    let surveyed = include_str!("../fixtures/surveyed-rules.toml");
+    for (policy, totals) in [
+        (surveyed, "18 rules"),
+        (policies(&instructions).next().unwrap(), "3 rules"),
+    ] {
+        lab.put("toolrail.draft.toml", policy);
+        let draft = ["--policy", "toolrail.draft.toml"];
+        lab.cli(&[&["test"], &draft[..]].concat())
+            .exits(0)
+            .says(totals);
+        lab.cli(&[&["check", "npm ci"], &draft[..]].concat())
+            .exits(2);
+    }
+}
+
+#[test]
 fn a_read_only_reviewer() {
     let lab = recipe("A read-only reviewer");
     let review = |command| {

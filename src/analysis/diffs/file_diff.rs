@@ -40,7 +40,7 @@ impl FileDiff {
 /// Takes the lines of deleted files out of those that new files add, since they have only moved.
 ///
 /// `deleted` is called only if there is a new file.
-pub(super) fn discount_moved(diffs: &mut [FileDiff], deleted: impl FnOnce() -> Vec<Vec<u8>>) {
+pub fn discount_moved(diffs: &mut [FileDiff], deleted: impl FnOnce() -> Vec<Vec<u8>>) {
     if diffs.iter().all(|diff| !diff.before.is_empty()) {
         return;
     }

@@ -3,20 +3,13 @@
 //! Rules about content ask `cx.diffs()` about the call that is about to run. Each [`FileDiff`] holds a
 //! file's text before and after, and the lines that differ. `prediction.rs` follows the call's writes,
 //! and `draft.rs` applies each to the file's text in memory. What a call does not show is learnt
-//! afterwards from the journal (`recorded.rs`), and at the latest when it is committed (`taken.rs`,
-//! `committed.rs`).
+//! afterwards from the journal (`../unforeseen_lines.rs`), and at the latest from git (`committed.rs`).
 
 mod committed;
 mod draft;
 mod file_diff;
 mod prediction;
-mod recorded;
-mod taken;
-#[cfg(test)]
-mod tests;
 
 pub use committed::{changed_since_merged_branch, in_commit, in_git};
-pub use file_diff::FileDiff;
+pub use file_diff::{FileDiff, discount_moved};
 pub use prediction::predict;
-pub use recorded::unforeseen;
-pub use taken::to_be_committed;

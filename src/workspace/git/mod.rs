@@ -2,7 +2,7 @@
 //!
 //! A [`Repository`] is the handle on which they are asked. Its questions are grouped by subject:
 //! `status` (the work tree and the index), `history` (branches and commits), `stash`, `submodules`,
-//! `conflicts`, `hidden` (changes that the status does not show), `sparse`, `diff` (the versions of changed files),
+//! `conflicts`, `hooks`, `hidden` (changes that the status does not show), `sparse`, `diff` (the versions of changed files),
 //! `affected` (the files that a git command would change), and `inventory` (for the change journal).
 //! All of them go through `command`, which starts git so that it runs nothing on the repository's
 //! behalf; `config` finds what must be switched off for that.
@@ -18,6 +18,7 @@ mod exclude;
 mod folders;
 mod hidden;
 mod history;
+mod hooks;
 mod inventory;
 mod pathspec;
 mod repository;
@@ -30,6 +31,7 @@ mod versions;
 pub use diff::{ChangedFile, Newer, Source};
 pub use exclude::ExcludeFile;
 pub use history::{Commits, RewoundChange};
+pub use hooks::{HooksFolder, HooksReach};
 pub use inventory::{Blob, CommittedChange, RecentCommit, TrackedFile};
 pub use pathspec::covers;
 pub use repository::Repository;

@@ -1,13 +1,15 @@
-//! From a host's payload to the lines that differ.
+//! From a host's payload to the lines that differ, through layers that only `cli` may use together.
 
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::predict;
+use crate::analysis::diffs::predict;
+use crate::hosts;
+use crate::model;
+use crate::shell;
 use crate::util::line_diff::Line;
 use crate::workspace::Workspace;
-use crate::{hosts, model, shell};
 
 const FILE: &str = "one\ntwo\nthree\ntwo\n";
 const NOTEBOOK: &str = r#"{"cells": [{"id": "c1", "source": ["a\n", "b"]}]}"#;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::file_diff::{FileDiff, discount_moved};
-use crate::analysis::context::Context;
+use super::context::Context;
+use super::diffs::{FileDiff, discount_moved};
 use crate::changes::{Change, Phase, Report, Store, Version};
 use crate::model::{EffectKind, Nature, TextChange, Write};
 use crate::workspace::Blob;
@@ -14,7 +14,7 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 
 /// What the calls that have just ended did to the files for which `is_wanted` holds, apart from the
 /// text that could be judged before they ran.
-pub fn unforeseen(cx: &Context, is_wanted: impl Fn(&Path) -> bool) -> Vec<FileDiff> {
+pub fn diffs(cx: &Context, is_wanted: impl Fn(&Path) -> bool) -> Vec<FileDiff> {
     let mut diffs = Vec::new();
     for report in cx.reports() {
         if matches!(report.phase, Phase::Running | Phase::Unscanned) && !only_restores(cx) {

@@ -3,23 +3,23 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::committed;
-use super::file_diff::FileDiff;
-use crate::analysis::context::Context;
-use crate::analysis::staging::TakenFile;
+use super::context::Context;
+use super::diffs::{self, FileDiff};
+use super::staging::TakenFile;
 use crate::model::{EffectKind, GitAction};
 use crate::workspace::{ChangedFile, Newer, Repository, Source};
 
 /// What the call would commit of the files for which `is_wanted` holds.
-pub fn to_be_committed(cx: &Context, is_wanted: impl Fn(&Path) -> bool) -> Vec<FileDiff> {
+pub fn diffs(cx: &Context, is_wanted: impl Fn(&Path) -> bool) -> Vec<FileDiff> {
     let mut steps = cx.effects().git_steps();
     let Some(commit) = steps.find(|git| matches!(git.action, GitAction::Commit { .. })) else {
         return Vec::new();
     };
+    let restages = restages(cx);
     let taken: Vec<&TakenFile> = cx
         .taken_files()
         .iter()
-        .filter(|file| file.is_committed && !is_changed_unseen_first(cx, file))
+        .filter(|file| file.is_committed && !(restages && is_changed_unseen(cx, file.path())))
         .collect();
     if !taken.iter().any(|file| is_wanted(file.path())) {
         return Vec::new();
@@ -30,9 +30,9 @@ pub fn to_be_committed(cx: &Context, is_wanted: impl Fn(&Path) -> bool) -> Vec<F
     let mut changed = versions_of(&repository, &taken);
     // A file that is deleted tells which lines of a new one have only moved.
     changed.retain(|file| is_wanted(&file.path) || file.after == Source::Absent);
-    let mut diffs = committed::in_commit(&repository, changed);
-    for diff in &mut diffs {
-        if let Some(written) = cx.diffs().iter().find(|written| written.path == diff.path) {
+    let mut diffs = diffs::in_commit(&repository, changed);
+    for written in cx.diffs().iter().filter(|_| restages) {
+        if let Some(diff) = diffs.iter_mut().find(|diff| diff.path == written.path) {
             *diff = FileDiff::between(
                 diff.path.clone(),
                 diff.before.clone(),
@@ -43,19 +43,26 @@ pub fn to_be_committed(cx: &Context, is_wanted: impl Fn(&Path) -> bool) -> Vec<F
     diffs
 }
 
-/// In `sed -i /print/d a.py && git commit -a`, the file on the disk is not the one that is committed.
-fn is_changed_unseen_first(cx: &Context, file: &TakenFile) -> bool {
-    file.is_from_disk
-        && cx.effects().kinds().any(|kind| match kind {
-            EffectKind::Write(write) => {
-                write.text.is_empty() && write.target.paths().iter().any(|path| path == file.path())
-            }
-            EffectKind::Delete { target, .. } => target
-                .paths()
-                .iter()
-                .any(|path| file.path().starts_with(path)),
-            _ => false,
-        })
+/// Whether the call stages anything, so that what it writes first may be what it commits.
+fn restages(cx: &Context) -> bool {
+    cx.effects().git_steps().any(|git| match &git.action {
+        GitAction::Add { .. } => true,
+        GitAction::Commit { all, pathspecs, .. } => *all || !pathspecs.is_empty(),
+        _ => false,
+    })
+}
+
+/// In `sed -i /print/d a.py && git commit -a`, the file as it is now is not the one that is committed.
+fn is_changed_unseen(cx: &Context, file: &Path) -> bool {
+    cx.effects().kinds().any(|kind| match kind {
+        EffectKind::Write(write) => {
+            write.text.is_empty() && write.target.paths().iter().any(|path| path == file)
+        }
+        EffectKind::Delete { target, .. } => {
+            target.paths().iter().any(|path| file.starts_with(path))
+        }
+        _ => false,
+    })
 }
 
 fn versions_of(repository: &Repository, taken: &[&TakenFile]) -> Vec<ChangedFile> {
