@@ -57,7 +57,9 @@ fn viewing_command(cx: &Context, path: &Path) -> String {
     let file = cx.word(path);
     let max_bytes = cx.policy().output.max_bytes;
     let Some(content) = cx.content(path).filter(|content| content.size > max_bytes) else {
-        return format!("cat {file}");
+        return cx
+            .dialect()
+            .choose(format!("cat {file}"), format!("Get-Content {file}"));
     };
     let page_bytes = max_bytes.min(PAGE_BYTES);
     let whole_lines = content
@@ -68,7 +70,13 @@ fn viewing_command(cx: &Context, path: &Path) -> String {
         .take(PAGE_LINES)
         .count();
     if whole_lines == 0 {
-        return format!("head -c {page_bytes} {file}");
+        return cx.dialect().choose(
+            format!("head -c {page_bytes} {file}"),
+            format!("(Get-Content -Raw {file}).Substring(0, {page_bytes})"),
+        );
     }
-    format!("sed -n 1,{whole_lines}p {file}")
+    cx.dialect().choose(
+        format!("sed -n 1,{whole_lines}p {file}"),
+        format!("Get-Content {file} -TotalCount {whole_lines}"),
+    )
 }

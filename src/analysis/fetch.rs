@@ -159,7 +159,7 @@ impl<'a> Fetch<'a> {
     /// Advice on how to get the target with a tool or a program, unless the policy would refuse it.
     pub fn how_to_get_with(&self, cx: &Context, tool: &str) -> Option<String> {
         let address = self.plain_address();
-        let Some(command) = transfers::fetch_command(tool, &address) else {
+        let Some(command) = transfers::fetch_command(tool, &address, cx.dialect()) else {
             if cx.policy().tools.deny.matches(tool) {
                 return None;
             }

@@ -138,5 +138,10 @@ pub fn how_to_change(cx: &Context, path: &Path) -> String {
         return "ask the user to make the change.".into();
     }
     let file = cx.word(path);
-    format!("append a line with `echo 'NAME=value' >> {file}`, or ask the user to make the change.")
+    // In Windows PowerShell, `>>` would append UTF-16.
+    let append = cx.dialect().choose(
+        format!("echo 'NAME=value' >> {file}"),
+        format!("Add-Content {file} 'NAME=value'"),
+    );
+    format!("append a line with `{append}`, or ask the user to make the change.")
 }

@@ -44,6 +44,7 @@ static CAPABILITIES: Capabilities = Capabilities {
         &["CLAUDE.local.md"],
         &["~/.claude/CLAUDE.md"],
     ],
+    powershell_on_windows: false,
     hidden_cd: false,
     hides_subagent_calls: false,
     cd_moves_file_tools: false,

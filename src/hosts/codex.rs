@@ -35,6 +35,7 @@ static CAPABILITIES: Capabilities = Capabilities {
         &["AGENTS.override.md", "AGENTS.md"],
         &["~/.codex/AGENTS.md"],
     ],
+    powershell_on_windows: true,
     ..Capabilities::none("codex")
 };
 

@@ -39,6 +39,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     shows_mentions: true,
     instruction_files: &[&["AGENTS.md"], &[".github/copilot-instructions.md"]],
     folders,
+    powershell_on_windows: true,
     ..Capabilities::none("copilot")
 };
 
@@ -186,6 +187,7 @@ fn action(tool: &str, arguments: Arguments) -> Option<Action> {
     match tool {
         "bash" | "Bash" if is_in_background(arguments) => arguments.background_shell(),
         "bash" | "Bash" => arguments.shell(None),
+        "powershell" => arguments.powershell(None),
         "view" | "Read" => arguments.view(),
         "create" | "Write" => arguments.write(),
         "edit" | "Edit" | "apply_patch" => arguments.edit().or_else(|| arguments.patch()),
@@ -195,7 +197,8 @@ fn action(tool: &str, arguments: Arguments) -> Option<Action> {
         "glob" | "Glob" => search(arguments, false),
         "web_fetch" => arguments.fetch(),
         "task" => Some(Action::Delegate),
-        "read_bash" | "list_bash" | "read_agent" | "list_agents" => Some(Action::Wait),
+        "read_bash" | "list_bash" | "read_powershell" | "list_powershell" | "read_agent"
+        | "list_agents" => Some(Action::Wait),
         "report_intent" | "update_todo" | "fetch_copilot_cli_documentation" | "skill" => {
             Some(Action::Inert)
         }

@@ -24,6 +24,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     pages_reads: true,
     shows_mentions: true,
     instruction_files: &[&["AGENTS.md"]],
+    powershell_on_windows: true,
     ..Capabilities::none("cursor")
 };
 

@@ -38,7 +38,7 @@ pub fn decode<'a>(
         tools: tools_of(host),
         json,
     };
-    let event = host.decode(&payload, env);
+    let event = host.decode(&payload, env).with_system_shell();
     if event.call().is_some_and(|call| call.tool.is_empty()) {
         bail!("the payload has no tool_name");
     }

@@ -35,6 +35,7 @@ static CAPABILITIES: Capabilities = Capabilities {
     folders,
     shows_mentions: true,
     instruction_files: &[&["GEMINI.md"], &["~/.gemini/GEMINI.md"]],
+    powershell_on_windows: true,
     ..Capabilities::none("gemini")
 };
 

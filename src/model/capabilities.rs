@@ -46,6 +46,8 @@ pub struct Capabilities {
     pub cd_moves_file_tools: bool,
     /// It runs hooks in the directory where it started, whatever the payload's `cwd` says.
     pub runs_hooks_at_start: bool,
+    /// On Windows its shell tool runs PowerShell, although it has the same name as elsewhere.
+    pub powershell_on_windows: bool,
     /// Finds its own folders, given the project and the home directory. This may read its settings.
     pub folders: fn(&Path, Option<&Path>) -> HostFolders,
 }
@@ -87,6 +89,7 @@ impl Capabilities {
             shows_mentions: false,
             instruction_files: &[],
             hidden_cd: false,
+            powershell_on_windows: false,
             hides_subagent_calls: false,
             cd_moves_file_tools: false,
             runs_hooks_at_start: false,

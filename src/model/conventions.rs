@@ -14,6 +14,8 @@ pub struct Conventions {
     pub message_options: &'static [&'static str],
     /// Whether the program is also installed with a version in its name, as `python3.12` is.
     pub has_versioned_names: bool,
+    /// Whether its name and its options may be written in any case, as a cmdlet's may.
+    pub ignores_case: bool,
 }
 
 impl Conventions {
@@ -23,6 +25,7 @@ impl Conventions {
         has_clusters: true,
         message_options: &[],
         has_versioned_names: false,
+        ignores_case: false,
     };
 }
 

@@ -17,6 +17,14 @@ pub enum Dialect {
 }
 
 impl Dialect {
+    /// Of two ways to write something, the one for this shell.
+    pub fn choose<T>(self, posix: T, powershell: T) -> T {
+        match self {
+            Dialect::Posix => posix,
+            Dialect::PowerShell => powershell,
+        }
+    }
+
     /// `word` as one argument of a command, in quotes if it needs them.
     pub fn quote(self, word: &str) -> Cow<'_, str> {
         match self {

@@ -7,9 +7,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::call::Call;
+use super::call::{Action, Call};
 use super::capabilities::Capabilities;
+use super::dialect::Dialect;
 use super::outcome::Outcome;
+use crate::util::Platform;
 
 /// The subcommand through which a payload arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +96,21 @@ impl Event {
             plan_mode: false,
             kind,
         }
+    }
+
+    /// Takes the command for PowerShell if that is what the host runs on Windows, and it is on Windows.
+    pub fn with_system_shell(mut self) -> Event {
+        let platform = self.cwd.as_deref().map(Platform::of_working_dir);
+        if self.host.powershell_on_windows
+            && platform == Some(Platform::Windows)
+            && let EventKind::Before(call) | EventKind::After(call, _) = &mut self.kind
+            && let Action::Shell(shell) = &mut call.action
+            // A list of words goes through no shell, and we have joined it as for bash.
+            && !call.input.get("command").is_some_and(|command| command.is_array())
+        {
+            shell.dialect = Dialect::PowerShell;
+        }
+        self
     }
 
     /// The call that is about to run or has just ended, if the event is about one.

@@ -115,7 +115,13 @@ impl FindTest {
     }
 
     fn names_hidden_files(&self) -> bool {
-        matches!(self, FindTest::Name { pattern, .. } if pattern.starts_with('.'))
+        match self {
+            FindTest::Name { pattern, .. } => pattern.starts_with('.'),
+            FindTest::All(tests) => {
+                matches!(&tests[..], [name, FindTest::Prune] if name.names_hidden_files())
+            }
+            _ => false,
+        }
     }
 }
 

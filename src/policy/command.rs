@@ -9,7 +9,7 @@ use std::mem;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::options::{has_option, has_option_value, is_option, word_matches};
+use super::options::{has_option, has_option_value, is_option, name_matches, word_matches};
 use super::values::written_as_text;
 use crate::model::Run;
 use crate::util::paths::{name, normalize};
@@ -55,7 +55,7 @@ impl CommandPattern {
         if self.program.contains('/') {
             return path_matches(Path::new(&self.program), run);
         }
-        is_version_of(&self.program, run) || word_matches(&self.program, &run.program)
+        is_version_of(&self.program, run) || name_matches(run, &self.program, &run.program)
     }
 
     /// The words after the program.

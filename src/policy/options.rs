@@ -17,6 +17,14 @@ pub fn word_matches(pattern: &str, word: &str) -> bool {
     pattern == word || wildcard(pattern, word)
 }
 
+/// The same for the name of the program that `run` starts, or of one of its options.
+pub fn name_matches(run: &Run, pattern: &str, name: &str) -> bool {
+    if run.conventions.ignores_case {
+        return word_matches(&pattern.to_lowercase(), &name.to_lowercase());
+    }
+    word_matches(pattern, name)
+}
+
 /// Whether `run` has `option`. For a cluster such as `-rf` it must have each of the letters.
 pub fn has_option(run: &Run, option: &str) -> bool {
     if has_any_spelling(run, option) {
@@ -81,7 +89,7 @@ fn has_any_spelling(run: &Run, option: &str) -> bool {
 /// Whether `word` is `option`, with or without `=value`, or is a cluster with its letter.
 fn gives_option(run: &Run, word: &str, option: &str) -> bool {
     let name = word.split('=').next().unwrap_or(word);
-    if word_matches(option, name) {
+    if name_matches(run, option, name) {
         return true;
     }
     let Some(letter) = cluster_letters(run, option) else {

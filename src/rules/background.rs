@@ -56,10 +56,10 @@ fn check(cx: &Context) -> Option<Finding> {
     }
     let background_mode = cx.host().background?;
     if let Some(run) = endless::hanging_run(cx) {
-        return Some(would_hang(&quoted(run), background_mode));
+        return Some(would_hang(cx, &quoted(run), background_mode));
     }
     if cx.effects().kinds().any(is_endless_loop) {
-        return Some(would_hang("This loop", background_mode));
+        return Some(would_hang(cx, "This loop", background_mode));
     }
     let run = left_running_run(cx)?;
     // The advice is the same every time, and an agent that has had it may have its reasons.
@@ -67,7 +67,7 @@ fn check(cx: &Context) -> Option<Finding> {
         return None;
     }
     let advised = Act::RememberIfItRuns(Entry::put("", &Advised {}));
-    Some(left_running(run, background_mode).with(advised))
+    Some(left_running(cx, run, background_mode).with(advised))
 }
 
 /// The run that will outlast the call. In `(cd app && npm ci && npm start) | tee log &` all four are
@@ -92,18 +92,22 @@ fn is_left_running(run: &Run) -> bool {
     run.detached && !run.bounded && !run.wrapper && !run.remote
 }
 
-fn would_hang(subject: &str, background_mode: &str) -> Finding {
+fn would_hang(cx: &Context, subject: &str, background_mode: &str) -> Finding {
+    let or_bound = cx.dialect().choose(", or bound it with `timeout`", "");
     Finding::deny(
         format!("{subject} does not end by itself, so this call would hang."),
-        format!("make the same call with {background_mode}, or bound it with `timeout`."),
+        format!("make the same call with {background_mode}{or_bound}."),
     )
 }
 
-fn left_running(run: &Run, background_mode: &str) -> Finding {
+fn left_running(cx: &Context, run: &Run, background_mode: &str) -> Finding {
     let command = quoted(run);
+    let detaching = cx
+        .dialect()
+        .choose("nohup, setsid", "Start-Process, Start-Job");
     Finding::note(
         format!("{command} is left running where the host cannot follow or stop it."),
-        format!("for such commands use {background_mode}, without nohup, setsid or `&`."),
+        format!("for such commands use {background_mode}, without {detaching} or `&`."),
     )
 }
 

@@ -184,7 +184,11 @@ fn what_to_use_instead(cx: &Context, run: &Run) -> String {
         .map(|pattern| format!("`{pattern}`"))
         .collect();
     if cx.policy().shell.read_only {
-        choices.push("commands that only read (`ls`, `grep`, `git diff`)".into());
+        let examples = cx.dialect().choose(
+            "`ls`, `grep`, `git diff`",
+            "`ls`, `Select-String`, `git diff`",
+        );
+        choices.push(format!("commands that only read ({examples})"));
     }
     if choices.is_empty() {
         return "use other tools, since no command may run, or ask the user to run it.".into();
@@ -216,7 +220,7 @@ fn outside_project(cx: &Context, run: &Run) -> Finding {
         "run it from a folder of the project.".into()
     } else {
         let root = cx.workspace().project.root.to_string_lossy();
-        format!("go back first, with `cd {}`.", text::shell_word(&root))
+        format!("go back first, with `cd {}`.", cx.dialect().quote(&root))
     };
     Finding::deny(what, next).about([place])
 }

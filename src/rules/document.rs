@@ -179,7 +179,11 @@ fn binary_refusal(cx: &Context, path: &Path, format: Format, name: &str) -> Opti
             "open it with the tool that shows images.",
         ));
     }
-    let dump = format!("od -c -N 256 {}", cx.word(path));
+    let file = cx.word(path);
+    let dump = cx.dialect().choose(
+        format!("od -c -N 256 {file}"),
+        format!("Format-Hex -LiteralPath {file} | Select-Object -First 16"),
+    );
     let or_dump = advice::if_allowed(cx, ", or see its start with", &dump);
     Some(Finding::deny(
         what,

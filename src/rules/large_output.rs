@@ -135,7 +135,11 @@ fn file_too_large(cx: &Context, path: &Path, size: u64, lines: &str, view: View)
     );
     let next = if view == View::Encoded {
         let page_bytes = max_bytes.min(advice::PAGE_BYTES);
-        format!("add `| head -c {page_bytes}`, or send the output to a file.")
+        let shorten = cx.dialect().choose(
+            format!("head -c {page_bytes}"),
+            "Select-Object -First 100".into(),
+        );
+        format!("add `| {shorten}`, or send the output to a file.")
     } else {
         let how = advice::how_to_view(cx, path);
         format!("search it, or read a range of its lines{how}.")

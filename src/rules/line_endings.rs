@@ -110,7 +110,7 @@ fn writes_typed_text(effects: &Effects, write: &Effect) -> bool {
 
 /// A command that spells out a carriage return is minding the endings itself.
 fn mentions_cr(command: &str) -> bool {
-    command.contains('\r') || command.contains("\\r")
+    command.contains('\r') || command.contains("\\r") || command.contains("`r")
 }
 
 /// Whether most lines end in CRLF.
@@ -136,10 +136,14 @@ fn endings_kept(cx: &Context, path: &Path) -> Finding {
 
 fn endings_lost(cx: &Context, path: &Path) -> Finding {
     let (file, word) = (cx.show(path), cx.word(path));
+    let restore = cx.dialect().choose(
+        format!(r"perl -pi -e 's/\r?\n/\r\n/' {word}"),
+        format!(
+            r#"(Get-Content -Raw {word}) -replace '\r?\n', "`r`n" | Set-Content -NoNewline {word}"#
+        ),
+    );
     Finding::note(
         format!("{file} had CRLF line endings, and this writes it with LF."),
-        format!(
-            "unless that is meant, restore them with `perl -pi -e 's/\\r?\\n/\\r\\n/' {word}`."
-        ),
+        format!("unless that is meant, restore them with `{restore}`."),
     )
 }

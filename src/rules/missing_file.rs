@@ -50,7 +50,8 @@ const POSSIBLE_TYPO: usize = 3;
 const OTHER_FOLDER: usize = 2;
 const MAX_DISTANCE: usize = 4;
 
-const NO_SUCH_FILE: &str = "No such file";
+/// How programs and PowerShell say that a file is missing.
+const NO_SUCH_FILE: &[&str] = &["No such file", "Cannot find path"];
 
 /// A file that may have been meant. Candidates are sorted by their fields, in this order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -104,11 +105,13 @@ fn is_blamed(cx: &Context, outcome: &Outcome, path: &Path) -> bool {
         return outcome.status == Status::Failed;
     }
     // A pipe may hide a command's status, and a command may fail for any other reason.
-    outcome.text.contains(NO_SUCH_FILE)
-        && outcome
-            .text
-            .lines()
-            .any(|line| line.contains(NO_SUCH_FILE) && line.contains(paths::name(path)))
+    let mut lines = outcome.text.lines();
+    says_missing(&outcome.text)
+        && lines.any(|line| says_missing(line) && line.contains(paths::name(path)))
+}
+
+fn says_missing(text: &str) -> bool {
+    NO_SUCH_FILE.iter().any(|sign| text.contains(sign))
 }
 
 /// The best candidates, as a message names them.

@@ -102,6 +102,7 @@ fn way_to_change(cx: &Context, file: &Path) -> String {
     } else if cx.workspace().binary_format(file).is_some() {
         "write to another name.".into()
     } else {
-        "append with `>>` or edit only a part; to replace it, read all of it first.".into()
+        let append = cx.dialect().choose(">>", "Add-Content");
+        format!("append with `{append}` or edit only a part; to replace it, read all of it first.")
     }
 }

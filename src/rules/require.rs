@@ -13,7 +13,7 @@ use super::finding::{Act, Finding};
 use super::rule::Rule;
 use crate::analysis::checks::{self, DueCheck};
 use crate::analysis::{Context, changed_files, spending};
-use crate::model::{Effect, EffectKind, Role, WriteKind};
+use crate::model::{Dialect, Effect, EffectKind, Role, WriteKind};
 use crate::policy::{Before, CommandPattern, Require};
 use crate::state::{CheckRun, Entry, Record, Scope, Wrote};
 use crate::util::{Time, text};
@@ -163,7 +163,10 @@ fn check_command(
 
     let mut when = format!("before `{command}`");
     if check_at.is_none() && !whole.is_empty() {
-        when.push_str(", joined to it by `&&`");
+        when.push_str(cx.dialect().choose(
+            ", joined to it by `&&`",
+            ", with `if (-not $?) { exit 1 }` between them",
+        ));
     } else if !partial.is_empty() {
         due.last_run = Some(CheckRun::Partial);
     }
@@ -321,7 +324,14 @@ fn refusal(cx: &Context, require: &Require, due: &DueCheck, when: &str) -> Findi
         ),
         Some(CheckRun::Hidden) => Finding::deny(
             format!("{what} A pipe, `||` or a later command hid the exit status of its last run."),
-            format!("run {check} on its own, or joined only by `&&`, {when}."),
+            match cx.dialect() {
+                Dialect::Posix => {
+                    format!("run {check} on its own, or joined only by `&&`, {when}.")
+                }
+                Dialect::PowerShell => {
+                    format!("run {check} as the last command of a call, {when}.")
+                }
+            },
         ),
         Some(CheckRun::Unknown) => Finding::deny(
             format!("{what} The exit status of its last run is unknown."),

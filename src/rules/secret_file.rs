@@ -11,7 +11,7 @@ use crate::analysis::secret_files::{self, is_secret};
 use crate::analysis::{Context, exposure, shown_secrets};
 use crate::model::{CauseKind, EffectKind, Read, Role, Target, View};
 use crate::state::Wrote;
-use crate::util::{paths, text};
+use crate::util::paths;
 
 pub static RULE: Rule = Rule {
     id: "secret-file",
@@ -154,8 +154,13 @@ fn how_to_avoid(cx: &Context, read: &Read, secret: &Path) -> String {
     if !cx.effects().has_role(Role::TakesExcludeOption) {
         return "search a narrower folder, or only some kinds of file.".into();
     }
-    let name = text::shell_word(paths::name(secret));
-    format!("search a narrower folder, or leave it out with `--exclude={name}`.")
+    let name = cx.dialect().quote(paths::name(secret));
+    let is_cmdlet = cx
+        .effects()
+        .runs()
+        .any(|run| run.has_role(Role::TakesExcludeOption) && run.conventions.ignores_case);
+    let option = if is_cmdlet { "-Exclude " } else { "--exclude=" };
+    format!("search a narrower folder, or leave it out with `{option}{name}`.")
 }
 
 fn refuse_edit(cx: &Context, secret: &Path) -> Finding {

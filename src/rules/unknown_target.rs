@@ -64,18 +64,28 @@ fn first_variable(word: &str) -> Option<&str> {
 
 fn leading_name(after_dollar: &str) -> &str {
     let text = after_dollar.trim_start_matches('{');
-    let end = text.find(|c: char| !c.is_alphanumeric() && c != '_');
-    &text[..end.unwrap_or(text.len())]
+    // PowerShell writes a variable of the environment as `$env:OUT`.
+    let drive = if text.starts_with("env:") {
+        "env:".len()
+    } else {
+        0
+    };
+    let end = text[drive..].find(|c: char| !c.is_alphanumeric() && c != '_');
+    &text[..end.map_or(text.len(), |end| drive + end)]
 }
 
 fn refusal(cx: &Context, written: &str, if_unset: &Path) -> Finding {
     let name = text::excerpt(first_variable(written).unwrap_or("NAME"), 40);
+    let guard = cx.dialect().choose(
+        format!("write `${{{name}:?}}`"),
+        format!("begin with `if (-not ${name}) {{ exit 1 }};`"),
+    );
     Finding::deny(
         format!(
             "If ${name} is unset or empty, deleting {} deletes {}.",
             text::excerpt(written, 70),
             cx.show(if_unset)
         ),
-        format!("give the literal path, or write `${{{name}:?}}` so that the shell stops instead."),
+        format!("give the literal path, or {guard} so that the shell stops instead."),
     )
 }

@@ -233,7 +233,9 @@ fn safer_way(cx: &Context, stakes: &Stakes) -> String {
     {
         return match copy_by_name(cx, files) {
             Some(copy) => {
-                format!("leave it, or keep a copy by starting the command with `{copy} &&`.")
+                // Windows PowerShell has no `&&`.
+                let and_then = cx.dialect().choose(" &&", "; if (-not $?) { exit 1 };");
+                format!("leave it, or keep a copy by starting the command with `{copy}{and_then}`.")
             }
             None => "leave it, or copy those files elsewhere first, in the same command.".into(),
         };
@@ -277,7 +279,7 @@ fn copy_by_name(cx: &Context, files: &[Loss]) -> Option<String> {
     let archive = (1..)
         .map(|number| folder.join(format!("kept-{number}.tar")))
         .find(|path| workspace.kind(path).is_none())?;
-    let archive = text::shell_word(archive.to_str()?);
+    let archive = cx.dialect().quote(archive.to_str()?);
     Some(format!("tar -cf {archive} {}", plain_names(cx, files)?))
 }
 

@@ -3,6 +3,7 @@
 mod args;
 mod braces;
 mod disk;
+mod grammars;
 mod interpreter;
 mod parser;
 mod pattern;

@@ -122,5 +122,6 @@ impl Conversation {
             plan_mode: self.plan_mode,
             ..Event::bare(self.capabilities, kind)
         }
+        .with_system_shell()
     }
 }

@@ -189,6 +189,10 @@ impl Lab {
         self.tool("Bash", json!({"command": command}))
     }
 
+    pub fn powershell(&self, command: &str) -> Call<'_> {
+        self.tool("PowerShell", json!({"command": command}))
+    }
+
     pub fn read(&self, path: &str) -> Call<'_> {
         self.tool("Read", json!({"file_path": self.path(path)}))
     }

@@ -34,6 +34,7 @@ mod messages;
 mod overrides;
 mod planning;
 mod policy;
+mod powershell;
 mod programs;
 mod publish;
 mod races;

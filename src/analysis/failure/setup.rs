@@ -13,6 +13,7 @@ pub const COMMAND_NOT_FOUND: i32 = 127;
 /// module" is left out, since that module is often one that a watcher is just building.
 const MISSING: &[&str] = &[
     "command not found",
+    "is not recognized as",
     "No module named",
     "cannot load such file",
     "no required module provides",

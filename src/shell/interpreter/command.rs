@@ -93,4 +93,9 @@ impl Interpreter<'_> {
         }
         programs::invoke(self, program, args, stdin)
     }
+
+    /// Has the run at `index`, which is a cmdlet or the like, do what the Unix command `words` would.
+    pub fn acts_as(&mut self, index: usize, words: &[Value], stdin: Stream) -> Ran {
+        programs::read_as(self, index, words, stdin)
+    }
 }

@@ -10,9 +10,9 @@ use crate::shell::syntax::{Statement, Word};
 use crate::shell::value::{Stream, Value};
 
 /// A longer loop is not unrolled.
-const MAX_LAPS: usize = 200;
+pub(super) const MAX_LAPS: usize = 200;
 /// No loop is unrolled once the command has taken this many steps.
-const MAX_UNROLLED_STEPS: usize = 5000;
+pub(super) const MAX_UNROLLED_STEPS: usize = 5000;
 /// How often a script's `while` loop is gone round while its condition is known.
 const MAX_DECIDED_LAPS: usize = 16;
 

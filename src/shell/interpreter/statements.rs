@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::context::Context;
 use super::ran::{Leave, Ran};
 use super::state::Interpreter;
-use crate::model::{EffectKind, Run};
+use crate::model::{Dialect, EffectKind, Run};
 use crate::shell::parser;
 use crate::shell::syntax::{Node, Operator, Part, Statement};
 use crate::shell::value::Stream;
@@ -16,8 +16,11 @@ const SCRIPT_BYTES_PER_STEP: usize = 8;
 
 impl Interpreter<'_> {
     /// Reads a whole command, whose output goes to the model.
-    pub fn read_line(&mut self, command: &str) {
-        let ran = self.script(command, Stream::default());
+    pub fn read_line(&mut self, command: &str, dialect: Dialect) {
+        let ran = match dialect {
+            Dialect::Posix => self.script(command, Stream::default()),
+            Dialect::PowerShell => self.powershell(command, Stream::default()),
+        };
         self.deliver(&ran.out, None);
         self.effects.proven = ran.proves;
         self.effects.end_dir = self.scope.settings.dir.known().map(Path::to_owned);

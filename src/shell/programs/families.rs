@@ -4,7 +4,7 @@ use super::name_filter::{NameFilter, NameKey};
 use super::row::Program;
 use super::{
     archives, builtins, copying, databases, files, find, git, grep, interpreters, launchers,
-    machine, network, packages, remote, system, viewers, wrappers,
+    machine, network, packages, remote, system, viewers, windows, wrappers,
 };
 
 const FAMILIES: &[&[Program]] = &[
@@ -25,6 +25,7 @@ const FAMILIES: &[&[Program]] = &[
     system::PROGRAMS,
     machine::PROGRAMS,
     launchers::PROGRAMS,
+    windows::PROGRAMS,
 ];
 
 /// The names in each of the families.

@@ -29,7 +29,7 @@ pub const PROGRAMS: &[Program] = &[
     Program::opaque(&["perl", "ruby"])
         .code(perl)
         .example("perl -pi -e s/a/b/ a.txt", &["change a.txt"]),
-    Program::opaque(&["php", "pwsh", "powershell", "lua"])
+    Program::opaque(&["php", "lua"])
         .code(other_language)
         .example(
             "curl example.com | php",
@@ -278,10 +278,10 @@ fn in_place_suffix(word: &Value) -> Option<&str> {
         .strip_prefix('i')
 }
 
-/// PHP, PowerShell and Lua. We pass over code or a file that is given by an option.
+/// PHP and Lua. We pass over code or a file that is given by an option.
 fn other_language(call: &mut Invocation) {
-    const OPTIONS_WITH_VALUE: &[&str] = &["-r", "-e", "-c", "-d", "-f", "-Command", "-File"];
-    const PROGRAM_OPTIONS: &[&str] = &["-r", "-e", "-c", "-f", "-Command", "-File"];
+    const OPTIONS_WITH_VALUE: &[&str] = &["-r", "-e", "-c", "-d", "-f"];
+    const PROGRAM_OPTIONS: &[&str] = &["-r", "-e", "-c", "-f"];
 
     let args = call.leading(OPTIONS_WITH_VALUE);
     if !args.has(PROGRAM_OPTIONS) {

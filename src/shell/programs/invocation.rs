@@ -183,11 +183,14 @@ impl<'r, 'a> Invocation<'r, 'a> {
 
 /// Reads a script held in a word. Its unknown parts stay as written, so they are unknown in it too.
 pub fn script_of(interpreter: &mut Interpreter, script: &Value, stdin: Stream) -> Ran {
-    // These placeholders are no valid shell, so a variable stands in for them.
-    let source = script
+    interpreter.script(&as_source(script), stdin)
+}
+
+/// The text of a script. Our placeholders are valid in no shell, so a variable stands in for them.
+pub fn as_source(script: &Value) -> String {
+    script
         .text
         .replace("$(…)", "${_}")
         .replace("$((…))", "${_}")
-        .replace("…}", "}");
-    interpreter.script(&source, stdin)
+        .replace("…}", "}")
 }

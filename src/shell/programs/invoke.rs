@@ -7,7 +7,7 @@ use super::{
     credential_stores, databases, declared, formatters, irreversible, launchers, publishing, roles,
     scripts, unlisted,
 };
-use crate::model::{EffectKind, Nature};
+use crate::model::{EffectKind, Nature, Run};
 use crate::shell::interpreter::{Context, Interpreter, Ran};
 use crate::shell::value::{Stream, Value};
 
@@ -37,6 +37,28 @@ pub fn invoke(
         read(&mut call, program, row, is_script);
         call.ran
     })
+}
+
+/// Has the run at `index` do what the command `words` would. It keeps its own name and arguments, and takes
+/// on that command's nature and roles. Unless it is a builtin, that command is also its alias.
+pub fn read_as(interpreter: &mut Interpreter, index: usize, words: &[Value], stdin: Stream) -> Ran {
+    let (program, arguments) = (&words[0], &words[1..]);
+    let row = row_named(&program.text);
+    let stand_in = Run {
+        nature: row.map_or(Nature::Opaque, |row| row.nature),
+        ..describe(interpreter, program, arguments)
+    };
+    let mut call = Invocation::new(interpreter, index, &program.text, arguments, stdin);
+    let own = std::mem::replace(call.run(), stand_in);
+    read(&mut call, program, row, false);
+    let stand_in = std::mem::replace(call.run(), own);
+    let run = call.run();
+    run.roles = stand_in.roles;
+    if run.nature != Nature::Builtin {
+        run.nature = stand_in.nature;
+        run.alias = Some(Box::new(stand_in));
+    }
+    call.ran
 }
 
 /// Whether the path is not one where programs are installed. `scripts/test` and `./install` then

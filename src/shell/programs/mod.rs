@@ -10,11 +10,14 @@
 //!   say which commands are irreversible, publish, print credentials or reformat files, and which have a
 //!   [`Role`](crate::model::Role) (`roles/`). Rules ask `run.has_role(…)`, and never for a name.
 //!
+//! PowerShell's cmdlets take their arguments in another way, and have rows of their own in `cmdlets/`.
+//!
 //! [`invoke()`] applies them to one command, and then what the policy declares (`declared.rs`).
 
 mod archives;
 mod behavior;
 mod builtins;
+pub mod cmdlets;
 mod command_table;
 mod copying;
 mod credential_stores;
@@ -54,9 +57,10 @@ mod tests;
 pub mod toolchain;
 mod unlisted;
 mod viewers;
+pub mod windows;
 mod wrappers;
 
-pub use builtins::fits;
+pub use builtins::{file_test, fits};
 pub use diffs::edit_file;
 pub use inline::read_inline_code;
-pub use invoke::invoke;
+pub use invoke::{invoke, read_as};

@@ -80,6 +80,8 @@ const AGENT_PROCESSES: &[&str] = &[
     "loginwindow",
     "bash",
     "zsh",
+    "pwsh",
+    "powershell",
 ];
 /// Patterns that match the name of any process.
 const ANY_PROCESS: &[&str] = &["", ".", ".*", "^", ".+"];

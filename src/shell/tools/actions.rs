@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::{files, unknown};
 use crate::model::{
-    Action, Call, DeclaredPrograms, Dialect, EffectKind, Effects, FileKind, Git, GitAction, Lines,
-    Run, Shell, limits,
+    Action, Call, DeclaredPrograms, EffectKind, Effects, FileKind, Git, GitAction, Lines, Run,
+    Shell, limits,
 };
 use crate::shell::disk::Disk;
 use crate::shell::interpreter::Interpreter;
@@ -82,12 +82,7 @@ fn run_command(interpreter: &mut Interpreter, shell: &Shell) {
     {
         interpreter.scope.settings.dir = Dir::Known(interpreter.disk.follow(&dir));
     }
-    match shell.dialect {
-        Dialect::Posix => interpreter.read_line(&shell.command),
-        Dialect::PowerShell => {
-            interpreter.emit(EffectKind::Run(Run::default()));
-        }
-    }
+    interpreter.read_line(&shell.command, shell.dialect);
 }
 
 /// A tool that runs code counts as a run of Python, with the code given inline.

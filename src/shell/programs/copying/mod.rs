@@ -11,7 +11,7 @@ mod transfer;
 
 pub use local::move_all;
 pub use rsync::sync_folder;
-pub use transfer::{move_file, replace_if};
+pub use transfer::{CopyOptions, copy, move_file, replace_if};
 
 use super::row::{Output, Program};
 

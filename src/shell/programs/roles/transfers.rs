@@ -1,14 +1,22 @@
 //! Programs that talk to other machines: how they are asked for an address, and how they fail.
 
 use super::table::RoleTable;
-use crate::model::{Nature, Role, Run};
+use crate::model::{Dialect, Nature, Role, Run};
 use crate::shell::pattern::Pattern;
-use crate::util::{text, url};
+use crate::util::url;
 
 /// The client that messages advise when the policy names none.
 pub const USUAL_HTTP_CLIENT: &str = "curl";
 
-const HTTP_CLIENTS: &[&str] = &["curl", "wget", "http", "https", "xh"];
+const HTTP_CLIENTS: &[&str] = &[
+    "curl",
+    "wget",
+    "http",
+    "https",
+    "xh",
+    "Invoke-WebRequest",
+    "Invoke-RestMethod",
+];
 const GITHUB_API: &str = "https://api.github.com/";
 
 #[rustfmt::skip]
@@ -41,15 +49,17 @@ pub fn is_http_client(name: &str) -> bool {
 }
 
 /// The command with which `program` prints what is at `address`, if we know one.
-pub fn fetch_command(program: &str, address: &str) -> Option<String> {
+pub fn fetch_command(program: &str, address: &str, dialect: Dialect) -> Option<String> {
     let (lead, target) = match program {
+        // In Windows PowerShell, `curl` is an alias of a cmdlet with other options.
+        "curl" if dialect == Dialect::PowerShell && cfg!(windows) => ("curl.exe -fsSL", address),
         "curl" => ("curl -fsSL", address),
         "wget" => ("wget -qO-", address),
         "gh" => ("gh api", address.strip_prefix(GITHUB_API)?),
         client if is_http_client(client) => (client, address),
         _ => return None,
     };
-    Some(format!("{lead} {}", text::shell_word(target)))
+    Some(format!("{lead} {}", dialect.quote(target)))
 }
 
 /// The address of what a run of GitHub's client reads, if it only reads.
@@ -82,6 +92,8 @@ const CURL_ERROR_START: &str = "curl: (";
 const ERROR_STARTS: &[&str] = &[
     CURL_ERROR_START,
     "wget: ",
+    "Invoke-WebRequest",
+    "Invoke-RestMethod",
     "http: error",
     "fatal: ",
     "error: RPC",
