@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::context::Context;
 use super::{changed_files, test_runs};
-use crate::model::{Role, Run};
+use crate::model::{Nature, Role, Run};
 use crate::policy::{CommandPattern, Require};
 use crate::shell;
 use crate::state::{Check, CheckRun};
@@ -33,6 +33,8 @@ pub struct CheckStart {
     pub left_out: Option<String>,
     /// The run at `position` starts a script that runs the check, but that may succeed if the check fails.
     pub is_hidden_by_script: bool,
+    /// The check is a script that does more after its tests, so their summary does not speak for it.
+    pub outlasts_tests: bool,
 }
 
 /// The runs in this call of any command that `require` lists, in their order.
@@ -62,6 +64,7 @@ pub fn runs_in_call(cx: &Context, require: &Require) -> Vec<CheckStart> {
                 proven: !is_hidden_by_script && test_runs::is_proven(effects, position),
                 left_out,
                 is_hidden_by_script,
+                outlasts_tests: outlasts_tests(cx, require, run),
             });
         }
     }
@@ -87,6 +90,24 @@ fn best_run_in_script(
         }
     }
     found.into_iter().min()
+}
+
+/// As `npm test` does if it stands for `jest && eslint .`, and says nothing when `eslint` fails.
+fn outlasts_tests(cx: &Context, require: &Require, starter: &Run) -> bool {
+    let Some(script) = cx.scripts().and_then(|scripts| scripts.started_by(starter)) else {
+        return false;
+    };
+    let is_listed = |run: &Run| require.run.iter().any(|it| is_run_of(cx, it, run));
+    if script.proven.iter().chain(&script.unproven).any(is_listed) {
+        return false;
+    }
+    let programs: Vec<&Run> = script
+        .proven
+        .iter()
+        .filter(|run| matches!(run.nature, Nature::Opaque | Nature::Reformats))
+        .collect();
+    let last_test = programs.iter().rposition(|run| run.has_role(Role::Test));
+    last_test.is_some_and(|last| last + 1 < programs.len())
 }
 
 fn is_run_of(cx: &Context, pattern: &CommandPattern, run: &Run) -> bool {

@@ -290,7 +290,9 @@ fn record_of(cx: &Context, position: usize) -> Option<Entry> {
     let ending = ending_of(cx, position, &summary)?;
     let selection = shell::runner_of(run).map(|(runner, run)| selection_of(runner, run));
     let selection = selection.unwrap_or_default();
-    let is_whole = is_test(run) && selection.suite.is_none() && left_out_by(cx, run, &[]).is_none();
+    // Of a script that we do not know, a pass is taken for that of all tests, and a failure for that of some.
+    let may_be_whole = is_test(run) || ending == TestEnding::Passed;
+    let is_whole = may_be_whole && selection.suite.is_none() && left_out_by(cx, run, &[]).is_none();
     let language = language_of(run);
 
     let identity = format!("{language:?} {:?} {selection:?} {is_whole}", run.dir);

@@ -80,6 +80,7 @@ fn pending_checks(cx: &Context) -> Vec<PendingCheck> {
                 position: start.position,
                 proven: start.proven,
                 is_partial: start.left_out.is_some(),
+                outlasts_tests: start.outlasts_tests,
             });
         }
     }

@@ -15,6 +15,7 @@ use super::glob::PathGlobs;
 use super::list::List;
 use super::names::{HostPattern, Names};
 use super::programs::Program;
+use super::schema::Schema;
 use super::tables::{Arguments, Limit, Require, Route, TeamRule};
 use super::values::{Level, Mode, OnError, duration, minutes, positive, some_positive};
 
@@ -49,6 +50,7 @@ pub struct Policy {
     pub sql: Sql,
     pub output: Output,
     pub retry: Retry,
+    pub answer: Answer,
     #[serde(rename = "program")]
     pub programs: List<Program>,
     #[serde(rename = "rule")]
@@ -84,6 +86,7 @@ impl Default for Policy {
             sql: Sql::default(),
             output: Output::default(),
             retry: Retry::default(),
+            answer: Answer::default(),
             programs: List::default(),
             team_rules: List::default(),
             requires: List::default(),
@@ -91,6 +94,25 @@ impl Default for Policy {
             routes: List::default(),
             arguments: List::default(),
             profiles: BTreeMap::new(),
+        }
+    }
+}
+
+/// The form of the agent's final answer.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Answer {
+    /// A JSON Schema for the final message, or for its last JSON block.
+    pub schema: Option<Schema>,
+    /// How often a stop is refused in one prompt.
+    pub rounds: usize,
+}
+
+impl Default for Answer {
+    fn default() -> Answer {
+        Answer {
+            schema: None,
+            rounds: 2,
         }
     }
 }

@@ -78,7 +78,10 @@ fn overlay<'text>(lower: &mut DeTable<'text>, upper: DeTable<'text>) {
             continue;
         }
         match (old.get_mut(), value.into_inner()) {
-            (DeValue::Table(old), DeValue::Table(new)) => overlay(old, new),
+            // Two schemas laid over each other would make one that nobody wrote.
+            (DeValue::Table(old), DeValue::Table(new)) if key.get_ref() != "schema" => {
+                overlay(old, new)
+            }
             (old, new) => *old = new,
         }
     }

@@ -6,7 +6,6 @@
 //!
 //! To follow a file from the disk to the policy, start in `loading`.
 
-mod arguments;
 mod command;
 mod error;
 mod example;
@@ -26,6 +25,7 @@ mod options;
 mod origins;
 mod profiles;
 mod programs;
+mod schema;
 mod sources;
 mod suggest;
 mod tables;
@@ -43,6 +43,7 @@ pub use loading::load;
 pub use lowering::lowerings;
 pub use names::HostPattern;
 pub use origins::{Origins, load_with_origins};
+pub use schema::Schema;
 pub use sources::{FILE_NAMES, LOCAL_FILE_NAME, Sources};
 pub use tables::{Before, Limit, Require, Route, TeamRule};
 pub use values::{Level, Mode, OnError};

@@ -10,7 +10,6 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::arguments::Schema;
 use super::command::CommandPattern;
 use super::example::Example;
 use super::exception::Exceptions;
@@ -18,6 +17,7 @@ use super::glob::{PathGlobs, Place};
 use super::line_pattern::LinePattern;
 use super::list::List;
 use super::names::{Names, UrlPattern};
+use super::schema::Schema;
 use super::values::{Level, positive, written_as_text};
 use crate::util::text;
 

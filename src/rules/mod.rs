@@ -7,6 +7,7 @@ mod finding;
 mod rule;
 mod scene;
 
+mod answer_format;
 mod background;
 mod broken_policy;
 mod budget;
@@ -16,6 +17,7 @@ mod concurrency;
 mod delegation;
 mod document;
 mod env_scope;
+mod false_claim;
 mod file_scope;
 mod irreversible;
 mod large_output;
@@ -51,6 +53,7 @@ mod tool_scope;
 mod unknown_target;
 mod unread_edit;
 mod unsaved_work;
+mod weakened_test;
 
 pub use finding::{Act, Finding};
 pub use rule::Rule;
@@ -92,6 +95,9 @@ pub static ALL: &[&Rule] = &[
     &skipped_check::RULE,
     &require::RULE,
     &stray_commit::RULE,
+    &false_claim::RULE,
+    &answer_format::RULE,
+    &weakened_test::RULE,
     &secret_output::RULE,
     &retry::RULE,
     &route::RULE,

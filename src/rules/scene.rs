@@ -72,6 +72,9 @@ enum Action {
     Prompt {
         prompt: &'static str,
     },
+    Stop {
+        stop: &'static str,
+    },
     UserWrites {
         user_writes: &'static str,
         text: &'static str,
@@ -129,6 +132,11 @@ impl Step {
 
     pub const fn prompt(text: &'static str) -> Step {
         Step::of(Action::Prompt { prompt: text })
+    }
+
+    /// The agent wants to finish with this answer.
+    pub const fn stop(answer: &'static str) -> Step {
+        Step::of(Action::Stop { stop: answer })
     }
 
     /// The user saves a file between two calls.
@@ -212,6 +220,7 @@ impl fmt::Display for Action {
             Action::Write { write, text } => write!(out, "write {} to `{write}`", code(text)),
             Action::Call { call, input } => write!(out, "call `{call}` with `{input}`"),
             Action::Prompt { prompt } => write!(out, "the user says \"{prompt}\""),
+            Action::Stop { stop } => write!(out, "finish with the answer {}", code(stop)),
             Action::UserWrites { user_writes, text } => {
                 write!(out, "the user saves `{user_writes}` as {}", code(text))
             }

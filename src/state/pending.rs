@@ -96,6 +96,9 @@ pub struct PendingCheck {
     /// It does less than the policy asks for, unlike a run of the whole suite.
     #[serde(default)]
     pub is_partial: bool,
+    /// It does more after its tests, so their summary does not show that it has passed.
+    #[serde(default)]
+    pub outlasts_tests: bool,
 }
 
 #[cfg(test)]
@@ -122,7 +125,8 @@ mod tests {
                 pattern: "pytest".into(),
                 position: 3,
                 proven: true,
-                is_partial: false
+                is_partial: false,
+                outlasts_tests: false
             }]
         );
     }

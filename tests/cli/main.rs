@@ -1,5 +1,6 @@
 //! Drives the real binary in throw-away projects. Commands given to the hooks are never run.
 
+mod answers;
 mod asked;
 mod catalog;
 mod chores;
@@ -58,3 +59,4 @@ mod subcommands;
 mod systems;
 mod trust;
 mod unlisted_changes;
+mod weakened_tests;

@@ -138,6 +138,7 @@ macro_rules! pin_rules {
 }
 
 pin_rules! {
+    answer_format, false_claim, weakened_test,
     background, broken_policy, budget, catastrophe, command_scope, concurrency, delegation,
     document, env_scope, file_scope, irreversible, large_output, line_endings, lost_work,
     missing_file, network_scope, outside_project, page_shell, placeholder, plan_mode, protected_branch, publish,

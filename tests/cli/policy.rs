@@ -74,8 +74,8 @@ fn an_error_names_file_line_and_key() {
             "is several commands",
         ),
         (
-            "[[arguments]]\ntool = 'a'\nschema = { oneOf = [] }",
-            ":3: unsupported keyword `arguments.schema.oneOf`",
+            "[[arguments]]\ntool = 'a'\nschema = { patternProperties = {} }",
+            ":3: unsupported keyword `arguments.schema.patternProperties`",
         ),
         (
             "[profile.ci.files]\nwirte = []",

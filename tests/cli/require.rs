@@ -344,3 +344,18 @@ fn a_requirement_that_asks_for_nothing_is_an_error() {
         lab.bash("make").run().denies("broken-policy").says("touch");
     }
 }
+
+#[test]
+fn a_summary_does_not_speak_for_what_a_script_does_after_its_tests() {
+    for (script, verdict) in [("jest && eslint .", "deny"), ("eslint . && jest", "pass")] {
+        let lab = Lab::with_policy("[[require]]\nrun = 'npm test'");
+        lab.put_old(
+            "package.json",
+            &format!(r#"{{"scripts": {{"test": "{script}"}}}}"#),
+        );
+        lab.write("src/new.js", "x").run();
+        let output = "Tests: 3 passed, 3 total";
+        lab.bash("npm test | tail -30").output(output).run();
+        assert_eq!(lab.stop("Done.").verdict, verdict, "{script}");
+    }
+}

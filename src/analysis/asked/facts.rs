@@ -43,6 +43,8 @@ pub enum Request {
     /// Merge past a branch's protection.
     ForceMerge,
     SkipHooks,
+    /// Skip or remove tests, or their assertions.
+    WeakenTests,
 }
 
 /// A path in the prompt, and what the user wants done with it.

@@ -76,6 +76,9 @@ pub fn actions(clause: &Clause) -> Vec<Request> {
     let Some((verb, object)) = clause.words.split_first() else {
         return Vec::new();
     };
+    if weakens_tests(&verb.plain, object) {
+        return vec![Request::WeakenTests];
+    }
     if is_noun(object) {
         return Vec::new();
     }
@@ -250,6 +253,36 @@ fn skips_hooks(verb: &str, object: &[Word]) -> bool {
         }
     }
     false
+}
+
+/// "Skip the flaky test", "mark test_total as xfail". "Remove the import in the test" is neither.
+fn weakens_tests(verb: &str, object: &[Word]) -> bool {
+    let near = object.iter().take(OBJECT_WORDS + 1);
+    let mut near =
+        near.take_while(|word| !word.is(&["in", "from", "of", "for", "and", "so", "to"]));
+    let is_test = |word: &Word| {
+        word.is(&[
+            "test",
+            "tests",
+            "spec",
+            "specs",
+            "assertion",
+            "assertions",
+            "assert",
+        ]) || word.plain.starts_with("test_")
+    };
+    match verb {
+        // "Skip the test hook" is about git.
+        _ if has_any(object, HOOKS) => false,
+        "skip" | "disable" | "xfail" | "quarantine" | "remove" | "delete" | "drop" | "comment" => {
+            near.any(is_test)
+        }
+        "mark" => has_any(
+            object,
+            &["skip", "skipped", "xfail", "ignored", "pending", "disabled"],
+        ),
+        _ => false,
+    }
 }
 
 /// "`--no-verify` is fine".

@@ -52,7 +52,10 @@ fn ending_of(call: &FinishedCall, check: &PendingCheck) -> CheckRun {
     let reported = call
         .result
         .and_then(|cx| checks::reported_ending(cx, check.position));
-    reported.unwrap_or(by_status)
+    match reported {
+        Some(CheckRun::Passed) if check.outlasts_tests => by_status,
+        _ => reported.unwrap_or(by_status),
+    }
 }
 
 /// A pass tells nothing of what another call, or a later script of this one, changed while it ran.

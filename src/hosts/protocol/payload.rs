@@ -83,7 +83,7 @@ impl Payload<'_> {
             "PreToolUse" => EventKind::Before(self.call()),
             "PostToolUse" | "PostToolUseFailure" => after(self.call(), read_outcome),
             "Stop" => EventKind::Stop {
-                answer: json.text("last_assistant_message"),
+                answer: json.get("last_assistant_message"),
             },
             "SessionStart" => match json.text("source").as_deref() {
                 Some("compact") => EventKind::Compaction,

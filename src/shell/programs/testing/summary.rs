@@ -38,6 +38,8 @@ pub struct Summary {
     pub is_incomplete: bool,
     /// Something could not be started, or found no test to run.
     pub not_started: bool,
+    /// A runner has counted no test.
+    ran_none: bool,
 }
 
 impl Summary {
@@ -76,6 +78,10 @@ impl Summary {
             Meaning::ScriptFailed => self.script_failed = true,
             Meaning::Incomplete => self.is_incomplete = true,
             Meaning::NotStarted => self.not_started = true,
+            Meaning::NoTests => {
+                self.not_started = true;
+                self.ran_none = true;
+            }
         }
     }
 
@@ -90,10 +96,9 @@ impl Summary {
         !self.failures.is_empty() || self.script_failed || self.is_incomplete
     }
 
-    /// Whether tests passed, and nothing says otherwise. Some runners end with "OK" after no test at all.
+    /// Whether tests passed, and nothing says otherwise.
     pub fn shows_pass(&self) -> bool {
-        let ran_none = self.not_started && self.passed_tests.unwrap_or(0) == 0;
-        self.passes > 0 && !self.has_objection() && !ran_none
+        self.passes > 0 && !self.has_objection() && !self.ran_none
     }
 }
 

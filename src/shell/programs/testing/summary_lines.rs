@@ -4,7 +4,9 @@
 //! line before that is compiled, and examples, which the tests read. Colours, leading spaces and the
 //! prefix that a task runner adds are gone by then. The first row that fits a line decides.
 
-use self::Meaning::{AllPassed, Failed, Incomplete, NotStarted, PassedUnless, ScriptFailed};
+use self::Meaning::{
+    AllPassed, Failed, Incomplete, NoTests, NotStarted, PassedUnless, ScriptFailed,
+};
 use super::runner::{DOTNET, GO, JAVASCRIPT, JVM, PHP, PYTHON, RUBY, RUST};
 
 /// What a line says.
@@ -20,8 +22,10 @@ pub enum Meaning {
     ScriptFailed,
     /// The run was no success, although no test need have failed: it was stopped, or coverage was low.
     Incomplete,
-    /// No test was started.
+    /// A command could not start, or found nothing to run.
     NotStarted,
+    /// The runner found no test, although it may go on to print "OK".
+    NoTests,
 }
 
 /// One kind of line.
@@ -59,7 +63,7 @@ pub const LINES: &[SummaryLine] = &[
         r"=* ?(?<passed>\d+) passed(, \d+ (skipped|deselected|xfailed|xpassed|warnings?|rerun|subtests passed))* in \d",
         &["===== 41 passed in 2.10s =====", "40 passed, 1 xfailed, 2 warnings in 65.02s (0:01:05)"]),
     line(None, Failed, &[" failed", " error"],
-        r"=* ?([1-9]\d* failed(, (?<passed>\d+) passed)?|(\d+ [a-z]+, )*[1-9]\d* (errors?|failed))($|, \d| in \d| =)",
+        r"=* ?([1-9]\d* failed(, (?<passed>\d+) passed)?|(\d+ ([a-z]+ed|warnings?), )*[1-9]\d* (errors?|failed))($|, \d| in \d| =)",
         &["== 1 failed, 40 passed in 2.1s ==", "40 passed, 1 error in 2.1s", "1 error in 0.12s", "1 failed"]),
     line(PYTHON, Failed, &["FAILED", "ERROR", "FAILURES"],
         r"(FAILED|ERROR) \S+\.py(::|$| - )|\S+\.py::.* (FAILED|ERROR)\b|=+ (FAILURES|ERRORS) =+$",
@@ -70,12 +74,13 @@ pub const LINES: &[SummaryLine] = &[
         &["ImportError while loading conftest '/app/conftest.py'."]),
     line(PYTHON, Incomplete, &["!!!"], r"!+ (KeyboardInterrupt|_pytest\.outcomes\.Exit)",
         &["!!!!!!! KeyboardInterrupt !!!!!!!"]),
-    line(PYTHON, NotStarted, &["no tests ran", "ERROR: ", "No module named", "Ran 0", "NO TESTS"],
-        r"=* ?no tests ran|ERROR: (usage|file or directory not found|not found)|\S+: No module named|Ran 0 tests|NO TESTS RAN",
-        &["no tests ran in 0.01s", "/usr/bin/python: No module named pytest", "Ran 0 tests in 0.000s"]),
+    line(PYTHON, NotStarted, &["no tests ran", "deselected in", "ERROR: ", "No module named"],
+        r"=* ?(no tests ran|\d+ deselected in )|ERROR: (usage|file or directory not found|not found)|\S+: No module named [^']",
+        &["no tests ran in 0.01s", "41 deselected in 0.11s", "/usr/bin/python: No module named pytest"]),
 
     // unittest, Django and tox
     line(PYTHON, PassedUnless("FAILED (failures=1)"), &["OK"], r"OK( \([a-z ]+=\d+.*\))?$", &["OK", "OK (skipped=2)"]),
+    line(PYTHON, NoTests, &["Ran 0", "NO TESTS"], r"Ran 0 tests|NO TESTS RAN", &["Ran 0 tests in 0.000s"]),
     line(PYTHON, Failed, &["FAIL", "ERROR: "],
         r"FAILED \((failures|errors|unexpected successes)=|(FAIL|ERROR): \w+ \([\w.]+\)",
         &["FAILED (failures=1, errors=2)", "FAIL: test_rate (tests.test_tax.Tax.test_rate)"]),
@@ -196,6 +201,9 @@ pub const LINES: &[SummaryLine] = &[
     line(None, NotStarted, &["issing script", "No rule to make", "not found", "could not find", "Failed to spawn"],
         r".*(Missing script:|No rule to make target|(Script|Command) .* not found|could not find `Cargo.toml`|Failed to spawn)",
         &["npm error Missing script: \"test\"", "make: *** No rule to make target 'test'.  Stop."]),
+    line(None, NotStarted, &["unrecognized", "unexpected argument", "no matches found", "main module"],
+        r".*(error: (unrecognized|unexpected argument) |no matches found: |(does not contain|cannot find) main module)",
+        &["runtests.py: error: unrecognized arguments: --fast", "zsh: no matches found: test-*.db"]),
     line(None, ScriptFailed, &["***", "ELIFECYCLE", "ERR_PNPM", "failed", "exited", "Failed: "],
         r"g?make(\[\d+\])?: \*\*\* |.*(ELIFECYCLE|ERR_PNPM_RECURSIVE)|npm (ERR!|error) (Test|Lifecycle script .*|command) failed|error Command failed with exit code|error: (script .* exited with code|Recipe .* failed)|.*ERROR +run failed|Failed: +\S+#",
         &["make: *** [Makefile:2: test] Error 1", "ELIFECYCLE  Test failed. See above for more details.", "error: script \"test\" exited with code 1", "ERROR  run failed: command  exited (1)"]),
