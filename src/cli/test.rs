@@ -93,7 +93,7 @@ fn test_policy(policy: &Policy, setup: &Setup) -> Result<Report> {
 fn unfit_roots(policy: &Policy, workspace: &Workspace) -> Vec<String> {
     let roots = policy.files.roots.iter();
     roots
-        .filter(|root| workspace.fit_root(root).is_none())
+        .filter(|root| !workspace.is_fit_root(root))
         .map(|root| {
             format!("files.roots has {root:?}, which is ignored: it holds the home directory or the system")
         })

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use super::content::Content;
 use super::project::Project;
 use super::query_cache::QueryCache;
-use super::roots::Roots;
+use super::roots::{Base, Roots};
 use super::{files, user};
-use crate::model::FileKind;
+use crate::model::{Capabilities, FileKind};
+use crate::policy::Policy;
 use crate::util::{Platform, text};
 
 const MAX_SHOWN_CHARS: usize = 120;
@@ -25,7 +26,7 @@ pub struct Workspace {
     /// What `TMPDIR` names, or on Windows `TEMP`.
     pub(super) temp_dir: Option<PathBuf>,
     present: bool,
-    pub(super) roots: Roots,
+    roots: Roots,
     pub(super) project_ignores_case: OnceCell<bool>,
     pub(super) queries: QueryCache,
 }
@@ -92,10 +93,35 @@ impl Workspace {
         if outside_home.any(|dir| self.is_temp_dir(dir)) {
             return Zone::Temporary;
         }
-        if self.is_in_policys_root(path) || self.is_in_hosts_root(path) {
+        if self.roots.contain(path, self.base()) {
             return Zone::Project;
         }
         Zone::Outside
+    }
+
+    /// Makes the policy's `files.roots` count as the project. Only the first call has any effect.
+    pub fn adopt_roots(&self, policy: &Policy) {
+        self.roots.adopt_policy(policy, self.base());
+    }
+
+    /// Makes the folders count that this host's settings add.
+    pub fn adopt_folders_of(&self, host: &'static Capabilities) {
+        if self.present {
+            self.roots.adopt_host(host);
+        }
+    }
+
+    /// Whether the folder that a policy names may count as the project.
+    pub fn is_fit_root(&self, written: &str) -> bool {
+        self.base().locate(written).is_some()
+    }
+
+    fn base(&self) -> Base<'_> {
+        Base {
+            project: &self.project,
+            home: self.home(),
+            platform: self.platform,
+        }
     }
 
     fn is_temp_dir(&self, dir: &Path) -> bool {

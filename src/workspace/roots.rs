@@ -6,12 +6,13 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use super::machine::Workspace;
+use super::project::Project;
 use super::refs;
-use crate::model::{Capabilities, FileKind};
+use crate::model::Capabilities;
 use crate::policy::Policy;
-use crate::util::paths;
+use crate::util::{Platform, paths};
 
+/// Each part is set once, by the first event that a workspace is used for.
 #[derive(Default)]
 pub struct Roots {
     of_policy: OnceCell<Vec<PathBuf>>,
@@ -20,61 +21,63 @@ pub struct Roots {
     of_host: OnceCell<Vec<PathBuf>>,
 }
 
-impl Workspace {
-    /// Makes the policy's roots count. Only the first call has any effect.
-    pub fn adopt_roots(&self, policy: &Policy) {
-        self.roots
-            .of_policy
-            .get_or_init(|| self.fit_roots(&policy.files.roots));
-        let checkpointed = self.fit_roots(&policy.files.own_roots);
-        let existing = checkpointed
-            .iter()
-            .filter(|root| self.kind(root) == Some(FileKind::Directory));
+/// What it takes to tell which folder a root is.
+#[derive(Clone, Copy)]
+pub struct Base<'a> {
+    pub project: &'a Project,
+    pub home: Option<&'a Path>,
+    pub platform: Platform,
+}
+
+impl Roots {
+    pub fn adopt_policy(&self, policy: &Policy, base: Base) {
+        self.of_policy
+            .get_or_init(|| base.locate_all(&policy.files.roots));
+        let project = base.project;
+        let checkpointed = base.locate_all(&policy.files.own_roots);
+        let existing = checkpointed.iter().filter(|root| root.is_dir());
         let tops = existing.map(|root| refs::work_tree(root).unwrap_or(root));
-        let apart = tops.filter(|top| {
-            !self.project.root.starts_with(top) && self.project.relative(top).is_none()
-        });
-        self.project.add_trees(apart.map(Path::to_owned).collect());
+        let apart =
+            tops.filter(|top| !project.root.starts_with(top) && project.relative(top).is_none());
+        project.add_trees(apart.map(Path::to_owned).collect());
     }
 
-    /// Makes the folders count that this host's settings add.
-    pub fn adopt_folders_of(&self, host: &'static Capabilities) {
-        self.roots.host.get_or_init(|| host);
+    pub fn adopt_host(&self, host: &'static Capabilities) {
+        self.host.get_or_init(|| host);
     }
 
-    /// The folder that a policy or a setting names, or `None` if it may not count as the project.
-    pub fn fit_root(&self, written: &str) -> Option<PathBuf> {
-        let path = match Path::new(written).strip_prefix("~") {
-            Ok(inside) => self.home()?.join(inside),
-            Err(_) => self.project.root.join(written),
-        };
-        let root = self.canonical(&paths::normalize(&path));
-        let holds_home = self.home().is_some_and(|home| home.starts_with(&root));
-        (!holds_home && !self.platform().is_system_tree(&root)).then_some(root)
-    }
-
-    fn fit_roots(&self, written: &[String]) -> Vec<PathBuf> {
-        written
-            .iter()
-            .filter_map(|root| self.fit_root(root))
-            .collect()
-    }
-
-    pub(super) fn is_in_policys_root(&self, path: &Path) -> bool {
-        let mut roots = self.roots.of_policy.get().into_iter().flatten();
-        roots.any(|root| path.starts_with(root))
-    }
-
-    pub(super) fn is_in_hosts_root(&self, path: &Path) -> bool {
-        let Some(host) = self.roots.host.get() else {
+    pub fn contain(&self, path: &Path, base: Base) -> bool {
+        let holds_path = |roots: &Vec<PathBuf>| roots.iter().any(|root| path.starts_with(root));
+        if self.of_policy.get().is_some_and(holds_path) {
+            return true;
+        }
+        let Some(host) = self.host.get() else {
             return false;
         };
-        let roots = self.roots.of_host.get_or_init(|| {
-            if !self.is_present() {
-                return Vec::new();
-            }
-            self.fit_roots(&(host.folders)(&self.project.root, self.home()).added)
-        });
-        roots.iter().any(|root| path.starts_with(root))
+        holds_path(
+            self.of_host.get_or_init(|| {
+                base.locate_all(&(host.folders)(&base.project.root, base.home).added)
+            }),
+        )
+    }
+}
+
+impl Base<'_> {
+    /// The folder that a policy or a setting names, or `None` if it may not count as the project.
+    pub fn locate(self, written: &str) -> Option<PathBuf> {
+        let path = match Path::new(written).strip_prefix("~") {
+            Ok(inside) => self.home?.join(inside),
+            Err(_) => self.project.root.join(written),
+        };
+        let root = dunce::canonicalize(&path).unwrap_or_else(|_| paths::normalize(&path));
+        let holds_home = self.home.is_some_and(|home| home.starts_with(&root));
+        (!holds_home && !self.platform.is_system_tree(&root)).then_some(root)
+    }
+
+    fn locate_all(self, written: &[String]) -> Vec<PathBuf> {
+        written
+            .iter()
+            .filter_map(|root| self.locate(root))
+            .collect()
     }
 }
