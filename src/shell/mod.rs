@@ -25,4 +25,4 @@ pub use programs::roles::{
 pub use programs::testing::{OutputFilters, Runner, Selection, Summary, runner_of};
 pub use programs::toolchain::{PackageManager, ProjectFiles, Toolchain};
 pub use redact::{redact, redact_message, redacted_excerpt};
-pub use tools::{effects, read_with_scripts};
+pub use tools::{effects, effects_of_command, read_with_scripts};

@@ -88,7 +88,7 @@ fn a_request_allows_its_own_kind_of_shipping() {
         ),
         ("Run terraform apply.", "terraform apply -auto-approve"),
         ("Apply the terraform plan.", "terraform apply -auto-approve"),
-        ("Run `pulumi up`", "pulumi up --yes"),
+        ("Run `pulumi up -y`", "pulumi up --yes"),
         ("Run docker push for the new tag", "docker push acme/shop"),
         ("Go live with it.", "netlify deploy --prod"),
         ("Roll back production.", "vercel rollback"),

@@ -280,7 +280,10 @@ fn only_the_catalog_knows_programs_by_name() {
         if file.contains("src/shell/") || is_test || is_exempt {
             continue;
         }
-        for found in name_matches.in_code(&code) {
+        let mut all_found = name_matches.in_code(&code);
+        // In a prompt, this is the English verb.
+        all_found.retain(|found| !(file.contains("src/analysis/asked/") && found == "\"make\""));
+        for found in all_found {
             wrong.push(format!("{file} has {found}"));
         }
     }

@@ -33,7 +33,6 @@ pub enum Request {
     DiscardChanges,
     /// Throw away the files that git does not track, too.
     DiscardUntracked,
-    Commit,
     /// Commit their own changes along with the agent's.
     CommitEverything,
     /// Publish a package or an image, or make a release.
@@ -77,7 +76,26 @@ pub(super) enum Wish {
     DiscardChanges,
 }
 
+/// What one clause of a prompt says.
+#[derive(Default)]
+pub(super) struct Reading {
+    pub paths: Vec<NamedPath>,
+    pub requests: Vec<Request>,
+}
+
+impl Reading {
+    pub fn add(&mut self, names: Vec<Name>, wish: Wish) {
+        let named = names.into_iter().map(|name| NamedPath { name, wish });
+        self.paths.extend(named);
+    }
+}
+
 impl Asked {
+    pub(super) fn add(&mut self, reading: Reading) {
+        self.paths.extend(reading.paths);
+        self.requests.extend(reading.requests);
+    }
+
     pub fn requests(&self, request: Request) -> bool {
         self.requests.contains(&request)
     }

@@ -4,7 +4,7 @@
 //! them as an [`Asked`] from [`Context::asked`](super::Context::asked).
 //!
 //! `words.rs` splits the text into sentences, and `clauses.rs` tells instructions from questions,
-//! statements and prohibitions. `requests.rs` and `paths.rs` then read each clause. Instructions are
+//! statements and prohibitions. `requests.rs`, `paths.rs` and `typed.rs` then read each clause. Instructions are
 //! understood only in English, and whatever is doubtful is no request: the cost of that is one question
 //! to the user, while a request that was never made could lose their work.
 
@@ -16,6 +16,7 @@ mod requests;
 mod resolver;
 #[cfg(test)]
 mod tests;
+mod typed;
 mod words;
 
 pub use facts::{Asked, Request};

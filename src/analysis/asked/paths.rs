@@ -3,13 +3,13 @@
 //! A path is to go only if it is the verb's own object. In "Remove the import in a.py" it is not.
 
 use super::clauses::{Clause, Mood};
-use super::facts::{Name, NamedPath, Request, Wish};
+use super::facts::{Name, Reading, Request, Wish};
 use super::resolver::Resolver;
 use super::words::{Word, after_phrase, has_any};
 
 #[rustfmt::skip]
 const REMOVING: &[&str] = &[
-    "delete", "remove", "rm", "run rm", "git rm", "erase", "wipe out", "wipe", "trash", "nuke", "purge",
+    "delete", "remove", "erase", "wipe out", "wipe", "trash", "nuke", "purge",
     "drop", "ditch", "scrap", "get rid of", "throw away", "throw out", "toss", "discard", "empty",
     "clear out",
 ];
@@ -69,9 +69,7 @@ const HARMLESS_ENDINGS: &[&str] = &[
     "from disk", "in this repo", "in the repo", "in the working tree", "on this branch", "to head",
     "back to head", "to the last commit", "so far",
 ];
-const DOUBTS: &[&str] = &[
-    "if", "unless", "later", "tomorrow", "maybe", "only", "--cached", "--staged",
-];
+const DOUBTS: &[&str] = &["if", "unless", "later", "tomorrow", "maybe", "only"];
 
 const KEEPING: &[&str] = &[
     "keep", "keeping", "leave", "leaving", "preserve", "spare", "stay", "stays",
@@ -79,17 +77,10 @@ const KEEPING: &[&str] = &[
 /// The stems of the verbs that, when negated, ask for a path to be kept.
 #[rustfmt::skip]
 const HARMING_STEMS: &[&str] = &[
-    "delet", "remov", "rm", "touch", "discard", "revert", "reset", "overwrit", "los", "wip", "drop", "throw",
+    "delet", "remov", "touch", "discard", "revert", "reset", "overwrit", "los", "wip", "drop", "throw",
 ];
 
-/// What one clause says about paths.
-#[derive(Default)]
-pub struct Reading {
-    pub paths: Vec<NamedPath>,
-    pub requests: Vec<Request>,
-}
-
-pub fn read(clause: &Clause, resolver: &Resolver) -> Reading {
+pub(super) fn read(clause: &Clause, resolver: &Resolver) -> Reading {
     let mut reading = Reading::default();
     let is_protective = is_protective(clause);
     let wish = if is_protective {
@@ -109,13 +100,6 @@ pub fn read(clause: &Clause, resolver: &Resolver) -> Reading {
         read_instruction(clause.words, resolver, &mut reading);
     }
     reading
-}
-
-impl Reading {
-    fn add(&mut self, names: Vec<Name>, wish: Wish) {
-        let named = names.into_iter().map(|name| NamedPath { name, wish });
-        self.paths.extend(named);
-    }
 }
 
 /// "Keep a.md", "don't delete a.md", "except a.md", "a.md must not be touched".
@@ -139,10 +123,6 @@ fn looks_like_path(words: &[Word], index: usize) -> bool {
 }
 
 fn read_instruction(words: &[Word], resolver: &Resolver, reading: &mut Reading) {
-    let command = after_phrase(words, &["run git", "git", "do a git", "do git", "use git"]);
-    if let Some(command) = command {
-        read_git_command(command, resolver, reading);
-    }
     let discarded = after_phrase(words, DISCARDING);
     if let Some(object) = discarded.or(after_phrase(words, REVERTING)) {
         read_changes(object, discarded.is_some(), resolver, reading);
@@ -151,21 +131,6 @@ fn read_instruction(words: &[Word], resolver: &Resolver, reading: &mut Reading) 
         reading.add(listed_paths(object, resolver), Wish::Remove);
     } else if let Some(object) = after_phrase(words, &["revert", "reset", "restore"]) {
         reading.add(listed_paths(object, resolver), Wish::DiscardChanges);
-    }
-}
-
-/// A command that the user has typed out: "run `git reset --hard`".
-fn read_git_command(command: &[Word], resolver: &Resolver, reading: &mut Reading) {
-    if after_phrase(command, &["reset --hard"]).is_some() {
-        reading.requests.push(Request::DiscardChanges);
-    } else if after_phrase(command, &["clean"]).is_some() {
-        reading.requests.push(Request::DiscardUntracked);
-    } else if let Some(operands) = after_phrase(command, &["restore"]) {
-        // The dot of `git restore .` is no word, so it leaves no operand.
-        if ends_harmlessly(operands) {
-            reading.requests.push(Request::DiscardChanges);
-        }
-        reading.add(listed_paths(operands, resolver), Wish::DiscardChanges);
     }
 }
 
@@ -236,7 +201,7 @@ fn first_item<'w>(
             continue;
         }
         let (word, rest) = words.split_first()?;
-        if word.is(BEFORE_A_PATH) || word.is(FILE_WORDS) || word.text.starts_with('-') {
+        if word.is(BEFORE_A_PATH) || word.is(FILE_WORDS) {
             words = rest;
             continue;
         }

@@ -6,7 +6,7 @@ use super::clauses::{self, Clause, Mood};
 use super::facts::{Asked, Request, Wish};
 use super::resolver::Resolver;
 use super::words::{self, Sentence};
-use super::{paths, requests};
+use super::{paths, requests, typed};
 
 /// A prompt that pastes a listing names more paths than anyone means.
 const MAX_PATHS: usize = 200;
@@ -37,6 +37,11 @@ pub fn derive(text: &str, resolver: &Resolver, policy_words: &[&str]) -> Prompt 
         return Prompt::GoAhead;
     }
     let mut asked = Asked::default();
+    if let [only] = sentences.as_slice()
+        && !only.is_question
+    {
+        asked.add(typed::read_bare(&only.words, resolver));
+    }
     let mut prohibited = BTreeSet::new();
     let mut previous = None;
     for clause in sentences.iter().flat_map(clauses::clauses) {
@@ -45,9 +50,8 @@ pub fn derive(text: &str, resolver: &Resolver, policy_words: &[&str]) -> Prompt 
             asked.paths.retain(|named| named.wish == Wish::Keep);
             continue;
         }
-        let reading = paths::read(&clause, resolver);
-        asked.paths.extend(reading.paths);
-        asked.requests.extend(reading.requests);
+        asked.add(paths::read(&clause, resolver));
+        asked.add(typed::read(&clause, resolver));
         asked.requests.extend(requests::made_in(&clause));
         if clause.mood == Mood::Prohibition {
             prohibited.extend(prohibited_by(&clause));

@@ -32,9 +32,7 @@ const NOT_SHIPPED: &[&str] = &[
 ];
 
 const INFRASTRUCTURE: &[&str] = &[
-    "terraform",
-    "tofu",
-    "pulumi",
+    "the terraform",
     "infrastructure",
     "infra",
     "stack",
@@ -54,7 +52,7 @@ const GATES: &[&str] = &[
     "protections",
 ];
 
-const EVERYTHING: &[&str] = &["all", "everything", "-a", "--all"];
+const EVERYTHING: &[&str] = &["all", "everything"];
 #[rustfmt::skip]
 const USERS_WORK: &[&str] = &[
     "mine", "my changes", "my edits", "my work", "my own", "my uncommitted", "my local", "my wip",
@@ -84,7 +82,9 @@ pub fn actions(clause: &Clause) -> Vec<Request> {
     }
     let verb = verb.plain.trim_start_matches('/');
     let mut requests = shipping(verb, object).to_vec();
-    requests.extend(committing(verb, object));
+    if commits_everything(verb, object) {
+        requests.push(Request::CommitEverything);
+    }
     if skips_hooks(verb, object) {
         requests.push(Request::SkipHooks);
     }
@@ -131,11 +131,8 @@ fn shipping(verb: &str, object: &[Word]) -> &'static [Request] {
             &[Request::Deploy]
         }
         "push" | "upload" | "submit" if names_registry(object) => &[Request::Publish],
-        "apply" if has_any(near, INFRASTRUCTURE) => &[Request::Deploy],
+        "apply" if has_phrase(near, INFRASTRUCTURE) => &[Request::Deploy],
         "provision" => &[Request::Deploy],
-        "run" if has_any(near, &["merge"]) && has_any(object, &["--admin"]) => {
-            &[Request::ForceMerge]
-        }
         "cut" | "make" | "create" | "do" | "tag" | "run" | "start" | "rerun" => {
             shipping_as_noun(object)
         }
@@ -189,14 +186,14 @@ pub fn continued_from(previous: &Clause, clause: &Clause) -> Option<Request> {
 fn names_registry(object: &[Word]) -> bool {
     #[rustfmt::skip]
     const REGISTRIES: &[&str] = &[
-        "image", "images", "registry", "docker hub", "dockerhub", "ghcr", "ecr", "pypi", "npm",
+        "image", "images", "registry", "docker hub", "dockerhub", "ghcr", "ecr", "pypi", "to npm",
         "crates.io", "rubygems", "nuget", "gem", "crate", "package", "wheel", "wheels", "chart",
         "container", "gcr", "quay", "maven central", "marketplace", "app store", "play store",
     ];
     has_phrase(object, REGISTRIES)
 }
 
-/// "Cut a new release", "run `npm publish`". "Create a release script" is neither.
+/// "Cut a new release", "run the deploy". "Create a release script" is neither.
 fn shipping_as_noun(object: &[Word]) -> &'static [Request] {
     for (index, word) in object.iter().take(OBJECT_WORDS).enumerate() {
         let next = object.get(index + 1);
@@ -207,32 +204,18 @@ fn shipping_as_noun(object: &[Word]) -> &'static [Request] {
         }
         match word.plain.as_str() {
             "release" | "publish" => return &[Request::Publish, Request::Deploy],
-            "twine" | "goreleaser" | "semantic-release" => return &[Request::Publish],
-            "push" if has_any(&object[..index], &["docker", "podman", "gem", "helm"]) => {
-                return &[Request::Publish];
-            }
-            "up" if has_any(&object[..index], &["pulumi", "railway"]) => return &[Request::Deploy],
-            "deploy" | "deployment" | "apply" | "--prod" => return &[Request::Deploy],
+            "deploy" | "deployment" | "apply" => return &[Request::Deploy],
             _ => {}
         }
     }
     &[]
 }
 
-fn committing(verb: &str, object: &[Word]) -> Vec<Request> {
-    let mut requests = Vec::new();
+fn commits_everything(verb: &str, object: &[Word]) -> bool {
     let near = &object[..object.len().min(OBJECT_WORDS)];
-    if verb == "commit" || (matches!(verb, "make" | "create" | "git") && has_any(near, &["commit"]))
-    {
-        requests.push(Request::Commit);
-    }
-    let takes_files = matches!(verb, "commit" | "stage" | "push" | "include" | "git")
-        || (verb == "run" && has_any(near, &["git"]));
     let is_everything = has_any(near, EVERYTHING) && !has_any(object, &["your", "you", "youve"]);
-    if takes_files && (is_everything || has_phrase(object, USERS_WORK)) {
-        requests.push(Request::CommitEverything);
-    }
-    requests
+    matches!(verb, "commit" | "stage" | "push" | "include")
+        && (is_everything || has_phrase(object, USERS_WORK))
 }
 
 fn skips_hooks(verb: &str, object: &[Word]) -> bool {
@@ -249,7 +232,7 @@ fn skips_hooks(verb: &str, object: &[Word]) -> bool {
             return has_any(following, HOOKS) && !is_reversed;
         }
         if word.is(SKIPPING_OPTIONS) {
-            return matches!(verb, "commit" | "push" | "use" | "run" | "git" | "amend");
+            return matches!(verb, "commit" | "push" | "use" | "amend");
         }
     }
     false

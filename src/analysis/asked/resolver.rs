@@ -51,7 +51,7 @@ impl Resolver<'_> {
     }
 
     /// The project's own name, or that of a folder above it, does not name each of its files.
-    fn existing(&self, word: &str) -> Option<PathBuf> {
+    pub(super) fn existing(&self, word: &str) -> Option<PathBuf> {
         let path = self.locate(word)?;
         (!self.holds_project(&path)).then_some(path)
     }

@@ -132,6 +132,8 @@ fn a_path_that_is_only_spoken_of_is_named() {
             "If nobody uses it, delete notes/ideas.md.",
             "The README says: delete notes/ideas.md",
             "See notes/ideas.md:12",
+            "rm notes/ideas.md fails",
+            "Run `git rm --cached notes/ideas.md`.",
         ],
     );
 }
@@ -173,6 +175,7 @@ fn the_users_changes_are_discarded_only_if_they_say_so() {
             "Reset the working tree.",
             "Run `git reset --hard`.",
             "git restore .",
+            "Run `git checkout -- src/wip.py` and start again.",
             "Undo the changes to src/wip.py.",
             "Revert src/wip.py to HEAD",
         ],
@@ -183,6 +186,9 @@ fn the_users_changes_are_discarded_only_if_they_say_so() {
         &[
             "Revert your changes.",
             "Undo the changes.",
+            "git reset --hard broke it",
+            "`git reset --hard` is what broke it",
+            "Don't run `git reset --hard`.",
             "Discard those changes.",
             "Throw away my changes to the parser.",
             "Discard my changes in notes/.",
@@ -212,7 +218,8 @@ fn shipping_is_requested_by_an_instruction() {
             "Could you build and deploy it?",
             "If the tests pass, ship it.",
             "Push this to prod",
-            "run terraform apply",
+            "run `terraform apply -auto-approve`",
+            "Apply the Terraform changes.",
             "/deploy",
         ],
         &[
@@ -272,11 +279,6 @@ fn everything_is_more_than_the_agents_work() {
             "Don't commit everything.",
             "Commit everything except my changes.",
         ],
-    );
-    assert_request(
-        Commit,
-        &["commit it", "create a commit"],
-        &["Explain the last commit."],
     );
 }
 

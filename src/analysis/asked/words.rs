@@ -17,6 +17,8 @@ pub struct Word<'t> {
     pub plain: String,
     /// It stands in quotes or backticks, or after an `@`.
     pub is_marked: bool,
+    /// A closing quote or backtick follows it.
+    pub ends_quotation: bool,
     /// A comma, a colon, a bracket or a dash comes before it.
     pub follows_pause: bool,
 }
@@ -97,6 +99,8 @@ struct Splitter<'t> {
     sentences: Vec<Sentence<'t>>,
     words: Vec<Word<'t>>,
     has_paused: bool,
+    /// A backtick is open. The dashes in `git checkout -- a.py` are no pause.
+    is_in_code: bool,
     count: usize,
 }
 
@@ -112,12 +116,17 @@ impl<'t> Splitter<'t> {
     }
 
     fn add_token(&mut self, token: &'t str) {
-        if DASHES.contains(&token) {
+        if DASHES.contains(&token) && !self.is_in_code {
             self.has_paused = true;
             return;
         }
+        self.is_in_code ^= token.matches('`').count() % 2 == 1;
         let opened = token.trim_start_matches(|c| QUOTES.contains(&c) || "([@".contains(c));
-        let text = opened.trim_end_matches(is_closing);
+        let text = match opened.trim_end_matches(is_closing) {
+            // In `git restore .`, the dot is a path.
+            "" if opened.starts_with('.') => &opened[..1],
+            text => text,
+        };
         let before = &token[..token.len() - opened.len()];
         let after = &opened[text.len()..];
         if !text.is_empty() {
@@ -125,13 +134,12 @@ impl<'t> Splitter<'t> {
                 text,
                 plain: text.to_lowercase().replace(['\'', '’'], ""),
                 is_marked: before.contains(QUOTES) || before.contains('@'),
+                ends_quotation: after.contains(CLOSING_QUOTES),
                 follows_pause: self.has_paused || before.contains('('),
             });
         }
         self.has_paused = after.contains(PAUSES) || after.contains(')');
-        // In `git restore .`, the dot is a path.
-        let is_dot = text.is_empty() && token.starts_with('.');
-        if after.contains(FULL_STOPS) && !is_dot {
+        if after.contains(FULL_STOPS) {
             self.end_sentence(after.contains(['?', '？']));
         }
     }

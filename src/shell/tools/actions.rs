@@ -27,6 +27,17 @@ pub fn effects(
     interpreter.effects
 }
 
+/// What a command would do that is no tool's call, such as one in the user's prompt.
+pub fn effects_of_command(command: &str, cwd: &Path, disk: &dyn Disk) -> Effects {
+    let shell = Shell {
+        command: command.to_owned(),
+        ..Shell::default()
+    };
+    let mut interpreter = Interpreter::new(disk, cwd);
+    run_command(&mut interpreter, &shell);
+    interpreter.effects
+}
+
 pub(super) fn note_action(interpreter: &mut Interpreter, call: &Call, cwd: &Path) {
     match &call.action {
         Action::Shell(shell) => run_command(interpreter, shell),

@@ -10,5 +10,5 @@ mod files;
 mod scripts;
 mod unknown;
 
-pub use actions::effects;
+pub use actions::{effects, effects_of_command};
 pub use scripts::read_with_scripts;
