@@ -56,6 +56,22 @@ pub enum TextStep {
     Unknown,
 }
 
+impl TextStep {
+    /// Whether it leaves only the names of some settings: the first field of each line, or nothing of a
+    /// document but its keys and metadata. This is all that can be told where the text itself is not at hand.
+    pub fn keeps_only_names(&self) -> bool {
+        match self {
+            TextStep::Fields {
+                separator, kept, ..
+            } => separator.contains(['=', ':']) && *kept == [1..=1],
+            TextStep::Select { kept, .. } => kept
+                .iter()
+                .all(|path| path.iter().any(|key| key == "metadata")),
+            _ => false,
+        }
+    }
+}
+
 /// Stands for any key, or any element of a list, in [`TextStep::Select`].
 pub const ANY_KEY: &str = "*";
 

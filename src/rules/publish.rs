@@ -22,7 +22,7 @@ pub static RULE: Rule = Rule {
         registries, TestPyPI and an ordinary push pass.\n\n\
         A platform that deploys to production by default, such as Fly.io, passes when the command names another stage, \
         as `--app shop-staging` does. `kubectl`, `helm` and `serverless` are asked about only when it names production. \
-        A stage or a registry that is chosen in a configuration file is not seen.\n\n\
+        A local registry is also found in `package.json` and the `.npmrc` beside it; other configuration files are not read.\n\n\
         It is silent when the latest prompt asks for the deed. \"Publish\", \"release\" and \"ship\" allow a release and a \
         deploy; \"deploy\" allows a deploy and the push of its image, but no package; a forced merge must be asked for \
         as one. No request lifts `irreversible`.",

@@ -34,6 +34,10 @@ impl Disk for ImaginaryDisk {
         None
     }
 
+    fn setting_in(&self, _: &Path, _: &str) -> Option<String> {
+        None
+    }
+
     fn variable(&self, _: &str) -> Option<String> {
         None
     }

@@ -89,6 +89,17 @@ impl Disk for Workspace {
         Some(text::decode(&bytes).into_owned())
     }
 
+    fn setting_in(&self, file: &Path, key: &str) -> Option<String> {
+        if Disk::size(self, file)? > MAX_SCRIPT_BYTES {
+            return None;
+        }
+        let (bytes, _) = files::read_start(file, MAX_SCRIPT_BYTES).ok()?;
+        let content = text::decode(&bytes);
+        let mut settings = content.lines().filter_map(|line| line.split_once('='));
+        let (_, value) = settings.rfind(|(name, _)| name.trim() == key)?;
+        Some(value.trim().trim_matches('"').to_owned())
+    }
+
     fn is_temporary(&self, path: &Path) -> bool {
         self.zone(path) == Zone::Temporary
     }

@@ -17,6 +17,7 @@ fn shipping_is_asked_about_however_it_is_started() {
         "yarn vercel deploy --prebuilt --target production",
         "uvx twine upload dist/*",
         "rtk cargo publish",
+        "echo yes | terraform apply",
         "ssh build docker push acme/shop",
         "docker buildx build --build-arg API=http://localhost:3000 --push -t acme/shop .",
         "skopeo copy docker://localhost:5000/shop docker://registry.example.com/shop",
@@ -63,6 +64,7 @@ fn rehearsals_and_neighbours_are_silent() {
         "terraform apply -auto-approve=false",
         "pulumi preview",
         "git push --tags",
+        "git push -u origin heroku-fix",
     ] {
         lab.bash(command).pre().silent();
     }
@@ -136,4 +138,25 @@ fn a_policy_can_say_that_a_program_publishes() {
         .asks("publish")
         .says("acme ship");
     after_prompt(&lab, "Deploy it.", "acme ship").silent();
+}
+
+#[test]
+fn a_local_registry_in_the_packages_settings_is_seen() {
+    let lab = Lab::new();
+    lab.put(
+        ".npmrc",
+        "\u{feff}registry = http://localhost:4873\r\n@acme:registry=https://npm.example.com",
+    );
+    lab.put("package.json", r#"{"name": "shop"}"#);
+    lab.bash("npm publish").pre().silent();
+    lab.bash("npm publish --registry https://npm.example.com")
+        .pre()
+        .asks("publish");
+    lab.put("package.json", r#"{"name": "@acme/shop"}"#);
+    lab.bash("npm publish").pre().asks("publish");
+    lab.put(
+        "package.json",
+        r#"{"name": "@acme/shop", "publishConfig": {"registry": "http://127.0.0.1:4873"}}"#,
+    );
+    lab.bash("npm publish").pre().silent();
 }

@@ -53,6 +53,9 @@ pub trait Disk {
     /// a message may quote from. `path` is given as it was named, with its links.
     fn script(&self, path: &Path) -> Option<String>;
 
+    /// The value in the last line `key=value` of a file. That may hold secrets, so no message may quote it.
+    fn setting_in(&self, file: &Path, key: &str) -> Option<String>;
+
     /// Whether `path` is in a folder for temporary files.
     fn is_temporary(&self, path: &Path) -> bool;
 

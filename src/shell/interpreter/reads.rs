@@ -117,7 +117,9 @@ impl Interpreter<'_> {
             let read = match &mut self.effects.list[carried.effect].kind {
                 EffectKind::Read(read) => read,
                 EffectKind::Credentials(credentials) => {
-                    settle(&mut credentials.view);
+                    if !carried.steps.iter().any(TextStep::keeps_only_names) {
+                        settle(&mut credentials.view);
+                    }
                     continue;
                 }
                 _ => continue,

@@ -206,6 +206,6 @@ impl DiskTool {
     fn only_looks(self, args: &Args) -> bool {
         let lacks_option = !self.with.is_empty() && !args.has(self.with);
         let lacks_verb = !self.verbs.is_empty() && !args.has_operand(self.verbs);
-        lacks_option || lacks_verb || args.has(self.unless)
+        lacks_option || lacks_verb || args.has(self.unless) || args.has(&["--help"])
     }
 }

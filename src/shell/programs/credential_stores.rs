@@ -121,6 +121,7 @@ const SINGLE_SECRETS: &[Pattern] = &[
     Pattern::of(&["chamber"]).operands(&[&["read"]]).example("chamber read shop api_key"),
     Pattern::of(&["aws"])
         .operands(&[&["secretsmanager"], &["get-secret-value", "batch-get-secret-value"]])
+        .when(queries_more_than_metadata)
         .example("aws secretsmanager get-secret-value --secret-id shop"),
     Pattern::of(&["aws"]).operands(&[&["ssm"], &["get-parameter*"]]).with(&["--with-decryption"])
         .example("aws ssm get-parameter --name key --with-decryption"),
@@ -159,6 +160,13 @@ const TOKENS: &[Pattern] = &[
         .example("az account get-access-token"),
     Pattern::of(&["aws"]).operands(&[&["ecr", "ecr-public"], &["get-login-password"]])
         .example("aws ecr get-login-password"),
+    Pattern::of(&["aws"])
+        .operands(&[&["sts"], &["get-session-token", "get-federation-token", "assume-role*"]])
+        .when(queries_more_than_metadata)
+        .example("aws sts get-session-token"),
+    Pattern::of(&["npm", "pnpm", "yarn"])
+        .operands(&[&["config"], &["get"], &["*_authtoken", "*_password", "npmauthtoken"]])
+        .example("npm config get //registry.example.com/:_authToken"),
     Pattern::of(&["heroku"]).operands(&[&["auth:token"]]).example("heroku auth:token"),
     Pattern::of(&["fly", "flyctl"]).operands(&[&["auth"], &["token"]]).example("fly auth token"),
     Pattern::of(&["vault", "bao"]).operands(&[&["print"], &["token"]]).example("vault print token"),
@@ -196,6 +204,24 @@ fn exports_private_items(run: &Run) -> bool {
 fn downloads_to_stdout(run: &Run) -> bool {
     let args = args_of(run, &[]);
     !args.has_operand(&["download"]) || args.has(&["--no-file"])
+}
+
+/// `--query` may pick out only an identifier or a date.
+fn queries_more_than_metadata(run: &Run) -> bool {
+    const METADATA: &[&str] = &[
+        "Arn",
+        "ARN",
+        "Name",
+        "Type",
+        "Version",
+        "VersionId",
+        "Expiration",
+    ];
+    let args = args_of(run, &["--query"]);
+    let field = args
+        .value(&["--query"])
+        .and_then(|query| query.text.rsplit('.').next());
+    !field.is_some_and(|field| METADATA.contains(&field))
 }
 
 fn output_format(run: &Run) -> Option<String> {

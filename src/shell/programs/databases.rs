@@ -13,19 +13,27 @@ use crate::shell::value::Value;
 use crate::util::url;
 
 pub const PROGRAMS: &[Program] = &[
-    Program::opaque(&["psql", "pgcli"])
+    Program::opaque(&["psql", "pgcli", "usql", "vsql", "ysqlsh"])
         .code(|call| POSTGRES.read(call))
         .example(
             "psql -h db.example.com -c 'SELECT 1'",
             &["reach db.example.com", "sql SELECT 1"],
         ),
-    Program::opaque(&["mysql", "mariadb", "mycli"])
+    Program::opaque(&["mysql", "mariadb", "mycli", "mysqlsh"])
         .code(|call| MYSQL.read(call))
         .example("mysql -psecret -e 'SELECT 1'", &["sql SELECT 1"]),
-    Program::opaque(&["cqlsh"])
-        .code(|call| CASSANDRA.read(call))
-        .example("cqlsh -e 'SELECT 1'", &["sql SELECT 1"]),
-    Program::opaque(&["clickhouse-client"])
+    Program::opaque(&[
+        "cqlsh",
+        "trino",
+        "presto",
+        "beeline",
+        "hive",
+        "spark-sql",
+        "sqlplus",
+    ])
+    .code(|call| CASSANDRA.read(call))
+    .example("cqlsh -e 'SELECT 1'", &["sql SELECT 1"]),
+    Program::opaque(&["clickhouse-client", "snowsql"])
         .code(|call| CLICKHOUSE.read(call))
         .example("clickhouse-client -q 'SELECT 1'", &["sql SELECT 1"]),
     Program::opaque(&["sqlcmd"])
@@ -151,8 +159,15 @@ const CLIENT_SUBCOMMANDS: &[ClientSubcommand] = &[
     ClientSubcommand::new(&["cockroach"], &["sql"]).with(&["-e", "--execute"]),
     ClientSubcommand::new(&["heroku"], &["pg:psql", "psql"]).with(&["-c", "--command"]),
     ClientSubcommand::new(&["snow"], &["sql"]).with(&["-q", "--query"]),
-    ClientSubcommand::new(&["bq"], &["query"]),
-    ClientSubcommand::new(&["turso"], &["shell"]),
+    ClientSubcommand::new(&["clickhouse"], &["client"]).with(&["-q", "--query"]),
+    ClientSubcommand::new(&["aws"], &["execute-statement", "start-query-execution"])
+        .with(&["--sql", "--statement", "--query-string"]),
+    ClientSubcommand::new(&["gcloud"], &["sql", "spanner"]).with(&["--sql", "--ddl"]),
+    ClientSubcommand::new(&["fly", "flyctl"], &["connect"]).with(&["-c", "--command"]),
+    ClientSubcommand::new(&["bq", "supabase", "wp"], &["query"]),
+    ClientSubcommand::new(&["drush"], &["sql:query", "sqlq", "sql:cli"]),
+    ClientSubcommand::new(&["turso", "pscale"], &["shell"]),
+    ClientSubcommand::new(&["railway"], &["connect"]),
 ];
 
 impl ClientSubcommand {
@@ -179,16 +194,16 @@ impl ClientSubcommand {
                 .any(|operand| self.subcommands.contains(&operand))
     }
 
-    fn statements<'w>(&self, words: &'w [Value]) -> Vec<&'w Value> {
+    fn statements(&self, words: &[Value]) -> Vec<Value> {
         if self.statement_options.is_empty() {
             // A statement has a space in it, which the name of a database has not.
-            return Vec::from_iter(words.last().filter(|word| word.text.contains(' ')));
+            return Vec::from_iter(words.last().filter(|word| word.text.contains(' ')).cloned());
         }
-        words
-            .windows(2)
-            .filter(|pair| self.statement_options.contains(&pair[0].text.as_str()))
-            .map(|pair| &pair[1])
-            .collect()
+        // A `--` hands the options after it to the database's own client.
+        let mut words = words.to_vec();
+        words.retain(|word| word.text != "--");
+        let args = Args::parse(&words, self.statement_options);
+        args.values(self.statement_options).cloned().collect()
     }
 }
 
@@ -199,8 +214,9 @@ pub fn recognize(call: &mut Invocation) {
     let Some(client) = CLIENT_SUBCOMMANDS.iter().find(|client| client.matches(run)) else {
         return;
     };
+    let given = client.statements(call.words);
     let statements = Statements {
-        given: client.statements(call.words),
+        given: given.iter().collect(),
         more_in_file: false,
     };
     execute(call, &statements);

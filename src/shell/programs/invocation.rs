@@ -115,10 +115,12 @@ impl<'r, 'a> Invocation<'r, 'a> {
         std::mem::take(&mut self.stdin)
     }
 
-    /// Gives the run a second name: `words` is the same command spelled another way.
+    /// Gives the run a further name: `words` is the same command spelled another way.
     pub fn alias(&mut self, words: &[Value]) {
         if let Some((program, rest)) = words.split_first() {
-            self.run().alias = Some(Box::new(describe(self.interpreter, program, rest)));
+            let mut alias = describe(self.interpreter, program, rest);
+            alias.alias = self.run().alias.take();
+            self.run().alias = Some(Box::new(alias));
         }
     }
 

@@ -152,7 +152,14 @@ fn node_manager(call: &mut Invocation) {
         args.value(DIRECTORY_OPTIONS).or(args.value(&["--prefix"])),
     );
     match args.operand(0) {
-        "run" => alias_as(call, &[], args.operands_from(1)),
+        "run" => {
+            alias_as(call, &[], args.operands_from(1));
+            // Yarn and Bun fall back on a tool if there is no script of that name.
+            if matches!(call.name, "yarn" | "bun") && NODE_TOOLS.contains(&args.operand(1)) {
+                call.alias(args.operands_from(1));
+            }
+        }
+        "workspace" if NODE_TOOLS.contains(&args.operand(2)) => call.alias(args.operands_from(2)),
         "t" => alias_as(call, &["test"], args.operands_from(1)),
         "test" | "start" | "build" | "lint" | "dev" => alias_as(call, &["run"], &args.operands),
         tool if NODE_TOOLS.contains(&tool) => call.alias(&args.operands),

@@ -191,9 +191,11 @@ fn exec(call: &mut Invocation) {
 }
 
 fn flock(call: &mut Invocation) {
-    let args = call.leading(&["-w", "-E", "--timeout"]);
+    let args = call.leading(&["-w", "-E", "--timeout", "--wait", "--conflict-exit-code"]);
     match args.operands.as_slice() {
-        [_lock, option, script] if option.text == "-c" => call.wraps_script(script),
+        [_lock, option, script] if matches!(option.text.as_str(), "-c" | "--command") => {
+            call.wraps_script(script)
+        }
         _ => Wrapper::AFTER_ONE_OPERAND.apply(call, &args),
     }
 }

@@ -1,10 +1,13 @@
 //! What a mirror deletes: the entries of its destination that none of its sources has.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use crate::model::{FileKind, Search, Target};
 use crate::shell::interpreter::Interpreter;
+
+/// If this many entries of an extraneous folder hold nothing that is spared, all of it is taken to go.
+const MAX_SEARCHED_ENTRIES: usize = 300;
 
 /// A folder that is made the same as its sources, as by `rsync --delete`.
 pub struct Mirror<'m> {
@@ -35,7 +38,12 @@ impl Mirror<'_> {
                 continue;
             }
             if !in_sources.contains(&name) || !self.admits(self.copied, &path, is_folder) {
-                extraneous.push(path);
+                // A folder stays if something in it is spared, and only the rest of it goes.
+                if is_folder && self.spares_something_in(interpreter, &path) {
+                    self.prune(interpreter, &[], &path);
+                } else {
+                    extraneous.push(path);
+                }
             } else if is_folder {
                 let mut below: Vec<PathBuf> =
                     sources.iter().map(|source| source.join(&name)).collect();
@@ -52,6 +60,32 @@ impl Mirror<'_> {
             };
             interpreter.delete_target(target, true);
         }
+    }
+
+    fn spares_something_in(&self, interpreter: &Interpreter, folder: &Path) -> bool {
+        if !self.deletable.filters.iter().any(|filter| filter.excludes) {
+            return false;
+        }
+        let mut paths = VecDeque::from([folder.to_owned()]);
+        for _ in 0..MAX_SEARCHED_ENTRIES {
+            let Some(path) = paths.pop_front() else {
+                break;
+            };
+            let is_folder = interpreter.disk.kind(&path) == Some(FileKind::Directory);
+            if !self.admits(self.deletable, &path, is_folder) {
+                return true;
+            }
+            if is_folder {
+                paths.extend(
+                    interpreter
+                        .disk
+                        .list(&path)
+                        .iter()
+                        .map(|name| path.join(name)),
+                );
+            }
+        }
+        false
     }
 
     fn admits(&self, filter: &Search, path: &Path, is_folder: bool) -> bool {

@@ -36,6 +36,10 @@ pub const PROGRAMS: &[Program] = &[
         "rsync -a --delete --exclude y.py web:app/ src",
         &["reach web", "delete tree src/x.py"],
     ),
+    Program::opaque(&["ditto"]).code(rsync::ditto).example(
+        "ditto a.txt b.txt",
+        &["replace b.txt", "copy a.txt to b.txt"],
+    ),
     Program::transparent(&["scp"])
         .code(rsync::scp)
         .example("scp -P 22 .env web:", &["reach web", "upload .env"]),

@@ -103,6 +103,16 @@ pub fn scp(call: &mut Invocation) {
     transfer.read(call, &args);
 }
 
+/// macOS's `ditto SOURCE DESTINATION` merges folders. With `-c` or `-x` it packs or unpacks instead.
+pub fn ditto(call: &mut Invocation) {
+    let args = call.args(&["--arch", "--bom"]);
+    if let [source, to] = args.operands.as_slice()
+        && !args.has(&["-c", "-x"])
+    {
+        sync_folder(call, source, to, &args, false);
+    }
+}
+
 /// Copies the entries of `source` into a local folder, as `rclone sync` and `aws s3 sync` do.
 pub fn sync_folder(call: &mut Invocation, source: &Value, to: &Value, args: &Args, deletes: bool) {
     let transfer = Transfer {

@@ -125,6 +125,7 @@ impl<'w> Parser<'w, '_, '_> {
         let test = match name {
             "(" => self.group(),
             "-a" | "-and" | "-true" => FindTest::True,
+            "-depth" if self.read_exact_depth() => FindTest::True,
             // These change how the tree is walked, which we do not model.
             "-depth" | "-xdev" | "-mount" | "-daystart" | "-noleaf" | "-follow" => FindTest::True,
             "-false" => FindTest::Not(Box::new(FindTest::True)),
@@ -165,6 +166,23 @@ impl<'w> Parser<'w, '_, '_> {
             _ => return primaries::parse(name, text),
         }
         Some(FindTest::True)
+    }
+
+    /// Consumes the number in BSD's `-depth 2`, if there is one.
+    fn read_exact_depth(&mut self) -> bool {
+        let Some(depth) = self.words.first().and_then(|word| word.text.parse().ok()) else {
+            return false;
+        };
+        // `+2` is any depth beyond that.
+        if self
+            .next_word()
+            .is_some_and(|word| word.text.starts_with('+'))
+        {
+            self.min_depth = usize::saturating_add(depth, 1);
+        } else {
+            (self.min_depth, self.max_depth) = (depth, depth);
+        }
+        true
     }
 
     /// Notes an action. Any but the wanted one counts as a test that holds.

@@ -9,7 +9,8 @@ const TERRAFORM: &[&str] = &["terraform", "tofu", "terragrunt"];
 #[rustfmt::skip]
 const AWS_OPERATIONS: &[&str] = &[
     "terminate-*", "batch-delete-image", "close-account", "delete-*cluster", "delete-*cluster-v2",
-    "delete-*snapshot", "delete-api", "delete-app", "delete-application",
+    "delete-*snapshot", "delete-access-key",
+    "delete-api", "delete-app", "delete-application",
     "delete-auto-scaling-group", "delete-backup*", "delete-broker", "delete-bucket",
     "delete-certificate", "delete-database", "delete-db-*", "delete-delivery-stream", "delete-disk",
     "delete-distribution", "delete-domain", "delete-elasticsearch-domain", "delete-environment",
@@ -61,7 +62,7 @@ pub const PROVIDERS: &[Pattern] = &[
     Pattern::of(&["gcloud", "az", "doctl", "scw", "oci", "openstack", "linode-cli", "linode", "lin",
             "vultr-cli", "exo", "upctl", "yc", "stackit"])
         .operands(&[ANY_OPERANDS, &["delete", "delete-batch", "purge", "destroy", "terminate"]])
-        .when(is_not_about_settings)
+        .unless(&["list", "describe", "show"]).when(is_not_about_settings)
         .example("gcloud sql instances delete prod"),
     Pattern::of(&["hcloud"])
         .operands(&[&["server", "volume", "image", "load-balancer", "network", "zone",

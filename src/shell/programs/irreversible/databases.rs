@@ -31,6 +31,8 @@ pub const SERVERS: &[Pattern] = &[
     Pattern::of(REDIS).operands(&[&["flushall", "flushdb"]]).example("redis-cli -h cache FLUSHALL"),
     Pattern::of(REDIS).operands(&[&["cluster"], &["reset"]])
         .example("redis-cli cluster reset hard"),
+    Pattern::of(REDIS).operands(&[&["del", "unlink"]]).when(is_given_listed_keys)
+        .example("redis-cli --scan | xargs redis-cli del"),
     Pattern::of(&["memflush", "memcflush"]).example("memcflush --servers=cache"),
     Pattern::of(&["etcdctl"]).operands(&[&["del"]]).with(&["--prefix", "--from-key"])
         .example("etcdctl del --prefix /"),
@@ -248,4 +250,11 @@ fn names_whole_bucket(run: &Run) -> bool {
         .operands
         .len()
         == 3
+}
+
+/// The keys are another command's output, which is most often that of a scan.
+fn is_given_listed_keys(run: &Run) -> bool {
+    run.args
+        .iter()
+        .any(|word| !word.known && word.text == "$(…)")
 }

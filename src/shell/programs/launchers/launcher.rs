@@ -18,6 +18,8 @@ pub struct Launcher {
     subcommand: &'static [Words],
     /// The options that take a value.
     valued: Words,
+    /// The options that take two.
+    twice_valued: Words,
     /// How many operands come between the subcommand and the command, as a host's name does.
     own_operands: usize,
     /// The command follows one of these words, wherever that stands.
@@ -28,7 +30,7 @@ pub struct Launcher {
     dir_options: Words,
     /// With one of these options it starts nothing.
     unless: Words,
-    /// The command's words are joined and given to a shell.
+    /// The command may be written for a shell, in one word or in several.
     joins: bool,
     /// A command that starts `rm a.txt`, which the tables' test reads.
     #[cfg_attr(not(test), allow(dead_code))]
@@ -53,6 +55,7 @@ impl Launcher {
             programs,
             subcommand: &[],
             valued: &[],
+            twice_valued: &[],
             own_operands: 0,
             separators: &["--"],
             script_options: &[],
@@ -69,6 +72,13 @@ impl Launcher {
 
     pub const fn valued(self, valued: Words) -> Launcher {
         Launcher { valued, ..self }
+    }
+
+    pub const fn twice_valued(self, twice_valued: Words) -> Launcher {
+        Launcher {
+            twice_valued,
+            ..self
+        }
     }
 
     pub const fn after_one_operand(self) -> Launcher {
@@ -135,7 +145,9 @@ impl Launcher {
         let command = match args.value(self.script_options) {
             Some(script) => Command::Script(script.clone()),
             None if command.is_empty() => return None,
-            None if self.joins => Command::Script(Value::join(command, " ")),
+            None if self.joins && is_for_shell(command) => {
+                Command::Script(Value::join(command, " "))
+            }
             None => Command::Words(Wrapped::after_settings(command).words.to_vec()),
         };
         Some(Launch {
@@ -156,6 +168,8 @@ impl Launcher {
             let may_be_value = std::mem::take(&mut follows_option);
             if self.separators.contains(&text) {
                 break;
+            } else if self.twice_valued.contains(&text) {
+                at += 2;
             } else if takes_next_word(text, valued) {
                 at += 1;
             } else if text.starts_with('-') {
@@ -174,6 +188,13 @@ impl Launcher {
         }
         subcommand.is_empty().then_some(at.min(words.len()))
     }
+}
+
+/// True for `'make all'` and `make '&&' ls`. In `sh -c 'make all'`, the words are meant to stay apart.
+fn is_for_shell(command: &[Value]) -> bool {
+    let is_operator =
+        |word: &Value| matches!(word.text.as_str(), "&&" | "||" | ";" | "|" | ">" | ">>");
+    command.len() == 1 || command[0].text.contains(' ') || command.iter().any(is_operator)
 }
 
 /// These may stand before a subcommand, as in `gcloud beta compute ssh`.

@@ -114,7 +114,11 @@ pub const SUPERVISORS: &[Launcher] = &[
         .valued(&["-S", "-G", "--setuid", "--setgid", "--map-user", "--map-group", "--propagation"])
         .dir_in(&["-w", "--wd"])
         .example("unshare -rn rm a.txt"),
-    Launcher::of(&["bwrap"]).only_after(&["--"]).example("bwrap --dev-bind / / -- rm a.txt"),
+    Launcher::of(&["bwrap"]).dir_in(&["--chdir"])
+        .valued(&["--dev", "--dir", "--gid", "--hostname", "--proc", "--tmpfs", "--uid", "--unsetenv"])
+        .twice_valued(&[
+            "--bind", "--bind-try", "--dev-bind", "--ro-bind", "--ro-bind-try", "--setenv", "--symlink"])
+        .example("bwrap --dev-bind / / rm a.txt"),
     Launcher::of(&["numactl"])
         .valued(&["-N", "-m", "-C", "-i", "-p", "--cpunodebind", "--membind", "--physcpubind"])
         .example("numactl -N 0 rm a.txt"),

@@ -46,6 +46,9 @@ pub const PROGRAMS: &[Program] = &[
             "concurrently -n a,b 'make a' 'make b'",
             &["run make a", "run make b"],
         ),
+    Program::opaque(&["nix"])
+        .code(runners::nix_run)
+        .example("nix run nixpkgs#gnumake -- all", &["run gnumake all"]),
     Program::opaque(&["at", "batch"])
         .code(runners::at)
         .example("at noon <<< make", &["run make, bounded, detached"]),

@@ -46,6 +46,16 @@ fn read_scripts<'v>(call: &mut Invocation, scripts: impl Iterator<Item = &'v Val
     }
 }
 
+/// `nix run nixpkgs#PACKAGE -- ARGUMENT…` runs the package's program, which mostly has its name.
+pub fn nix_run(call: &mut Invocation) {
+    let args = call.args(&[]);
+    if args.operand(0) == "run"
+        && let Some(package) = args.operand(1).strip_prefix("nixpkgs#")
+    {
+        call.wraps(&[&[Value::known(package)], args.operands_from(2)].concat());
+    }
+}
+
 /// `at` and `batch` run their input later.
 pub fn at(call: &mut Invocation) {
     let script = call.take_stdin().text;

@@ -15,7 +15,16 @@ const OPTIONS_WITH_VALUE: &[&str] = &[
     "--include", "--include-from", "--log-file", "--log-level", "--max-age", "--min-age",
     "--profile", "--project", "--region", "--storage-class", "--transfers", "-x",
 ];
-const VERBS: &[&str] = &["cp", "mv", "sync", "rsync", "copy", "purge", "delete"];
+const VERBS: &[&str] = &[
+    "cp",
+    "mv",
+    "sync",
+    "rsync",
+    "copy",
+    "purge",
+    "delete",
+    "deletefile",
+];
 const DRY_RUN_OPTIONS: &[&str] = &["-n", "--dry-run", "--dryrun"];
 #[rustfmt::skip]
 const DELETE_OPTIONS: &[&str] = &[
@@ -73,7 +82,7 @@ fn change_local_files(call: &mut Invocation, verb: &str, places: &[Value], args:
             );
         }
         ("copy", [source, to]) if is_rclone => sync_folder(call, source, to, args, false),
-        ("purge" | "delete", [folder]) if is_rclone && !args.has(&["--exclude"]) => {
+        ("purge" | "delete" | "deletefile", [folder]) if is_rclone && !args.has(&["--exclude"]) => {
             call.interpreter.delete(folder, true);
         }
         _ => {}

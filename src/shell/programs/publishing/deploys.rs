@@ -1,9 +1,9 @@
 //! Commands that deploy to production, or change infrastructure without showing a plan first.
 //!
 //! Some platforms deploy to production unless told otherwise, and others only when told to. Their
-//! patterns say which, with a condition from `targets.rs`.
+//! patterns say which, with a condition from `stages.rs`.
 
-use super::targets::{may_be_production, names_production};
+use super::stages::{may_be_production, names_production};
 use crate::model::Run;
 use crate::shell::pattern::{ANY_OPERANDS, Pattern};
 use crate::shell::programs::command_table::args_of;
@@ -66,7 +66,7 @@ pub const DEPLOYS: &[Pattern] = &[
         .operands(&[&["container:release", "pipelines:promote", "releases:rollback", "rollback"]])
         .when(promotes_or_may_be_production)
         .example("heroku container:release web"),
-    Pattern::of(&["git"]).operands(&[&["push"], &["heroku*", "dokku*"]]).when(may_be_production)
+    Pattern::of(&["git"]).operands(&[&["push"]]).when(pushes_to_platform)
         .example("git push heroku main"),
     Pattern::of(&["kamal"]).operands(&[&["deploy", "redeploy", "setup", "rollback"]])
         .when(may_be_production)
@@ -92,6 +92,9 @@ pub const DEPLOYS: &[Pattern] = &[
             "create-deployment"]])
         .when(may_be_production)
         .example("aws lambda update-function-code --function-name shop"),
+    Pattern::of(&["aws"]).operands(&[&["s3"], &["sync"], &["*"], &["s3://*"]])
+        .when(names_production)
+        .example("aws s3 sync dist s3://shop-prod"),
     Pattern::of(&["gcloud"]).operands(&[ANY_OPERANDS, &["app", "run", "functions"], &["deploy"]])
         .unless(&["--no-promote", "--no-traffic"]).when(may_be_production)
         .example("gcloud run deploy shop"),
@@ -175,9 +178,20 @@ fn is_for_production_branch(run: &Run) -> bool {
     })
 }
 
+/// These platforms deploy whatever is pushed to the remote that their client has added.
+fn pushes_to_platform(run: &Run) -> bool {
+    let remote = run.operands().nth(1).unwrap_or_default();
+    (remote.starts_with("heroku") || remote.starts_with("dokku")) && may_be_production(run)
+}
+
 /// A promotion names the stage that it starts from.
 fn promotes_or_may_be_production(run: &Run) -> bool {
     run.operands().any(|word| word == "pipelines:promote") || may_be_production(run)
+}
+
+/// Whether it shows a plan and then reads the answer from its input.
+pub fn asks_for_approval(run: &Run) -> bool {
+    TERRAFORM.contains(&run.program.as_str()) && run.operands().next() == Some("apply")
 }
 
 fn approves_itself(run: &Run) -> bool {

@@ -4,8 +4,9 @@
 //! or `deploys.rs`.
 
 mod deploys;
+mod local_registries;
 mod registries;
-mod targets;
+mod stages;
 
 use super::command_table::{CommandTable, look_up};
 use super::invocation::Invocation;
@@ -20,24 +21,23 @@ static SHIPMENTS: &[CommandTable<Shipment>] = &[
     CommandTable::new(Shipment::Infrastructure, deploys::UNREVIEWED_CHANGES),
 ];
 
-/// The variables with which a command can choose a registry.
-#[rustfmt::skip]
-const REGISTRY_VARIABLES: &[&str] = &[
-    "npm_config_registry", "NPM_CONFIG_REGISTRY", "YARN_REGISTRY", "YARN_NPM_PUBLISH_REGISTRY",
-    "TWINE_REPOSITORY", "TWINE_REPOSITORY_URL", "UV_PUBLISH_URL", "KO_DOCKER_REPO",
-];
-
 /// Notes the hazard, if an otherwise opaque run ships something under any of its names.
 pub fn recognize(call: &mut Invocation) {
+    let is_answered_in_advance = call.stdin.text.trim() == "yes";
     let run = call.run();
     if run.nature != Nature::Opaque {
         return;
     }
-    let Some(shipment) = shipment_of(run) else {
+    let shipment = if is_answered_in_advance && deploys::asks_for_approval(run) {
+        Some(Shipment::Infrastructure)
+    } else {
+        shipment_of(run)
+    };
+    let Some(shipment) = shipment else {
         return;
     };
-    let goes_to_registry = matches!(shipment, Shipment::Package | Shipment::Image);
-    if goes_to_registry && (targets::names_local_registry(run) || has_set_local_registry(call)) {
+    if matches!(shipment, Shipment::Package | Shipment::Image) && local_registries::is_chosen(call)
+    {
         return;
     }
     call.interpreter
@@ -52,15 +52,6 @@ fn shipment_of(run: &Run) -> Option<Shipment> {
         .filter(|alias| alias.program != run.program);
     let mut spellings = std::iter::once(run).chain(other_programs);
     spellings.find_map(|run| look_up(SHIPMENTS, run)).copied()
-}
-
-fn has_set_local_registry(call: &Invocation) -> bool {
-    REGISTRY_VARIABLES.iter().any(|name| {
-        let values = call.interpreter.scope.values(name).unwrap_or_default();
-        values
-            .iter()
-            .any(|value| targets::is_local_registry(&value.text))
-    })
 }
 
 #[cfg(test)]

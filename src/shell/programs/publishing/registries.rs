@@ -23,6 +23,8 @@ pub const PACKAGES: &[Pattern] = &[
     Pattern::of(&["yarn"]).operands(&[&["workspace", "workspaces"], ANY_OPERANDS, &["publish"]])
         .unless(&["run"])
         .example("yarn workspace web npm publish"),
+    Pattern::of(&["npm", "pnpm"]).operands(&[&["dist-tag"], &["add"], &["*"], &["latest"]])
+        .example("npm dist-tag add shop@1.2.0 latest"),
     Pattern::of(&["lerna", "changeset", "rush", "jsr", "deno", "vsce", "ovsx", "clean-publish"])
         .operands(&[&["publish"]])
         .example("npx changeset publish"),
