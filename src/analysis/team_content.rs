@@ -125,7 +125,7 @@ pub fn quote(policy: &Policy, workspace: &Workspace, path: &Path, line: &Line) -
 /// A line that only one version of a file has.
 struct Changed<'d> {
     line: &'d Line,
-    /// The same line in the other version, if only its white space differs there.
+    /// The same line in the other version, if only its layout differs there.
     twin: Option<&'d Line>,
 }
 
@@ -134,7 +134,7 @@ fn changed_lines(diff: &LineDiff, side: Side) -> Vec<Changed<'_>> {
         Side::Added => &diff.added,
         Side::Removed => &diff.removed,
     };
-    let respaced = diff.respaced.iter().map(|pair| {
+    let reformatted = diff.reformatted.iter().map(|pair| {
         let (line, twin) = match side {
             Side::Added => (&pair.new, &pair.old),
             Side::Removed => (&pair.old, &pair.new),
@@ -147,11 +147,11 @@ fn changed_lines(diff: &LineDiff, side: Side) -> Vec<Changed<'_>> {
     lines
         .iter()
         .map(|line| Changed { line, twin: None })
-        .chain(respaced)
+        .chain(reformatted)
         .collect()
 }
 
-/// A line that was indented anew counts only if the match is due to that, as with a rule about tabs.
+/// A line that was reformatted counts only if the match is due to that, as with a rule about tabs.
 fn matching<'d>(pattern: &LinePattern, regex: &Regex, changed: &[Changed<'d>]) -> Vec<&'d Line> {
     let bytes: usize = changed.iter().map(|it| it.line.text.len()).sum();
     let prefixes = if bytes >= LONG_TEXT_BYTES {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::context::Context;
 use super::diffs::{FileDiff, discount_moved};
 use crate::changes::{Change, Phase, Report, Store, Version};
-use crate::model::{EffectKind, Nature, TextChange, Write};
+use crate::model::{Nature, Role, TextChange, Write};
 use crate::workspace::Blob;
 
 /// Further files of one call are not compared. A commit that holds them still is.
@@ -17,7 +17,7 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 pub fn diffs(cx: &Context, is_wanted: impl Fn(&Path) -> bool) -> Vec<FileDiff> {
     let mut diffs = Vec::new();
     for report in cx.reports() {
-        if matches!(report.phase, Phase::Running | Phase::Unscanned) && !only_restores(cx) {
+        if matches!(report.phase, Phase::Running | Phase::Unscanned) && !brings_back_old_lines(cx) {
             diffs.extend(in_report(cx, report, &is_wanted).unwrap_or_default());
         }
     }
@@ -98,14 +98,18 @@ fn shows_text(write: &Write) -> bool {
 }
 
 /// A stash, a merge or a checkout brings back lines that somebody wrote earlier.
-fn only_restores(cx: &Context) -> bool {
+fn brings_back_old_lines(cx: &Context) -> bool {
+    if cx.after().is_none() {
+        return false;
+    }
     let effects = cx.effects();
-    cx.after().is_some()
-        && effects
-            .kinds()
-            .any(|kind| matches!(kind, EffectKind::Git(_)))
+    let replays = effects
+        .runs()
+        .any(|run| run.has_role(Role::CreatesCommits) && !run.has_role(Role::CommitsWork));
+    let is_git_alone = effects.git_steps().next().is_some()
         && effects.writes().next().is_none()
-        && effects.runs().all(|run| run.nature != Nature::Opaque)
+        && effects.runs().all(|run| run.nature != Nature::Opaque);
+    replays || is_git_alone
 }
 
 /// The content of each version, or `None` for one that was not kept or is too large.

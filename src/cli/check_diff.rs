@@ -3,6 +3,7 @@
 //! There is no agent here, and no session. So the rules about commands have nothing to say, and
 //! nothing is lifted by a prompt. It serves git's pre-commit hook and CI.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -18,6 +19,7 @@ use crate::policy::{Level, Mode, Policy, TeamRule};
 use crate::util::text;
 use crate::workspace::{ChangedFile, Newer, Repository, Source, Workspace};
 
+const UNREADABLE: &str = "git cannot read the index";
 const MAX_PATH_CHARS: usize = 4096;
 const MAX_MESSAGE_CHARS: usize = 1000;
 
@@ -61,7 +63,13 @@ pub fn run(
     if let Some(index) = variable("GIT_INDEX_FILE") {
         repository.index_file = Some(repository.top.join(index));
     }
-    let changes = Changes::in_range(&repository, range);
+    // A new file cannot have lost code to a placeholder, so it is read only if a rule looks at it.
+    let is_wanted = |file: &ChangedFile| {
+        let mut rules = policy.team_rules.iter();
+        file.before != Source::Absent
+            || rules.any(|rule| team_content::looks_at(rule, &file.path, workspace))
+    };
+    let changes = Changes::in_range(&repository, range, &is_wanted);
     let report = changes.map(|changes| judge(policy, workspace, &changes));
     // An answer that git could not give must never pass for a clean diff.
     if let Some(problem) = workspace.finish_queries().first() {
@@ -86,54 +94,65 @@ struct Changes {
 }
 
 impl Changes {
-    fn in_range(repository: &Repository, range: &Range) -> Result<Changes> {
-        match range {
-            Range::Staged => Changes::staged(repository),
-            Range::Since(revision) => Changes::since(repository, revision),
-        }
-    }
-
-    fn staged(repository: &Repository) -> Result<Changes> {
-        let head = repository.commit("HEAD");
-        let mut changed = repository
-            .changed_since(head.as_deref(), Newer::Index)
-            .context("git cannot read the index")?;
-        if let Some(from_other) = diffs::changed_since_merged_branch(repository) {
-            changed.retain(|file| from_other.iter().any(|other| other.path == file.path));
-        }
-        Ok(Changes {
-            paths: paths_of(&changed),
-            diffs: diffs::in_commit(repository, changed),
-        })
-    }
-
-    /// The comparison starts where the histories part, so what has been added to `revision` since is not
-    /// taken for a removal.
-    fn since(repository: &Repository, revision: &str) -> Result<Changes> {
-        let Some(commit) = repository.commit(revision) else {
-            bail!("git knows no commit `{revision}`; in a shallow clone, fetch it first");
+    /// Only the files for which `is_wanted` holds are read.
+    fn in_range(
+        repository: &Repository,
+        range: &Range,
+        is_wanted: &dyn Fn(&ChangedFile) -> bool,
+    ) -> Result<Changes> {
+        let mut changed = match range {
+            Range::Staged => staged(repository)?,
+            Range::Since(revision) => since(repository, revision)?,
         };
-        let Some(base) = repository.merge_base(&commit) else {
-            bail!(
-                "`{revision}` and HEAD have no commit in common; in a shallow clone, fetch more history"
-            );
+        let paths = paths_of(&changed);
+        changed.retain(is_wanted);
+        let diffs = match range {
+            Range::Staged => diffs::in_commit(repository, changed),
+            Range::Since(_) => diffs::in_git(repository, changed),
         };
-        let mut changed = repository
-            .changed_since(Some(&base), Newer::WorkTree)
-            .context("git cannot read the index")?;
-        let really_changed = repository.changes(&repository.top, &[]);
-        let committed = repository.changes_between(&base, "HEAD");
-        // Git also lists a file that was only touched.
-        changed.retain(|file| {
-            file.after != Source::Disk
-                || really_changed.iter().any(|entry| entry.path == file.path)
-                || committed.iter().any(|change| change.path == file.path)
-        });
-        Ok(Changes {
-            paths: paths_of(&changed),
-            diffs: diffs::in_git(repository, changed),
-        })
+        Ok(Changes { paths, diffs })
     }
+}
+
+/// In a merge, a file that is as the other branch has it is left out.
+fn staged(repository: &Repository) -> Result<Vec<ChangedFile>> {
+    let head = repository.commit("HEAD");
+    let mut changed = repository
+        .changed_since(head.as_deref(), Newer::Index)
+        .context(UNREADABLE)?;
+    if let Some(from_other) = diffs::changed_since_merged_branch(repository) {
+        let differing: HashSet<PathBuf> = from_other.into_iter().map(|file| file.path).collect();
+        changed.retain(|file| differing.contains(&file.path));
+    }
+    Ok(changed)
+}
+
+/// The comparison starts where the histories part, so what has been added to `revision` since is not
+/// taken for a removal.
+fn since(repository: &Repository, revision: &str) -> Result<Vec<ChangedFile>> {
+    let Some(commit) = repository.commit(revision) else {
+        bail!("git knows no commit `{revision}`; in a shallow clone, fetch it first");
+    };
+    let Some(base) = repository.merge_base(&commit) else {
+        bail!(
+            "`{revision}` and HEAD have no commit in common; in a shallow clone, fetch more history"
+        );
+    };
+    let mut changed = repository
+        .changed_since(Some(&base), Newer::WorkTree)
+        .context(UNREADABLE)?;
+    // That also lists a file which was only touched.
+    let unsaved = repository
+        .changes(&repository.top, &[])
+        .into_iter()
+        .map(|entry| entry.path);
+    let committed = repository
+        .changes_between(&base, "HEAD")
+        .into_iter()
+        .map(|change| change.path);
+    let differing: HashSet<PathBuf> = unsaved.chain(committed).collect();
+    changed.retain(|file| file.after != Source::Disk || differing.contains(&file.path));
+    Ok(changed)
 }
 
 fn paths_of(changed: &[ChangedFile]) -> Vec<PathBuf> {

@@ -131,6 +131,11 @@ fn commands_give_the_text_that_they_show() {
             "cat > a.txt <<E\none\n$WHO\nthree\ntwo\nE",
             &["a.txt -2 two", "a.txt +2 $WHO"],
         ),
+        (
+            "printf '%s = %d%%\\n\\t.' x 1 y 2 > b",
+            &["b +1 x = 1%", "b +2 \t.y = 2%", "b +3 \t."],
+        ),
+        ("echo x > b; ./try b; rm b", &[]),
         ("echo x 2> b", &[]),
         ("./generate > a.txt", &[]),
         ("echo x | base64 > b", &[]),

@@ -281,7 +281,7 @@ mod tests {
 
     fn ask(glob: &str, path: &str, question: fn(&PathGlobs, &Place) -> bool) -> bool {
         let project = Path::new("/home/me/app");
-        let mut globs = List(vec![glob.parse().unwrap()]);
+        let mut globs: PathGlobs = List(vec![glob.parse().unwrap()]);
         globs.anchor(project);
         let absolute = &project.join(path);
         let relative = absolute.strip_prefix(project).ok();

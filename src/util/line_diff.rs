@@ -1,13 +1,16 @@
 //! Which lines one version of a text has and another lacks.
 //!
 //! Rules about content must not blame a change for old code. So a line that has only moved is neither
-//! added nor removed, and one that has only been indented anew is listed apart. That also makes the
+//! added nor removed, and one that has only been laid out anew is listed apart. That also makes the
 //! comparison linear: lines are counted, and never aligned.
 
 use std::collections::{HashMap, VecDeque};
+use std::hash::Hash;
 
 /// Equal text is skipped in blocks of this many bytes, which the processor compares at once.
 const BLOCK_BYTES: usize = 256;
+/// Of the part that differs, further lines are not compared. That bounds the memory that a huge write takes.
+const MAX_LINES: usize = 200_000;
 
 /// A line, without its ending.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,9 +20,9 @@ pub struct Line {
     pub text: String,
 }
 
-/// A line that has changed only in the white space at its ends.
+/// A line that has changed only as a formatter would: in white space, its kind of quotes, or a last `;` or `,`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Respaced {
+pub struct Reformatted {
     pub old: Line,
     pub new: Line,
 }
@@ -31,7 +34,7 @@ pub struct LineDiff {
     pub added: Vec<Line>,
     /// Numbered as in the old text.
     pub removed: Vec<Line>,
-    pub respaced: Vec<Respaced>,
+    pub reformatted: Vec<Reformatted>,
 }
 
 /// A line that has no partner in the other text yet, with its number.
@@ -43,18 +46,17 @@ impl LineDiff {
         let start = shared_start(old, new);
         let end = shared_end(&old[start..], &new[start..]);
         let first = count_lines(&old[..start]) + 1;
-        let mut removed: Vec<Unpaired> =
-            (first..).zip(old[start..old.len() - end].lines()).collect();
-        let mut added: Vec<Unpaired> = (first..).zip(new[start..new.len() - end].lines()).collect();
+        let mut removed = numbered(&old[start..old.len() - end], first);
+        let mut added = numbered(&new[start..new.len() - end], first);
 
         take_pairs(&mut removed, &mut added, |line| line);
-        let respaced = take_pairs(&mut removed, &mut added, str::trim);
+        let reformatted = take_pairs(&mut removed, &mut added, without_layout);
         LineDiff {
             added: added.into_iter().map(line).collect(),
             removed: removed.into_iter().map(line).collect(),
-            respaced: respaced
+            reformatted: reformatted
                 .into_iter()
-                .map(|(old, new)| Respaced {
+                .map(|(old, new)| Reformatted {
                     old: line(old),
                     new: line(new),
                 })
@@ -65,20 +67,24 @@ impl LineDiff {
     /// Adds the difference between two pieces of the same file whose place in it is not known.
     pub fn add_unplaced(&mut self, old: &str, new: &str) {
         let mut more = LineDiff::between(old, new);
-        let pairs = more.respaced.iter_mut();
-        let respaced = pairs.flat_map(|pair| [&mut pair.old, &mut pair.new]);
-        for line in respaced.chain(&mut more.added).chain(&mut more.removed) {
+        let pairs = more.reformatted.iter_mut();
+        let reformatted = pairs.flat_map(|pair| [&mut pair.old, &mut pair.new]);
+        for line in reformatted.chain(&mut more.added).chain(&mut more.removed) {
             line.number = None;
         }
         self.added.extend(more.added);
         self.removed.extend(more.removed);
-        self.respaced.extend(more.respaced);
+        self.reformatted.extend(more.reformatted);
     }
 }
 
 /// How many line breaks there are in `text`.
 pub fn count_lines(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+fn numbered(text: &str, first: usize) -> Vec<Unpaired<'_>> {
+    (first..).zip(text.lines()).take(MAX_LINES).collect()
 }
 
 fn line((number, text): Unpaired) -> Line {
@@ -123,22 +129,29 @@ fn shared_end(old: &str, new: &str) -> usize {
         .map_or(0, |line_break| length - line_break - 1)
 }
 
+fn without_layout(line: &str) -> Vec<u8> {
+    let bytes = line.trim_end().trim_end_matches([';', ',']).bytes();
+    let kept = bytes.filter(|byte| !byte.is_ascii_whitespace());
+    kept.map(|byte| if byte == b'\'' { b'"' } else { byte })
+        .collect()
+}
+
 /// Takes the lines that have the same `key` in both lists out of them, and returns them in pairs.
-fn take_pairs<'t>(
+fn take_pairs<'t, Key: Eq + Hash>(
     old: &mut Vec<Unpaired<'t>>,
     new: &mut Vec<Unpaired<'t>>,
-    key: fn(&str) -> &str,
+    key: impl Fn(&'t str) -> Key,
 ) -> Vec<(Unpaired<'t>, Unpaired<'t>)> {
     if old.is_empty() || new.is_empty() {
         return Vec::new();
     }
-    let mut waiting: HashMap<&str, VecDeque<Unpaired>> = HashMap::with_capacity(old.len());
+    let mut waiting: HashMap<Key, VecDeque<Unpaired>> = HashMap::with_capacity(old.len());
     for line in old.drain(..) {
         waiting.entry(key(line.1)).or_default().push_back(line);
     }
     let mut pairs = Vec::new();
     new.retain(|&line| {
-        let partner = waiting.get_mut(key(line.1)).and_then(VecDeque::pop_front);
+        let partner = waiting.get_mut(&key(line.1)).and_then(VecDeque::pop_front);
         pairs.extend(partner.map(|partner| (partner, line)));
         partner.is_none()
     });
@@ -158,8 +171,8 @@ mod tests {
         let show = |sign, line: &Line| format!("{sign}{} {}", line.number.unwrap(), line.text);
         let removed = diff.removed.iter().map(|line| show('-', line));
         let added = diff.added.iter().map(|line| show('+', line));
-        let respaced = diff.respaced.iter().map(|pair| show('~', &pair.new));
-        removed.chain(added).chain(respaced).collect()
+        let reformatted = diff.reformatted.iter().map(|pair| show('~', &pair.new));
+        removed.chain(added).chain(reformatted).collect()
     }
 
     #[test]
@@ -177,6 +190,7 @@ mod tests {
         assert!(shown("a\nb\nc\n", "c\na\nb\n").is_empty());
         assert!(shown("a\r\nb\r\n", "a\nb").is_empty());
         assert_eq!(shown("a\n", "if x:\n  a\n"), ["+1 if x:", "~2   a"]);
+        assert_eq!(shown("f( 'a' )\n", "f(\"a\");\n"), ["~1 f(\"a\");"]);
     }
 
     proptest! {

@@ -162,6 +162,12 @@ fn what_a_command_wrote_is_noted_afterwards() {
     .notes("no-print")
     .says("src/tax.py:1");
     writing("make debug", "src/traced.py", "print(6)\n").silent();
+    writing("black src", "src/made.py", "x = 2\nprint( 5 )\n").silent();
+    lab.git("stash -q");
+    lab.bash("git stash pop && pytest")
+        .during(|| drop(lab.git("stash pop -q")))
+        .run()
+        .silent();
 }
 
 #[test]
@@ -200,6 +206,12 @@ fn a_word_in_the_prompt_lifts_a_rule_for_that_turn() {
     write().silent();
     lab.prompt("Now tidy up, and do not add debug output.");
     write().denies("no-print");
+
+    let lab = rule("command = 'git push'\nunless_prompt = '推送'");
+    lab.prompt("请提交并推送代码");
+    lab.bash("git push").pre().passes();
+    lab.prompt("请提交，但不要推送");
+    lab.bash("git push").pre().denies("ours");
 }
 
 #[test]

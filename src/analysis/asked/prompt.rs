@@ -102,6 +102,12 @@ fn prohibited_by(clause: &Clause) -> Vec<Request> {
 
 /// Whether the clause has the word or phrase, and does not negate it.
 fn uses(clause: &Clause, phrase: &str) -> bool {
+    if phrase.contains(|c: char| c >= '\u{3000}') {
+        return clause
+            .words
+            .iter()
+            .any(|word| uses_within(word.text, phrase));
+    }
     let wanted: Vec<String> = words::sentences(phrase)
         .iter()
         .flat_map(|sentence| &sentence.words)
@@ -118,4 +124,23 @@ fn uses(clause: &Clause, phrase: &str) -> bool {
         }
         .is_negated()
     })
+}
+
+/// Chinese and Japanese put no spaces between words, and Korean attaches its endings to them.
+fn uses_within(text: &str, phrase: &str) -> bool {
+    const NEGATIONS: &[&str] = &[
+        "不",
+        "别",
+        "別",
+        "勿",
+        "禁止",
+        "无需",
+        "ないで",
+        "するな",
+        "지마",
+        "말고",
+    ];
+
+    let mut clauses = text.split(['，', '。', '、', '；', '！', '？']);
+    clauses.any(|clause| clause.contains(phrase) && !NEGATIONS.iter().any(|no| clause.contains(no)))
 }

@@ -82,5 +82,5 @@ fn keep_shared(diff: &mut FileDiff, other: &FileDiff) {
         let others: HashSet<&str> = others.iter().map(|line| line.text.as_str()).collect();
         lines.retain(|line| others.contains(line.text.as_str()));
     }
-    diff.lines.respaced.clear();
+    diff.lines.reformatted.clear();
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::draft::Draft;
 use super::file_diff::FileDiff;
-use crate::model::{EffectKind, Effects, Write};
+use crate::model::{EffectKind, Effects, Target, Write};
 
 /// Further files of one call are not compared.
 const MAX_FILES: usize = 500;
@@ -23,8 +23,14 @@ pub fn predict(effects: &Effects, read: ReadFile) -> Vec<FileDiff> {
         files: Vec::new(),
         read,
     };
-    for kind in effects.kinds() {
-        match kind {
+    for effect in &effects.list {
+        match &effect.kind {
+            EffectKind::Delete {
+                target: Target::Path(path),
+                ..
+            } if effect.certain => {
+                drafts.files.retain(|(written, _)| written != path);
+            }
             EffectKind::Write(write) => drafts.write(write),
             EffectKind::Move { from, to } => drafts.rename(from, to),
             EffectKind::Copy { from, to } => drafts.copy(from, to),

@@ -49,14 +49,20 @@ const FILLERS: &[&str] = &[
     "should", "would", "will", "exactly", "above", "below", "follows", "follow", "insert", "put", "paste", "version",
     "needed", "point", "on", "completely", "entire", "whole", "has", "have", "been", "note",
 ];
-/// With one of these, the comment explains the code, or says why some is gone.
+/// With one of these, the comment says why code is gone.
+#[rustfmt::skip]
+const GONE_ON_PURPOSE: &[&str] = &[
+    "moved", "removed", "deleted", "deprecated", "replaced", "see", "handled", "instead", "generated", "inherited",
+    "intentionally", "deliberately",
+];
+/// With one of these, it explains what the code does.
 #[rustfmt::skip]
 const EXPLAINING: &[&str] = &[
-    "todo", "fixme", "xxx", "hack", "moved", "removed", "deleted", "deprecated", "replaced", "see", "handled", "now",
-    "instead", "if", "when", "unless", "because", "since", "otherwise", "but", "then", "return", "returns", "returned",
-    "pass", "passes", "passed", "through", "forwarded", "copied", "ignored", "generated", "inherited", "intentionally",
-    "deliberately", "must", "by", "not", "compatibility", "behavior", "behaviour",
+    "now", "if", "when", "unless", "because", "since", "otherwise", "but", "then", "return", "returns", "returned",
+    "pass", "passes", "passed", "through", "forwarded", "copied", "ignored", "must", "by", "not", "compatibility",
+    "behavior", "behaviour",
 ];
+const REMINDERS: &[&str] = &["todo", "fixme", "xxx", "hack"];
 /// Parts of such comments in other languages.
 #[rustfmt::skip]
 const FOREIGN: &[&str] = &[
@@ -82,7 +88,11 @@ pub fn certainty(comment: &str) -> Option<Certainty> {
     if text.contains("for brevity") {
         return Some(Certainty::Certain);
     }
-    if words.iter().any(|word| is(word, EXPLAINING)) {
+    // A reminder is about code that is yet to be written, unless it calls that code unchanged.
+    if is(&words[0], REMINDERS) && !is(&words[words.len() - 1], &["unchanged", "same"]) {
+        return None;
+    }
+    if words.iter().any(|word| is(word, GONE_ON_PURPOSE)) {
         return None;
     }
     if text.chars().count() <= MAX_FOREIGN_CHARS && FOREIGN.iter().any(|part| text.contains(part)) {
@@ -92,53 +102,122 @@ pub fn certainty(comment: &str) -> Option<Certainty> {
             Certainty::Possible
         });
     }
-    in_english(text, &words)
+    English::read(text, &words)?.certainty()
 }
 
-fn in_english(text: &str, words: &[String]) -> Option<Certainty> {
-    let telling: Vec<&str> = words
-        .iter()
-        .map(String::as_str)
-        .filter(|word| !is(word, FILLERS))
-        .collect();
-    let (&first, &last) = (telling.first()?, telling.last()?);
-    let has = |list| telling.iter().any(|word| is(word, list));
-    let has_part = telling.iter().any(|word| is_part(word));
-    let strange = telling.iter().filter(|word| !is_known(word)).count();
-
-    if text.starts_with("...") {
-        let is_certain = (has(OTHER) || has(AS_IT_WAS)) && strange <= 4;
-        let is_possible = text.ends_with("...") || has_part && strange <= 2;
-        return pick(is_certain, is_possible);
-    }
-    if text.ends_with("...") && is(first, OTHER) && strange <= 2 {
-        return pick(has_part || first == "rest", true);
-    }
-    if is(last, AS_IT_WAS) || is(first, AS_IT_WAS) && strange == 0 {
-        let names_the_rest =
-            is(first, OTHER) && (has_part || matches!(first, "rest" | "everything" | "remainder"));
-        let is_certain = names_the_rest && strange <= 1 || has_part && strange == 0;
-        // "Here" and "before" end all sorts of remarks.
-        let is_vague = matches!(last, "here" | "before")
-            && telling
-                .iter()
-                .all(|word| !is(word, OTHER) && *word != "same");
-        return pick(is_certain && !is_vague, !is_vague && strange <= 3);
-    }
-    // "Other methods" is a heading, and "rest of the methods" is not.
-    let is_rest = matches!(first, "rest" | "remainder") && words.iter().any(|word| word == "of");
-    let is_kept = matches!(words[0].as_str(), "keep" | "leave");
-    pick(
-        (is_rest || is_kept && is(first, OTHER)) && has_part && strange == 0,
-        is(first, OTHER) && has_part && strange == 0 || is_rest && strange <= 2,
-    )
+/// A comment in English, reduced to what tells a placeholder.
+struct English<'w> {
+    text: &'w str,
+    /// Its words without the fillers. There is at least one.
+    words: Vec<&'w str>,
+    /// How many of those are in none of our lists.
+    strange: usize,
+    /// It starts with "keep" or "leave".
+    says_keep: bool,
 }
 
-fn pick(is_certain: bool, is_possible: bool) -> Option<Certainty> {
-    if is_certain {
-        return Some(Certainty::Certain);
+impl<'w> English<'w> {
+    fn read(text: &'w str, all: &'w [String]) -> Option<English<'w>> {
+        let words = all.iter().map(String::as_str);
+        let words: Vec<&str> = words
+            .filter(|word| !is(word, FILLERS) && !is(word, REMINDERS))
+            .collect();
+        words.first()?;
+        Some(English {
+            text,
+            strange: words.iter().filter(|word| !is_known(word)).count(),
+            says_keep: is(&all[0], &["keep", "keeping", "leave"]),
+            words,
+        })
     }
-    is_possible.then_some(Certainty::Possible)
+
+    fn certainty(&self) -> Option<Certainty> {
+        if self.is_abridgement() {
+            return Some(Certainty::Certain);
+        }
+        if self.has(EXPLAINING) {
+            return None;
+        }
+        if self.is_certain() {
+            return Some(Certainty::Certain);
+        }
+        self.is_possible().then_some(Certainty::Possible)
+    }
+
+    /// `... (keep the form and its handlers)`: after such an opening, any words may follow.
+    fn is_abridgement(&self) -> bool {
+        let after_dots = self.text.strip_prefix("...").map(str::trim_start);
+        let is_in_brackets = after_dots.is_some_and(|rest| rest.starts_with(['(', '[']));
+        after_dots.is_some() && (self.says_keep || self.is_of_the_rest())
+            || is_in_brackets && (self.has(OTHER) || self.has(AS_IT_WAS))
+    }
+
+    fn is_certain(&self) -> bool {
+        if self.text.starts_with("...") {
+            // `... other methods`
+            return (self.has(OTHER) || self.has(AS_IT_WAS)) && self.strange <= 4;
+        }
+        if self.says_as_it_was() {
+            // `rest of the form stays the same`, `existing parsing logic goes here`, `imports unchanged`
+            return self.is_of_the_rest()
+                || self.starts_with_other()
+                    && (self.has_part() || self.has(&["rest", "everything"]))
+                    && self.strange <= 1
+                || self.has_part() && self.strange == 0;
+        }
+        if self.text.ends_with("...") {
+            // `existing setup code...`
+            return self.starts_with_other()
+                && (self.has_part() || self.is_of_the_rest())
+                && self.strange <= 2;
+        }
+        // `rest of the code`, `keep existing tests`
+        (self.is_of_the_rest() || self.says_keep && self.starts_with_other())
+            && self.has_part()
+            && self.strange == 0
+    }
+
+    fn is_possible(&self) -> bool {
+        if self.text.starts_with("...") {
+            // `... tax calculation ...`
+            return self.text.ends_with("...") || self.has_part() && self.strange <= 2;
+        }
+        if self.says_as_it_was() {
+            // `parse and render unchanged`
+            return self.strange <= 3;
+        }
+        // `other methods`, `your existing chart code`, `rest of the form`, `more animals...`
+        let names_something =
+            self.has_part() || self.is_of_the_rest() || self.text.ends_with("...");
+        self.starts_with_other() && names_something && self.strange <= 2
+    }
+
+    fn says_as_it_was(&self) -> bool {
+        let last = self.words[self.words.len() - 1];
+        // These two end all sorts of remarks.
+        if is(last, &["here", "before"]) {
+            return self.has(OTHER) || self.has(&["same"]) || self.has_part() && self.strange == 0;
+        }
+        is(last, AS_IT_WAS) || is(self.words[0], AS_IT_WAS) && self.strange == 0
+    }
+
+    fn is_of_the_rest(&self) -> bool {
+        is(self.words[0], &["rest", "remainder"]) && self.text.contains(" of ")
+    }
+
+    fn starts_with_other(&self) -> bool {
+        // REST is also a kind of interface.
+        is(self.words[0], OTHER)
+            && (self.words[0] != "rest" || self.is_of_the_rest() || self.has(AS_IT_WAS))
+    }
+
+    fn has_part(&self) -> bool {
+        self.words.iter().any(|word| is_part(word))
+    }
+
+    fn has(&self, list: &[&str]) -> bool {
+        self.words.iter().any(|word| is(word, list))
+    }
 }
 
 fn words(text: &str) -> Vec<String> {

@@ -6,8 +6,8 @@ use crate::shell::value::Value;
 /// `echo` prints any other word that starts with a dash.
 const ECHO_OPTIONS: &[&str] = &["-n", "-e", "-E", "-ne", "-en"];
 
-/// A format's text after `%s` is repeated for each argument, so a long one could grow very large.
-const MAX_TERMINATOR_BYTES: usize = 7;
+/// A format is repeated while there are arguments, so its output could grow very large.
+const MAX_REPEATED_BYTES: usize = 1 << 20;
 
 pub fn echo(call: &mut Invocation) {
     call.ran.cannot_fail = true;
@@ -41,22 +41,53 @@ pub fn printf(call: &mut Invocation) {
     }
 }
 
-/// The output of a format that has no arguments, or that lists them as `%s\n` does.
+/// The output of a format that has no conversions but plain `%s` and `%d`.
 fn formatted(format: &Value, arguments: &[Value]) -> Option<Value> {
     // Lists are read by lines here, so a list for `xargs -0` gets line breaks too.
-    let text = format.text.replace("\\n", "\n").replace("\\0", "\n");
-    if let Some(terminator) = text.strip_prefix("%s")
-        && !terminator.contains('%')
-        && terminator.len() <= MAX_TERMINATOR_BYTES
-    {
-        let list = Value::join(arguments, terminator);
-        return Some(Value::join(&[list, Value::known(terminator)], ""));
+    let text = format
+        .text
+        .replace("\\n", "\n")
+        .replace("\\0", "\n")
+        .replace("\\t", "\t");
+    if arguments.is_empty() && !text.contains("%s") {
+        let text = text.replace("%%", "%");
+        return Some(Value {
+            text,
+            ..format.clone()
+        });
     }
-    if !arguments.is_empty() {
+    let pieces = between_conversions(&text).filter(|_| !format.unknown)?;
+    let (last, leading) = pieces.split_last()?;
+    let rounds = arguments.len().div_ceil(leading.len().max(1)).max(1);
+    if leading.is_empty() || rounds * text.len() > MAX_REPEATED_BYTES {
         return None;
     }
-    Some(Value {
-        text,
-        ..format.clone()
-    })
+    let mut arguments = arguments.iter();
+    let mut printed = Value::default();
+    for _ in 0..rounds {
+        for piece in leading {
+            printed.append(Value::known(piece));
+            printed.append(arguments.next().cloned().unwrap_or_default());
+        }
+        printed.append(Value::known(last));
+    }
+    Some(printed)
+}
+
+/// The texts before, between and after a format's conversions.
+fn between_conversions(format: &str) -> Option<Vec<String>> {
+    let mut pieces = vec![String::new()];
+    let mut characters = format.chars();
+    while let Some(character) = characters.next() {
+        if character != '%' {
+            pieces.last_mut()?.push(character);
+            continue;
+        }
+        match characters.next()? {
+            '%' => pieces.last_mut()?.push('%'),
+            's' | 'd' => pieces.push(String::new()),
+            _ => return None,
+        }
+    }
+    Some(pieces)
 }
