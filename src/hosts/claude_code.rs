@@ -25,6 +25,7 @@ pub struct ClaudeCode;
 
 static CAPABILITIES: Capabilities = Capabilities {
     name: "claude-code",
+    shell_variable: Some("CLAUDE_CODE_SHELL"),
     ask: true,
     rewrite_input: true,
     note_before: true,

@@ -3,12 +3,17 @@
 //! Installed hooks name their host and their subcommand. A payload that is typed by hand or replayed
 //! may come with neither, and then both are inferred from its fields.
 
+use std::path::Path;
+
 use anyhow::{Result, anyhow, bail};
 
 use super::host::Host;
 use super::protocol::{Answer, Arguments, Env, Object, Payload, Tools};
 use super::registry::{ALL, DEFAULT, GUESTS};
-use crate::model::{Action, Call, Event, Hook, Input, Verdict};
+use crate::model::{
+    Action, Call, Capabilities, Event, EventKind, Hook, Input, PosixShell, Verdict,
+};
+use crate::util::paths;
 
 /// An event, together with what is needed to answer it.
 pub struct Decoded<'a> {
@@ -38,9 +43,14 @@ pub fn decode<'a>(
         tools: tools_of(host),
         json,
     };
-    let event = host.decode(&payload, env).with_system_shell();
+    let mut event = host.decode(&payload, env).with_system_shell();
     if event.call().is_some_and(|call| call.tool.is_empty()) {
         bail!("the payload has no tool_name");
+    }
+    if let EventKind::Before(call) | EventKind::After(call, _) = &mut event.kind
+        && let Action::Shell(shell) = &mut call.action
+    {
+        shell.posix_shell = posix_shell(event.host, env);
     }
     Ok(Decoded {
         host,
@@ -52,6 +62,16 @@ pub fn decode<'a>(
 /// A call to one of `host`'s tools, for a source that has no payloads.
 pub fn named_call(host: &dyn Host, tool: String, input: Input) -> Call {
     tools_of(host).call(tool, input)
+}
+
+/// Which shell the host runs commands in. Some hosts use bash whatever the user's own is.
+fn posix_shell(host: &Capabilities, env: Env) -> PosixShell {
+    let chosen = host.shell_variable.and_then(env).or_else(|| env("SHELL"));
+    match chosen.as_deref().map(|path| paths::name(Path::new(path))) {
+        Some("bash" | "bash.exe") => PosixShell::Bash,
+        Some("zsh") if host.shell_variable.is_some() => PosixShell::Zsh,
+        _ => PosixShell::Unknown,
+    }
 }
 
 fn parse(payload: &str) -> Result<Object<'_>> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::dialect::Dialect;
+use super::dialect::{Dialect, PosixShell};
 use super::text_change::TextChange;
 use super::text_step::Lines;
 use crate::util::secrets;
@@ -154,6 +154,7 @@ pub enum Action {
 pub struct Shell {
     pub command: String,
     pub dialect: Dialect,
+    pub posix_shell: PosixShell,
     /// A directory for this call alone.
     pub dir: Option<PathBuf>,
     /// The host's background mode is on.

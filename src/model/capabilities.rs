@@ -48,6 +48,8 @@ pub struct Capabilities {
     pub runs_hooks_at_start: bool,
     /// On Windows its shell tool runs PowerShell, although it has the same name as elsewhere.
     pub powershell_on_windows: bool,
+    /// It runs commands in the user's own shell if that is bash or zsh, unless this variable names another.
+    pub shell_variable: Option<&'static str>,
     /// Finds its own folders, given the project and the home directory. This may read its settings.
     pub folders: fn(&Path, Option<&Path>) -> HostFolders,
 }
@@ -93,6 +95,7 @@ impl Capabilities {
             hides_subagent_calls: false,
             cd_moves_file_tools: false,
             runs_hooks_at_start: false,
+            shell_variable: None,
             folders: |_, _| HostFolders::default(),
         }
     }

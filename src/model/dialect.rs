@@ -16,6 +16,16 @@ pub enum Dialect {
     PowerShell,
 }
 
+/// Which shell runs a command in the POSIX dialect. They differ in how a word turns into files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PosixShell {
+    Bash,
+    Zsh,
+    /// It may be either.
+    #[default]
+    Unknown,
+}
+
 impl Dialect {
     /// Of two ways to write something, the one for this shell.
     pub fn choose<T>(self, posix: T, powershell: T) -> T {

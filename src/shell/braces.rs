@@ -198,10 +198,13 @@ impl Sequence {
         })
     }
 
-    /// The items from the lowest up, whichever way the sequence was written.
+    /// The items, starting with `from`, which may be the highest.
     fn items(&self) -> impl Iterator<Item = String> {
-        let range = self.from.min(self.to)..=self.from.max(self.to);
-        let numbers = range.step_by(self.step).take(MAX_WORDS);
+        let rising = (self.from..=self.to).step_by(self.step);
+        let falling = (self.to..=self.from).rev().step_by(self.step);
+        let numbers = rising
+            .chain(falling.filter(|_| self.from != self.to))
+            .take(MAX_WORDS);
         numbers.map(|number| match self.notation {
             Notation::Digits { width } => format!("{number:0width$}"),
             Notation::Letters => char::from(u8::try_from(number).unwrap_or_default()).to_string(),

@@ -5,6 +5,7 @@ mod braces;
 mod disk;
 mod grammars;
 mod interpreter;
+mod options;
 mod parser;
 mod pattern;
 mod programs;

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::options::Expansion;
 use super::syntax::Statement;
 use super::value::Value;
 
@@ -59,6 +60,7 @@ pub struct Settings {
     pub no_unset: bool,
     /// `set -C`
     pub no_clobber: bool,
+    pub expansion: Expansion,
     pub placeholder: Option<Rc<Placeholder>>,
 }
 
@@ -122,6 +124,7 @@ impl Scope {
             pipe_fail: false,
             no_unset: false,
             no_clobber: false,
+            expansion: Expansion::default(),
             placeholder: None,
         };
         Scope {

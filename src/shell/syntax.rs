@@ -204,6 +204,8 @@ impl Part {
 pub enum Operation {
     /// Nothing: `$name`.
     Plain,
+    /// zsh's `${=name}` and `${~name}`, which are expanded as `$name` is in bash.
+    Split,
     /// `${name:-word}`
     Default(Word),
     /// `${name:?}`
@@ -236,6 +238,8 @@ pub struct Redirect {
 pub enum RedirectKind {
     /// `>`
     Replace,
+    /// `>|`, which replaces a file in spite of `set -C`.
+    Clobber,
     /// `>>`
     Append,
     /// `<`

@@ -10,7 +10,7 @@ use super::disk;
 use crate::model::{Target, TextChange, TextStep, View, WriteKind};
 
 /// Text with one of these may be a pattern, or a part of one.
-const PATTERN_CHARS: [char; 5] = ['*', '?', '[', ']', '('];
+const PATTERN_CHARS: [char; 7] = ['*', '?', '[', ']', '(', ')', '^'];
 /// An input of this many bytes is too large to copy for every command that might read it.
 const LARGE_INPUT_BYTES: usize = 4096;
 /// What is done to a file's content is followed for this many steps.
@@ -68,6 +68,17 @@ impl Value {
         let mut value = Value::known(text);
         if text.contains(PATTERN_CHARS) {
             value.pattern = Some(text.to_owned());
+        }
+        value
+    }
+
+    /// Unquoted text that came from a variable or a substitution. Its parentheses are no qualifiers.
+    pub fn expanded(text: &str) -> Value {
+        let mut value = Value::unquoted(text);
+        if !text.contains("!(") {
+            value.pattern = value
+                .pattern
+                .map(|it| it.replace('(', "\\(").replace(')', "\\)"));
         }
         value
     }

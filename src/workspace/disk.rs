@@ -4,6 +4,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::disposable::is_cache;
 use super::machine::{Workspace, Zone};
@@ -69,6 +70,11 @@ impl Disk for Workspace {
         self.metadata(path)
             .filter(fs::Metadata::is_file)
             .map(|file| file.len())
+    }
+
+    fn age(&self, path: &Path) -> Option<Duration> {
+        let modified = self.metadata(path)?.modified().ok()?;
+        Some(modified.elapsed().unwrap_or_default())
     }
 
     fn script(&self, path: &Path) -> Option<String> {

@@ -12,7 +12,8 @@ use serde_json::Value;
 
 use super::file_url;
 use crate::model::{
-    Action, Dialect, EditKind, FileEdit, Input, Lines, Shell, TextChange, Timeout, patch,
+    Action, Dialect, EditKind, FileEdit, Input, Lines, PosixShell, Shell, TextChange, Timeout,
+    patch,
 };
 use crate::util::text;
 
@@ -131,6 +132,7 @@ impl Arguments<'_> {
         Shell {
             command,
             dialect: Dialect::Posix,
+            posix_shell: PosixShell::Unknown,
             dir: self.first_text(DIRECTORY_KEYS).map(PathBuf::from),
             background: BACKGROUND_KEYS.iter().any(|key| self.flag(key)),
             timeout: timeout.map(|argument| self.timeout(argument)),

@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 
 use super::overlay::{MAX_DEPTH, Overlay};
 use super::wildcards::{self, has_wildcard};
+use super::zsh_patterns::{ZshPattern, alternatives, has_zsh_wildcard};
 use crate::model::FileKind;
 use crate::model::limits::Work;
-use crate::util::Platform;
+use crate::shell::options::{DoubleStar, Expansion};
+use crate::util::{Platform, paths};
 
 /// A file that a pattern matches.
 pub struct GlobMatch {
@@ -20,16 +22,53 @@ pub struct GlobMatch {
 }
 
 impl Overlay<'_> {
-    /// What `pattern` matches, as seen from `dir`.
+    /// What `pattern` matches in bash, as seen from `dir`.
     pub fn glob(&self, dir: &Path, pattern: &str) -> Vec<GlobMatch> {
+        self.glob_as(Expansion::default(), dir, pattern)
+    }
+
+    /// What `pattern` matches in a shell with these options.
+    pub fn glob_as(&self, mut options: Expansion, dir: &Path, pattern: &str) -> Vec<GlobMatch> {
         let pattern = self.with_forward_slashes(pattern);
+        if !options.zsh_syntax {
+            return self.matches(options, dir, &pattern);
+        }
+        let pattern = ZshPattern::parse(&pattern, options.extended_patterns);
+        options.matches_hidden |= pattern
+            .qualifiers
+            .as_ref()
+            .is_some_and(|it| it.matches_hidden);
+        let mut found = self.matches(options, dir, pattern.body);
+        for excluded in pattern.excluded.into_iter().flat_map(alternatives) {
+            found.retain(|found| !paths::wildcard(&excluded, &found.spelled));
+        }
+        let Some(qualifiers) = pattern.qualifiers else {
+            return found;
+        };
+        found.sort_by(|a, b| a.spelled.cmp(&b.spelled));
+        let mut found = qualifiers.select(self, found, |found| &found.path);
+        for found in &mut found {
+            if let Some(spelled) = qualifiers.modified(&found.spelled) {
+                found.path = self.resolve(dir, Path::new(&spelled));
+                found.spelled = spelled;
+            }
+        }
+        found
+    }
+
+    fn matches(&self, options: Expansion, dir: &Path, pattern: &str) -> Vec<GlobMatch> {
+        let mut pattern = Cow::Borrowed(pattern);
+        let ends_in_double_star = pattern == "**" || pattern.ends_with("/**");
+        if ends_in_double_star && options.double_star == DoubleStar::Everything {
+            pattern.to_mut().push_str("/*");
+        }
         let mut candidates = vec![String::new()];
         for (depth, component) in pattern.split_inclusive('/').enumerate() {
             // Resolving the candidates costs a look at the disk for each of their components.
             if depth > MAX_DEPTH || !self.real.spend(Work::Entries(candidates.len() * depth)) {
                 return Vec::new();
             }
-            candidates = self.descend(dir, candidates, component);
+            candidates = self.descend(options, dir, candidates, component);
         }
         self.real.spend(Work::Files(candidates.len()));
         let last_component = pattern.rsplit('/').next().unwrap_or_default();
@@ -51,28 +90,69 @@ impl Overlay<'_> {
     }
 
     /// Extends each of `parents` by what one component of a pattern matches. It may end in a slash.
-    fn descend(&self, dir: &Path, mut parents: Vec<String>, component: &str) -> Vec<String> {
+    fn descend(
+        &self,
+        options: Expansion,
+        dir: &Path,
+        mut parents: Vec<String>,
+        component: &str,
+    ) -> Vec<String> {
+        if matches!(component, "**/" | "***/") && options.double_star != DoubleStar::OneName {
+            return self.with_folders_below(options, dir, parents);
+        }
         let (pattern, slash) = match component.strip_suffix('/') {
             Some(pattern) => (pattern, "/"),
             None => (component, ""),
         };
-        if !has_wildcard(pattern) {
+        let is_zshs = options.zsh_syntax && has_zsh_wildcard(pattern, options.extended_patterns);
+        if !is_zshs && !has_wildcard(pattern) {
             let name = wildcards::unescape(component);
             for parent in &mut parents {
                 parent.push_str(&name);
             }
             return parents;
         }
+        let pattern = NamePattern::parse(options, pattern);
         let mut children = Vec::new();
         for parent in parents {
             let folder = self.follow(&self.resolve(dir, Path::new(&parent)));
             for name in self.list(&folder) {
-                if wildcards::matches_name(pattern, &name) {
+                if pattern.matches(&name) {
                     children.push(format!("{parent}{name}{slash}"));
                 }
             }
         }
         children
+    }
+
+    /// `folders`, and all those below them. As in the shell, no link is followed.
+    fn with_folders_below(
+        &self,
+        options: Expansion,
+        dir: &Path,
+        folders: Vec<String>,
+    ) -> Vec<String> {
+        let mut found = Vec::new();
+        let mut pending = Vec::new();
+        for spelled in folders {
+            let path = self.follow(&self.resolve(dir, Path::new(&spelled)));
+            pending.push(GlobMatch { spelled, path });
+        }
+        while let Some(folder) = pending.pop() {
+            for name in self.list(&folder.path) {
+                let path = folder.path.join(&name);
+                if (options.matches_hidden || !name.starts_with('.'))
+                    && self.kind(&path) == Some(FileKind::Directory)
+                {
+                    let spelled = format!("{}{name}/", folder.spelled);
+                    pending.push(GlobMatch { spelled, path });
+                }
+            }
+            found.push(folder.spelled);
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 
     /// Resolves names that were found in a listing, and so exist. Each folder is resolved only once.
@@ -94,11 +174,50 @@ impl Overlay<'_> {
     }
 
     fn resolve_if_present(&self, dir: &Path, spelled: String) -> Option<GlobMatch> {
+        // `**/` starts with the folder that it is in, which has no name to hand to a program.
+        if spelled.is_empty() {
+            return None;
+        }
         let path = self.resolve(dir, Path::new(&spelled));
         let kind = self.kind(&path)?;
         if spelled.ends_with('/') && kind != FileKind::Directory {
             return None;
         }
         Some(GlobMatch { spelled, path })
+    }
+}
+
+/// One component of a pattern.
+struct NamePattern {
+    alternatives: Vec<String>,
+    /// It starts with `^`.
+    is_negated: bool,
+    matches_hidden: bool,
+}
+
+impl NamePattern {
+    fn parse(options: Expansion, text: &str) -> NamePattern {
+        let negated = text.strip_prefix('^').filter(|_| options.extended_patterns);
+        let text = negated.unwrap_or(text);
+        NamePattern {
+            alternatives: if options.zsh_syntax {
+                alternatives(text)
+            } else {
+                vec![text.to_owned()]
+            },
+            is_negated: negated.is_some(),
+            matches_hidden: options.matches_hidden,
+        }
+    }
+
+    /// Unless an option says otherwise, a hidden name is matched only by a leading dot.
+    fn matches(&self, name: &str) -> bool {
+        let needs_dot = name.starts_with('.') && !self.matches_hidden;
+        let mut alternatives = self.alternatives.iter();
+        if self.is_negated {
+            return !needs_dot && !alternatives.any(|it| wildcards::matches_name(it, name));
+        }
+        alternatives
+            .any(|it| (!needs_dot || it.starts_with('.')) && wildcards::matches_name(it, name))
     }
 }

@@ -3,6 +3,7 @@
 //! `workspace/` implements [`Disk`], and tests implement it with a few imaginary files.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::model::limits::Work;
 use crate::model::{FileKind, Target};
@@ -48,6 +49,11 @@ pub trait Disk {
 
     /// The size in bytes, if `path` is a regular file.
     fn size(&self, path: &Path) -> Option<u64>;
+
+    /// How long ago the file was last written.
+    fn age(&self, _path: &Path) -> Option<Duration> {
+        None
+    }
 
     /// The text of a script, a Makefile or the like. `None` unless it is a regular file of modest size that
     /// a message may quote from. `path` is given as it was named, with its links.

@@ -6,9 +6,13 @@
 mod glob;
 mod machine;
 mod overlay;
+mod qualifiers;
 mod wildcards;
+mod zsh_patterns;
 
 pub use glob::GlobMatch;
 pub use machine::Disk;
 pub use overlay::{Overlay, Planned};
-pub use wildcards::{escape, has_wildcard};
+pub use qualifiers::Qualifiers;
+pub use wildcards::{escape, has_wildcard, unescape};
+pub use zsh_patterns::{has_zsh_wildcard, qualifiers_of};

@@ -2,15 +2,12 @@
 
 use crate::util::paths;
 
-const SPECIAL: [char; 5] = ['\\', '*', '?', '[', ']'];
+const SPECIAL: [char; 10] = ['\\', '*', '?', '[', ']', '(', ')', '|', '^', '~'];
 
 /// Whether one component of a pattern matches a file's name, as in the shell.
 ///
-/// A hidden name is matched only by a leading dot. Of the extended patterns, a whole `!(a|b)` is known.
+/// Of bash's extended patterns, a whole `!(a|b)` is known.
 pub fn matches_name(pattern: &str, name: &str) -> bool {
-    if name.starts_with('.') && !pattern.starts_with('.') {
-        return false;
-    }
     if let Some(rest) = pattern.strip_prefix("!(")
         && let Some(spared) = rest.strip_suffix(')')
     {

@@ -6,8 +6,8 @@
 use super::scripts::UNKNOWN_TEXT;
 use super::state::Interpreter;
 use crate::shell::braces::{self, Atom};
-use crate::shell::disk;
-use crate::shell::syntax::{Part, Word};
+use crate::shell::options::Splitting;
+use crate::shell::syntax::{Operation, Part, Word};
 use crate::shell::value::{Stream, Value};
 
 /// The name that bash gives to the pipe of `<(…)`.
@@ -59,7 +59,7 @@ impl Fields {
             if !piece.is_empty() {
                 self.add(Value {
                     unsure: value.unsure,
-                    ..Value::unquoted(piece)
+                    ..Value::expanded(piece)
                 });
             }
         }
@@ -79,8 +79,8 @@ impl Interpreter<'_> {
                 self.add_word(word, &mut fields);
             }
         }
-        let values = fields.finished.into_iter();
-        values.map(|value| self.finish(value)).collect()
+        let values = fields.finished.into_iter().map(|value| self.finish(value));
+        values.filter(|value| !self.vanishes(value)).collect()
     }
 
     /// Expands words, and then each pattern among them to the names that it matches.
@@ -96,14 +96,14 @@ impl Interpreter<'_> {
     pub(super) fn expand_one(&mut self, word: &Word) -> Value {
         let mut fields = Fields::not_splitting();
         self.add_word(word, &mut fields);
-        let mut value = self.finish(Value::join(&fields.finished, " "));
+        let mut value = Value::join(&fields.finished, " ");
         value.pattern = None;
-        value
+        self.finish(value)
     }
 
     fn finish(&self, mut value: Value) -> Value {
         // Only the whole field shows whether a `[` opens a class or is just a character.
-        value.pattern = value.pattern.filter(|pattern| disk::has_wildcard(pattern));
+        self.settle_pattern(&mut value);
         value.unknown |= self.is_in_script() && value.text.contains(UNKNOWN_TEXT);
         self.fill_placeholder(value)
     }
@@ -165,7 +165,9 @@ impl Interpreter<'_> {
                     if index > 0 {
                         fields.end_field();
                     }
-                    fields.add_expanded(value, *quoted);
+                    let is_split = matches!(operation, Operation::Split);
+                    let is_whole = *quoted || (!is_split && self.keeps_whole(&value));
+                    fields.add_expanded(value, is_whole);
                 }
             }
             Part::Command { body, quoted } => {
@@ -179,6 +181,18 @@ impl Interpreter<'_> {
             Part::Computed(words) => {
                 self.expand_all(words);
                 fields.add(Value::unknown("$((…))"));
+            }
+        }
+    }
+
+    /// Whether the value of an unquoted variable stays one word, and no pattern, as it does in zsh.
+    fn keeps_whole(&self, value: &Value) -> bool {
+        match self.expansion().splitting {
+            Splitting::Always => false,
+            Splitting::Never => !value.text.is_empty(),
+            Splitting::Either => {
+                let path = value.text.contains(' ').then(|| self.path(value)).flatten();
+                path.is_some_and(|path| self.disk.kind(&path).is_some())
             }
         }
     }

@@ -7,7 +7,7 @@
 //! | `state` | The type itself, its limits, and how an effect is noted. |
 //! | `statements`, `chains`, `branches`, `loops` | What runs, and what must have succeeded first. |
 //! | `command`, `redirects` | One simple command. |
-//! | `expansion`, `variables` | From the words as written to their values. |
+//! | `expansion`, `variables`, `patterns` | From the words as written to their values. |
 //! | `targets`, `reads`, `writes` | From values to files, and the effects on those. |
 //! | `scripts`, `script_state`, `doubts` | Reading on into the project's scripts, and what is certain there. |
 //! | `powershell/`, `cmd`, `windows` | Windows' two shells, and what they have in common. |
@@ -23,6 +23,7 @@ mod context;
 mod doubts;
 mod expansion;
 mod loops;
+mod patterns;
 pub mod powershell;
 mod ran;
 mod reads;

@@ -76,6 +76,7 @@ impl Interpreter<'_> {
         }
         let mut fields = self.expand_all(std::slice::from_ref(&redirect.word));
         let file = fields.pop()?;
+        let is_zsh = self.expansion().zsh_syntax;
         if let Some(address) = socket_address(&file.text) {
             self.reach(&Value::known(address));
             return Some(Sink::Network);
@@ -91,6 +92,10 @@ impl Interpreter<'_> {
             }
             (RedirectKind::Duplicate, word) if is_descriptor(word) => Some(Sink::File),
             (kind, _) => {
+                // zsh writes to every file that the word turns into.
+                for other in fields.iter().filter(|_| is_zsh) {
+                    self.write(other, &self.write_kind(kind));
+                }
                 self.write(&file, &self.write_kind(kind));
                 Some(Sink::File)
             }
@@ -100,7 +105,7 @@ impl Interpreter<'_> {
     fn write_kind(&self, redirect: RedirectKind) -> WriteKind {
         if redirect == RedirectKind::Append {
             WriteKind::Append
-        } else if self.scope.settings.no_clobber {
+        } else if self.scope.settings.no_clobber && redirect != RedirectKind::Clobber {
             WriteKind::Create
         } else {
             WriteKind::Replace

@@ -10,7 +10,6 @@ use super::ran::Ran;
 use super::script_state::ScriptName;
 use super::state::Interpreter;
 use crate::model::{TextChange, Write};
-use crate::shell::parser;
 use crate::shell::syntax::Node;
 use crate::shell::value::Stream;
 
@@ -85,7 +84,7 @@ impl Interpreter<'_> {
         if self.has_given_up() {
             return Ran::default();
         }
-        let block = parser::parse(source, self.context.depth);
+        let block = self.parse(source);
         let is_unread =
             |node: &Node| matches!(node, Node::Unparsed | Node::TooDeep | Node::TooLong);
         if block.iter().any(|statement| is_unread(&statement.node)) {

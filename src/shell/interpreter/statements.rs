@@ -8,7 +8,7 @@ use super::ran::{Leave, Ran};
 use super::state::Interpreter;
 use crate::model::{Dialect, EffectKind, Run};
 use crate::shell::parser;
-use crate::shell::syntax::{Node, Operator, Part, Statement};
+use crate::shell::syntax::{Block, Node, Operator, Part, Statement};
 use crate::shell::value::Stream;
 
 /// Parsing this much of a nested script counts as one step.
@@ -34,7 +34,15 @@ impl Interpreter<'_> {
         if self.has_given_up() {
             return Ran::default();
         }
-        self.block(&parser::parse(source, self.context.depth), stdin)
+        self.block(&self.parse(source), stdin)
+    }
+
+    pub(super) fn parse(&self, source: &str) -> Block {
+        if self.expansion().zsh_syntax {
+            parser::parse_zsh(source, self.context.depth)
+        } else {
+            parser::parse(source, self.context.depth)
+        }
     }
 
     /// Reads the commands in `$(…)` or `<(…)`, and returns their output.

@@ -52,12 +52,15 @@ impl Interpreter<'_> {
     }
 
     /// What `value` matches. Returns `None` if it is no pattern, or if we cannot tell where to look.
-    fn glob(&self, value: &Value) -> Option<Vec<GlobMatch>> {
+    pub(super) fn glob(&self, value: &Value) -> Option<Vec<GlobMatch>> {
         if value.unknown || self.context.remote {
             return None;
         }
         let pattern = value.pattern.as_deref()?;
-        Some(self.disk.glob(self.start_of(&value.text)?, pattern))
+        Some(
+            self.disk
+                .glob_as(self.expansion(), self.start_of(&value.text)?, pattern),
+        )
     }
 
     /// The files that `value` names. Returns `None` on another machine, and for a stream or an empty word.
@@ -75,7 +78,8 @@ impl Interpreter<'_> {
             return Some(Target::Path(path));
         };
         // Brackets that match nothing are most likely part of a name, as in `app/[id].tsx`.
-        if matches.is_empty() && !value.text.contains(['*', '?']) {
+        let is_qualified = value.pattern.as_ref().is_some_and(|it| it.ends_with(')'));
+        if matches.is_empty() && !value.text.contains(['*', '?']) && !is_qualified {
             return Some(Target::Path(path));
         }
         Some(Target::Glob {

@@ -102,7 +102,7 @@ impl Interpreter<'_> {
         let mut values = self.variable(name);
         match operation {
             Operation::Plain if self.is_required_but_missing(name) => self.stop_for_lack_of(name),
-            Operation::Plain => values,
+            Operation::Plain | Operation::Split => values,
             Operation::Required => {
                 if self.is_in_script() && Value::join(&values, "").text.is_empty() {
                     return self.stop_for_lack_of(name);

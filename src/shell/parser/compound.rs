@@ -41,7 +41,21 @@ impl Lowering<'_> {
                 ..self.statement(*command.body)
             }]),
             // Only zsh has these.
-            Parsed::Repeat(_) | Parsed::Foreach(_) | Parsed::Always(_) => Node::Unparsed,
+            Parsed::Repeat(command) => Node::For {
+                name: String::new(),
+                words: vec![self.word(command.count)],
+                body: self.block(command.body),
+            },
+            Parsed::Foreach(command) => Node::For {
+                name: command.variable.to_string(),
+                words: self.words(command.words),
+                body: self.block(command.body),
+            },
+            Parsed::Always(command) => {
+                let mut body = self.block(command.body);
+                body.extend(self.block(command.always_body));
+                Node::Group(body)
+            }
         }
     }
 

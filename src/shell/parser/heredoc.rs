@@ -77,7 +77,12 @@ fn parse_long_body(body: &str, depth: usize) -> Word {
 /// Parses a piece of a body by making it the whole here-document of a command that does nothing.
 fn parse_piece(piece: &str, depth: usize) -> Option<Word> {
     let source = format!(": <<{PIECE_DELIMITER}\n{piece}\n{PIECE_DELIMITER}\n");
-    let statement = shuck::parse(&source).file.body.stmts.into_iter().next()?;
+    let statement = shuck::parse(&source, shuck::Grammar::Bash)
+        .file
+        .body
+        .stmts
+        .into_iter()
+        .next()?;
     let redirect = statement.redirects.into_iter().next()?;
     let ast::RedirectTarget::Heredoc(heredoc) = redirect.target else {
         return None;

@@ -18,5 +18,7 @@ mod script;
 mod shuck;
 mod statements;
 mod words;
+mod zsh;
 
 pub use script::parse;
+pub use zsh::parse_zsh;

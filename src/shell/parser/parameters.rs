@@ -11,6 +11,9 @@ use crate::shell::syntax::{Operation, Part, Trim};
 impl Lowering<'_> {
     pub fn parameter(&mut self, parameter: ast::ParameterExpansion, quoted: bool) -> Part {
         use ast::BourneParameterExpansion as Parsed;
+        if let Some(name) = name_to_split(self.text(parameter.span)) {
+            return Part::variable(name, Operation::Split, quoted);
+        }
         let ast::ParameterExpansionSyntax::Bourne(expansion) = parameter.syntax else {
             return Part::unknown();
         };
@@ -106,4 +109,12 @@ pub fn variable_or_element(reference: &ast::VarRef, quoted: bool) -> Part {
 /// The parser drops the commands in deeply nested operands, such as `${a:-${b:-$(command)}}`.
 fn may_hide_commands(operand: &str) -> bool {
     operand.contains("${") && (operand.contains("$(") || operand.contains('`'))
+}
+
+/// The name in zsh's `${=name}` or `${~name}`.
+fn name_to_split(text: &str) -> Option<&str> {
+    let inside = text.strip_prefix("${")?.strip_suffix('}')?;
+    let name = inside.strip_prefix(['=', '~'])?;
+    let is_name = name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    is_name.then_some(name)
 }

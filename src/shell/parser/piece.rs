@@ -4,6 +4,7 @@ use shuck_ast as ast;
 use shuck_parser::parser::ParseResult;
 
 use super::lowering::Lowering;
+use super::shuck::Grammar;
 use super::{blanking, shuck};
 use crate::shell::syntax::{Block, Node};
 
@@ -25,12 +26,13 @@ pub struct Piece<'a> {
     pub shown: &'a str,
     /// The nesting at which the text was found.
     pub depth: usize,
+    pub grammar: Grammar,
 }
 
 impl Piece<'_> {
     /// Parses all of the piece. The error holds what the parser made of it.
     pub fn parse_strictly(self) -> Result<Block, Box<ParseResult>> {
-        let result = shuck::parse(self.shown);
+        let result = shuck::parse(self.shown, self.grammar);
         if result.is_ok() {
             return Ok(self.lower(result.file.body.stmts));
         }
@@ -94,7 +96,7 @@ struct Prefix {
 
 impl Prefix {
     fn parse(text: &str, end: usize) -> Option<Prefix> {
-        let result = shuck::parse(&text[..end]);
+        let result = shuck::parse(&text[..end], Grammar::Bash);
         if !result.is_ok() {
             return None;
         }

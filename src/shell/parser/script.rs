@@ -7,7 +7,7 @@ use super::blanking;
 use super::lowering::Lowering;
 use super::outline::{Cut, Outline};
 use super::piece::Piece;
-use super::shuck::LONG_BYTES;
+use super::shuck::{Grammar, LONG_BYTES};
 use crate::model::limits;
 use crate::shell::syntax::{Block, Node};
 
@@ -29,6 +29,7 @@ pub fn parse(source: &str, depth: usize) -> Block {
         source,
         shown: source,
         depth,
+        grammar: Grammar::Bash,
     };
     whole.parse_leniently()
 }
@@ -61,6 +62,7 @@ fn parse_long(source: &str, depth: usize) -> Block {
             source: text,
             shown: &shown[end.at - text.len()..end.at],
             depth,
+            grammar: Grammar::Bash,
         };
         if later.is_empty() {
             block.extend(piece.parse_leniently());

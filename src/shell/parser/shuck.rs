@@ -1,6 +1,6 @@
 //! The one call into `shuck-parser`, and the limits within which it works well.
 
-use shuck_parser::parser::{ParseResult, Parser};
+use shuck_parser::parser::{ParseResult, Parser, ShellDialect, ShellProfile};
 
 /// The parser accepts this many substitutions within each other.
 pub const MAX_SUBSTITUTIONS: usize = 16;
@@ -16,9 +16,24 @@ const FUEL_PER_BYTE: usize = 8;
 /// The parser has no error type for its limits, so they are known by these words in the message.
 const LIMIT_MESSAGES: &[&str] = &["too deep", "too long", "fuel"];
 
+/// The parser's own default for how deeply its tree may be nested.
+const MAX_TREE_DEPTH: usize = 100;
+
+/// Whose syntax the parser accepts.
+#[derive(Clone, Copy)]
+pub enum Grammar {
+    Bash,
+    Zsh,
+}
+
 /// Parses `source`. After a syntax error, the result holds the statements that could be recovered.
-pub fn parse(source: &str) -> ParseResult {
-    Parser::with_fuel(source, BASE_FUEL + FUEL_PER_BYTE * source.len()).parse()
+pub fn parse(source: &str, grammar: Grammar) -> ParseResult {
+    let profile = ShellProfile::native(match grammar {
+        Grammar::Bash => ShellDialect::Bash,
+        Grammar::Zsh => ShellDialect::Zsh,
+    });
+    let fuel = BASE_FUEL + FUEL_PER_BYTE * source.len();
+    Parser::with_limits_and_profile(source, MAX_TREE_DEPTH, fuel, profile).parse()
 }
 
 /// Whether the parser stopped at one of its own limits, rather than at a syntax error.

@@ -168,9 +168,8 @@ impl Lowering<'_> {
     fn redirect(&mut self, redirect: ast::Redirect) -> Option<Redirect> {
         use ast::RedirectKind as Parsed;
         let (default_descriptor, kind) = match redirect.kind {
-            Parsed::Output | Parsed::Clobber | Parsed::OutputBoth => {
-                (STDOUT, RedirectKind::Replace)
-            }
+            Parsed::Output | Parsed::OutputBoth => (STDOUT, RedirectKind::Replace),
+            Parsed::Clobber => (STDOUT, RedirectKind::Clobber),
             Parsed::Append => (STDOUT, RedirectKind::Append),
             Parsed::DupOutput => (STDOUT, RedirectKind::Duplicate),
             Parsed::Input | Parsed::ReadWrite => (STDIN, RedirectKind::Input),

@@ -83,7 +83,18 @@ impl Lowering<'_> {
                 let words = self.words_in_arithmetic(expression_ast.map(|root| *root));
                 word.push(Part::Computed(words));
             }
+            Parsed::ZshQualifiedGlob(glob) => self.push_zsh_pattern(word, glob.span),
             _ => word.push(Part::unknown()),
+        }
+    }
+
+    /// The text of a pattern is kept as it is, unless quotes or expansions in it would need a closer look.
+    fn push_zsh_pattern(&self, word: &mut Word, span: ast::Span) {
+        let text = self.text(span);
+        if text.contains(['$', '`', '"', '\'']) {
+            word.push(Part::unknown());
+        } else {
+            push_unescaped(word, text, false);
         }
     }
 

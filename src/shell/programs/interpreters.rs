@@ -4,6 +4,7 @@
 //! script in a file is left to `scripts/`. Whatever runs text straight from a download is a hazard.
 
 use super::behavior::CHANGE;
+use super::builtins::set_option;
 use super::inline::read_inline_code;
 use super::invocation::{Invocation, script_of};
 use super::row::Program;
@@ -11,6 +12,7 @@ use super::script_text::script_text;
 use super::viewers::keep_backups;
 use crate::model::{FileKind, Lines, Nature, View};
 use crate::shell::args::Args;
+use crate::shell::options::Expansion;
 use crate::shell::value::{Stream, Value};
 
 pub const PROGRAMS: &[Program] = &[
@@ -50,7 +52,11 @@ fn shell(call: &mut Invocation) {
     let settings = &mut call.interpreter.scope.settings;
     settings.exit_on_error = args.has(&["-e"]);
     settings.no_unset = args.has(&["-u"]);
-    settings.pipe_fail = args.values(&["-o"]).any(|option| option.text == "pipefail");
+    settings.pipe_fail = false;
+    settings.expansion = Expansion::of_program(call.name);
+    for option in args.values(&["-o", "-O"]) {
+        set_option(settings, &option.text, true);
+    }
     match args.operands.first() {
         Some(script) if args.has(&["-c"]) => {
             // In `sh -c SCRIPT NAME ARGUMENT…`, the name becomes `$0` and the rest `$1` and so on.

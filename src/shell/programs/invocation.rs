@@ -5,9 +5,10 @@
 
 use std::path::Path;
 
-use crate::model::{EffectKind, FileKind, Hazard, Nature, Run, Word};
+use crate::model::{EffectKind, FileKind, Hazard, Nature, PosixShell, Run, Word};
 use crate::shell::args::Args;
 use crate::shell::interpreter::{Context, Interpreter, Ran};
+use crate::shell::options::{Expansion, Splitting};
 use crate::shell::value::{Stream, Value};
 
 /// One program about to run.
@@ -166,7 +167,14 @@ impl<'r, 'a> Invocation<'r, 'a> {
     pub fn wraps_script(&mut self, script: &Value) {
         self.mark_as_wrapper();
         self.executes(script);
-        self.starts(|interpreter, stdin| script_of(interpreter, script, stdin));
+        let is_zsh = self.name == "zsh";
+        self.starts(|interpreter, stdin| {
+            // That the outer shell is zsh does not tell which one `watch` or `su` starts.
+            if !is_zsh && interpreter.expansion().splitting == Splitting::Never {
+                interpreter.scope.settings.expansion = Expansion::of(PosixShell::Unknown);
+            }
+            script_of(interpreter, script, stdin)
+        });
     }
 
     /// Notes that a word is run as code, which is a hazard if it holds a download.

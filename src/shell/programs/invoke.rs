@@ -1,6 +1,7 @@
 //! Reads one command with the catalog: notes its run, and then everything that the run causes.
 
 use super::families::{plain_name, row_named, without_gnu_prefix};
+use super::builtins::only_works_on_files;
 use super::invocation::{Invocation, describe};
 use super::row::Program;
 use super::{
@@ -86,6 +87,9 @@ fn read(call: &mut Invocation, program: &Value, row: Option<&Program>, is_script
     }
     if let Some(usual_name) = without_gnu_prefix(&call.run().program) {
         call.alias(&[&[Value::known(usual_name)], call.words].concat());
+    }
+    if only_works_on_files(call) && call.interpreter.rejects_harmlessly(call.words) {
+        return;
     }
     // The row comes first, because it finds the alias and the subcommand that patterns look at.
     if let Some(row) = row {

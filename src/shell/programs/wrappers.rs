@@ -35,6 +35,7 @@ const SUDO_VALUED: &[&str] = &[
 pub const PROGRAMS: &[Program] = &[
     Program::transparent(&[
         "builtin",
+        "nocorrect",
         "busybox",
         "unbuffer",
         "chronic",

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use super::{files, unknown};
 use crate::model::{
-    Action, Call, DeclaredPrograms, EffectKind, Effects, FileKind, Git, GitAction, Lines, Run,
+    Action, Call, DeclaredPrograms, Dialect, EffectKind, Effects, FileKind, Git, GitAction, Lines, Run,
     Shell, limits,
 };
 use crate::shell::disk::Disk;
 use crate::shell::interpreter::Interpreter;
+use crate::shell::options::Expansion;
 use crate::shell::programs;
 use crate::shell::scope::Dir;
 use crate::shell::value::Value;
@@ -92,6 +93,9 @@ fn run_command(interpreter: &mut Interpreter, shell: &Shell) {
         && let Some(dir) = interpreter.path(&files::value_of(interpreter, dir))
     {
         interpreter.scope.settings.dir = Dir::Known(interpreter.disk.follow(&dir));
+    }
+    if shell.dialect == Dialect::Posix {
+        interpreter.scope.settings.expansion = Expansion::of(shell.posix_shell);
     }
     interpreter.read_line(&shell.command, shell.dialect);
 }

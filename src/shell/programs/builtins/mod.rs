@@ -8,8 +8,10 @@ mod control;
 mod directories;
 mod printing;
 mod variables;
+mod zsh;
 
 pub use conditions::{file_test, fits};
+pub use zsh::{only_works_on_files, set_option};
 
 use super::row::{Output, Program};
 
@@ -37,9 +39,27 @@ pub const PROGRAMS: &[Program] = &[
         .prints(Output::Nothing)
         .example("true | xargs rm", &["run xargs rm", "run rm"]),
     Program::builtin(&[
-        "false", "shopt", "umask", "ulimit", "hash", "alias", "unalias", "let", "getopts",
+        "false", "umask", "ulimit", "hash", "alias", "unalias", "let", "getopts",
     ])
     .prints(Output::Nothing),
+    Program::builtin(&["setopt", "unsetopt", "shopt"])
+        .code_with_args(zsh::set_options)
+        .prints(Output::Nothing)
+        .example(
+            "shopt -s nullglob; rm *.none a.txt",
+            &["run rm a.txt", "delete a.txt"],
+        ),
+    Program::builtin(&["emulate"])
+        .code_with_args(zsh::emulate)
+        .prints(Output::Nothing)
+        .example("emulate zsh; f='a b'; rm $f", &["run rm a b", "delete a b"]),
+    Program::builtin(&["print"]).code(zsh::print).example(
+        "print -l a.* | xargs rm",
+        &["run xargs rm", "run rm a.txt", "delete a.txt"],
+    ),
+    Program::transparent(&["noglob"])
+        .code(zsh::noglob)
+        .example("noglob rm a.*", &["run rm a.*", "delete a.*"]),
     Program::builtin(&["type", "dirs", "times"]),
     Program::builtin(&["pwd"])
         .code(directories::pwd)

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::shell::args::Args;
 use crate::shell::interpreter::{Interpreter, Leave, Ran};
+use crate::shell::options::Expansion;
+use crate::shell::programs::builtins::set_option;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::scope::ARGUMENTS;
 use crate::shell::value::{Stream, Value};
@@ -18,6 +20,7 @@ const MAX_BYTES: u64 = 64 << 10;
 
 /// A shell, and the options with which it is started.
 pub struct ShellCommand {
+    expansion: Expansion,
     options: Args,
 }
 
@@ -32,6 +35,7 @@ impl ShellCommand {
         }
         let options: Vec<Value> = words.map(Value::known).collect();
         Some(ShellCommand {
+            expansion: Expansion::of_program(name),
             options: Args::parse(&options, OPTIONS_WITH_VALUE),
         })
     }
@@ -44,6 +48,7 @@ impl ShellCommand {
 
     pub fn plain() -> ShellCommand {
         ShellCommand {
+            expansion: Expansion::default(),
             options: Args::default(),
         }
     }
@@ -51,11 +56,13 @@ impl ShellCommand {
     /// Sets the options in the shell that has just been started.
     pub fn apply(&self, interpreter: &mut Interpreter) {
         let options = &self.options;
-        let has_named = |name: &str| options.values(&["-o"]).any(|option| option.text == name);
         let settings = &mut interpreter.scope.settings;
-        settings.exit_on_error = options.has(&["-e"]) || has_named("errexit");
-        settings.no_unset = options.has(&["-u"]) || has_named("nounset");
-        settings.pipe_fail = has_named("pipefail");
+        settings.expansion = self.expansion;
+        settings.exit_on_error = options.has(&["-e"]);
+        settings.no_unset = options.has(&["-u"]);
+        for option in options.values(&["-o", "-O"]) {
+            set_option(settings, &option.text, true);
+        }
     }
 }
 
@@ -87,7 +94,9 @@ pub fn read_operand(call: &mut Invocation) -> Option<Ran> {
     let operands = std::mem::take(&mut options.operands);
     let (name, arguments) = operands.split_first()?;
     let file = ScriptFile::open(call.interpreter, name)?;
-    Some(file.run(call.interpreter, &ShellCommand { options }, arguments))
+    let expansion = Expansion::of_program(call.name);
+    let shell = ShellCommand { expansion, options };
+    Some(file.run(call.interpreter, &shell, arguments))
 }
 
 /// `source script ARGUMENT…`, which runs in this shell, so what it sets lasts.
