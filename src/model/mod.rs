@@ -35,10 +35,10 @@ pub use capabilities::{Capabilities, HostFolders};
 pub use cause::{Cause, CauseKind};
 pub use conventions::Conventions;
 pub use declaration::{Declaration, DeclaredPath, DeclaredPrograms, NoDeclarations, ProgramKind};
+pub use dialect::{Dialect, PosixShell};
 pub use effect::{
     Credentials, Effect, EffectKind, Effects, Hazard, Read, Shipment, View, Write, WriteKind,
 };
-pub use dialect::{Dialect, PosixShell};
 pub use event::{Agent, Event, EventKind, Hook, HookSource, Session, Start};
 pub use file_kind::FileKind;
 pub use filter::{Entries, Filter};

@@ -28,6 +28,7 @@ pub static RULE: Rule = Rule {
         "echo 'TOKEN = \"ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx\"' > tests/test_client.py",
         "echo 'KEY_ID = \"AKIAIOSFODNN7EXAMPLE\"' > docs/aws.md",
     ],
+    sees_scripts: true,
     check,
     ..Rule::DEFAULTS
 };

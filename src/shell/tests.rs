@@ -199,6 +199,8 @@ fn words_expand_as_in_a_shell() {
             r#"rm a\ b 'c d' "e\"f" \* ~/g "~""#,
             r#"Delete a b; Delete c d; Delete e"f; Delete *; Delete /home/u/g; Delete ~"#,
         ),
+        ("rm {10..1..4}", "Delete 10; Delete 6; Delete 2"),
+        ("f='a.txt b.txt'; [[ -f $f ]] && rm a.txt", ""),
         ("rm {a,b{1..2}}.o", "Delete a.o; Delete b1.o; Delete b2.o"),
         (
             "rm *.txt src/*",

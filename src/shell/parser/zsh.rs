@@ -61,6 +61,12 @@ fn in_bashs_spelling(source: &str) -> Option<String> {
         if at < done || !rest.starts_with(['>', '&', '(']) {
             continue;
         }
+        // Qualifiers are parsed only after a wildcard, so `name(N)` becomes `nam[e](N)`.
+        if at > done && starts_with_qualifiers(rest) && ends_in_plain_argument(before) {
+            respelled.extend([&source[done..at - 1], "[", &source[at - 1..at], "]"]);
+            done = at;
+            continue;
+        }
         let spellings = match REDIRECTIONS.iter().find(|(zshs, _)| rest.starts_with(zshs)) {
             None if starts_with_alternatives(rest) && is_within_arguments(before) => ("(", "@("),
             None => continue,
@@ -72,13 +78,27 @@ fn in_bashs_spelling(source: &str) -> Option<String> {
     (done > 0).then(|| respelled + &source[done..])
 }
 
-/// `(a|b)`
+/// What is between the parentheses with which `text` starts, if that is part of one word.
+fn first_group(text: &str) -> Option<&str> {
+    let inside = text.strip_prefix('(')?;
+    let (group, rest) = inside.split_at(inside.find(['(', ')', ' '])?);
+    rest.starts_with(')').then_some(group)
+}
+
 fn starts_with_alternatives(text: &str) -> bool {
-    let Some(inside) = text.strip_prefix('(') else {
-        return false;
-    };
-    let end = inside.find(['(', ')', ' ']).unwrap_or(inside.len());
-    inside[..end].contains('|') && inside[end..].starts_with(')')
+    first_group(text).is_some_and(|group| group.contains('|'))
+}
+
+fn starts_with_qualifiers(text: &str) -> bool {
+    first_group(text).is_some_and(|group| !group.is_empty() && !group.contains('|'))
+}
+
+/// Whether `before` ends in an argument that has no wildcard, and whose last character is a letter or a digit.
+fn ends_in_plain_argument(before: &str) -> bool {
+    let earlier = before.trim_end_matches(|c: char| c.is_alphanumeric() || "./_-~".contains(c));
+    before.ends_with(|c: char| c.is_ascii_alphanumeric())
+        && earlier.ends_with(' ')
+        && is_within_arguments(earlier)
 }
 
 /// Whether a parenthesis after `before` is part of an argument, and means nothing to bash there.

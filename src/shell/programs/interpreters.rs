@@ -48,12 +48,15 @@ fn shell(call: &mut Invocation) {
         call.run().nature = Nature::Transparent;
         return;
     }
+    let is_users_shell = call.run().spelled == "$SHELL";
     let outer_shell = call.interpreter.scope.mark();
     let settings = &mut call.interpreter.scope.settings;
     settings.exit_on_error = args.has(&["-e"]);
     settings.no_unset = args.has(&["-u"]);
     settings.pipe_fail = false;
-    settings.expansion = Expansion::of_program(call.name);
+    if !is_users_shell {
+        settings.expansion = Expansion::of_program(call.name);
+    }
     for option in args.values(&["-o", "-O"]) {
         set_option(settings, &option.text, true);
     }

@@ -1,7 +1,7 @@
 //! Reads one command with the catalog: notes its run, and then everything that the run causes.
 
-use super::families::{plain_name, row_named, without_gnu_prefix};
 use super::builtins::only_works_on_files;
+use super::families::{plain_name, row_named, without_gnu_prefix};
 use super::invocation::{Invocation, describe};
 use super::row::Program;
 use super::{

@@ -12,7 +12,8 @@ fn the_message_names_the_script_and_the_command_in_it() {
     let lab = with_makefile(
         "",
         "fresh:\n\trm -rf dist\n\t./sweep.sh\n\trm -rf node_modules\n\
-         root:\n\trm -rf ~\npush:\n\tgit push -f origin main\n",
+         root:\n\trm -rf ~\npush:\n\tgit push -f origin main\n\
+         ship:\n\tnpm publish\nsave:\n\tgit add -f .env\n",
     );
     lab.put_old("sweep.sh", "echo sweeping\nrm -r notes\nls\n");
     lab.bash("ls && make fresh")
@@ -22,6 +23,9 @@ fn the_message_names_the_script_and_the_command_in_it() {
     lab.bash("ls && make fresh").pre().asks("unsaved-work");
     lab.bash("make root").pre().denies("catastrophe");
     lab.bash("make push").pre().denies("protected-branch");
+
+    lab.bash("make ship").pre().asks("publish");
+    lab.bash("make save").pre().denies("secret-write");
 
     let own = lab.bash("rm src/wip.py; make fresh").pre();
     assert!(!own.denies("unsaved-work").text.contains("runs"));
