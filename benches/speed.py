@@ -219,6 +219,25 @@ class Bench:
         )
         print(f"  120,000 files: a peak of {peak:.1f} MB, in the hook or in its git")
 
+    def scripts(self) -> None:
+        project = self.project()
+        tasks = {f"task{n}": "rm -rf dist && tsc -p . && vitest run" for n in range(50)}
+        project.put("package.json", json.dumps({"scripts": tasks}))
+        project.put("build.sh", '#!/bin/sh\nif [ -n "$CI" ]; then tsc -p . | tee build.log; fi\n' * 150)
+
+        def before(command: str) -> float:
+            elapsed = project.hook("pre-tool-use", bash(command))
+            project.hook("post-tool-use", bash(command))
+            return elapsed
+
+        self.compare(
+            lambda n: {
+                "an unknown program, pre": before(f"tool {n}"),
+                "npm run, a script that deletes dist": before(f"npm run task1 -- {n}"),
+                "a shell script of 9 kB": before(f"./build.sh {n}"),
+            }
+        )
+
     def checkpoint(self) -> None:
         def lap(n: int) -> dict[str, float]:
             project = self.project()

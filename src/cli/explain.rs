@@ -191,6 +191,12 @@ fn section(rule: &Rule) -> Result<String> {
     writeln!(text, "## {}\n", rule.id)?;
     writeln!(text, "{} Default: {}.\n", rule.summary, rule.level)?;
     writeln!(text, "{}\n", rule.explanation)?;
+    if rule.sees_scripts {
+        writeln!(
+            text,
+            "It also judges what the project's [scripts](scripts.md) are certain to do.\n"
+        )?;
+    }
     if !rule.policy.is_empty() {
         let policy = rule.policy.trim();
         writeln!(text, "With this policy:\n\n```toml\n{policy}\n```\n")?;

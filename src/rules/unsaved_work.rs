@@ -40,7 +40,7 @@ pub static RULE: Rule = Rule {
         Whose a file is comes from the [change journal](journal.md#whose-work-a-file-is). Another session's work is \
         protected as the user's is. Two kinds of file go with a copy and a note: one that was clean and changed while \
         this session's script ran, and one that an ended session left, if the command names exactly that file. What \
-        scripts and unknown programs delete cannot be foreseen, and is for `lost-work`. Other commits that a reset or \
+        an unknown program deletes, or a script only perhaps, is for `lost-work`. Other commits that a reset or \
         `branch -f` leaves behind are left to git's reflog.",
     fires: &[
         "git reset --hard",

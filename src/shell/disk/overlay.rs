@@ -77,9 +77,15 @@ impl<'a> Overlay<'a> {
     /// The paths below `dir` that have a plan.
     fn planned_below(&self, dir: &Path) -> impl Iterator<Item = &Path> {
         let with_separator = Path::new(key_of(dir)).join("").into_os_string();
-        let following = self.planned.range(with_separator..);
-        let paths = following.map(|(key, _)| Path::new(key));
-        paths.take_while(move |path| path.starts_with(dir))
+        let keys = self
+            .planned
+            .range(with_separator.clone()..)
+            .map(|(key, _)| key);
+        keys.take_while(move |key| {
+            key.as_encoded_bytes()
+                .starts_with(with_separator.as_encoded_bytes())
+        })
+        .map(Path::new)
     }
 
     /// What the command has put at `path`. Returns `None` if the real disk still has the answer.
@@ -87,13 +93,15 @@ impl<'a> Overlay<'a> {
         if self.planned.is_empty() {
             return None;
         }
+        // Only the path itself can end in a separator, and not the folders above it.
+        let path = Path::new(key_of(path));
         let (nearest, planned) = path
             .ancestors()
-            .find_map(|ancestor| Some((ancestor, self.planned.get(key_of(ancestor))?)))?;
+            .find_map(|ancestor| Some((ancestor, self.planned.get(ancestor.as_os_str())?)))?;
         if let Planned::From(origin) = planned {
             return paths::rebase(path, nearest, origin).map(Planned::From);
         }
-        if nearest == path {
+        if nearest.as_os_str() == path.as_os_str() {
             return Some(planned.clone());
         }
         // There is nothing below what is new or gone.
@@ -276,5 +284,5 @@ fn key_of(path: &Path) -> &OsStr {
 }
 
 fn is_too_deep(path: &Path) -> bool {
-    path.components().nth(MAX_DEPTH).is_some()
+    path.as_os_str().len() > MAX_DEPTH && path.components().nth(MAX_DEPTH).is_some()
 }

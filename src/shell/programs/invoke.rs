@@ -81,6 +81,7 @@ fn read(call: &mut Invocation, program: &Value, row: Option<&Program>, is_script
         // A script need not look at its arguments.
         if is_script {
             call.may_change_more();
+            scripts::follow(call, program);
         }
         roles::assign(call.run());
         return;
@@ -107,7 +108,9 @@ fn read(call: &mut Invocation, program: &Value, row: Option<&Program>, is_script
     credential_stores::recognize(call);
     roles::assign(call.run());
     declared::apply(call);
-    scripts::follow(call, program);
+    if matches!(call.run().nature, Nature::Opaque | Nature::Reformats) {
+        scripts::follow(call, program);
+    }
     scripts::note_circumstances(call);
     // From here on, the disk may no longer be as we see it.
     if matches!(call.run().nature, Nature::Opaque | Nature::Sleeps) {

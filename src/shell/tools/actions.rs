@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::{files, unknown};
 use crate::model::{
-    Action, Call, DeclaredPrograms, Dialect, EffectKind, Effects, FileKind, Git, GitAction, Lines, Run,
-    Shell, limits,
+    Action, Call, DeclaredPrograms, Dialect, EffectKind, Effects, FileKind, Git, GitAction, Lines,
+    Run, Shell, limits,
 };
 use crate::shell::disk::Disk;
 use crate::shell::interpreter::Interpreter;

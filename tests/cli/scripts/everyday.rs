@@ -19,6 +19,7 @@ fn a_script_may_destroy_its_own_output() {
         ("local/out.js", "1\n"),
         ("test.db", "1\n"),
         ("dev.db", "1\n"),
+        ("data/local/shop.db", "1\n"),
         ("../.local/bin/app", "1\n"),
     ] {
         lab.put_old(path, text);
@@ -33,6 +34,7 @@ fn a_script_may_destroy_its_own_output() {
             ": > notes/ideas.md",
             "cp .env.example .env",
             "rm -f dev.db",
+            "rm -rf data/local",
             "rm -rf ../other",
             "cp README.md ~/.bashrc",
         ],

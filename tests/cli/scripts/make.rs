@@ -58,6 +58,10 @@ git clean -fd
 endef
 canned:
 \t$(SWEEP)
+.gitignore: | all
+\tgit clean -fd
+$(shell name):
+\tgit clean -fd
 one: two
 two: one
 include common.mk
@@ -112,7 +116,12 @@ fn a_file_that_exists_is_remade_only_for_a_reason() {
     judge(
         &project(&[("Makefile", &MAKEFILE.replace('\n', "\r\n"))]),
         &["make src", "make tests", "make -B docs"],
-        &["make docs", "make README.md"],
+        &[
+            "make docs",
+            "make README.md",
+            "make .gitignore",
+            "make $GOAL",
+        ],
     );
 }
 

@@ -33,6 +33,7 @@ fn a_script_is_read_however_it_is_started() {
         &lab,
         &[
             "tools/reset.sh",
+            "tools/reset.sh --help",
             "sh tools/reset.sh",
             "bash -ex tools/reset.sh",
             "source tools/reset.sh",
@@ -49,6 +50,7 @@ fn a_script_is_read_however_it_is_started() {
             "./tools/wipe dist",
             "./tools/wipe",
             "./tools/options.sh",
+            "./tools/options.sh --help",
             "./tools/options.sh --soft --hard",
             "source tools/lib.sh",
             "source tools/lib.sh && ask",

@@ -315,6 +315,46 @@ fn add_script(
     });
 }
 
+/// `turbo run build lint` and `lerna run build`, which run the scripts of a workspace's packages.
+pub fn read_in_workspace(call: &mut Invocation) -> Option<Ran> {
+    const SELECTING_OPTIONS: &[&str] = &["-F", "--filter", "--scope"];
+
+    let args = call.args(&["-F", "--filter", "--scope", "--concurrency", "--ui"]);
+    if args.has(&[
+        "--dry",
+        "--dry-run",
+        "--graph",
+        "--affected",
+        "--since",
+        "--ignore",
+    ]) {
+        return None;
+    }
+    let (own, arguments) = args
+        .operands
+        .split_at(args.before_dashes.unwrap_or(args.operands.len()));
+    let names = match own.split_first()? {
+        (first, names) if first.text == "run" => names,
+        _ if call.name == "turbo" => own,
+        _ => return None,
+    };
+    let selectors = Packages::Selected(args.values(SELECTING_OPTIONS).cloned().collect());
+    let dir = call.dir()?.to_owned();
+    let interpreter = &mut *call.interpreter;
+    let mut packages = chosen_packages(interpreter, &selectors, &dir)?;
+    // Started within a package, Turborepo keeps to that one.
+    if !args.has(SELECTING_OPTIONS) && packages.iter().any(|it| dir.starts_with(&it.dir)) {
+        packages.retain(|package| dir.starts_with(&package.dir));
+    }
+    let mut sequence = Sequence::new(interpreter);
+    for name in names {
+        for package in &packages {
+            add_with_hooks(interpreter, &mut sequence, package, &name.text, arguments);
+        }
+    }
+    Some(sequence.finish())
+}
+
 /// `run-s clean build:*`, and the other commands of npm-run-all.
 pub fn read_several(call: &mut Invocation) -> Option<Ran> {
     let args = call.args(&["--max-parallel", "--npm-path"]);

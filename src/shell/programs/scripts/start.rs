@@ -1,7 +1,7 @@
 //! Decides whether a command starts a script, and which file of this folder reads it.
 
 use super::{just, make, node, questions, shell_file};
-use crate::model::{EffectKind, Hazard, Nature};
+use crate::model::{EffectKind, Hazard};
 use crate::shell::interpreter::{Context, Ran};
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::value::Value;
@@ -28,8 +28,7 @@ const TEST_WORDS: &[&str] = &["test", "tests", "testing", "testdb", "e2e"];
 ///
 /// The run stays opaque either way, since a script may do much that its text does not show.
 pub fn follow(call: &mut Invocation, program: &Value) {
-    let is_opaque = matches!(call.run().nature, Nature::Opaque | Nature::Reformats);
-    if !is_opaque || call.interpreter.context.remote {
+    if call.interpreter.context.remote {
         return;
     }
     let Some(read) = reader_for(call.name, program) else {
@@ -65,6 +64,7 @@ fn reader_for(name: &str, program: &Value) -> Option<Reader> {
     Some(match name {
         "npm" | "pnpm" | "yarn" | "bun" => node::read,
         "run-s" | "run-p" | "npm-run-all" | "npm-run-all2" => node::read_several,
+        "turbo" | "lerna" => node::read_in_workspace,
         "concurrently" => node::read_concurrent,
         "make" | "gmake" => make::read,
         "just" => just::read,

@@ -128,6 +128,10 @@ fn named_recipes<'j, 'w>(
             Some(last) if last.takes_rest => rest.len(),
             _ => rest.len().min(recipe.parameters.len()),
         };
+        let mut missing = recipe.parameters.iter().skip(count);
+        if missing.any(|parameter| parameter.default.is_none() && !parameter.takes_rest) {
+            return None;
+        }
         calls.push((recipe, &rest[..count]));
         words = &rest[count..];
     }

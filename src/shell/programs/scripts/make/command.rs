@@ -121,6 +121,14 @@ fn from_command_line(
     (makefile, goals)
 }
 
+struct Prerequisite {
+    name: String,
+    /// Its rule is under a condition that we cannot evaluate.
+    is_doubtful: bool,
+    /// It stands after `|`.
+    only_orders: bool,
+}
+
 /// One run of make, part of the way through.
 struct Build {
     makefile: Makefile,
@@ -152,20 +160,20 @@ impl Build {
 
         let mut remade = self.is_remade_in_any_case(interpreter, target);
         let prerequisites = self.prerequisites(target);
-        for (name, may_not_be_one) in &prerequisites {
-            let is_doubtful = is_doubtful || *may_not_be_one;
-            let newer = self.make(interpreter, name, is_doubtful, depth + 1);
-            // We do not compare the times of files, so any prerequisite may be the newer.
-            remade = remade.max(newer).max(Remade::Perhaps);
+        for prerequisite in &prerequisites {
+            let is_doubtful = is_doubtful || prerequisite.is_doubtful;
+            let newer = self.make(interpreter, &prerequisite.name, is_doubtful, depth + 1);
+            if !prerequisite.only_orders {
+                // We do not compare the times of files, so any prerequisite may be the newer.
+                remade = remade.max(newer).max(Remade::Perhaps);
+            }
         }
         if is_doubtful {
             remade = remade.min(Remade::Perhaps);
         }
         if remade != Remade::Never {
-            let names: Vec<&str> = prerequisites
-                .iter()
-                .map(|(name, _)| name.as_str())
-                .collect();
+            let sources = prerequisites.iter().filter(|it| !it.only_orders);
+            let names: Vec<&str> = sources.map(|it| it.name.as_str()).collect();
             let local = &mut self.makefile.variables.local;
             local.insert("@".into(), target.to_owned());
             local.insert(
@@ -213,12 +221,16 @@ impl Build {
         }
     }
 
-    /// Each prerequisite, and whether it depends on a condition that we cannot evaluate.
-    fn prerequisites(&self, target: &str) -> Vec<(String, bool)> {
+    fn prerequisites(&self, target: &str) -> Vec<Prerequisite> {
         let mut prerequisites = Vec::new();
         for rule in self.makefile.rules_for(target) {
-            let names = rule.prerequisites.iter();
-            prerequisites.extend(names.map(|name| (name.clone(), rule.is_doubtful)));
+            for (group, names) in rule.prerequisites.split(|name| name == "|").enumerate() {
+                prerequisites.extend(names.iter().map(|name| Prerequisite {
+                    name: name.clone(),
+                    is_doubtful: rule.is_doubtful,
+                    only_orders: group > 0,
+                }));
+            }
         }
         prerequisites
     }

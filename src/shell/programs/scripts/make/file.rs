@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::conditions::Conditions;
 use super::variables::{Assignment, Variables, split_outside_brackets};
-use crate::shell::interpreter::Interpreter;
+use crate::shell::interpreter::{Interpreter, UNKNOWN_TEXT};
 
 /// How deeply files may include each other.
 const MAX_INCLUDE_DEPTH: usize = 4;
@@ -30,6 +30,7 @@ pub struct Makefile {
 /// What one `targets: …` line, and the recipe below it, say.
 #[derive(Default)]
 pub struct Rule {
+    /// Those after a `|` are made first, but are no reason to make the target again.
     pub prerequisites: Vec<String>,
     pub recipe: Vec<RecipeLine>,
     /// `target: NAME = text`
@@ -130,7 +131,7 @@ impl Makefile {
         rule.assignment = parse_assignment(without_modifiers(head.trim()));
         if rule.assignment.is_none() {
             let prerequisites = self.variables.expand(shell, head);
-            let names = prerequisites.split_whitespace().filter(|name| *name != "|");
+            let names = prerequisites.split_whitespace();
             rule.prerequisites = names.take(MAX_PREREQUISITES).map(str::to_owned).collect();
         }
 
@@ -141,7 +142,9 @@ impl Makefile {
             if is_ordinary && rule.assignment.is_none() {
                 self.first_target.get_or_insert_with(|| target.to_owned());
             }
-            self.targets.entry(target.into()).or_default().push(index);
+            if !target.contains(UNKNOWN_TEXT) {
+                self.targets.entry(target.into()).or_default().push(index);
+            }
         }
         self.rules.push(rule);
         Some(index)
