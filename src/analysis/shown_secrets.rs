@@ -15,6 +15,9 @@ use crate::workspace::Zone;
 /// How many of a call's effects are searched for something that fills a file.
 const MAX_EFFECTS: usize = 256;
 
+/// A search for names in capitals also picks a few letters from each line of a key, which tell nothing.
+const TELLING_BYTES: usize = 10;
+
 /// How a read comes to a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Meeting<'a> {
@@ -62,6 +65,11 @@ pub fn shows_secret(cx: &Context, read: &Read, path: &Path, meeting: Meeting) ->
         is_whole_input: meeting == Meeting::Named
             && read.target.paths().len() == 1
             && !cx.effects().writes_to(path),
+        fewest_bytes: if read.view == View::Hidden {
+            TELLING_BYTES
+        } else {
+            1
+        },
     };
     read.ways
         .iter()
@@ -86,6 +94,7 @@ pub fn may_show_any(read: &Read, path: &Path) -> bool {
 pub fn depends_on_content(read: &Read, path: &Path) -> bool {
     let mut lookups = read.ways.iter().map(|way| lookup(way));
     secrets::holds_settings(path)
+        && !read.target.paths().is_empty()
         && lookups.all(|search| {
             search.is_some_and(|search| !secrets::mentions_secret(&search.patterns.join(" ")))
         })
@@ -106,6 +115,7 @@ pub fn can_list_names(cx: &Context, path: &Path) -> bool {
         secrets: &secrets,
         below: Path::new(""),
         is_whole_input: true,
+        fewest_bytes: 1,
     };
     let names = TextStep::Fields {
         separator: "=".to_owned(),

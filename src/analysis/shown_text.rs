@@ -27,6 +27,8 @@ pub struct Source<'a> {
     pub below: &'a Path,
     /// Whether the steps get this text alone, and as it is now. Only then do positions count.
     pub is_whole_input: bool,
+    /// Less of a secret than this on one line does not count.
+    pub fewest_bytes: usize,
 }
 
 /// What would come of a read.
@@ -46,7 +48,7 @@ pub fn after_steps(source: &Source, steps: &[TextStep]) -> Shown {
     let mut text = MarkedText::of(source);
     let steps = steps.strip_suffix(&[TextStep::Reformat]).unwrap_or(steps);
     for step in steps {
-        if !text.has_secret() {
+        if !text.has_secret(source.fewest_bytes) {
             return Shown::NoSecret;
         }
         if text.apply(step, source.below).is_none() {
@@ -55,7 +57,7 @@ pub fn after_steps(source: &Source, steps: &[TextStep]) -> Shown {
         // What a search prints of several files is all mixed from here on.
         text.has_true_positions &= source.is_whole_input;
     }
-    if text.has_secret() {
+    if text.has_secret(source.fewest_bytes) {
         Shown::Secret
     } else {
         Shown::NoSecret
@@ -123,8 +125,9 @@ impl MarkedText {
         }
     }
 
-    fn has_secret(&self) -> bool {
-        self.lines.iter().any(|line| line.is_secret.contains(&true))
+    fn has_secret(&self, fewest_bytes: usize) -> bool {
+        let mut lines = self.lines.iter();
+        lines.any(|line| line.is_secret.iter().filter(|mark| **mark).count() >= fewest_bytes)
     }
 
     /// `None` if the step cannot be followed.

@@ -45,21 +45,18 @@ pub fn read(emitter: &mut Emitter, run: &Object) -> Result<()> {
     }
     begin_run(emitter, run);
     let root = run.path("cwd");
-    let mut delegations = 0;
+    let mut subagents = Subagents::default();
     for (index, recorded) in run.objects("calls").iter().enumerate() {
         let Some(call) = parse_call(emitter.conversation.host, recorded, index) else {
             emitter.skip(&format!("call {} has no tool", index + 1));
             continue;
         };
         emit_what_came_before(emitter, recorded, index)?;
-        follow_call(
-            &mut emitter.conversation,
-            recorded,
-            root.as_deref(),
-            delegations,
-        );
-        if call.action == Action::Delegate {
-            delegations += 1;
+        follow_call(&mut emitter.conversation, recorded, root.as_deref());
+        if recorded.flag("sub") {
+            emitter.conversation.agent = Some(subagents.maker_of(index));
+        } else {
+            subagents.follow_main_agent(&call);
         }
         emitter.emit(EventKind::Before(call.clone()))?;
         emitter.emit(EventKind::After(call, parse_outcome(recorded, index)))?;
@@ -95,28 +92,47 @@ fn begin_run(emitter: &mut Emitter, run: &Object) {
     }
 }
 
-/// Takes from a call when, where and by whom it was made. Subagents have no ids in this format, so
-/// they are numbered by the `delegations` before the call.
-fn follow_call(
-    conversation: &mut Conversation,
-    recorded: &Object,
-    root: Option<&Path>,
-    delegations: usize,
-) {
+/// Subagents have no ids in this format, so they are told apart by the calls that started them.
+#[derive(Default)]
+struct Subagents {
+    started: usize,
+    /// How many of those were started together, by the latest calls of the main agent.
+    side_by_side: usize,
+    has_seen_their_calls: bool,
+}
+
+impl Subagents {
+    fn follow_main_agent(&mut self, call: &Call) {
+        if call.action != Action::Delegate {
+            return;
+        }
+        if std::mem::take(&mut self.has_seen_their_calls) {
+            self.side_by_side = 0;
+        }
+        self.started += 1;
+        self.side_by_side += 1;
+    }
+
+    /// Of several at work at once, any may have made a call. Each call is then taken for another's,
+    /// or three subagents that read the same file would pass for one that is stuck.
+    fn maker_of(&mut self, index: usize) -> Agent {
+        self.has_seen_their_calls = true;
+        let id = match self.side_by_side {
+            0 | 1 => format!("subagent-{}", self.started),
+            _ => format!("subagent-{}.{index}", self.started),
+        };
+        Agent { id, kind: None }
+    }
+}
+
+/// Takes from a call when and where it was made.
+fn follow_call(conversation: &mut Conversation, recorded: &Object, root: Option<&Path>) {
     if let Some(seconds) = recorded.get("t")
         && let Ok(elapsed) = Duration::try_from_secs_f64(seconds)
     {
         conversation.advance_to(Time::default() + elapsed);
     }
     conversation.cwd = recorded.path("cwd").or_else(|| root.map(Path::to_owned));
-    conversation.agent = if recorded.flag("sub") {
-        Some(Agent {
-            id: format!("subagent-{delegations}"),
-            kind: None,
-        })
-    } else {
-        None
-    };
 }
 
 /// The call keeps the harness's name for the tool, whichever tool it acts as.

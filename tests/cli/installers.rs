@@ -29,7 +29,7 @@ fn any_other_address_gets_a_question() {
     for address in [
         "bun.sh/install",
         "http://bun.sh/install",
-        "-k https://bun.sh/install",
+        "-sk https://bun.sh/install",
         "https://bun.sh.example.com/install",
         "https://bun.sh@example.com/install",
         "https://bun.sh:8443/install",

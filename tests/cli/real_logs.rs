@@ -150,3 +150,14 @@ fn a_runs_prompts_start_turns_and_a_rejected_call_did_not_run() {
     calls[1]["prompt"] = "Now test it.".into();
     assert_eq!(run(&calls), ["deny require"]);
 }
+
+#[test]
+fn subagents_that_work_side_by_side_are_not_taken_for_one_in_a_loop() {
+    let task = json!({"tool": "other", "name": "Task", "input": {}, "ok": true});
+    let look = json!({"tool": "shell", "input": {"command": "ls"}, "ok": true, "sub": true, "output": "a", "output_sha": "1"});
+    for (subagents, expected) in [(1, vec!["deny repeat"]), (3, vec![])] {
+        let calls = [vec![task.clone(); subagents], vec![look.clone(); 5]].concat();
+        let run = json!({"id": "r", "cwd": ROOT, "calls": calls});
+        assert_eq!(verdicts(&replay(&Lab::clean(), &[run])), expected);
+    }
+}

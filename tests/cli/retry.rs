@@ -368,6 +368,10 @@ fn errors_are_found_behind_a_status_of_zero_and_in_exceptions_names() {
         .fails(1, "✓ prints command not found\n✕ adds")
         .run()
         .silent();
+    web(&lab, "button")
+        .error("TimeoutError: locator.click: Timeout 5000ms exceeded.")
+        .run()
+        .silent();
     web(&lab, "a")
         .error("httpx.ConnectTimeout")
         .run()

@@ -125,11 +125,11 @@ fn masking_passes_if_it_masks_every_secret() {
 
 #[test]
 fn a_list_of_names_is_refused_where_it_would_show_more() {
-    let lab = lab_with(".env", "PORT=1\nSIGNING_KEY=\"one\n§\"\n");
+    let lab = lab_with(".env", "PORT=1\nSIGNING_KEY=\"one\nMIIE§\"\n");
     lab.put_old("deploy/id_rsa", RANDOM);
     judges(
         &lab,
-        &["grep -o '^[A-Z_]*=' .env", "grep = .env | cut -d= -f1"],
+        &["grep -o '^[A-Z_]*' .env", "grep = .env | cut -d= -f1"],
         &[
             "cut -d= -f1 .env",
             "sed 's/=.*//' .env",
@@ -217,6 +217,7 @@ fn a_file_without_secrets_is_an_ordinary_file() {
     let lab = lab_with(".env", "\u{feff}PORT=3000\r\nDEBUG=true\r\nAPI_KEY=\r\n");
     lab.put_old("locales/de/credentials.json", r#"{"password": "Passwort"}"#);
     lab.read("locales/de/credentials.json").run().silent();
+    assert_eq!(lab.write(".env", "PORT=1\n").pre().verdict, "deny");
     lab.read(".env").run().silent();
     lab.edit(".env", "3000", "3001").pre().silent();
     judges(

@@ -17,6 +17,9 @@ const NO_MESSAGE: &str = "failed";
 /// An answer of GitHub's API that is longer than this is no error.
 const MAX_GITHUB_ERROR_BYTES: usize = 1000;
 
+/// With one of these, a tool's error is about the page that it has open, and not about the network.
+const PAGE_SIGNS: &[&str] = &["locator.", "page snapshot", "screenshot"];
+
 /// Whether the call asks something of another machine. Waiting for a local server does not count.
 pub fn uses_network(cx: &Context) -> bool {
     let Some(call) = cx.call() else {
@@ -79,11 +82,19 @@ fn of_tool(outcome: &Outcome) -> Option<Failure> {
     }
     let lines = outer_lines(&outcome.text);
     if !is_test_report(&lines)
+        && !is_about_open_page(&lines)
         && let Some(failure) = classify(&lines)
     {
         return Some(failure);
     }
     Some(unsorted(lines.first().unwrap_or(&NO_MESSAGE)))
+}
+
+/// A browser that waits in vain for a button says "timeout" too, and will say so again.
+fn is_about_open_page(lines: &[&str]) -> bool {
+    lines
+        .iter()
+        .any(|line| PAGE_SIGNS.iter().any(|sign| line.contains(sign)))
 }
 
 fn of_failed_command(runs: &[&Run], outcome: &Outcome) -> Option<Failure> {

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::names::{Secrecy, is_placeholder, looks_random, secrecy};
+use super::names::{Secrecy, is_placeholder, is_secret_name, looks_random, secrecy};
 use super::settings::{self, Kind, Part};
 use super::{suspects, tokens};
 use crate::util::text::words_of;
@@ -31,6 +31,8 @@ const ORDINARY: &[&str] = &[
 ];
 /// These are ordinary, but often hold a password or a token among the rest.
 const ADDRESSES: &[&str] = &["database", "db", "endpoint", "uri", "uris", "url", "urls"];
+/// These are ordinary too, but in `PASSWORD_DB` they say whose secret it is.
+const OWNERS: &[&str] = &["database", "db", "registry", "stage", "user"];
 /// These name a secret in a file of secrets, though not in any text.
 #[rustfmt::skip]
 const SECRET_HERE: &[&str] = &[
@@ -89,7 +91,7 @@ pub fn secret_values(text: &str) -> Vec<SecretValue> {
     let mut found = Vec::new();
     for part in settings::parts(text) {
         if is_secret_part(&part, &text[part.place.clone()]) {
-            let place = password_in_address(&part, text).unwrap_or(part.place);
+            let place = only_the_password(&part, text).unwrap_or(part.place);
             found.push(SecretValue {
                 keys: part.keys,
                 place,
@@ -107,14 +109,28 @@ pub fn secret_values(text: &str) -> Vec<SecretValue> {
 }
 
 /// The password in a value such as `postgres://app:PASSWORD@db`, if the rest of it is harmless.
-fn password_in_address(part: &Part, text: &str) -> Option<Range<usize>> {
+fn only_the_password(part: &Part, text: &str) -> Option<Range<usize>> {
     let value = &text[part.place.clone()];
-    let password = tokens::find(value).pop()?;
+    let password = password_in_address(value)?;
     let rest = [&value[..password.start], &value[password.end..]].concat();
-    if !value[password.end..].starts_with('@') || is_secret_part(part, &rest) {
+    if is_secret_part(part, &rest) {
         return None;
     }
     Some(part.place.start + password.start..part.place.start + password.end)
+}
+
+/// People do not escape the marks in a password, so it goes on to the last `@`.
+fn password_in_address(value: &str) -> Option<Range<usize>> {
+    let (_scheme, address) = value.split_once("://")?;
+    let (login, _) = address.rsplit_once('@')?;
+    let (user, password) = login.split_once(':')?;
+    let start = value.len() - address.len() + user.len() + 1;
+    // In `http://host:80/@scope` the colon is that of a port.
+    let is_port = password
+        .split_once('/')
+        .is_some_and(|(port, _)| port.parse::<u16>().is_ok());
+    let is_password = !user.contains('/') && !is_port && !stands_for_no_secret(password);
+    is_password.then_some(start..start + password.len())
 }
 
 /// All but the keys and the comments, for a file in which every value is taken to be secret.
@@ -185,7 +201,7 @@ fn is_secret_value(keys: &[String], value: &str) -> bool {
     if stands_for_no_secret(value) {
         return false;
     }
-    if !suspects::evident(value).is_empty() {
+    if password_in_address(value).is_some() || !suspects::evident(value).is_empty() {
         return true;
     }
     let mut names = keys
@@ -197,6 +213,9 @@ fn is_secret_value(keys: &[String], value: &str) -> bool {
     if IDENTIFIERS.contains(&last.as_str()) {
         // Vault's `SECRET_ID` and a `SESSION_ID` are as good as passwords.
         return mentions_secret(name) && has_generated_word(value);
+    }
+    if OWNERS.contains(&last.as_str()) && words_of(name).split(' ').any(is_secret_name) {
+        return true;
     }
     if ORDINARY.contains(&last.as_str()) {
         return has_generated_word(without_host(value));
@@ -316,6 +335,7 @@ mod tests {
             "REDIS_URL=redis://app:${REDIS_PASSWORD}@cache",
             "MODEL=gpt-4o-2024-08-06",
             "DB_NAME=shop2024",
+            "REGISTRY_URL=http://localhost:4873/@shop/",
             "OAUTH_CLIENT_ID=§",
             "TOKEN_EXPIRES_IN=15m",
             "MAX_TOKENS=4096",
@@ -341,6 +361,9 @@ mod tests {
             "DB_PASSWORD=password",
             "DB_PASSWORD=1234",
             "DBPASS=swordfish",
+            "PASSWORD_DB=swordfish",
+            "DATABASE_URL=postgres://app:secret@db/app",
+            "DATABASE_URL=postgres://app:a/b#c@db/app",
             "PIN=1234",
             "KEY=abc",
             "PASSWORD=${PW:-swordfish}",

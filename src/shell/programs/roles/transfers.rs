@@ -2,8 +2,8 @@
 
 use super::table::RoleTable;
 use crate::model::{Dialect, Nature, Role, Run};
-use crate::shell::pattern::Pattern;
 use crate::util::url;
+use crate::shell::pattern::{Pattern, Syntax};
 
 /// The client that messages advise when the policy names none.
 pub const USUAL_HTTP_CLIENT: &str = "curl";
@@ -27,7 +27,7 @@ pub const TABLES: &[RoleTable] = &[
     RoleTable::new(Role::SkipsVerification, &[
         Pattern::of(&["curl"]).with(&["-k", "--insecure"]).example("curl -fsSLk https://example.com"),
         Pattern::of(&["wget"]).with(&["--no-check-certificate"]).example("wget --no-check-certificate example.com"),
-    ]),
+    ]).syntax(Syntax { longest_cluster: 8, ..Syntax::PLAIN }),
     RoleTable::new(Role::GitHubClient, &[
         Pattern::of(&["gh"]).example("gh issue view 7"),
     ]),
