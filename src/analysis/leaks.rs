@@ -3,6 +3,7 @@
 //! Only what is new counts. A key that is already committed, as a test's often is, does not stand in
 //! the way of an edit beside it, nor of moving it.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -10,8 +11,8 @@ use serde_json::Value;
 
 use super::context::Context;
 use super::diffs::FileDiff;
-use super::secret_files;
 use super::staging::TakenFile;
+use super::{secret_files, unforeseen_lines};
 use crate::model::{Call, EffectKind, Filter, WriteKind};
 use crate::util::secrets::{self, Credential};
 use crate::util::text;
@@ -54,8 +55,33 @@ pub fn written(cx: &Context) -> Option<Leak> {
         .find(|leak| would_be_taken(cx, &leak.path))
 }
 
+/// The first credential that a call turned out to have put into such a file, without showing it before.
+pub fn found_afterwards(cx: &Context) -> Option<Leak> {
+    // Comparing two versions costs far more than a look at the new one.
+    let searched = Cell::new(0);
+    let diffs = unforeseen_lines::diffs(cx, |path| {
+        searched.update(|count| count + 1);
+        searched.get() <= MAX_SEARCHED_FILES
+            && small_text(cx, path).is_some_and(|text| !identities(cx, &text).is_empty())
+    });
+    let new_in_file = diffs.iter().filter(|diff| !diff.lines.added.is_empty());
+    new_in_file
+        .filter_map(|diff| added_by(cx, diff))
+        .take(MAX_QUESTIONS)
+        .find(|leak| would_be_taken(cx, &leak.path))
+}
+
+/// The text of a file that is not too large to search. Of a link, git takes only where it leads.
+fn small_text(cx: &Context, path: &Path) -> Option<String> {
+    let metadata = cx.workspace().metadata(path)?;
+    if !metadata.is_file() || metadata.len() > MAX_SEARCHED_BYTES {
+        return None;
+    }
+    Some(text::decode(&cx.content(path)?.bytes).into_owned())
+}
+
 /// The first credential that `diff` brings into its file.
-pub fn added_by(cx: &Context, diff: &FileDiff) -> Option<Leak> {
+fn added_by(cx: &Context, diff: &FileDiff) -> Option<Leak> {
     let known = identities(cx, &diff.before);
     if let Some(new) = first_unknown(cx, &diff.after, &known) {
         return Some(Leak::of(&diff.path, &diff.after, new));
@@ -87,7 +113,7 @@ fn substituted<'a>(cx: &'a Context) -> impl Iterator<Item = Leak> + 'a {
 }
 
 /// Whether `git add` would take the file, and the policy does not say that it holds no secrets.
-pub fn would_be_taken(cx: &Context, path: &Path) -> bool {
+fn would_be_taken(cx: &Context, path: &Path) -> bool {
     if is_exempt(cx, path) || path.iter().any(|part| part == ".git") {
         return false;
     }
@@ -144,16 +170,12 @@ fn is_dependency(cx: &Context, path: &Path) -> bool {
 /// The text that would go in, if the file is of a secret kind or has a credential in it.
 fn suspect_text(cx: &Context, file: &TakenFile) -> Option<String> {
     let path = file.path();
-    if is_exempt(cx, path) {
+    let is_removal = !file.is_from_disk && file.status.index == b'D';
+    if is_removal || is_exempt(cx, path) {
         return None;
     }
     let text = if file.is_from_disk || !file.status.differs_from_index() {
-        // Of a link, git takes only where it leads.
-        let metadata = cx.workspace().metadata(path).filter(|it| it.is_file())?;
-        if metadata.len() > MAX_SEARCHED_BYTES || file.status.index == b'D' {
-            return None;
-        }
-        text::decode(&cx.content(path)?.bytes).into_owned()
+        small_text(cx, path)?
     } else {
         let git = cx.workspace().repository(path.parent()?)?;
         text::decode(&git.content_in_index(path)?).into_owned()

@@ -2,14 +2,14 @@
 //!
 //! The shell's interpreter follows downloaded text through pipes and substitutions, and notes a
 //! [`Hazard::RemoteScript`] where it would run. If all that was downloaded until then is an official
-//! installer, by the list in [`installers`], a note is enough.
+//! installer, as [`installers`] tells, a note is enough.
 
 use super::finding::Finding;
 use super::rule::Rule;
 use crate::analysis::{Context, installers};
-use crate::model::{Effect, EffectKind, Hazard, Role};
+use crate::model::{EffectKind, Hazard};
 use crate::policy::Level;
-use crate::util::{text, url};
+use crate::util::text;
 
 pub static RULE: Rule = Rule {
     id: "remote-script",
@@ -39,7 +39,7 @@ fn check(cx: &Context) -> Option<Finding> {
     }
     let effects = &cx.effects().list;
     let last_script = effects.iter().rposition(|it| is_remote_script(&it.kind))?;
-    if let Some(tools) = installed_tools(cx, &effects[..last_script]) {
+    if let Some(tools) = installers::installed_tools(cx, &effects[..last_script]) {
         let tools = text::list(&tools, LIST_WIDTH);
         return Some(Finding::note(
             format!(
@@ -52,35 +52,6 @@ fn check(cx: &Context) -> Option<Finding> {
         "This runs a script straight from the network, unseen.",
         "save it to a file, read it, and then run that file; or let the user decide.",
     ))
-}
-
-/// The tools whose installers `effects` download. `None` if they download anything else, or nothing.
-fn installed_tools(cx: &Context, effects: &[Effect]) -> Option<Vec<&'static str>> {
-    let mut tools = Vec::new();
-    for effect in effects {
-        let EffectKind::Reach { host, url } = &effect.kind else {
-            continue;
-        };
-        if host.as_deref().is_some_and(url::is_loopback) || prints_no_download(cx, effect) {
-            continue;
-        }
-        let client = cx.effects().cause_of(effect);
-        if client.is_some_and(|run| run.has_role(Role::SkipsVerification)) {
-            return None;
-        }
-        tools.push(installers::tool_installed_from(url.as_deref()?)?);
-    }
-    tools.dedup();
-    (!tools.is_empty()).then_some(tools)
-}
-
-/// Whether the connection is that of git, ssh or a package manager, whose output is no script.
-fn prints_no_download(cx: &Context, reach: &Effect) -> bool {
-    let Some(run) = cx.effects().cause_of(reach) else {
-        return false;
-    };
-    let fetches = run.has_role(Role::HttpClient) || run.has_role(Role::GitHubClient);
-    !fetches && (run.has_role(Role::NetworkClient) || run.has_role(Role::Installs))
 }
 
 fn is_remote_script(kind: &EffectKind) -> bool {

@@ -141,10 +141,13 @@ fn how_to_avoid(cx: &Context, read: &Read, secret: &Path) -> String {
         read.search.is_some() && matches!(&read.target, Target::Path(dir) if dir != secret);
     if !searches_folder && shown_secrets::can_list_names(cx, secret) {
         let file = cx.word(secret);
-        return format!(
-            "list its names with `cut -d= -f1 {file}`, and look up a harmless one with grep; or ask the \
-             user. Programs may still load it."
+        let names = cx.dialect().choose(
+            format!(
+                "list its names with `cut -d= -f1 {file}`, and look up a harmless one with grep"
+            ),
+            format!("look up a harmless setting, as with `Select-String '^PORT=' {file}`"),
         );
+        return format!("{names}; or ask the user. Programs may still load it.");
     }
     if !searches_folder {
         return "read a template or the code that uses it instead, or ask the user. Programs may \

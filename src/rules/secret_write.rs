@@ -14,7 +14,8 @@ pub static RULE: Rule = Rule {
     id: "secret-write",
     summary: "Keeps private keys, tokens and files of secrets out of git.",
     explanation: "It refuses to write a private key or a token of a well-known shape into a file that git would take, \
-        by any tool, patch or here-document. It also refuses a `git add` or `git commit` that would take one, or a \
+        by any tool, patch or here-document, and gives a note afterwards if a script did so. \
+        It also refuses a `git add` or `git commit` that would take one, or a \
         file that `secret-file` guards. Ignored files pass, as do documented example keys, obvious fakes, a `.env` \
         without secrets, and whatever the file already has in the last commit. `files.not_secret` exempts a file, \
         such as a key that was made for tests. Of a commit, the first 300 files are searched, up to 512 KiB each. A \
@@ -36,8 +37,22 @@ pub static RULE: Rule = Rule {
 const KEEP_ELSEWHERE: &str = "have it read from an environment variable or an ignored file";
 
 fn check(cx: &Context) -> Option<Finding> {
-    let call = cx.before()?;
-    check_writes(cx, call).or_else(|| check_staging(cx))
+    let refusal = cx
+        .before()
+        .and_then(|call| check_writes(cx, call).or_else(|| check_staging(cx)));
+    refusal.or_else(|| check_what_happened(cx))
+}
+
+fn check_what_happened(cx: &Context) -> Option<Finding> {
+    let leak = leaks::found_afterwards(cx)?;
+    let credential = leak.credential.as_deref()?;
+    Some(Finding::note(
+        format!(
+            "A command has put {credential} into {}, which git would take.",
+            place(cx, &leak)
+        ),
+        "add the file to .gitignore or take the secret out, before you commit.",
+    ))
 }
 
 fn check_writes(cx: &Context, call: &Call) -> Option<Finding> {

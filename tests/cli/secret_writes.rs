@@ -153,3 +153,19 @@ fn the_policy_can_exempt_a_key_for_tests() {
         .silent();
     judges(&lab, &["git add tests"], &[]);
 }
+
+#[test]
+fn what_a_script_wrote_gets_a_note() {
+    let lab = &Lab::new();
+    let generate = |path: &'static str| {
+        lab.bash(&format!("./generate {path}"))
+            .during(move || lab.put(path, private_key()))
+            .run()
+    };
+    generate("deploy_key").notes(RULE).says("deploy_key:1");
+    generate("dist/server.pem").silent();
+    lab.bash("./format")
+        .during(|| lab.put("deploy_key", private_key() + "# The key\n"))
+        .run()
+        .silent();
+}

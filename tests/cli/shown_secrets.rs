@@ -259,3 +259,14 @@ fn all_of_a_file_that_the_policy_lists_is_secret() {
         &["cat site.env", "grep -r PORT ."],
     );
 }
+
+#[test]
+fn powershell_is_judged_alike() {
+    let lab = dotenv();
+    let run = |command: &str| lab.tool("PowerShell", json!({"command": command})).pre();
+    run("Get-Content .env | Select-String '^PORT='").silent();
+    run("Get-Content .env -TotalCount 3").silent();
+    run("Get-Content .env -Raw | Select-String 'PORT=3'").denies("secret-file");
+    let refusal = run("Select-String KEY .env").denies("secret-file");
+    run(refusal.suggestion()).silent();
+}

@@ -10,7 +10,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
 use super::bytes::is_base64_byte;
 use super::tokens;
-use crate::util::Time;
+use crate::util::time::Time;
 
 /// People put these into keys that they make up.
 #[rustfmt::skip]

@@ -121,6 +121,8 @@ pub fn get_content(call: &mut Call) {
         }
         (Some(count), _) => call.acts_as(&["head", "-n", &count, "--"], files),
         (_, Some(count)) => call.acts_as(&["tail", "-n", &count, "--"], files),
+        // The file goes on as one string, so a later filter takes all of it or nothing.
+        (None, None) if call.given.has("Raw") => call.acts_as(&["expand", "--"], files),
         (None, None) => call.acts_as(&["cat", "--"], files),
     }
 }
@@ -173,7 +175,7 @@ fn select_string(call: &mut Call) {
     if !call.given.has("CaseSensitive") {
         options.push("-i");
     }
-    for (switch, option) in [("NotMatch", "-v"), ("Quiet", "-q"), ("Context", "-C3")] {
+    for (switch, option) in [("NotMatch", "-v"), ("Quiet", "-q"), ("Context", "-C99")] {
         if call.given.has(switch) {
             options.push(option);
         }

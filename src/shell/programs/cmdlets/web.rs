@@ -58,6 +58,9 @@ pub fn request(call: &mut Call) {
     if let Some(proxy) = call.given.value("Proxy") {
         words.extend([Value::known("--proxy"), proxy]);
     }
+    if call.given.has("SkipCertificateCheck") {
+        words.push(Value::known("-k"));
+    }
     if call.given.has("Resume") {
         words.extend([Value::known("-C"), Value::known("-")]);
     }

@@ -2,8 +2,8 @@
 
 use super::table::RoleTable;
 use crate::model::{Dialect, Nature, Role, Run};
-use crate::util::url;
 use crate::shell::pattern::{Pattern, Syntax};
+use crate::util::url;
 
 /// The client that messages advise when the policy names none.
 pub const USUAL_HTTP_CLIENT: &str = "curl";
