@@ -26,7 +26,7 @@ pub static RULE: Rule = Rule {
         the agent's own host may have, or ending the tmux, screen or Zellij session that it runs in; a command that a \
         `[[program]]` in the policy calls irreversible.\n\n\
         It also asks about a delete that `curl`, `wget`, HTTPie, `gh api` or `glab api` sends to a remote API: the method `DELETE`, a \
-        GraphQL mutation that deletes, or switching off a branch's protection. Loopback passes, as do an address that \
+        GraphQL mutation that deletes, or switching off a branch's protection. Loopback passes, except under `ssh`, as do an address that \
         starts with an unknown variable and what a code host lets anybody put back, such as an issue's label.\n\n\
         Rewriting a whole history is asked about. Emptying git's reflog and pruning at once are, if they take the last \
         trace of a commit that the agent did not make.\n\n\

@@ -17,6 +17,7 @@ fn shipping_is_asked_about_however_it_is_started() {
         "yarn vercel deploy --prebuilt --target production",
         "uvx twine upload dist/*",
         "rtk cargo publish",
+        "fly deploy --local-only --dockerfile=Dockerfile.dev",
         "echo yes | terraform apply",
         "ssh build docker push acme/shop",
         "docker buildx build --build-arg API=http://localhost:3000 --push -t acme/shop .",

@@ -9,8 +9,7 @@ const TERRAFORM: &[&str] = &["terraform", "tofu", "terragrunt"];
 #[rustfmt::skip]
 const AWS_OPERATIONS: &[&str] = &[
     "terminate-*", "batch-delete-image", "close-account", "delete-*cluster", "delete-*cluster-v2",
-    "delete-*snapshot", "delete-access-key",
-    "delete-api", "delete-app", "delete-application",
+    "delete-*snapshot", "delete-access-key", "delete-api", "delete-app", "delete-application",
     "delete-auto-scaling-group", "delete-backup*", "delete-broker", "delete-bucket",
     "delete-certificate", "delete-database", "delete-db-*", "delete-delivery-stream", "delete-disk",
     "delete-distribution", "delete-domain", "delete-elasticsearch-domain", "delete-environment",

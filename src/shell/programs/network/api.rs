@@ -14,7 +14,12 @@ const DELETION: Hazard = Hazard::Irreversible("delete something through a remote
 const UNPROTECTION: Hazard = Hazard::Irreversible("switch off a branch's protection");
 
 /// A mutation, or the last part of a path, that has one of these words destroys something.
-const DELETING_WORDS: &[&str] = &["delete", "destroy", "drop", "truncate", "wipe"];
+const DELETING_WORDS: &[&str] = &["delete", "destroy"];
+/// So does a mutation that starts with one of these, unless it only takes one thing off another.
+const DELETING_VERBS: &[&str] = &["drop", "purge", "remove", "truncate", "wipe"];
+const DETACHING_WORDS: &[&str] = &[
+    "from", "label", "reaction", "star", "sub", "upvote", "cache",
+];
 
 /// What a code host lets anybody take off and put back, such as an issue's label.
 #[rustfmt::skip]
@@ -30,6 +35,7 @@ const TRANSIENT: &[&str] = &["session", "sessions", "logout", "scroll", "_pit", 
 const UNPROTECTING_SETTINGS: &[&str] = &[
     "enforcement=disabled", "enforcement=evaluate", "allow_force_pushes=true", "allow_force_push=true",
     "allow_deletions=true", "allowsForcePushes=true", "allowsDeletions=true",
+    "required_approving_review_count=0",
 ];
 /// With both of these, a branch needs neither checks nor a review.
 const NO_REQUIREMENTS: [&str; 2] = [
@@ -49,7 +55,7 @@ pub struct ApiRequest<'r> {
 
 /// Notes what the request would destroy or publish, unless it stays on this machine.
 pub fn judge(call: &mut Invocation, request: &ApiRequest) {
-    if !is_remote(request.address) {
+    if !is_remote(request.address) && !is_sent_over_ssh(call) {
         return;
     }
     let path = request.path();
@@ -90,6 +96,18 @@ fn is_remote(address: &str) -> bool {
     }
 }
 
+/// Under `ssh`, even `localhost` is another machine. In a container it is most likely ours.
+fn is_sent_over_ssh(call: &Invocation) -> bool {
+    let effects = &call.interpreter.effects;
+    let mut starters =
+        std::iter::successors(effects.list[call.index].by, |&run| effects.list[run].by);
+    starters.any(|index| {
+        effects
+            .run_at(index)
+            .is_some_and(|run| run.program == "ssh")
+    })
+}
+
 impl ApiRequest<'_> {
     fn path(&self) -> Vec<&str> {
         let (path, _query) = url::path_and_query(self.address);
@@ -125,7 +143,7 @@ impl ApiRequest<'_> {
             if is_about_protection && (names_deletion(&name) || self.weakens_protection()) {
                 return Some(UNPROTECTION);
             }
-            names_deletion(&name).then_some(DELETION)
+            (names_deletion(&name) || starts_with_removal(&name)).then_some(DELETION)
         })
     }
 
@@ -176,6 +194,16 @@ fn is_protection(path: &[&str]) -> bool {
 fn names_deletion(name: &str) -> bool {
     let words = text::words_of(name);
     words.split(' ').any(|word| DELETING_WORDS.contains(&word))
+}
+
+/// True for `removeProject`, but not for `removeLabelsFromLabelable`.
+fn starts_with_removal(name: &str) -> bool {
+    let words = text::words_of(name);
+    let mut words = words.split(' ');
+    words
+        .next()
+        .is_some_and(|verb| DELETING_VERBS.contains(&verb))
+        && !words.any(|word| DETACHING_WORDS.contains(&word))
 }
 
 /// The method that a header asks the server to assume in place of the real one.

@@ -148,7 +148,8 @@ pub fn curl(call: &mut Invocation) {
 }
 
 fn judge_requests(call: &mut Invocation, args: &Args, addresses: &[Value], method: Option<&str>) {
-    if intent(args, method) == Intent::Fetch {
+    // Through a socket, the address names no machine.
+    if intent(args, method) == Intent::Fetch || args.has(&["--unix-socket"]) {
         return;
     }
     let mut headers = args.values(&["-H", "--header"]);

@@ -9,8 +9,12 @@ const OTHER_STAGES: &[&str] = &[
     "staging", "stg", "dev", "development", "preview", "test", "testing", "qa", "uat", "sandbox",
     "local", "localhost",
 ];
-/// The values of these options are prose or code, and name no stage.
-const FREE_TEXT_OPTIONS: &[&str] = &["-m", "--message", "--description", "--only", "--except"];
+/// The values of these options are prose, or name what is deployed and not where to.
+#[rustfmt::skip]
+const UNRELATED_OPTIONS: &[&str] = &[
+    "-m", "--build-arg", "--description", "--dockerfile", "--except", "--image", "--message",
+    "--only", "--source",
+];
 
 /// Whether a stage, an application or a context is called something like `shop-prod`.
 pub fn names_production(run: &Run) -> bool {
@@ -25,15 +29,24 @@ pub fn may_be_production(run: &Run) -> bool {
 fn names_any(run: &Run, stages: &[&str]) -> bool {
     let mut previous = "";
     for word in SYNTAX.all_words(run) {
-        let is_free_text = FREE_TEXT_OPTIONS.contains(&previous);
-        previous = &word.text;
-        let lower_case = word.text.to_lowercase();
-        let mut parts = lower_case.split(|c: char| !c.is_ascii_alphabetic());
-        // In `non-prod`, the word means its opposite.
-        let is_negated = lower_case.contains("non-prod") || lower_case.contains("pre-prod");
-        if !is_free_text && !is_negated && parts.any(|part| stages.contains(&part)) {
+        let before = std::mem::replace(&mut previous, &word.text);
+        let (option, value) = match word.text.split_once('=') {
+            Some(joined) if word.text.starts_with('-') => joined,
+            _ => (before, word.text.as_str()),
+        };
+        if !UNRELATED_OPTIONS.contains(&option) && has_stage(&value.to_lowercase(), stages) {
             return true;
         }
     }
     false
+}
+
+fn has_stage(word: &str, stages: &[&str]) -> bool {
+    // `--staging` names a stage, and `--local-only` does not.
+    if let Some(option) = word.strip_prefix("--") {
+        return stages.contains(&option);
+    }
+    let mut parts = word.split(|c: char| !c.is_ascii_alphabetic());
+    let is_negated = word.contains("non-prod") || word.contains("pre-prod");
+    !is_negated && parts.any(|part| stages.contains(&part))
 }
