@@ -6,7 +6,9 @@
 //!
 //! | File | Its job |
 //! |---|---|
-//! | `journal`, `watch`, `record` | The steps that the engine calls, and the calls in progress |
+//! | `journal`, `saving` | The steps that the engine calls |
+//! | `occasion`, `news` | What it tells them, and what they answer |
+//! | `watch`, `record` | The calls in progress |
 //! | `reach`, `look` | How much of the disk a step looks at |
 //! | `listing`, `precious`, `scan`, `checkpoint` | Finding what differs |
 //! | `attribution`, `fate`, `lines`, `provenance` | Who changed it, and whether work was lost |
@@ -23,6 +25,8 @@ mod journal;
 mod lines;
 mod listing;
 mod look;
+mod news;
+mod occasion;
 mod ownership;
 mod precious;
 mod provenance;
@@ -30,6 +34,7 @@ mod prune;
 mod reach;
 mod record;
 mod renaming;
+mod saving;
 mod scan;
 mod snapshot;
 mod store;
@@ -39,7 +44,9 @@ mod version;
 mod watch;
 
 pub use copies::{can_copy_all, paths_to_copy};
-pub use journal::{Ending, Journal, Milestone, NewCall, News, Report, Site, copy_without_state};
+pub use journal::{Journal, Site, copy_without_state};
+pub use news::{News, Report};
+pub use occasion::{Ending, Milestone, NewCall};
 pub use ownership::{Ownership, OwnershipCache, Whose};
 pub use precious::{Precious, files_of_database, is_database};
 pub use reach::Reach;

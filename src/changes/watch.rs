@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::checkpoint::key_of;
 use super::reach::{Move, Reach};
 use super::scan::Difference;
+use super::snapshot::Actor;
 use super::version::{Owner, Stamp, Version};
 use crate::state::{Memory, SessionProgress};
 use crate::util::{Time, paths};
@@ -38,6 +39,14 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// The caller as a snapshot names it.
+    pub(super) fn actor(&self) -> Actor {
+        Actor::Agent {
+            session: self.session.clone(),
+            turn: self.turn,
+        }
+    }
+
     /// The agent that `memory` belongs to. Without state it has no name.
     pub fn of(memory: Option<&Memory>, progress: &SessionProgress) -> Caller {
         Caller {
