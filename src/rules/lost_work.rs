@@ -116,7 +116,20 @@ impl<'r> Loss<'r> {
                 "{call} discarded changes made while an earlier command ran, perhaps by the user: {files}."
             )
         } else {
-            format!("{call} destroyed the user's unsaved work: {files}.")
+            format!("{call} destroyed {} unsaved work: {files}.", self.owners(cx))
+        }
+    }
+
+    /// What a session left behind when it ended is the user's by now.
+    fn owners(&self, cx: &Context) -> &'static str {
+        let is_of_live_session = |change: &&Change| whose(cx, change) == Some(Whose::LiveSessions);
+        let mut surely_others = self.changes.iter().filter(|change| !is_probably_own(cx, change));
+        if !self.changes.iter().any(is_of_live_session) {
+            "the user's"
+        } else if surely_others.all(is_of_live_session) {
+            "another session's"
+        } else {
+            "the user's and another session's"
         }
     }
 
@@ -149,6 +162,9 @@ impl<'r> Loss<'r> {
 }
 
 fn is_probably_own(cx: &Context, change: &Change) -> bool {
-    let owner = change.owner.as_ref();
-    owner.is_some_and(|owner| cx.ownership().of_owner(owner) == Whose::ProbablyOwn)
+    whose(cx, change) == Some(Whose::ProbablyOwn)
+}
+
+fn whose(cx: &Context, change: &Change) -> Option<Whose> {
+    Some(cx.ownership().of_owner(change.owner.as_ref()?))
 }
