@@ -11,6 +11,7 @@ use crate::model::{Nature, Role, Run};
 use crate::policy::{CommandPattern, Require};
 use crate::shell;
 use crate::state::{Check, CheckRun};
+use crate::util::paths;
 use crate::workspace::is_cache;
 
 const MAX_RUNS_IN_A_CALL: usize = 32;
@@ -111,7 +112,23 @@ fn outlasts_tests(cx: &Context, require: &Require, starter: &Run) -> bool {
 }
 
 fn is_run_of(cx: &Context, pattern: &CommandPattern, run: &Run) -> bool {
-    (pattern.matches(run) || is_among_tasks(pattern, run)) && !test_runs::leaves_project(cx, run)
+    let fits = pattern.matches(run) || is_among_tasks(pattern, run) || has_same_paths(pattern, run);
+    fits && !test_runs::leaves_project(cx, run)
+}
+
+/// `pytest ./tests/unit/` is a run of `pytest tests/unit`.
+fn has_same_paths(pattern: &CommandPattern, run: &Run) -> bool {
+    let mut spellings = run.spellings().filter(|run| pattern.names_program(run));
+    spellings.any(|run| {
+        let mut respelled = run.clone();
+        for word in &mut respelled.args {
+            let is_same = |wanted: &&String| paths::without_padding(wanted) == paths::without_padding(&word.text);
+            if let Some(wanted) = pattern.args().iter().find(is_same) {
+                word.text.clone_from(wanted);
+            }
+        }
+        pattern.matches(&respelled)
+    })
 }
 
 /// `make lint test` is a run of `make test` too.

@@ -65,6 +65,11 @@ fn is_same_name(name: &OsStr, other: &OsStr) -> bool {
     name.to_string_lossy().to_lowercase() == other.to_string_lossy().to_lowercase()
 }
 
+/// A path as it was typed, without a `./` before it or a `/` after it.
+pub fn without_padding(path: &str) -> &str {
+    path.trim_start_matches("./").trim_end_matches('/')
+}
+
 /// Whether `text` matches a shell pattern (`*`, `?`, `[a-z]`, `\`), in which `/` is not special.
 ///
 /// Unlike a compiled glob, this costs nothing to set up. A `*` first matches nothing, and takes one

@@ -176,6 +176,7 @@ fn what_the_policy_names_itself_is_no_filter() {
         &[
             ("pytest tests/unit -m 'not slow' -k total", "", false),
             ("pytest -q tests/unit tests/api -m 'not slow'", "", true),
+            ("python -m pytest ./tests/unit/ -m 'not slow'", "", true),
             ("npm run test:unit -- cart", "", false),
             ("npm run test:unit", "", true),
             ("cargo test --no-run", "", true),

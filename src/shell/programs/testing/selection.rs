@@ -2,7 +2,7 @@
 
 use super::runner::{Operands, Runner};
 use super::runners::TEST_TASKS;
-use crate::util::paths::wildcard;
+use crate::util::paths::{wildcard, without_padding};
 
 /// Arguments past this many are not looked at.
 const MAX_WORDS: usize = 200;
@@ -121,7 +121,7 @@ impl Selection {
 }
 
 fn fits(pattern: &str, text: &str) -> bool {
-    pattern == text || wildcard(pattern, text)
+    without_padding(pattern) == without_padding(text) || wildcard(pattern, text)
 }
 
 fn is_among(patterns: &[&str], word: &str) -> bool {

@@ -111,7 +111,7 @@ pub const LINES: &[SummaryLine] = &[
 
     // Jest and Vitest. A file that does not load, and an error outside any test, have lines of their own.
     line(JAVASCRIPT, Failed, &[" failed"],
-        r"Tests:? +[1-9]\d* failed(.*?\b(?<passed>\d+) passed)?|(Test Suites:|Test Files|Snapshots:?) +[1-9]\d* failed",
+        r"Tests:? +[1-9]\d* failed(.*?\b(?<passed>\d+) passed)?|(Tests:?|Test Suites:|Test Files|Snapshots:?) +(\d+ [a-z]+(,| \|) )*[1-9]\d* failed",
         &["Tests:       1 failed, 40 passed, 41 total", "Tests  1 failed | 30 passed (31)", "Test Suites: 1 failed, 4 total"]),
     line(JAVASCRIPT, Failed, &["FAIL", "Errors ", "Unhandled"],
         r"FAIL +(\S+ +)?\S+\.[cm]?[jt]sx?\b|(Type )?Errors +[1-9]\d* (errors?|failed)|⎯+ Unhandled (Errors?|Rejection)",
