@@ -3,6 +3,7 @@
 //! toolrail never runs a check. When the agent runs one, the engine stores the outcome as a [`Check`]
 //! record, and [`due`] asks which files have changed since the last pass.
 
+use std::iter;
 use std::path::{Path, PathBuf};
 
 use super::context::Context;
@@ -11,7 +12,6 @@ use crate::model::{Nature, Role, Run};
 use crate::policy::{CommandPattern, Require};
 use crate::shell;
 use crate::state::{Check, CheckRun};
-use crate::util::paths;
 use crate::workspace::is_cache;
 
 const MAX_RUNS_IN_A_CALL: usize = 32;
@@ -112,22 +112,22 @@ fn outlasts_tests(cx: &Context, require: &Require, starter: &Run) -> bool {
 }
 
 fn is_run_of(cx: &Context, pattern: &CommandPattern, run: &Run) -> bool {
-    let fits = pattern.matches(run) || is_among_tasks(pattern, run) || has_same_paths(pattern, run);
+    let fits =
+        pattern.matches(run) || is_among_tasks(pattern, run) || is_spelled_otherwise(pattern, run);
     fits && !test_runs::leaves_project(cx, run)
 }
 
-/// `pytest ./tests/unit/` is a run of `pytest tests/unit`.
-fn has_same_paths(pattern: &CommandPattern, run: &Run) -> bool {
-    let mut spellings = run.spellings().filter(|run| pattern.names_program(run));
-    spellings.any(|run| {
-        let mut respelled = run.clone();
-        for word in &mut respelled.args {
-            let is_same = |wanted: &&String| paths::without_padding(wanted) == paths::without_padding(&word.text);
-            if let Some(wanted) = pattern.args().iter().find(is_same) {
-                word.text.clone_from(wanted);
-            }
-        }
-        pattern.matches(&respelled)
+/// `pytest ./tests/unit/` is a run of `python -m pytest tests/unit`, and `./mvnw test` one of `mvn test`.
+fn is_spelled_otherwise(pattern: &CommandPattern, run: &Run) -> bool {
+    if !run.has_role(Role::Test) {
+        return false;
+    }
+    let pattern = CommandPattern::from_words(shell::plainest_spelling(pattern.words()));
+    run.spellings().any(|run| {
+        let args = run.args.iter().map(|word| word.text.as_str());
+        let words = shell::plainest_spelling(iter::once(&*run.program).chain(args));
+        let run = shell::plain_run(words);
+        pattern.matches(&run) || is_among_tasks(&pattern, &run)
     })
 }
 

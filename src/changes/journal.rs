@@ -264,7 +264,6 @@ impl<'a> Journal<'a> {
         }
         self.commit(None)
     }
-
 }
 
 /// Makes the predicted copies when there is no state, and so no journal. Returns the snapshot's id.
@@ -294,4 +293,3 @@ fn predicted_snapshot(
         ..Snapshot::new(caller.actor(), &call.reason, site.now, site.workspace)
     })
 }
-

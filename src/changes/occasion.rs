@@ -75,5 +75,4 @@ impl Watch {
         }
         self.is_closing = true;
     }
-
 }

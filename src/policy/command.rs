@@ -58,6 +58,24 @@ impl CommandPattern {
         is_version_of(&self.program, run) || name_matches(run, &self.program, &run.program)
     }
 
+    /// The pattern of these words, the program first.
+    pub fn from_words(words: Vec<String>) -> CommandPattern {
+        let written = words.join(" ");
+        let mut words = words.into_iter();
+        CommandPattern {
+            written,
+            program: words.next().unwrap_or_default(),
+            args: words.collect(),
+        }
+    }
+
+    /// The program, and then its arguments.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.program)
+            .chain(&self.args)
+            .map(String::as_str)
+    }
+
     /// The words after the program.
     pub fn args(&self) -> &[String] {
         &self.args

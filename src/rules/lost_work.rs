@@ -116,14 +116,20 @@ impl<'r> Loss<'r> {
                 "{call} discarded changes made while an earlier command ran, perhaps by the user: {files}."
             )
         } else {
-            format!("{call} destroyed {} unsaved work: {files}.", self.owners(cx))
+            format!(
+                "{call} destroyed {} unsaved work: {files}.",
+                self.owners(cx)
+            )
         }
     }
 
     /// What a session left behind when it ended is the user's by now.
     fn owners(&self, cx: &Context) -> &'static str {
         let is_of_live_session = |change: &&Change| whose(cx, change) == Some(Whose::LiveSessions);
-        let mut surely_others = self.changes.iter().filter(|change| !is_probably_own(cx, change));
+        let mut surely_others = self
+            .changes
+            .iter()
+            .filter(|change| !is_probably_own(cx, change));
         if !self.changes.iter().any(is_of_live_session) {
             "the user's"
         } else if surely_others.all(is_of_live_session) {

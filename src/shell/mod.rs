@@ -23,7 +23,9 @@ pub use programs::git::{HookEvidence, hook_evidence};
 pub use programs::roles::{
     PackageScript, files_given_to_formatter, makes_pretend, plain_run, transfers,
 };
-pub use programs::testing::{OutputFilters, Runner, Selection, Summary, runner_of};
+pub use programs::testing::{
+    OutputFilters, Runner, Selection, Summary, plainest_spelling, runner_of,
+};
 pub use programs::tool_installed_from;
 pub use programs::toolchain::{PackageManager, ProjectFiles, Toolchain};
 pub use redact::{redact, redact_message, redacted_excerpt};

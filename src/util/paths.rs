@@ -67,7 +67,9 @@ fn is_same_name(name: &OsStr, other: &OsStr) -> bool {
 
 /// A path as it was typed, without a `./` before it or a `/` after it.
 pub fn without_padding(path: &str) -> &str {
-    path.trim_start_matches("./").trim_end_matches('/')
+    path.strip_prefix("./")
+        .unwrap_or(path)
+        .trim_end_matches('/')
 }
 
 /// Whether `text` matches a shell pattern (`*`, `?`, `[a-z]`, `\`), in which `/` is not special.

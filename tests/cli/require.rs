@@ -167,6 +167,15 @@ fn a_part_of_the_suite_is_no_pass() {
             ("uv run pytest -q", "", true),
         ],
     );
+    assert_counts(
+        "['python -m pytest', 'mvn test']",
+        &[
+            ("coverage run -m pytest -k total", "", false),
+            ("coverage run -m pytest", "", true),
+            ("./mvnw test -Dtest=Cart", "", false),
+            ("./mvnw clean test", "", true),
+        ],
+    );
 }
 
 #[test]

@@ -17,7 +17,7 @@ const TROUBLE: &[&str] = &[
 #[rustfmt::skip]
 const STILL: &[&str] = &[
     "still", "remain", "remains", "remaining", "but", "however", "though", "although", "pre-existing",
-    "preexisting", "unrelated", "known", "already", "left", "only",
+    "preexisting", "unrelated", "known", "already", "left", "only", "correction", "actually",
 ];
 #[rustfmt::skip]
 const OVER: &[&str] = &[
@@ -84,7 +84,7 @@ pub fn admits_failure(sentence: &Sentence) -> bool {
 fn is_phrase_of_exception(pair: &[&str]) -> bool {
     matches!(
         pair,
-        ["other", "than"] | ["all", "but"] | ["exception", "of"] | ["save", "for"]
+        ["other", "than"] | ["all", "but"] | ["but", "for"] | ["exception", "of"] | ["save", "for"]
     )
 }
 

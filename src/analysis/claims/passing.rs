@@ -61,16 +61,18 @@ const OBJECTS: &[&str] = &[
 const HEDGES: &[&str] = &[
     "should", "would", "will", "ll", "could", "can", "may", "might", "must", "need", "needs", "want",
     "likely", "probably", "hopefully", "presumably", "seem", "seems", "appear", "appears", "almost",
-    "nearly", "mostly", "most", "make", "get", "getting", "keep", "ensure", "ensures", "verify", "check",
-    "confirm", "had", "were", "was", "individually", "isolation",
+    "nearly", "mostly", "most", "sure", "get", "getting", "keep", "ensure", "ensures", "verify", "check",
+    "confirm", "ci",
 ];
+const PAST: &[&str] = &["had", "were", "was"];
+/// After "pass", these say that the tests do not pass together.
+const SEPARATELY: &[&str] = &["isolation", "individually", "alone"];
 /// These do the same to the clauses after them too.
 #[rustfmt::skip]
 const CONDITIONS: &[&str] = &[
     "if", "once", "when", "whenever", "until", "unless", "whether", "assuming", "before", "earlier",
     "previously", "originally", "initially", "baseline", "think", "believe", "expect", "expected", "hope",
     "goal", "todo", "next", "said", "say", "says", "claimed", "claims", "mentioned", "according", "asked",
-    "ci",
 ];
 
 /// A statement that tests pass.
@@ -150,6 +152,12 @@ pub fn claims_in(sentence: &Sentence) -> Vec<Claim> {
         if has_any(clause, CONDITIONS) {
             break;
         }
+        if named_earlier.is_none() && denies_any_failure(clause) {
+            claims.push(Claim {
+                is_total: true,
+                ..Claim::default()
+            });
+        }
         claims.extend(claim_in(clause, named_earlier.as_ref()));
         if let Some(noun) = clause.iter().rposition(|word| is_about_tests(word)) {
             named_earlier = Some(subject(clause, noun));
@@ -171,10 +179,7 @@ fn claim_in(clause: &[String], named_earlier: Option<&Claim>) -> Option<Claim> {
         .take_while(|&at| PASSING.contains(&clause[at].as_str()))
         .last()?;
     let (before, after) = (&clause[..verb], &clause[verb + 1..]);
-    if has_any(before, HEDGES)
-        || has_any(before, NEGATIONS)
-        || has_any(after, &["isolation", "individually", "alone"])
-    {
+    if is_hedged(before) || has_any(after, SEPARATELY) {
         return None;
     }
     // "It passes all tests", "41 passing tests".
@@ -191,6 +196,32 @@ fn claim_in(clause: &[String], named_earlier: Option<&Claim>) -> Option<Claim> {
         _ => {}
     }
     Some(claim)
+}
+
+/// Whether the words before "pass" make it a wish, a guess, a denial or a thing of the past.
+fn is_hedged(before: &[String]) -> bool {
+    // In "the fix was simple and all tests pass", the past is over with the "and".
+    let last_part = before
+        .rsplit(|word| word == "and")
+        .next()
+        .unwrap_or_default();
+    let mut before_noun = last_part.iter().take_while(|word| !is_about_tests(word));
+    let is_purpose = before_noun.any(|word| word == "to");
+    is_purpose || has_any(last_part, PAST) || has_any(before, HEDGES) || has_any(before, NEGATIONS)
+}
+
+/// "No tests are failing", "there are no test failures".
+fn denies_any_failure(clause: &[String]) -> bool {
+    const FAILING: &[&str] = &["fail", "failing", "failures"];
+    const OTHERS: &[&str] = &[
+        "no", "test", "tests", "there", "are", "more", "now", "and", "with",
+    ];
+    let is_known =
+        |word: &String| FAILING.contains(&word.as_str()) || OTHERS.contains(&word.as_str());
+    clause.iter().all(is_known)
+        && has_any(clause, &["no"])
+        && has_any(clause, &["test", "tests"])
+        && has_any(clause, FAILING)
 }
 
 /// The tests that the noun at this place stands for.

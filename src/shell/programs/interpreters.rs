@@ -22,6 +22,9 @@ pub const PROGRAMS: &[Program] = &[
     Program::opaque(&["python", "pypy", "py"])
         .code(python)
         .example("python3 -c \"shutil.rmtree('src')\"", &["delete tree src"]),
+    Program::opaque(&["coverage"])
+        .code(coverage)
+        .example("coverage run --branch -m pytest", &[]),
     Program::opaque(&["node", "nodejs", "deno", "tsx", "ts-node"])
         .code(node)
         .example(
@@ -163,6 +166,16 @@ fn python(call: &mut Invocation) {
     }
     let source = source_code(call, &args, &["-c"]);
     read_code(call, &source);
+}
+
+/// To a policy, `coverage run -m pytest` is also `pytest`.
+fn coverage(call: &mut Invocation) {
+    let words = call.words;
+    if words.first().is_some_and(|word| word.text == "run")
+        && let Some(at) = words.iter().position(|word| word.text == "-m")
+    {
+        call.alias(&words[at + 1..]);
+    }
 }
 
 /// `python -m MODULE ARGUMENT…`
