@@ -6,9 +6,6 @@
 use std::ops::Range;
 use std::path::Path;
 
-use memchr::memmem::Finder;
-use regex_lite::Regex;
-
 use super::diffs::FileDiff;
 use super::policy_files;
 use crate::policy::{LinePattern, Policy, TeamRule};
@@ -17,8 +14,6 @@ use crate::util::secrets;
 use crate::workspace::Workspace;
 
 const MAX_QUOTED_CHARS: usize = 60;
-/// From this many bytes of changed lines on, it pays to look for a pattern's literal prefixes first.
-const LONG_TEXT_BYTES: usize = 4096;
 /// A pattern that spans lines sees this many unchanged ones on either side of a change.
 const CONTEXT_LINES: usize = 10;
 /// Each further search of one text may read to its end, so their number is bounded.
@@ -85,12 +80,13 @@ pub fn breaches_in<'d>(
         };
         let mut lines = Vec::new();
         for pattern in patterns {
-            match pattern.regex() {
-                Ok(regex) if pattern.spans_lines() => lines.extend(spanning(regex, &changed, text)),
-                Ok(regex) => lines.extend(matching(pattern, regex, &changed)),
-                Err(error) => {
-                    workspace.report_problem(format!("rule {} is not applied: {error}", rule.id))
-                }
+            if pattern.spans_lines() {
+                lines.extend(spanning(pattern, &changed, text));
+            } else {
+                lines.extend(matching(pattern, &changed));
+            }
+            if let Some(error) = pattern.failure() {
+                workspace.report_problem(format!("rule {} is not applied: {error}", rule.id));
             }
         }
         lines.sort_by_key(|line| (line.number, &line.text));
@@ -152,34 +148,17 @@ fn changed_lines(diff: &LineDiff, side: Side) -> Vec<Changed<'_>> {
 }
 
 /// A line that was reformatted counts only if the match is due to that, as with a rule about tabs.
-fn matching<'d>(pattern: &LinePattern, regex: &Regex, changed: &[Changed<'d>]) -> Vec<&'d Line> {
-    let bytes: usize = changed.iter().map(|it| it.line.text.len()).sum();
-    let prefixes = if bytes >= LONG_TEXT_BYTES {
-        pattern.prefixes()
-    } else {
-        None
-    };
+fn matching<'d>(pattern: &LinePattern, changed: &[Changed<'d>]) -> Vec<&'d Line> {
     changed
         .iter()
-        .filter(|it| {
-            prefixes
-                .as_deref()
-                .is_none_or(|prefixes| has_any(&it.line.text, prefixes))
-        })
-        .filter(|it| regex.is_match(&it.line.text))
-        .filter(|it| it.twin.is_none_or(|twin| !regex.is_match(&twin.text)))
+        .filter(|it| pattern.is_match(&it.line.text))
+        .filter(|it| it.twin.is_none_or(|twin| !pattern.is_match(&twin.text)))
         .map(|it| it.line)
         .collect()
 }
 
-fn has_any(text: &str, finders: &[Finder]) -> bool {
-    finders
-        .iter()
-        .any(|finder| finder.find(text.as_bytes()).is_some())
-}
-
 /// For each match that takes in a changed line, the first such line.
-fn spanning<'d>(regex: &Regex, changed: &[Changed<'d>], text: &str) -> Vec<&'d Line> {
+fn spanning<'d>(pattern: &LinePattern, changed: &[Changed<'d>], text: &str) -> Vec<&'d Line> {
     let lines = changed
         .iter()
         .filter(|it| it.twin.is_none())
@@ -189,7 +168,7 @@ fn spanning<'d>(regex: &Regex, changed: &[Changed<'d>], text: &str) -> Vec<&'d L
 
     // Lines without a place are taken to follow each other.
     let texts: Vec<&str> = unplaced.iter().map(|line| line.text.as_str()).collect();
-    let mut found: Vec<&Line> = matched_lines(regex, &texts)
+    let mut found: Vec<&Line> = matched_lines(pattern, &texts)
         .iter()
         .map(|span| unplaced[span.start])
         .collect();
@@ -201,7 +180,7 @@ fn spanning<'d>(regex: &Regex, changed: &[Changed<'d>], text: &str) -> Vec<&'d L
         let end = texts
             .len()
             .min(index(near[near.len() - 1]) + 1 + CONTEXT_LINES);
-        for span in matched_lines(regex, &texts[start..end]) {
+        for span in matched_lines(pattern, &texts[start..end]) {
             let span = start + span.start..start + span.end;
             found.extend(near.iter().find(|line| span.contains(&index(line))));
         }
@@ -210,8 +189,11 @@ fn spanning<'d>(regex: &Regex, changed: &[Changed<'d>], text: &str) -> Vec<&'d L
 }
 
 /// The indices of the lines that each match takes in.
-fn matched_lines(regex: &Regex, lines: &[&str]) -> Vec<Range<usize>> {
+fn matched_lines(pattern: &LinePattern, lines: &[&str]) -> Vec<Range<usize>> {
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
+    let Some(regex) = pattern.regex_for(&text) else {
+        return Vec::new();
+    };
     let matches = regex.find_iter(&text).take(MAX_SPANNING_MATCHES);
     matches
         .filter(|found| !found.is_empty())

@@ -1,20 +1,15 @@
 //! Regular expressions for the lines that a change adds or removes.
 //!
-//! Loading a policy checks only a [`LinePattern`]'s syntax. It is compiled when the first line is held
-//! against it, so a call that writes nothing does not pay for that.
+//! Loading a policy checks only a [`LinePattern`]'s syntax, and notes the literal text that a match must
+//! have. It is compiled when a line with that text is held against it, so most calls never pay for that.
 
 use std::fmt;
 use std::sync::OnceLock;
 
-use memchr::memmem::Finder;
 use regex_lite::{Regex, RegexBuilder};
-use regex_syntax::ast::{self, Ast, ClassSetBinaryOp, ClassSetItem};
-use regex_syntax::hir::literal::Extractor;
+use regex_syntax::ast::{self, Ast, ClassSetBinaryOp, ClassSetItem, RepetitionKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-/// Searching for more literal texts than this would cost as much as it saves.
-const MAX_LITERALS: usize = 32;
 
 /// A regular expression, which is matched in time linear in the text.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -23,6 +18,8 @@ const MAX_LITERALS: usize = 32;
 #[schemars(inline)]
 pub struct LinePattern {
     written: String,
+    /// Every match has one of these, if case is ignored. They are in lower case. It is empty if none is known.
+    literals: Vec<String>,
     compiled: OnceLock<Result<Regex, regex_lite::Error>>,
 }
 
@@ -40,23 +37,64 @@ impl LinePattern {
         plain.contains(r"\n")
     }
 
-    /// Texts of which every match starts with one, if there are just a few.
-    ///
-    /// The engine is quick to compile and slow to search, so in a long text these pick the lines to try.
-    pub fn prefixes(&self) -> Option<Vec<Finder<'static>>> {
-        let mut parser = regex_syntax::ParserBuilder::new()
-            .unicode(false)
-            .utf8(false)
-            .build();
-        let mut prefixes = Extractor::new().extract(&parser.parse(&self.written).ok()?);
-        prefixes.optimize_for_prefix_by_preference();
-        let literals = prefixes
-            .literals()
-            .filter(|all| all.len() <= MAX_LITERALS)?;
-        let finders = literals
-            .iter()
-            .map(|literal| Finder::new(literal.as_bytes()).into_owned());
-        Some(finders.collect())
+    pub fn is_match(&self, text: &str) -> bool {
+        self.regex_for(text)
+            .is_some_and(|regex| regex.is_match(text))
+    }
+
+    /// The compiled form, unless it is plain without it that nothing in `text` matches.
+    pub fn regex_for(&self, text: &str) -> Option<&Regex> {
+        let text = text.to_ascii_lowercase();
+        if !self.literals.is_empty() && !self.literals.iter().any(|literal| text.contains(literal))
+        {
+            return None;
+        }
+        self.regex().ok()
+    }
+
+    /// Why it could not be compiled, if that has been tried and has failed.
+    pub fn failure(&self) -> Option<&regex_lite::Error> {
+        self.compiled.get()?.as_ref().err()
+    }
+}
+
+/// Texts of which every match of `syntax` has at least one. It is empty if none is known.
+fn required_literals(syntax: &Ast) -> Vec<String> {
+    match syntax {
+        Ast::Literal(_) => vec![character(syntax).into_iter().collect()],
+        Ast::Group(group) => required_literals(&group.ast),
+        Ast::Repetition(repeated) if repeated.op.kind == RepetitionKind::OneOrMore => {
+            required_literals(&repeated.ast)
+        }
+        Ast::Alternation(choices) => {
+            let each: Vec<Vec<String>> = choices.asts.iter().map(required_literals).collect();
+            if each.iter().any(Vec::is_empty) {
+                return Vec::new();
+            }
+            each.concat()
+        }
+        Ast::Concat(sequence) => {
+            let is_literal = |part: &Ast| matches!(part, Ast::Literal(_));
+            let runs = sequence
+                .asts
+                .chunk_by(|a, b| is_literal(a) && is_literal(b));
+            let candidates = runs.map(|run| match run {
+                [only] => required_literals(only),
+                _ => vec![run.iter().filter_map(character).collect()],
+            });
+            // The longer its shortest text, the fewer lines a candidate lets through.
+            candidates
+                .max_by_key(|texts| texts.iter().map(String::len).min())
+                .unwrap_or_default()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn character(syntax: &Ast) -> Option<char> {
+    match syntax {
+        Ast::Literal(literal) => Some(literal.c.to_ascii_lowercase()),
+        _ => None,
     }
 }
 
@@ -79,6 +117,7 @@ impl TryFrom<String> for LinePattern {
         ast::visit(&syntax, Unsupported).map_err(|problem| invalid(&problem))?;
         Ok(LinePattern {
             written: text,
+            literals: required_literals(&syntax),
             compiled: OnceLock::new(),
         })
     }
@@ -129,5 +168,44 @@ impl fmt::Display for LinePattern {
 impl From<LinePattern> for String {
     fn from(pattern: LinePattern) -> String {
         pattern.written
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn the_longest_required_text_is_chosen() {
+        for (pattern, literals) in [
+            (r"\bos\.(system|popen)\(", &["system", "popen"][..]),
+            (r"(?i)#\s*TODOs?", &["todo"]),
+            (r"print|\d", &[]),
+        ] {
+            assert_eq!(
+                LinePattern::try_from(pattern.to_owned()).unwrap().literals,
+                literals
+            );
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 2000,
+            rng_seed: prop::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn no_match_is_ruled_out(
+            pattern in r"(\(\?[ix]\))?([aBé .|]|\([ab|]{0,3}\)|[aB][?*+]|b\{0,2\}){1,5}",
+            text in "[abABé ]{0,6}",
+        ) {
+            let pattern = LinePattern::try_from(pattern).unwrap();
+            prop_assert_eq!(pattern.is_match(&text), pattern.regex().unwrap().is_match(&text));
+        }
     }
 }
