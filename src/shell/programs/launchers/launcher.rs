@@ -194,7 +194,11 @@ impl Launcher {
 fn is_for_shell(command: &[Value]) -> bool {
     let is_operator =
         |word: &Value| matches!(word.text.as_str(), "&&" | "||" | ";" | "|" | ">" | ">>");
-    command.len() == 1 || command[0].text.contains(' ') || command.iter().any(is_operator)
+    let is_assignment = |word: &&Value| word.text.contains('=') && !word.text.contains(' ');
+    let program = command.iter().find(|word| !is_assignment(word));
+    command.len() == 1
+        || program.is_some_and(|word| word.text.contains(' '))
+        || command.iter().any(is_operator)
 }
 
 /// These may stand before a subcommand, as in `gcloud beta compute ssh`.
