@@ -85,6 +85,8 @@ fn positions_and_fields_are_followed() {
             "awk -F= '{print $1, length($2)}' .env",
             "awk -F= '{print $1, ($2==\"\" ? \"empty\" : \"set\")}' .env",
             "awk '/DEBUG/' .env",
+            "awk 'NR <= 3' .env",
+            "grep KEY .env | head -c 18",
         ],
         &[
             "head -4 .env",
@@ -97,6 +99,8 @@ fn positions_and_fields_are_followed() {
             "awk -F= '{print $NF}' .env",
             "awk '{print $2}' .env",
             "awk '!/PORT/' .env",
+            "awk 'NR == 4' .env",
+            "head -c 200 .env",
         ],
     );
 }

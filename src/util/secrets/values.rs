@@ -20,14 +20,16 @@ const IDENTIFIERS: &[&str] = &[
 /// A name that ends in one of these holds an ordinary setting, even in `TOKEN_EXPIRY`.
 #[rustfmt::skip]
 const ORDINARY: &[&str] = &[
-    "address", "alg", "algorithm", "audience", "backend", "branch", "count", "database", "days", "db",
-    "debug", "description", "dir", "disable", "disabled", "driver", "enable", "enabled", "endpoint",
-    "env", "environment", "error", "expiration", "expires", "expiry", "file", "format", "hint", "hours",
-    "in", "interval", "issuer", "label", "lang", "length", "level", "lifetime", "limit", "locale",
-    "message", "method", "minutes", "mode", "model", "ms", "name", "namespace", "origin", "origins",
-    "path", "policy", "port", "provider", "region", "registry", "required", "role", "rounds", "schema",
-    "scope", "scopes", "seconds", "size", "stage", "timeout", "timezone", "title", "ttl", "type", "tz",
-    "uri", "uris", "url", "urls", "user", "username", "workers", "zone",
+    "address", "age", "alg", "algorithm", "audience", "backend", "branch", "chain", "count",
+    "database", "days", "db", "debug", "description", "dir", "disable", "disabled", "driver",
+    "enable", "enabled", "endpoint", "engine", "env", "environment", "error", "expiration",
+    "expires", "expiry", "file", "format", "header", "hint", "hours", "in", "interval", "issuer",
+    "label", "lang", "length", "level", "lifetime", "limit", "locale", "message", "method",
+    "minutes", "mode", "model", "ms", "name", "namespace", "network", "origin", "origins", "path",
+    "platform", "policy", "port", "prefix", "provider", "region", "registry", "required",
+    "role", "rounds", "runtime", "samesite", "schema", "scope", "scopes", "seconds", "size",
+    "stage", "storage", "store", "strategy", "suffix", "theme", "timeout", "timezone", "title",
+    "ttl", "type", "tz", "uri", "uris", "url", "urls", "user", "username", "workers", "zone",
 ];
 /// These are ordinary, but often hold a password or a token among the rest.
 const ADDRESSES: &[&str] = &["database", "db", "endpoint", "uri", "uris", "url", "urls"];
@@ -335,6 +337,7 @@ mod tests {
             "REDIS_URL=redis://app:${REDIS_PASSWORD}@cache",
             "MODEL=gpt-4o-2024-08-06",
             "DB_NAME=shop2024",
+            "COOKIE_SAMESITE=lax",
             "REGISTRY_URL=http://localhost:4873/@shop/",
             "OAUTH_CLIENT_ID=§",
             "TOKEN_EXPIRES_IN=15m",

@@ -1,6 +1,6 @@
 //! Which lines and fields an awk program prints, for programs of the form `condition { print … }`.
 
-use crate::model::{LineMatch, TextStep};
+use crate::model::{LineMatch, Lines, TextStep};
 
 /// What awk splits a line at by default, after it has dropped those at the start.
 const BLANKS: &str = r"[ \t]+";
@@ -24,6 +24,9 @@ pub fn steps(program: &str, separator: Option<&str>) -> Option<Vec<TextStep>> {
         .split("&&")
         .map(|test| line_test(test.trim(), &separator).map_or(TextStep::Shuffle, TextStep::Match))
         .collect();
+    if let Some(lines) = line_numbers(condition) {
+        steps = vec![TextStep::Lines(lines)];
+    }
     let fields = printed_fields(action.trim().trim_end_matches(';'));
     if let Some(fields) = fields {
         if separator == BLANKS {
@@ -38,6 +41,23 @@ pub fn steps(program: &str, separator: Option<&str>) -> Option<Vec<TextStep>> {
     // The program may print text of its own between the fields.
     steps.push(TextStep::Reformat);
     Some(steps)
+}
+
+/// Reads `NR == 2`, `NR <= 3` and `NR > 1`.
+fn line_numbers(condition: &str) -> Option<Lines> {
+    let comparison = condition.trim().strip_prefix("NR")?.trim_start();
+    let number = comparison.trim_start_matches(['<', '=', '>']);
+    let sign = &comparison[..comparison.len() - number.len()];
+    let number: usize = number.trim().parse().ok()?;
+    let (first, last) = match sign {
+        "==" => (number, Some(number)),
+        "<=" => (1, Some(number)),
+        "<" => (1, Some(number.saturating_sub(1))),
+        ">=" => (number, None),
+        ">" => (number.saturating_add(1), None),
+        _ => return None,
+    };
+    Some(Lines::Range { first, last })
 }
 
 /// Reads `/pattern/`, `!/pattern/`, `$1 == "NAME"` and `$1 ~ /NAME/`.

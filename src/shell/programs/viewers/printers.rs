@@ -34,7 +34,15 @@ pub fn head(call: &mut Invocation) {
         },
         _ => Lines::Some,
     };
-    call.ran.out = read_input(call, &args.operands, lines, View::Shown);
+    let steps = match args
+        .value(&["-c", "--bytes"])
+        .map(|count| count.text.parse())
+    {
+        // No line can show more than that much of its start.
+        Some(Ok(count)) => vec![TextStep::Characters(vec![1..=count]), TextStep::Unknown],
+        _ => TextStep::taking(lines),
+    };
+    call.ran.out = filter_input(call, &args.operands, lines, View::Shown, &steps);
 }
 
 pub fn tail(call: &mut Invocation) {
