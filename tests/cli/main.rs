@@ -31,6 +31,7 @@ mod letter_case;
 mod limits;
 mod loops;
 mod loss;
+mod manual;
 mod messages;
 mod oracle;
 mod overrides;

@@ -46,7 +46,12 @@ fn exchanges(block: &str) -> Vec<(&str, String)> {
 
 fn shell(lab: &Lab, command: &str) -> crate::lab::Ran {
     let script = format!("toolrail() {{ \"$0\" \"$@\"; }}; {command}");
-    feed(lab.program("sh").args(["-c", &script]).arg(program_under_test()), b"")
+    feed(
+        lab.program("sh")
+            .args(["-c", &script])
+            .arg(program_under_test()),
+        b"",
+    )
 }
 
 fn play(lab: &Lab, line: &str) -> String {
@@ -71,14 +76,20 @@ fn play(lab: &Lab, line: &str) -> String {
 fn words(text: &str) -> Vec<String> {
     let time = Regex::new(r"\d{4}-\d\d-\d\dT[\d:]+Z").unwrap();
     let words = text.split_whitespace();
-    words.map(|word| time.replace(word, "TIME").into_owned()).collect()
+    words
+        .map(|word| time.replace(word, "TIME").into_owned())
+        .collect()
 }
 
 /// What differs between a story and the real thing.
 fn mismatches(story: &str) -> Vec<String> {
     let lab = Lab::new();
     lab.put_old("tools/regenerate", REGENERATE);
-    shell(&lab, "chmod +x tools/regenerate && git add tools && git commit -qm tools").exits(0);
+    shell(
+        &lab,
+        "chmod +x tools/regenerate && git add tools && git commit -qm tools",
+    )
+    .exits(0);
     let mut mismatches = Vec::new();
     for (language, block) in blocks(story) {
         if language == "toml" {
@@ -106,7 +117,11 @@ fn the_stories_in_the_readme_and_the_guide_are_real() {
     let sections = include_str!("../../docs/guide.md").split("\n## ");
     let stories = sections.chain([include_str!("../../README.md")]);
     let wrong: Vec<String> = stories.flat_map(mismatches).collect();
-    assert!(wrong.is_empty(), "these print something else:\n{}", wrong.join("\n"));
+    assert!(
+        wrong.is_empty(),
+        "these print something else:\n{}",
+        wrong.join("\n")
+    );
 }
 
 /// Many of them need a history or a file, so they may fail. But none may be a usage error.
@@ -121,7 +136,9 @@ fn every_command_in_the_manual_is_understood() {
             let in_prose = found.get(1).map(|it| it.as_str().replace('\n', " "));
             let in_block = || {
                 let line = &found[2];
-                blocks(&text).any(|(_, block)| block.contains(line)).then(|| line.to_owned())
+                blocks(&text)
+                    .any(|(_, block)| block.contains(line))
+                    .then(|| line.to_owned())
             };
             commands.extend(in_prose.or_else(in_block));
         }
@@ -151,7 +168,8 @@ fn every_link_in_the_manual_leads_somewhere() {
             };
             let has_anchor = |anchor: regex_lite::Match| {
                 let text = fs::read_to_string(&target).unwrap();
-                text.lines().any(|line| line.starts_with('#') && slug(line) == anchor.as_str())
+                text.lines()
+                    .any(|line| line.starts_with('#') && slug(line) == anchor.as_str())
             };
             if !target.exists() || !found.get(2).is_none_or(has_anchor) {
                 broken.push(format!("{}: {}", page.display(), &found[0]));
@@ -164,6 +182,8 @@ fn every_link_in_the_manual_leads_somewhere() {
 /// A heading's anchor, as GitHub makes it.
 fn slug(heading: &str) -> String {
     let title = heading.trim_start_matches('#').trim().to_lowercase();
-    let kept = title.chars().filter(|c| c.is_alphanumeric() || " -_".contains(*c));
+    let kept = title
+        .chars()
+        .filter(|c| c.is_alphanumeric() || " -_".contains(*c));
     kept.collect::<String>().replace(' ', "-")
 }

@@ -198,29 +198,3 @@ fn read_only_diagnosis_over_ssh() {
     );
     judge(&lab, "network-scope", &["ssh db.example.com uptime"], &[]);
 }
-
-#[test]
-fn the_readme_shows_real_refusals() {
-    let readme = include_str!("../../README.md");
-    let lab = Lab::with_policy(policies(readme).next().unwrap());
-    let edit = || lab.edit("src/cart.py", "1", "2").run();
-    let blind = edit();
-    lab.read("src/cart.py").run();
-    edit().silent();
-    let early = lab.stop("Done.");
-    let looping = (0..5)
-        .map(|_| lab.bash("pytest").fails(1, "1 failed").run())
-        .last()
-        .unwrap();
-    for answer in [
-        blind,
-        looping,
-        early,
-        lab.bash("git restore src/wip.py").run(),
-    ] {
-        assert!(
-            answer.verdict == "deny" && readme.replace("\n  ", " ").contains(&answer.text),
-            "{answer:#?}"
-        );
-    }
-}
