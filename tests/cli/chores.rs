@@ -97,7 +97,9 @@ fn a_command_that_never_ends_goes_to_the_background() {
         "setsid ./job",
         "make &",
     ] {
+        // The note is given once in a session.
         lab.bash(command)
+            .field("session_id", command)
             .run()
             .notes("background")
             .says("run_in_background");

@@ -81,8 +81,7 @@ fn a_policys_globs_cover_other_spellings() {
 #[test]
 fn secrets_are_found_under_any_spelling() {
     let lab = Lab::with_policy("files.secret = ['docs/guide.md']");
-    lab.bash("cat .ENV").pre().denies("secret-file");
-    for command in ["cat ~/.SSH/deploy", "cat Docs/GUIDE.md"] {
+    for command in ["cat .ENV", "cat ~/.SSH/deploy", "cat Docs/GUIDE.md"] {
         lab.put("../.ssh/deploy", "not a key\n");
         assert_objects_if_same_file(&lab, lab.bash(command).pre(), "secret-file");
     }

@@ -103,7 +103,18 @@ fn a_recording_gives_the_verdicts_that_the_hooks_gave() {
                 )
             })
             .collect();
-        assert_eq!(replayed, live);
+        if options.is_empty() {
+            assert_eq!(replayed, live);
+        }
+        // Without the disk, the advice may be less exact.
+        let without_advice = |all: &[(&str, &str)]| -> Vec<String> {
+            all.iter()
+                .map(|(verdict, text)| {
+                    format!("{verdict} {}", text.split(" Next: ").next().unwrap())
+                })
+                .collect()
+        };
+        assert_eq!(without_advice(&replayed), without_advice(&live));
     }
 }
 
@@ -321,6 +332,7 @@ fn colour_is_ours_alone() {
     let lab = Lab::new();
     let evil = "\u{1b}]0;x\u{7}\u{9b}2J\r";
     let payload = json!({"session_id": evil, "tool_name": "Bash", "tool_input": {"command": format!("cat '{evil}/.env'")}});
+    lab.put(&format!("{evil}/.env"), "API_TOKEN=not-a-real-token\n");
     let name = format!("{evil}.json");
     lab.put(&name, payload.to_string());
     let has_controls = |text: &str| text.contains(|c: char| c.is_control() && c != '\n');

@@ -102,7 +102,7 @@ fn a_command_can_require_a_check() {
     lab.bash("make lint; git commit -am x")
         .run()
         .denies("require");
-    lab.bash("make lint && git add -A && git commit -m x")
+    lab.bash("make lint && git add src/new.py && git commit -m x")
         .pre()
         .silent();
     lab.bash("make lint").run().silent();

@@ -143,7 +143,9 @@ fn an_edit_of_what_the_user_has_just_changed_leaves_it_the_users() {
 fn undoing_a_commit_gives_each_file_back_to_its_owner() {
     let lab = started();
     lab.write("new.py", "x = 1\n").run().silent();
-    quiet(command(&lab, "git add -A && git commit -qm all").run());
+    command(&lab, "git add -A && git commit -qm all")
+        .run()
+        .notes("stray-commit");
     quiet(command(&lab, "git reset -q HEAD~1").run());
     judge(&lab, "s1", "rm new.py").silent();
     judge(&lab, "s1", "rm -r notes").denies("unsaved-work");
