@@ -372,6 +372,7 @@ def main() -> None:
         "content",
         "linking",
         "tree",
+        "scripts",
         "checkpoint",
         "store",
         "payload",
