@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::findings::Findings;
-use crate::analysis::{Context, ScriptView};
+use crate::analysis::{Context, ScriptView, secret_files};
 use crate::model::{Effect, EffectKind, Effects, Run};
 use crate::policy::Level;
 use crate::rules::{Act, Finding, Rule};
@@ -48,11 +48,18 @@ fn origin(cx: &Context, effects: &Effects, rule: &Rule, level: Level) -> Option<
     let starter = effects.run_at(effect.script?)?;
     let command = effects.run_at(command_of(last, effect)?)?;
     let starter_text = quoted(starter, MAX_STARTER_CHARS);
-    if std::ptr::eq(starter, command) {
+    if std::ptr::eq(starter, command) || has_unreadable_script(cx) {
         return Some(format!("{starter_text} runs a script."));
     }
     let command_text = quoted(command, MAX_COMMAND_CHARS);
     Some(format!("{starter_text} runs {command_text}."))
+}
+
+/// Whether the policy keeps any of the call's scripts from the model, so that none may be quoted.
+fn has_unreadable_script(cx: &Context) -> bool {
+    let mut files = cx.scripts().into_iter().flat_map(|reading| &reading.files);
+    let denied = &cx.policy().files.deny_read;
+    files.any(|file| denied.matches(&cx.place(file)) || secret_files::is_secret(cx, file))
 }
 
 /// For each command, the index that follows its last effect.

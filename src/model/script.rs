@@ -3,6 +3,8 @@
 //! A call's [`Effects`] stop at `npm run reset`, which is opaque. A [`ScriptReading`] comes from a second
 //! reading of the call that goes on into the script. Only the rules that ask for it see that one.
 
+use std::path::PathBuf;
+
 use super::effect::Effects;
 use super::run::Run;
 
@@ -13,6 +15,8 @@ pub struct ScriptReading {
     pub effects: Effects,
     /// The runs of the command line that start a script which could be read.
     pub scripts: Vec<StartedScript>,
+    /// The files in which the scripts were found.
+    pub files: Vec<PathBuf>,
 }
 
 /// A run of the command line, and what its script runs.

@@ -15,7 +15,7 @@ use crate::workspace::covers;
 /// How far back a step is looked for, which keeps the work on a long line linear.
 const MAX_LOOK_BACK: usize = 512;
 /// On a line of thousands of steps, this many looks back are shared among them.
-const SHARED_LOOKS: usize = 1 << 20;
+const SHARED_LOOKS: usize = 1 << 18;
 /// How many names of one path are followed through moves.
 const MAX_NAMES: usize = 64;
 

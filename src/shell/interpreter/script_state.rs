@@ -14,7 +14,8 @@ pub struct Scripts {
     pub proofs: BTreeMap<usize, Option<usize>>,
     /// The scripts that are being read, outermost first.
     pub(super) open: Vec<ScriptName>,
-    pub(super) files_opened: usize,
+    /// The files that were asked for, with their links resolved.
+    pub files: Vec<PathBuf>,
 }
 
 /// A file, and the task in it. The task is empty for a shell script.

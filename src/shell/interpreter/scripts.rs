@@ -37,11 +37,11 @@ impl Interpreter<'_> {
     /// The text that the file will have at this point of the command. `None` if it is not known, or if the
     /// file is not one that we may read.
     pub fn open_script(&mut self, file: &Path) -> Option<String> {
-        self.scripts.files_opened += 1;
-        if self.scripts.files_opened > MAX_FILES || self.has_given_up() {
+        if self.scripts.files.len() >= MAX_FILES || self.has_given_up() {
             return None;
         }
         let path = self.disk.follow(&self.disk.resolve(Path::new("/"), file));
+        self.scripts.files.push(path.clone());
         let writes = self.effects.writes();
         let text = match writes.filter(|write| writes_to(write, &path)).last() {
             Some(write) => whole_text(write)?,

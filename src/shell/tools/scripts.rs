@@ -34,6 +34,7 @@ pub fn read_with_scripts(
     }
     Some(ScriptReading {
         scripts: started_scripts(&effects, &interpreter.scripts.proofs),
+        files: interpreter.scripts.files,
         effects: without_doubtful(effects),
     })
 }

@@ -43,6 +43,16 @@ fn a_credential_in_the_script_is_not_quoted() {
 }
 
 #[test]
+fn a_script_that_the_model_may_not_read_is_judged_but_not_quoted() {
+    let lab = with_makefile(
+        "[files]\ndeny_read = ['Makefile']",
+        "drop:\n\tdropdb merger\n",
+    );
+    let answer = lab.bash("make drop").pre().asks("irreversible");
+    assert!(!answer.text.contains("merger"), "{}", answer.text);
+}
+
+#[test]
 fn lists_and_team_rules_bind_only_the_command_line() {
     let policy = "[shell]\nallow = ['make']\n[files]\nwrite = ['src/']\n[network]\nallow = ['a.example']\n\
         [[rule]]\nid = 'no-npm'\ncommand = 'npm'\nwhy = 'We use pnpm.'\nnext = 'Use pnpm.'\n";
