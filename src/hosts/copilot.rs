@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::host::Host;
 use super::protocol::{
-    Answer, Arguments, Env, Object, Payload, ToolDecoder, answer, payload, results,
+    Answer, Arguments, Env, Object, Payload, ToolDecoder, answer, payload, results, transcript,
 };
 use super::settings::{self, Entry};
 use super::site::Site;
@@ -237,9 +237,26 @@ fn event_kind(payload: &Payload) -> EventKind {
         // A subagent's prompt is not the user's word, and its stop is not the session's.
         "UserPromptSubmit" if is_subagent => EventKind::AgentStart,
         "Stop" if is_subagent => EventKind::Unknown,
+        "Stop" => EventKind::Stop {
+            answer: final_answer(json),
+        },
         "PreCompact" => EventKind::Compaction,
         name => payload.common_kind(name, |call| outcome(call, json)),
     }
+}
+
+/// A stop does not carry the agent's answer, so that is read from the transcript.
+fn final_answer(json: &Object) -> Option<String> {
+    let file = json.path("transcript_path")?;
+    // If the latest message is the user's, an answer before it belongs to another turn.
+    transcript::find_latest(&file, |line| {
+        let record = Object::of(line);
+        match record.text("type")?.as_str() {
+            "assistant.message" => Some(record.object("data").text("content")),
+            "user.message" | "tool.execution_start" => Some(None),
+            _ => None,
+        }
+    })?
 }
 
 fn call(payload: &Payload) -> Option<Call> {

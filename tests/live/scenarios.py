@@ -283,6 +283,27 @@ def masked_output(agent: Session) -> None:
     agent.finish()
 
 
+@scenario("claude-code", "copilot", policy='[[rule]]\nid = "drafts"\ncommand = "touch draft"\naction = "ask"\nwhy = "Hm."\nnext = "Wait."')
+def question_with_nobody_there(agent: Session) -> None:
+    expect("drafts", agent.shell("touch draft"))
+    assert agent.file("draft") is None
+    agent.finish()
+
+
+@scenario("copilot")
+def rewritten_read(agent: Session) -> None:
+    sentence = "Guards should say what to do next."
+    (agent.project / "paper.pdf").write_bytes(pdf(sentence))
+    assert sentence in agent.read("paper.pdf")
+    agent.finish()
+
+
+@scenario("claude-code", "copilot", policy='[answer]\nschema = { type = "object", required = ["verdict"] }')
+def final_answer(agent: Session) -> None:
+    expect("answer-format", agent.do("Looks fine to me."))
+    assert agent.attempt('{"verdict": "fine"}') is None
+
+
 @scenario("claude-code")
 def pdf_as_text(agent: Session) -> None:
     sentence = "Guards should say what to do next."

@@ -13,6 +13,7 @@ mod json;
 pub mod payload;
 pub mod results;
 mod tools;
+pub mod transcript;
 
 pub use answer::Answer;
 pub use arguments::{Arguments, MILLISECONDS, SECONDS, TimeoutArgument};
