@@ -22,6 +22,7 @@ mod hosts;
 mod install;
 mod install_lasting;
 mod install_plugin;
+mod install_script;
 mod install_user;
 mod installers;
 mod journal;
