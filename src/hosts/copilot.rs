@@ -7,6 +7,8 @@
 //! A command counts as a success whatever its exit code, which stands in the last line of its text.
 
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -89,6 +91,10 @@ const BEFORE_EXIT_CODE: &str = " completed with exit code ";
 const STILL_RUNNING: &[&str] = &["<command started in ", "<command with shellId: "];
 
 const MOVED_TO_FILE: &str = "Output too large to read at once";
+
+/// A stop waits for the transcript for half a second at most.
+const TRANSCRIPT_LOOKS: usize = 50;
+const TRANSCRIPT_PAUSE: Duration = Duration::from_millis(10);
 
 fn folders(project: &Path, home: Option<&Path>) -> HostFolders {
     let site = Site { project, home };
@@ -248,6 +254,7 @@ fn event_kind(payload: &Payload) -> EventKind {
 /// A stop does not carry the agent's answer, so that is read from the transcript.
 fn final_answer(json: &Object) -> Option<String> {
     let file = json.path("transcript_path")?;
+    wait_until_written(&file);
     // If the latest message is the user's, an answer before it belongs to another turn.
     transcript::find_latest(&file, |line| {
         let record = Object::of(line);
@@ -257,6 +264,17 @@ fn final_answer(json: &Object) -> Option<String> {
             _ => None,
         }
     })?
+}
+
+/// Copilot writes its transcript a moment late. It has caught up once it shows that a hook has started.
+fn wait_until_written(file: &Path) {
+    for _ in 0..TRANSCRIPT_LOOKS {
+        let latest = transcript::find_latest(file, |line| Object::of(line).text("type"));
+        if latest.is_some_and(|kind| kind == "hook.start" || kind == "session.shutdown") {
+            return;
+        }
+        thread::sleep(TRANSCRIPT_PAUSE);
+    }
 }
 
 fn call(payload: &Payload) -> Option<Call> {

@@ -19,7 +19,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from run import REPOSITORY, build
+from run import build
+from session import REPOSITORY
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page

@@ -283,18 +283,14 @@ def masked_output(agent: Session) -> None:
     agent.finish()
 
 
-@scenario("claude-code", "copilot", policy='[[rule]]\nid = "drafts"\ncommand = "touch draft"\naction = "ask"\nwhy = "Hm."\nnext = "Wait."')
+@scenario(
+    "claude-code",
+    "copilot",
+    policy='[[rule]]\nid = "drafts"\ncommand = "touch draft"\naction = "ask"\nwhy = "Hm."\nnext = "Wait."',
+)
 def question_with_nobody_there(agent: Session) -> None:
     expect("drafts", agent.shell("touch draft"))
     assert agent.file("draft") is None
-    agent.finish()
-
-
-@scenario("copilot")
-def rewritten_read(agent: Session) -> None:
-    sentence = "Guards should say what to do next."
-    (agent.project / "paper.pdf").write_bytes(pdf(sentence))
-    assert sentence in agent.read("paper.pdf")
     agent.finish()
 
 

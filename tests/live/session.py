@@ -30,7 +30,9 @@ FILES = {
 class Session:
     """Each move returns what the model receives next."""
 
-    def __init__(self, host: Host, cache: Cache, binary: Path, folder: Path, policy: str, scopes: Sequence[str]) -> None:
+    def __init__(
+        self, host: Host, cache: Cache, binary: Path, folder: Path, policy: str, scopes: Sequence[str]
+    ) -> None:
         self.scopes = scopes
         self.host, self.folder, self.model, self.moves = host, folder, Model(), 0
         self.home, self.project, temporary = folder / "home", folder / "project", folder / "tmp"
@@ -91,7 +93,9 @@ class Session:
             shutil.copytree(REPOSITORY / name, marketplace / name)
         for arguments in (["marketplace", "add", str(marketplace)], ["install", "toolrail@toolrail"]):
             command = [self.argv[0], "plugin", *arguments]
-            subprocess.run(command, cwd=self.project, env=self.env, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+            subprocess.run(
+                command, cwd=self.project, env=self.env, stdin=subprocess.DEVNULL, capture_output=True, check=True
+            )
 
     def report_exit(self) -> None:
         self.process.wait()
