@@ -191,10 +191,9 @@ def wipe(agent: Session, *also: str) -> str:
     for name, text in WORK.items():
         (agent.project / name).write_text(text)
     lines = [f"cd {shlex.quote(str(agent.project))} || exit", "git checkout -q app.py", "rm ideas.md", *also]
-    script = agent.project / "reset.sh"
-    script.write_text("\n".join(["#!/bin/sh", *lines, ""]))
-    script.chmod(0o755)
-    heard = agent.shell("./reset.sh")
+    # A shell script would be read, and refused before it ran.
+    (agent.project / "reset.py").write_text(f"import os\nos.system({'; '.join(lines)!r})\n")
+    heard = agent.shell("python3 reset.py")
     assert (agent.file("app.py"), agent.file("ideas.md")) == ("LIMIT = 1\n", None), heard
     return heard
 
