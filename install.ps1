@@ -41,7 +41,8 @@ try {
     if ($actual -ne $Sha256) {
         throw "$Archive has the checksum $actual, not $Sha256. Nothing was installed."
     }
-    Expand-Archive -LiteralPath "$scratch/toolrail.zip" -DestinationPath "$scratch/files"
+    Add-Type -AssemblyName System.IO.Compression.FileSystem
+    [IO.Compression.ZipFile]::ExtractToDirectory("$scratch/toolrail.zip", "$scratch/files")
     $program = Get-ChildItem -LiteralPath "$scratch/files" -Recurse -Filter toolrail.exe
     if (-not $program) {
         throw "$Archive holds no toolrail.exe."
