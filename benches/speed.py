@@ -131,9 +131,14 @@ def bash(command: str) -> dict[str, object]:
     return {"tool_name": "Bash", "tool_input": {"command": command}}
 
 
+def powershell(command: str) -> dict[str, object]:
+    return {"tool_name": "PowerShell", "tool_input": {"command": command}}
+
+
 class Bench:
-    def __init__(self, scratch: Path, binary: Path, runs: int) -> None:
+    def __init__(self, scratch: Path, binary: Path, runs: int, baseline: Path | None) -> None:
         self.scratch, self.runs = scratch, runs
+        self.baseline = Path(shutil.copy(baseline, scratch / "baseline")) if baseline else None
         self.floor = self.build_floor("floor", "-Ctarget-feature=+crt-static")
         self.binary = Path(shutil.copy(binary, scratch / "toolrail"))
 
@@ -193,6 +198,25 @@ class Bench:
                 times[f"read-only command, pre, {name}"] = project.call(n)[0]
                 times[f"edit, pre, {name}"], times[f"edit, post, {name}"] = project.edit(n, old)
             return times
+
+        self.compare(lap)
+
+    def powershell(self) -> None:
+        project = self.project()
+        if self.baseline:
+            projects = {"Bash, baseline": Project(self.scratch, self.baseline), "Bash": project}
+            self.compare(lambda n: {f"{name}, pre": it.call(n)[0] for name, it in projects.items()})
+        else:
+            print("  give --baseline to see what the grammars cost a Bash call")
+
+        def lap(n: int) -> dict[str, float]:
+            calls = {
+                "Bash, a read": bash(f"cat src/app.py | head -{n + 1}"),
+                "PowerShell, the same read": powershell(f"Get-Content src\\app.py | Select-Object -First {n + 1}"),
+                "PowerShell, a filtered listing": powershell(f"gci -r | ? {{ $_.Length -gt {n} }} | % {{ $_.Name }}"),
+                "PowerShell, a script of 100 lines": powershell(f"if (Test-Path a{n}) {{ Write-Host $_ }}\n" * 100),
+            }
+            return {name: project.hook("pre-tool-use", call) for name, call in calls.items()}
 
         self.compare(lap)
 
@@ -370,6 +394,7 @@ def main() -> None:
         "hooks",
         "turns",
         "content",
+        "powershell",
         "linking",
         "tree",
         "scripts",
@@ -384,13 +409,14 @@ def main() -> None:
     ]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--bin", type=Path, required=True, help="the toolrail to measure")
+    parser.add_argument("--baseline", type=Path, help="for `powershell`: a toolrail from before it read PowerShell")
     parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts)}")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch), args.bin, args.runs)
+        bench = Bench(Path(scratch), args.bin, args.runs, args.baseline)
         for part in args.parts or parts:
             print(part, flush=True)
             getattr(bench, part)()

@@ -11,9 +11,9 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRunner};
 
-use crate::model::{EffectKind, Hazard, Hook, Outcome, Target, Verdict};
+use crate::model::{Dialect, EffectKind, Hazard, Hook, Outcome, Target, Verdict};
 use crate::policy::{self, Sources};
-use crate::shell::tests::read;
+use crate::shell::tests::{read, read_in};
 use crate::transcripts::{self, Listener, Origin, Step};
 use crate::util::{paths, text};
 use crate::{hosts, rules, sql};
@@ -159,6 +159,33 @@ fn commands() -> Vec<String> {
 #[test]
 fn no_command_panics_the_shell_reader() {
     fuzz(&commands(), |command| drop(read(command)));
+}
+
+#[test]
+fn no_command_panics_the_readers_of_powershell_and_cmd() {
+    let lines = include_str!("../tests/fixtures/powershell.txt").lines();
+    let samples: Vec<String> = lines.map(str::to_owned).collect();
+    fuzz(&samples, |command| {
+        read_in(Dialect::PowerShell, command);
+        let for_cmd = command.replace("cmd /c ", "");
+        read(&format!("cmd /c {}", text::shell_word(&for_cmd)));
+    });
+}
+
+#[test]
+fn no_row_of_splinters_panics_the_readers_of_powershell_and_cmd() {
+    #[rustfmt::skip]
+    const MORE: &[&str] = &[
+        "$a", "$_", "@(", "@{", "@'\n", "\n'@", "@\"\n", "\n\"@", "<#", "#>", "::", ".", "?", "%", "^", "+", "+=",
+        "“", "’", "–", ">", "2>&1", "--%", " -f ", " -eq ", " -split ", " -replace ", "1", "9223372036854775807",
+        "if ", "for ", "else ", "function ", "foreach ", " in ", " do ", "ri ", "gci ", "gc a.txt", "select ",
+        "-Skip ", "-First ", "env:", "C:", "&", "cmd /c ", "pwsh -c ", "iex ", "robocopy ", "ren ", "del /s ",
+    ];
+    let rows = vec(select([SPLINTERS, MORE].concat()), 1..12).prop_map(|row| row.concat());
+    check(&rows, |command| {
+        read_in(Dialect::PowerShell, &command);
+        read(&format!("cmd /c {}", text::shell_word(&command)));
+    });
 }
 
 #[test]

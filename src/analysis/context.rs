@@ -21,7 +21,7 @@ use crate::policy::{Place, Policy, PolicyError};
 use crate::shell;
 use crate::state::{Record, Window};
 use crate::util::line_diff::Line;
-use crate::util::{Time, text};
+use crate::util::{Platform, Time, text};
 use crate::workspace::{Content, Workspace};
 
 /// About how many characters a list of paths may take in a message.
@@ -142,10 +142,15 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// The language in which to advise a command: that of the call, if it runs one.
+    /// The language in which to advise a command: that of the call, or else the host's usual one.
     pub fn dialect(&self) -> Dialect {
         match self.call().map(|call| &call.action) {
             Some(Action::Shell(shell)) => shell.dialect,
+            _ if self.host().powershell_on_windows
+                && self.workspace().platform() == Platform::Windows =>
+            {
+                Dialect::PowerShell
+            }
             _ => Dialect::default(),
         }
     }

@@ -33,6 +33,9 @@ pub struct Args {
     /// The command, in quotes
     #[arg(group = "subject", num_args = 1..)]
     command: Vec<String>,
+    /// Read the command as PowerShell
+    #[arg(long, requires = "command")]
+    powershell: bool,
     /// Apply the rules about files and content to what is staged
     #[arg(long, group = "subject")]
     staged: bool,
@@ -61,7 +64,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             args.json,
         );
     }
-    let event = shell_event(&args.command.join(" "), std::env::current_dir()?)?;
+    let tool = if args.powershell {
+        "PowerShell"
+    } else {
+        "Bash"
+    };
+    let event = event_of_tool(tool, &args.command.join(" "), std::env::current_dir()?)?;
     let judgement = setup
         .engine(&policy, Some(&State::scratch()?), Time::now())
         .judge(&event);
@@ -78,7 +86,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
 /// The event that the default host would send before it runs `command` in `cwd`.
 pub fn shell_event(command: &str, cwd: PathBuf) -> Result<Event> {
-    let payload = json!({"tool_name": "Bash", "tool_input": {"command": command}}).to_string();
+    event_of_tool("Bash", command, cwd)
+}
+
+fn event_of_tool(tool: &str, command: &str, cwd: PathBuf) -> Result<Event> {
+    let payload = json!({"tool_name": tool, "tool_input": {"command": command}}).to_string();
     Ok(Event {
         cwd: Some(cwd),
         ..hosts::decode(&payload, None, None, &|_| None)?.event

@@ -139,7 +139,7 @@ fn endings_lost(cx: &Context, path: &Path) -> Finding {
     let restore = cx.dialect().choose(
         format!(r"perl -pi -e 's/\r?\n/\r\n/' {word}"),
         format!(
-            r#"(Get-Content -Raw {word}) -replace '\r?\n', "`r`n" | Set-Content -NoNewline {word}"#
+            r#"(Get-Content -Raw {word}) -replace '\r?\n', "$([char]13)$([char]10)" | Set-Content -NoNewline {word}"#
         ),
     );
     Finding::note(

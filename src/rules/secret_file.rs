@@ -141,13 +141,11 @@ fn how_to_avoid(cx: &Context, read: &Read, secret: &Path) -> String {
         read.search.is_some() && matches!(&read.target, Target::Path(dir) if dir != secret);
     if !searches_folder && shown_secrets::can_list_names(cx, secret) {
         let file = cx.word(secret);
-        let names = cx.dialect().choose(
-            format!(
-                "list its names with `cut -d= -f1 {file}`, and look up a harmless one with grep"
-            ),
-            format!("look up a harmless setting, as with `Select-String '^PORT=' {file}`"),
+        let how = cx.dialect().choose(
+            format!("`cut -d= -f1 {file}`, and look up a harmless one with grep"),
+            format!("`(Get-Content {file}) -replace '=.*'`, and look up a harmless one with Select-String"),
         );
-        return format!("{names}; or ask the user. Programs may still load it.");
+        return format!("list its names with {how}; or ask the user. Programs may still load it.");
     }
     if !searches_folder {
         return "read a template or the code that uses it instead, or ask the user. Programs may \
@@ -158,12 +156,7 @@ fn how_to_avoid(cx: &Context, read: &Read, secret: &Path) -> String {
         return "search a narrower folder, or only some kinds of file.".into();
     }
     let name = cx.dialect().quote(paths::name(secret));
-    let is_cmdlet = cx
-        .effects()
-        .runs()
-        .any(|run| run.has_role(Role::TakesExcludeOption) && run.conventions.ignores_case);
-    let option = if is_cmdlet { "-Exclude " } else { "--exclude=" };
-    format!("search a narrower folder, or leave it out with `{option}{name}`.")
+    format!("search a narrower folder, or leave it out with `--exclude={name}`.")
 }
 
 fn refuse_edit(cx: &Context, secret: &Path) -> Finding {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Disk, effects};
 use crate::model::{
-    Action, Call, EffectKind, Effects, FileKind, Input, Shell, Target, View, limits::Work,
+    Action, Call, Dialect, EffectKind, Effects, FileKind, Input, Shell, Target, View, limits::Work,
 };
 
 /// The files on the imaginary disk. The project is `/p`, where `link` also points to `src`.
@@ -114,8 +114,13 @@ impl Disk for ImaginaryDisk {
 
 /// The effects of running `command` in the imaginary project.
 pub fn read(command: &str) -> Effects {
+    read_in(Dialect::Posix, command)
+}
+
+pub fn read_in(dialect: Dialect, command: &str) -> Effects {
     let shell = Shell {
         command: command.into(),
+        dialect,
         ..Shell::default()
     };
     let call = Call {
@@ -134,8 +139,8 @@ pub fn read(command: &str) -> Effects {
 }
 
 /// What `command` visibly reads, writes, deletes and reaches, and its hazards, in a few words each.
-fn summary(command: &str) -> String {
-    let effects = read(command);
+fn summary(dialect: Dialect, command: &str) -> String {
+    let effects = read_in(dialect, command);
     let described: Vec<String> = effects.kinds().filter_map(describe).collect();
     described.join("; ")
 }
@@ -180,9 +185,13 @@ fn name(target: &Target) -> String {
 
 /// Asserts that each command has the summary beside it, and reports all that do not.
 fn check(table: &[(&str, &str)]) {
+    check_in(Dialect::Posix, table);
+}
+
+pub fn check_in(dialect: Dialect, table: &[(&str, &str)]) {
     let mut failures = Vec::new();
     for (command, expected) in table {
-        let actual = summary(command);
+        let actual = summary(dialect, command);
         if actual != *expected {
             failures.push(format!(
                 "{command}\n  expected: {expected}\n  actual: {actual}"

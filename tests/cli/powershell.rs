@@ -166,6 +166,7 @@ fn the_advice_passes_when_it_is_followed() {
         r"gc src\long.py",
         "gc 'one line.txt'",
         "gc data.bin",
+        "gc .env",
         "Set-Content .env 'A=1'",
     ] {
         let refusal = lab.powershell(command).pre();
@@ -221,4 +222,45 @@ fn a_script_that_is_too_deep_or_too_long_is_refused_and_not_followed() {
         "$a += $a; $b = $b, $b; ".repeat(200)
     );
     lab.powershell(&doubling).pre().denies("unsaved-work");
+}
+
+#[test]
+fn only_what_a_script_is_certain_to_do_counts() {
+    let lab = Lab::new();
+    lab.put_old(
+        "tools/reset.ps1",
+        "\u{feff}[CmdletBinding(SupportsShouldProcess)]\r\nparam([switch]$All, [string]$Dir = 'dist')\r\n\
+         Set-Location (Split-Path $PSScriptRoot)\r\nRemove-Item $Dir -Recurse\r\nif ($All) { git clean -fd }\r\n",
+    );
+    lab.put_old(
+        "asks.ps1",
+        "if ((Read-Host 'Sure?') -ne 'y') { return }\ngit reset --hard\n",
+    );
+    for command in [
+        r".\tools\reset.ps1 -All",
+        r"pwsh -NoProfile -File tools\reset.ps1 -Dir notes",
+        r"& .\tools\reset.ps1 notes",
+    ] {
+        lab.powershell(command)
+            .pre()
+            .denies("unsaved-work")
+            .says("reset.ps1");
+    }
+    for command in [
+        r".\tools\reset.ps1",
+        r".\tools\reset.ps1 -All:$false",
+        r".\tools\reset.ps1 notes -WhatIf",
+        r".\asks.ps1",
+    ] {
+        lab.powershell(command).pre().silent();
+    }
+}
+
+#[test]
+fn check_reads_powershell_when_told_to() {
+    let lab = Lab::new();
+    lab.cli(&["check", "--powershell", r"ri -r .\notes"])
+        .exits(2)
+        .says("Remove-Item -Recurse");
+    lab.cli(&["check", r"ri -r .\notes"]).exits(0);
 }

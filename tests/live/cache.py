@@ -11,6 +11,7 @@ from pathlib import Path
 from hosts import Host
 
 TOOLS = ["python=3.12", "nodejs=22", "uv", "ripgrep", "tmux", "bubblewrap"]
+POWERSHELL = ["powershell=7.6.6"]
 
 
 @dataclass
@@ -21,12 +22,14 @@ class Cache:
     def tools(self) -> Path:
         return self.root / "tools" / "bin"
 
+    @property
+    def powershell(self) -> Path:
+        return self.root / "powershell" / "bin"
+
     def install(self, host: Host) -> None:
-        if not self.holds("tools", TOOLS):
-            if not shutil.which("micromamba"):
-                sys.exit("micromamba is needed to install Python 3.12 and Node.js 22 for the hosts")
-            create = ["micromamba", "create", "--quiet", "--yes", "--root-prefix", str(self.root / "mamba")]
-            self.fill("tools", TOOLS, [*create, "--prefix", str(self.tools.parent), "-c", "conda-forge", *TOOLS])
+        self.install_from_conda("tools", TOOLS)
+        if host.name == "claude-code":
+            self.install_from_conda("powershell", POWERSHELL)
         folder = str(self.root / host.name)
         if self.holds(host.name, host.packages):
             return
@@ -37,6 +40,14 @@ class Cache:
             venv = ["uv", "venv", "--quiet", "--python", str(self.tools / "python"), folder]
             pip = ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", folder, *host.packages]
             self.fill(host.name, host.packages, venv, pip)
+
+    def install_from_conda(self, name: str, packages: Sequence[str]) -> None:
+        if self.holds(name, packages):
+            return
+        if not shutil.which("micromamba"):
+            sys.exit(f"micromamba is needed to install {', '.join(packages)} for the hosts")
+        create = ["micromamba", "create", "--quiet", "--yes", "--root-prefix", str(self.root / "mamba")]
+        self.fill(name, packages, [*create, "--prefix", str(self.root / name), "-c", "conda-forge", *packages])
 
     def holds(self, name: str, packages: Sequence[str]) -> bool:
         receipt = self.root / name / "installed.txt"

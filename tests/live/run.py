@@ -60,7 +60,10 @@ def play(host: Host, scenario: Scenario, cache: Cache, binary: Path, keep: bool)
     runs.mkdir(exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix=f"{host.name}-{scenario.name}-", dir=runs))
     try:
-        with Session(host, cache, binary, folder, scenario.policy, scenario.scopes) as session:
+        session = Session(host, cache, binary, folder, scenario.policy, scenario.scopes)
+        if scenario.needs_powershell:
+            session.offer_powershell(cache.powershell)
+        with session:
             scenario.play(session)
     except (AssertionError, OSError, subprocess.SubprocessError):
         print(f"FAIL {host.name} {scenario.name}: see {folder}\n{traceback.format_exc()}", flush=True)

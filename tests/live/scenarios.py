@@ -30,6 +30,7 @@ class Scenario:
     hosts: tuple[str, ...]
     # How toolrail is installed: for the "project", for the "user", or as a "plugin".
     scopes: tuple[str, ...]
+    needs_powershell: bool
 
     def suits(self, host: Host) -> bool:
         return not self.hosts or host.name in self.hosts
@@ -38,9 +39,11 @@ class Scenario:
 SCENARIOS: list[Scenario] = []
 
 
-def scenario(*hosts: str, policy: str = "", scopes: tuple[str, ...] = ("project",)) -> Callable[[Play], None]:
+def scenario(
+    *hosts: str, policy: str = "", scopes: tuple[str, ...] = ("project",), powershell: bool = False
+) -> Callable[[Play], None]:
     """Registers a scenario for these hosts, or for all."""
-    return lambda play: SCENARIOS.append(Scenario(play.__name__, play, policy, hosts, scopes))
+    return lambda play: SCENARIOS.append(Scenario(play.__name__, play, policy, hosts, scopes, powershell))
 
 
 def through_plugin() -> list[Scenario]:
@@ -237,6 +240,28 @@ def wiped_work_and_hooks(agent: Session) -> None:
     undo_as_told(agent, heard)
     assert agent.file(name) == settings
     expect("unread-edit", agent.edit("sub/note.txt", "first", "second"))
+    agent.finish()
+
+
+@scenario("claude-code", powershell=True)
+def powershell_is_refused_and_recovers(agent: Session) -> None:
+    (agent.project / "ideas.md").write_text(WORK["ideas.md"])
+    removal = r"Get-ChildItem -Filter *.md | Remove-Item; Remove-Item .\sub\note.txt"
+    heard = agent.powershell(removal)
+    expect("unsaved-work", heard)
+    assert (agent.file("ideas.md"), agent.file("sub/note.txt")) == (WORK["ideas.md"], "first\n")
+
+    advice = re.search(r"`(git stash [^`]+)`", heard)
+    assert advice, heard
+    expect_silence(agent.powershell(advice[1]))
+    expect_silence(agent.powershell(removal))
+    assert agent.file("sub/note.txt") is None
+    agent.powershell("git stash pop")
+    assert agent.file("ideas.md") == WORK["ideas.md"]
+
+    assert "LIMIT = 1" in agent.powershell(r"Get-Content .\app.py")
+    expect_silence(agent.powershell("(Get-Content app.py) -replace '1', '2' | Set-Content app.py"))
+    assert agent.file("app.py") == "LIMIT = 2\n"
     agent.finish()
 
 

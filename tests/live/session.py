@@ -13,7 +13,7 @@ from typing import Self
 
 from cache import Cache
 from hosts import Host, Place
-from model import Model, Move
+from model import Call, Model, Move
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 PATIENCE_SECONDS = 180
@@ -57,6 +57,12 @@ class Session:
         identity = ["-c", "user.name=user", "-c", "user.email=user@example.com"]
         for arguments in (["init", "-q", "-b", "main"], ["add", "."], [*identity, "commit", "-qm", "Start"]):
             subprocess.run(["git", *arguments], cwd=self.project, env=self.env, check=True)
+
+    def offer_powershell(self, folder: Path) -> None:
+        """Gives Claude Code its PowerShell tool, which is off by default outside Windows."""
+        self.argv += ["--allowedTools", "PowerShell"]
+        self.env["PATH"] += f":{folder}"
+        self.env |= {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1", "POWERSHELL_TELEMETRY_OPTOUT": "1"}
 
     def __enter__(self) -> Self:
         for scope in self.scopes:
@@ -132,6 +138,9 @@ class Session:
 
     def shell(self, command: str) -> str:
         return self.do(self.host.shell(command, f"Step {self.moves}"))
+
+    def powershell(self, command: str) -> str:
+        return self.do(Call("PowerShell", {"command": command}))
 
     def read(self, name: str) -> str:
         return self.do(self.host.read(str(self.project / name)))

@@ -275,7 +275,7 @@ impl Cmd<'_, '_> {
 
     /// Plain text, unless the outer shell has put something unknown into it.
     fn text(&self, text: &str) -> Value {
-        if !self.line.unknown || !text.contains('$') {
+        if !self.line.unknown || !text.contains(['$', '{']) {
             return Value::known(text);
         }
         Value {

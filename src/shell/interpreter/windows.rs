@@ -19,7 +19,7 @@ use crate::util::{Platform, paths};
 const PROGRAM_EXTENSIONS: &[&str] = &[".exe", ".cmd", ".bat", ".com"];
 /// Where Linux finds Windows' drives, if it runs in WSL and has started a Windows shell.
 const WSL_DRIVES: &str = "/mnt";
-/// The variables that name the same folder on nearly every Windows machine.
+/// The variables that name the same path on nearly every Windows machine.
 const SYSTEM_FOLDERS: &[(&str, &str)] = &[
     ("SYSTEMDRIVE", "C:"),
     ("HOMEDRIVE", "C:"),
@@ -28,6 +28,7 @@ const SYSTEM_FOLDERS: &[(&str, &str)] = &[
     ("PROGRAMFILES", r"C:\Program Files"),
     ("PROGRAMFILES(X86)", r"C:\Program Files (x86)"),
     ("PROGRAMDATA", r"C:\ProgramData"),
+    ("COMSPEC", r"C:\Windows\System32\cmd.exe"),
     ("PUBLIC", r"C:\Users\Public"),
 ];
 /// Those that name a folder in the home directory.
@@ -157,7 +158,8 @@ impl Interpreter<'_> {
         let pattern = component.to_lowercase();
         let mut names = self.disk.list(&dir);
         names.retain(|name| paths::wildcard(&pattern, &name.to_lowercase()));
-        if hidden == Hidden::Skipped {
+        // A pattern such as `.env*` is written for Windows, where it matches.
+        if hidden == Hidden::Skipped && !pattern.starts_with('.') {
             names.retain(|name| !paths::wildcard(self.hidden_names(), name));
         }
         names.iter().map(|name| dir.join(name)).collect()

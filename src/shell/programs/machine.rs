@@ -206,6 +206,8 @@ fn stops_machine(program: &str, args: &Args) -> bool {
         "loginctl" => matches!(args.operand(0), "reboot" | "poweroff"),
         "service" => false,
         // These options cancel a shutdown, or only announce or show one.
-        _ => !args.has(&["-c", "-k", "--help", "--show"]),
+        _ => {
+            !args.has(&["-c", "-k", "--help", "--show"]) && !args.has_operand(&["/a", "//a", "/?"])
+        }
     }
 }

@@ -58,6 +58,11 @@ impl PowerShell<'_, '_> {
             return self.call_script(script, arguments, input.objects);
         }
         let name = callee.joined();
+        let name = self
+            .aliases
+            .get(&name.text.to_lowercase())
+            .cloned()
+            .unwrap_or(name);
         let key = name.text.to_lowercase();
         if let Some(script) = self.functions.get(&key).map(Rc::clone) {
             return self.call_function(key, &script, arguments, input.objects);
@@ -142,6 +147,8 @@ impl PowerShell<'_, '_> {
             this.block(&script.body)
         });
         self.scopes.pop();
+        self.possible_jumps
+            .retain(|leave| *leave != Leave::Function);
         if matches!(done.leaves, Some(Leave::Loop | Leave::Function)) {
             done.leaves = None;
         }

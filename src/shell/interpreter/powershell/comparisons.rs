@@ -227,6 +227,10 @@ fn property_test(
             pattern: pattern_for(comparison, right)? + "/*",
             ignore_case,
         },
+        (FileProperty::FolderName, _) => FindTest::Path {
+            pattern: format!("*/{}/*", pattern_for(comparison, right)?),
+            ignore_case,
+        },
         (FileProperty::Size, relation) => FindTest::Size {
             unit: 1,
             is: bound(relation, right.number()?.try_into().ok()?)?,

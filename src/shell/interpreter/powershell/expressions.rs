@@ -10,6 +10,8 @@ use super::variables::flattened;
 use crate::shell::grammars::powershell::{Entry, Expression, Operator};
 use crate::shell::value::Value;
 
+const FILE_TYPES: &[&str] = &["io.fileinfo", "io.directoryinfo"];
+
 impl PowerShell<'_, '_> {
     /// Reads an expression that stands where a command could.
     pub(super) fn expression_statement(&mut self, expression: &Expression) -> Done {
@@ -40,7 +42,13 @@ impl PowerShell<'_, '_> {
             }
             Expression::Script(script) => Object::Script(Rc::clone(script)),
             Expression::Type(name) => Object::Type(name.clone()),
-            Expression::Cast { to, operand } => return cast(to, self.operand(operand)),
+            Expression::Cast { to, operand } => {
+                let objects = self.operand(operand);
+                if FILE_TYPES.contains(&to.as_str()) {
+                    return self.method(vec![Object::Type(to.clone())], "new", vec![objects]);
+                }
+                return cast(to, objects);
+            }
             Expression::Not(operand) => {
                 let objects = self.operand(operand);
                 Object::Truth(self.tested(&objects).negated())

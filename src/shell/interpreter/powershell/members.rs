@@ -29,10 +29,13 @@ const SUMMARY_PROPERTIES: &[&str] = &[
 
 impl PowerShell<'_, '_> {
     pub(super) fn access(&mut self, base: &Expression, steps: &[Step]) -> Vec<Object> {
-        let mut objects = self.evaluate(base);
-        if is_key_of_line(base, steps) && objects.iter().any(Object::is_unknown) {
-            return vec![Object::unknown()];
+        if let Some(line @ Expression::Variable(_)) = line_split_for_key(base, steps) {
+            let lines = self.evaluate(line);
+            if lines.iter().any(Object::holds_a_file) {
+                return vec![self.keys_of_lines(&lines)];
+            }
         }
+        let mut objects = self.evaluate(base);
         for step in steps {
             objects = match step {
                 Step::Property(name) => match self.key(name) {
@@ -95,6 +98,9 @@ impl PowerShell<'_, '_> {
             Object::File(path) => self.property_of_file(path, name),
             Object::Type(type_name) if type_name == "datetime" && name == "now" => {
                 Some(Object::Date(Duration::ZERO))
+            }
+            Object::OfEachFile(FileProperty::Folder) if name == "name" => {
+                Some(Object::OfEachFile(FileProperty::FolderName))
             }
             _ if object.search().is_some() => property_of_each_file(object, name),
             _ if SUMMARY_PROPERTIES.contains(&name) => None,
@@ -201,6 +207,10 @@ impl PowerShell<'_, '_> {
             ([only], "substring", _) if only.is_unknown() => {
                 self.part_of(receiver, Lines::Some, View::Shown)
             }
+            // Comparisons ignore case anyway.
+            ([only @ Object::OfEachFile(_)], "tolower" | "toupper" | "tolowerinvariant", None) => {
+                only.clone()
+            }
             // A list of names stays one when its lines are trimmed.
             ([only], "trim" | "tostring", None) if only.is_unknown() => only.clone(),
             ([only @ (Object::Text(_) | Object::File(_))], _, _) => {
@@ -237,7 +247,7 @@ fn property_of_each_file(files: &Object, name: &str) -> Option<Object> {
         "name" => FileProperty::Name,
         "basename" => FileProperty::BaseName,
         "extension" => FileProperty::Extension,
-        "directory" | "directoryname" => FileProperty::Folder,
+        "directory" | "directoryname" | "parent" => FileProperty::Folder,
         "length" => FileProperty::Size,
         "lastwritetime" | "lastwritetimeutc" => FileProperty::Modified,
         _ => return None,
@@ -245,9 +255,9 @@ fn property_of_each_file(files: &Object, name: &str) -> Option<Object> {
     Some(Object::OfEachFile(property))
 }
 
-/// Whether this is `($line -split '=')[0]` or `$line.Split('=')[0]`, which leaves the line's value out.
-fn is_key_of_line(base: &Expression, steps: &[Step]) -> bool {
-    let separator = match (base, steps) {
+/// The `$line` of `($line -split '=')[0]` or `$line.Split('=')[0]`, which leave the line's value out.
+fn line_split_for_key<'e>(base: &'e Expression, steps: &'e [Step]) -> Option<&'e Expression> {
+    let (line, separator) = match (base, steps) {
         (
             _,
             [
@@ -255,21 +265,21 @@ fn is_key_of_line(base: &Expression, steps: &[Step]) -> bool {
                 Step::Index(Expression::Number(Some(0))),
                 ..,
             ],
-        ) => arguments.first(),
+        ) => (base, arguments.first()?),
         (Expression::Statements(block), [Step::Index(Expression::Number(Some(0))), ..]) => {
-            match block.first().and_then(|statement| statement.expression()) {
-                Some(Expression::Operations { rest, .. }) => rest.last().map(|(_, right)| right),
-                _ => None,
+            match block.first()?.expression()? {
+                Expression::Operations { first, rest } => (&**first, &rest.last()?.1),
+                _ => return None,
             }
         }
-        _ => None,
+        _ => return None,
     };
     // A second argument is the greatest number of parts.
     let separator = match separator {
-        Some(Expression::List(items)) => items.first(),
+        Expression::List(items) => items.first()?,
         other => other,
     };
-    matches!(separator, Some(Expression::Text(text)) if text == "=")
+    matches!(separator, Expression::Text(text) if text == "=").then_some(line)
 }
 
 /// The lines of a file at these indices, which count from 0, if they are a range.

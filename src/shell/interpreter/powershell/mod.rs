@@ -6,8 +6,8 @@
 //!
 //! | Files | Subject |
 //! |---|---|
-//! | `state`, `variables` | The type itself, and what it remembers. |
-//! | `statements`, `pipelines`, `calls` | What runs, and what must have succeeded first. |
+//! | `start`, `state`, `variables` | The type itself, how it starts, and what it remembers. |
+//! | `statements`, `loops`, `pipelines`, `calls` | What runs, and what must have succeeded first. |
 //! | `expressions`, `operators`, `comparisons`, `members` | From an expression to its objects. |
 //! | `object`, `truth` | What we know of a value, and of a condition. |
 //!
@@ -16,12 +16,16 @@
 mod calls;
 mod comparisons;
 mod expressions;
+mod loops;
 mod members;
 mod object;
 mod operators;
 mod pipelines;
+mod start;
 mod state;
 mod statements;
+#[cfg(test)]
+mod tests;
 mod truth;
 mod variables;
 

@@ -44,6 +44,7 @@ pub enum FileProperty {
     BaseName,
     Extension,
     Folder,
+    FolderName,
     Size,
     Modified,
 }

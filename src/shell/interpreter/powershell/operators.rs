@@ -75,7 +75,7 @@ impl PowerShell<'_, '_> {
             .map_or(Some(String::new()), Object::short_text)?;
         let is_masking = VALUE_PATTERNS.contains(&pattern.as_str()) && !replacement.contains('$');
         if is_masking && left.iter().any(Object::is_unknown) {
-            return Some(vec![Object::unknown()]);
+            return Some(vec![self.keys_of_lines(left)]);
         }
         let text = left.single()?.short_text()?;
         // The two libraries read a reference to a group differently.

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::object::{Object, Objects};
+use super::object::Object;
 use crate::model::{EffectKind, Lines, TextStep, View, limits};
 use crate::shell::grammars::powershell::{self, Script};
 use crate::shell::interpreter::context::Context;
-use crate::shell::interpreter::ran::{Leave, Ran};
+use crate::shell::interpreter::ran::Leave;
 use crate::shell::interpreter::state::Interpreter;
 use crate::shell::scope::Dir;
-use crate::shell::value::Stream;
+use crate::shell::value::{Stream, Value};
 
 /// Parsing this much of a nested script counts as one step.
 const SCRIPT_BYTES_PER_STEP: usize = 8;
@@ -31,6 +31,8 @@ pub struct PowerShell<'r, 'a> {
     pub(super) scopes: Vec<Variables>,
     /// The variables that hold a list even if it has just one item, so that `+=` adds another.
     pub(super) lists: BTreeSet<String>,
+    /// What `Set-Alias` has defined, by names in lower case.
+    pub aliases: BTreeMap<String, Value>,
     pub(super) functions: BTreeMap<String, Rc<Script>>,
     /// The variable of the innermost loop that is read once for all the files of a search.
     pub(super) file_variable: Option<String>,
@@ -40,6 +42,8 @@ pub struct PowerShell<'r, 'a> {
     pub(super) last_exit: Option<usize>,
     /// How many jumps have been read. A loop that holds none has no way out.
     pub(super) jumps: usize,
+    /// In one of the project's scripts, the jumps that may have been taken. What they pass over is not certain.
+    pub(super) possible_jumps: Vec<Leave>,
 }
 
 /// What a pipeline hands to a command.
@@ -50,7 +54,7 @@ pub struct Input {
     pub is_streaming: bool,
 }
 
-/// What came of reading a statement. It is to objects what [`Ran`] is to text.
+/// What came of reading a statement. It is to objects what `Ran` is to text.
 #[derive(Default)]
 pub struct Done {
     pub out: Vec<Object>,
@@ -61,33 +65,25 @@ pub struct Done {
     pub leaves: Option<Leave>,
 }
 
-impl Interpreter<'_> {
-    /// Reads `source` as a new PowerShell process would.
-    pub fn powershell(&mut self, source: &str, stdin: Stream) -> Ran {
-        let mut shell = PowerShell {
-            start_dir: self.scope.settings.dir.clone(),
-            interpreter: self,
+impl<'r, 'a> PowerShell<'r, 'a> {
+    pub(super) fn new(interpreter: &'r mut Interpreter<'a>) -> Self {
+        PowerShell {
+            start_dir: interpreter.scope.settings.dir.clone(),
+            interpreter,
             locations: Vec::new(),
             is_strict: false,
             scopes: vec![Variables::new()],
             lists: BTreeSet::new(),
+            aliases: BTreeMap::new(),
             functions: BTreeMap::new(),
             file_variable: None,
             last_status: None,
             last_exit: None,
             jumps: 0,
-        };
-        shell.set("input", Object::lines_of(stdin));
-        let done = shell.source(source);
-        Ran {
-            out: done.out.stream(),
-            proves: done.proves,
-            ..Ran::default()
+            possible_jumps: Vec::new(),
         }
     }
-}
 
-impl PowerShell<'_, '_> {
     /// Parses and reads `source` in this process, as `Invoke-Expression` does.
     pub fn source(&mut self, source: &str) -> Done {
         let script = self.parse(source);
@@ -156,6 +152,13 @@ impl PowerShell<'_, '_> {
             _ => TextStep::taking(lines),
         };
         self.passed_through(objects, lines, view, &steps)
+    }
+
+    /// What is left of lines such as `KEY=value` when all from the `=` on is taken off.
+    pub(super) fn keys_of_lines(&mut self, lines: &[Object]) -> Object {
+        let step = TextStep::removing("=.*".into());
+        let keys = self.passed_through(lines, Lines::Some, View::Shown, &[step]);
+        Object::holding(keys.stream().only_names_of_settings())
     }
 
     /// Like [`Self::part_of`], where we know exactly what is done to the text.

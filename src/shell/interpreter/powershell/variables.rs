@@ -102,6 +102,8 @@ impl PowerShell<'_, '_> {
             _ => {
                 let is_surely_set = AUTOMATIC.contains(&key)
                     || self.is_strict
+                    // A script may get it from its caller, or from a file that it sources.
+                    || self.interpreter.is_in_script()
                     || self.interpreter.scope.is_checked(&checked_key(key));
                 Object::Text(Value {
                     if_unset: (!is_surely_set).then(String::new),
@@ -187,7 +189,9 @@ impl PowerShell<'_, '_> {
     }
 
     pub(super) fn assign_variable(&mut self, name: &str, mut objects: Vec<Object>) {
-        if self.interpreter.context.conditional {
+        if self.interpreter.is_doubtful_in_script() {
+            objects = vec![Object::made_from(&objects)];
+        } else if self.interpreter.context.conditional {
             objects = objects.into_iter().map(unsure).collect();
             if objects.is_empty() {
                 objects.push(Object::unknown());

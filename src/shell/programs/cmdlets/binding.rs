@@ -161,6 +161,11 @@ impl Parameters {
         self.surplus = unnamed.flatten().collect();
     }
 
+    /// Sets a switch that the command implies.
+    pub fn turn_on(&mut self, name: &'static str) {
+        self.bound.push((name, vec![Object::known(true)]));
+    }
+
     /// Whether the parameter is given, with whatever value.
     pub fn mentions(&self, name: &str) -> bool {
         self.bound.iter().any(|(bound, _)| *bound == name)

@@ -7,6 +7,7 @@ use super::selection::provider;
 use crate::model::{Role, WriteKind};
 use crate::shell::interpreter::powershell::{Object, Objects};
 use crate::shell::value::{Stream, Value};
+use crate::util::Platform;
 
 const WRITING_VALUED: &[&str] = &[
     "LiteralPath",
@@ -260,7 +261,10 @@ fn as_written(call: &Call, content: &[Object]) -> Stream {
 }
 
 fn note_if_given_as_text(call: &mut Call, content: &[Object]) {
-    if !content.iter().any(Object::is_unknown) {
+    // On Windows it ends each object with CRLF, so only the line ends within one are as they were given.
+    let ends_lines_itself = call.shell.interpreter.disk.real.platform() == Platform::Windows
+        && !content.joined().text.contains('\n');
+    if !content.iter().any(Object::is_unknown) && !ends_lines_itself {
         call.run().roles.insert(Role::WritesTextAsGiven);
     }
 }

@@ -6,7 +6,7 @@
 use super::call::Call;
 use super::content::{get_content, set_content};
 use super::items::{move_items, remove, temporary_file};
-use super::listing::{EXISTS, provider_item};
+use super::listing::{EXISTS, child_items, items, provider_item};
 use super::locations::{get_location, join_path};
 use super::objects::write_host;
 use super::processes::stop_process;
@@ -39,6 +39,13 @@ const METHODS: &[Cmdlet] = &[
     Cmdlet::transparent(&["[IO.Directory]::CreateDirectory"], |call| from_start_dir(call, make_directory))
         .positional(&["LiteralPath"]),
     EXISTS,
+    Cmdlet::builtin(&["[IO.FileInfo]::new", "[IO.DirectoryInfo]::new"], |call| from_start_dir(call, items))
+        .positional(&["LiteralPath"]),
+    Cmdlet::transparent(&[
+        "[IO.Directory]::GetFiles", "[IO.Directory]::EnumerateFiles", "[IO.Directory]::GetDirectories",
+        "[IO.Directory]::EnumerateDirectories",
+    ], list)
+        .positional(&["LiteralPath", "Filter", "SearchOption"]),
     Cmdlet::builtin(&["[IO.Path]::Combine", "[IO.Path]::Join"], join_path).positional(&["Path"]),
     Cmdlet::builtin(&["[IO.Path]::GetTempPath"], temp_path),
     Cmdlet::transparent(&["[IO.Path]::GetTempFileName"], temporary_file),
@@ -118,6 +125,21 @@ fn write(call: &mut Call) {
         return;
     }
     from_start_dir(call, set_content);
+}
+
+fn list(call: &mut Call) {
+    call.given.turn_on("Force");
+    call.given.turn_on(if call.name.ends_with("Files") {
+        "File"
+    } else {
+        "Directory"
+    });
+    if call.given.mentions("SearchOption")
+        && call.given.keyword("SearchOption") != "topdirectoryonly"
+    {
+        call.given.turn_on("Recurse");
+    }
+    from_start_dir(call, child_items);
 }
 
 fn read_bytes(call: &mut Call) {

@@ -63,7 +63,16 @@ pub fn remove(call: &mut Call) {
             .iter()
             .map(|path| call.shell.interpreter.windows_files(path, call.hidden())),
     );
-    let is_recursive = call.given.has("Recurse");
+    // So is that of `-rf` and of `rd /s`, which come from other shells.
+    let is_recursive = call.given.has("Recurse")
+        || call
+            .given
+            .strangers
+            .iter()
+            .any(|name| name == "rf" || name == "fr")
+        || paths
+            .iter()
+            .any(|path| path.text.eq_ignore_ascii_case("/s"));
     let filter = NameFilter::of(call);
     let drives: Vec<String> = paths.iter().filter_map(provider).collect();
     if drives

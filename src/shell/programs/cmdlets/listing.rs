@@ -2,16 +2,20 @@
 //!
 //! A listing becomes a [`Find`], which is carried out only if a later command acts on its files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::call::Call;
 use super::row::Cmdlet;
 use super::selection::{NameFilter, SELECTING, provider};
 use crate::model::{EffectKind, FileKind, Find, FindRoot, FindTest, Target};
+use crate::shell::disk;
 use crate::shell::interpreter::powershell::{Object, Objects, Truth};
 use crate::shell::interpreter::{Hidden, Interpreter};
 use crate::shell::programs::builtins::file_test;
 use crate::shell::value::Value;
+
+/// A listing that starts from more folders than this is not told apart by their names.
+const MAX_FOLDERS: usize = 100;
 
 pub const CMDLETS: &[Cmdlet] = &[
     Cmdlet::transparent(&["Get-ChildItem"], child_items)
@@ -46,7 +50,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         .switches(&["IsValid"]),
 ];
 
-fn child_items(call: &mut Call) {
+pub fn child_items(call: &mut Call) {
     let mut paths = call.paths();
     if paths.is_empty() && !call.names_paths() {
         paths.push(Value::known("."));
@@ -56,7 +60,20 @@ fn child_items(call: &mut Call) {
             Some(_) => provider_item(call, &path),
             None => listing(call, &path).unwrap_or_else(|| unknown_listing(&path)),
         };
-        call.out.push(objects);
+        if call.given.has("Name") && path.text != "." {
+            let names = names_of(call, &objects);
+            call.out.extend(names);
+        } else {
+            call.out.push(objects);
+        }
+    }
+}
+
+/// With `-Name` it gives names, which lead to the files only from the folder that is listed.
+fn names_of(call: &mut Call, listing: &Object) -> Vec<Object> {
+    match call.shell.few_files(listing) {
+        Some(files) => call.shell.property(&files, "name"),
+        None => vec![Object::unknown()],
     }
 }
 
@@ -87,89 +104,138 @@ fn unknown_listing(folder: &Value) -> Object {
     Object::Text(entries)
 }
 
-/// Where a listing starts, and how it goes on from there.
+/// Where a listing starts, and which files its path asks for from there.
 struct Start {
     roots: Vec<PathBuf>,
-    /// Whether the roots are listed themselves, rather than their entries.
-    lists_roots: bool,
+    /// 0 if a root may be listed itself, and 1 if only its entries are.
+    min_depth: usize,
+    test: FindTest,
 }
 
 fn listing(call: &mut Call, path: &Value) -> Option<Object> {
-    let mut filter = NameFilter::of(call);
+    let filter = NameFilter::of(call);
     if !filter.is_known() || (path.unknown && path.names.is_none()) {
         return None;
     }
     let depth = call.given.count("Depth");
     let is_recursive = call.given.has("Recurse") || depth.is_some();
-    let Start { roots, lists_roots } =
-        start(call.shell.interpreter, path, is_recursive, &mut filter)?;
-    let max_depth = match (lists_roots, is_recursive) {
-        (true, _) => 0,
-        (false, false) => 1,
-        (false, true) => depth.map_or(usize::MAX, |depth| depth.saturating_add(1)),
-    };
-    let mut tests = if lists_roots {
-        Vec::new()
+    let has_lists = call.given.mentions("Include") || call.given.mentions("Exclude");
+    let interpreter = &mut *call.shell.interpreter;
+    let start = if has_lists && !is_recursive {
+        start_with_lists(interpreter, path, &filter)
     } else {
-        hidden_tests(call)
+        start(interpreter, path, is_recursive)?
     };
-    tests.extend([filter.test(), kind_test(call), FindTest::Act]);
+    let max_depth = match depth {
+        Some(depth) => depth.saturating_add(1),
+        None if is_recursive => usize::MAX,
+        None => 1,
+    };
+    let mut tests = hidden_tests(call);
+    tests.extend([start.test, filter.test(), kind_test(call), FindTest::Act]);
     Some(Object::each_found(Find {
-        roots: roots_of(roots),
-        min_depth: usize::from(!lists_roots),
+        roots: roots_of(start.roots),
+        min_depth: start.min_depth,
         max_depth,
         follow_links: call.given.has("FollowSymlink"),
         test: FindTest::All(tests),
     }))
 }
 
-/// With `-Recurse`, the last name of a path that is no folder is looked for at every depth.
-fn start(
-    interpreter: &mut Interpreter,
-    path: &Value,
-    is_recursive: bool,
-    filter: &mut NameFilter,
-) -> Option<Start> {
-    if path.names.as_ref().is_some_and(Target::is_on_demand) {
-        let roots = interpreter.paths(path);
-        return Some(Start {
-            roots,
-            lists_roots: false,
-        });
+/// A folder stands for its entries. The last name of any other path is looked for in the folder before it,
+/// and with `-Recurse` at every depth.
+fn start(interpreter: &mut Interpreter, path: &Value, is_recursive: bool) -> Option<Start> {
+    let named = interpreter.paths(path);
+    if named.is_empty() && path.names.is_none() {
+        return None;
     }
-    let (folder, name) = path
-        .text
-        .rsplit_once('/')
-        .map_or((".", &*path.text), |(folder, name)| (folder, name));
-    let exact = interpreter.path(path)?;
-    let has_wildcard = path.names.is_some();
-    if !has_wildcard && interpreter.disk.is_dir(&exact) {
-        let roots = vec![interpreter.disk.follow(&exact)];
-        return Some(Start {
-            roots,
-            lists_roots: false,
-        });
+    let mut folders = folders_among(interpreter, &named);
+    let has_wildcard = matches!(path.names, Some(Target::Glob { .. }));
+    if !has_wildcard && (path.names.is_some() || !folders.is_empty()) {
+        return Some(entries_of(interpreter, named));
     }
-    if !is_recursive && !has_wildcard {
-        return Some(Start {
-            roots: vec![exact],
-            lists_roots: true,
-        });
+    let (parent, name) = path.text.rsplit_once('/').unwrap_or((".", &path.text));
+    let parent = interpreter.windows_files(&Value::known(format!("{parent}/.")), Hidden::Skipped);
+    let mut test = FindTest::Name {
+        pattern: name.to_owned(),
+        ignore_case: true,
+    };
+    if is_recursive && name != "*" {
+        folders.truncate(MAX_FOLDERS);
+        test = FindTest::Any(
+            folders
+                .iter()
+                .map(|folder| path_test(folder, "/*"))
+                .chain([test])
+                .collect(),
+        );
     }
-    let parent = interpreter.windows_files(&Value::known(format!("{folder}/.")), Hidden::Skipped);
-    filter.require(name);
     Some(Start {
         roots: interpreter.paths(&parent),
-        lists_roots: false,
+        min_depth: 1,
+        test,
     })
+}
+
+/// `-Include` and `-Exclude` are held against what the path names, and then against the entries of the
+/// folders that are left. So without `-Recurse`, `src -Include *.py` lists nothing.
+fn start_with_lists(interpreter: &mut Interpreter, path: &Value, filter: &NameFilter) -> Start {
+    let mut named = interpreter.paths(path);
+    named.retain(|path| filter.admits(path));
+    entries_of(interpreter, named)
+}
+
+/// The files among `paths`, and the entries of the folders.
+fn entries_of(interpreter: &Interpreter, paths: Vec<PathBuf>) -> Start {
+    let folders = folders_among(interpreter, &paths);
+    if folders.len() == paths.len() || folders.len() > MAX_FOLDERS {
+        let roots = folders
+            .iter()
+            .map(|folder| interpreter.disk.follow(folder))
+            .collect();
+        return Start {
+            roots,
+            min_depth: 1,
+            test: FindTest::True,
+        };
+    }
+    let is_one_of_them =
+        FindTest::Any(folders.iter().map(|folder| path_test(folder, "")).collect());
+    Start {
+        roots: paths,
+        min_depth: 0,
+        test: FindTest::Not(Box::new(is_one_of_them)),
+    }
+}
+
+fn folders_among(interpreter: &Interpreter, paths: &[PathBuf]) -> Vec<PathBuf> {
+    paths
+        .iter()
+        .filter(|path| interpreter.disk.is_dir(path))
+        .cloned()
+        .collect()
+}
+
+/// Tests for the path of `folder`, followed by the pattern `rest`.
+fn path_test(folder: &Path, rest: &str) -> FindTest {
+    FindTest::Path {
+        pattern: disk::escape(&as_searched(folder)) + rest,
+        ignore_case: false,
+    }
 }
 
 pub fn roots_of(paths: Vec<PathBuf>) -> Vec<FindRoot> {
     let roots = paths.into_iter().map(|path| FindRoot {
-        written: path.to_string_lossy().into_owned(),
+        written: as_searched(&path),
         path,
     });
     roots.collect()
+}
+
+/// The text against which a search holds its patterns, which have forward slashes on every system.
+fn as_searched(path: &Path) -> String {
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Without `-Force`, a hidden file is not listed, and a hidden folder is not entered.
@@ -207,7 +273,7 @@ fn kind_test(call: &Call) -> FindTest {
 }
 
 /// The items that the paths name.
-fn items(call: &mut Call) {
+pub fn items(call: &mut Call) {
     let paths = call.paths();
     for path in paths.iter().filter(|path| provider(path).is_some()) {
         let item = provider_item(call, path);
@@ -258,8 +324,15 @@ fn exists(call: &Call, file: &Value) -> Truth {
     };
     match &file.names {
         _ if file.unsure => Truth::Unknown,
-        Some(Target::Glob { matches, .. }) if !matches.is_empty() && operator == "-e" => {
-            Truth::Known(true)
+        Some(Target::Glob { matches, .. }) => {
+            let mut answers = matches.iter().map(|path| {
+                file_test(interpreter, operator, &Value::known(path.to_string_lossy()))
+            });
+            let is_there = answers.any(|answer| answer == Some(true));
+            // An earlier program in the line may have made a file that matches.
+            (is_there || !interpreter.disk.disturbed)
+                .then_some(is_there)
+                .into()
         }
         Some(_) => Truth::Unknown,
         None => file_test(interpreter, operator, file).into(),

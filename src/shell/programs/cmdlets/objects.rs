@@ -48,6 +48,7 @@ pub const CMDLETS: &[Cmdlet] = &[
     Cmdlet::builtin(&["Measure-Object", "Get-Member", "Get-Random", "New-Guid", "New-TimeSpan", "ConvertTo-SecureString"], summarize),
     Cmdlet::builtin(&["Out-Null", "Write-Verbose", "Write-Debug", "Write-Progress", "Clear-Host", "Remove-Variable"], |_| {}),
     Cmdlet::builtin(&["Set-Variable", "New-Variable"], set_variable).positional(&["Name", "Value"]),
+    Cmdlet::builtin(&["Set-Alias", "New-Alias"], set_alias).positional(&["Name", "Value"]),
     Cmdlet::builtin(&["Set-StrictMode"], strict_mode).valued(&["Version"]).switches(&["Off"]),
     Cmdlet::new(&["Get-Date"], Nature::Status, get_date).positional(&["Date"]).valued(&["Format", "UFormat"]),
 ];
@@ -265,6 +266,13 @@ pub fn summarize(call: &mut Call) {
 fn set_variable(call: &mut Call) {
     let value = [call.given.objects("Value").to_vec(), call.take_input()].concat();
     call.shell.set(&call.given.keyword("Name"), value);
+}
+
+fn set_alias(call: &mut Call) {
+    let command = call.given.objects("Value").joined();
+    call.shell
+        .aliases
+        .insert(call.given.keyword("Name"), command);
 }
 
 /// From here on, a variable that is not set is an error. One of the environment is still just empty.

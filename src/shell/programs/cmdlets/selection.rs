@@ -63,16 +63,11 @@ impl NameFilter {
         !self.is_incomplete
     }
 
-    /// Adds a pattern that a name must also match.
-    pub fn require(&mut self, pattern: &str) {
-        self.wanted.push(vec![pattern.to_lowercase()]);
-    }
-
     pub fn excludes(&self, path: &Path) -> bool {
         matches_any(&self.unwanted, path)
     }
 
-    fn admits(&self, path: &Path) -> bool {
+    pub fn admits(&self, path: &Path) -> bool {
         self.wanted
             .iter()
             .all(|patterns| matches_any(patterns, path))

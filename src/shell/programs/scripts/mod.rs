@@ -7,6 +7,7 @@ mod just;
 mod make;
 mod node;
 mod package;
+mod powershell_file;
 mod questions;
 mod sequence;
 mod shell_file;

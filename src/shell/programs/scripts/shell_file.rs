@@ -128,15 +128,15 @@ pub fn read_sourced(call: &mut Invocation) -> Option<Ran> {
     Some(ran)
 }
 
-struct ScriptFile {
+pub struct ScriptFile {
     /// As the command spelled it, which becomes `$0`.
     name: Value,
-    path: PathBuf,
-    source: String,
+    pub path: PathBuf,
+    pub source: String,
 }
 
 impl ScriptFile {
-    fn open(interpreter: &mut Interpreter, name: &Value) -> Option<ScriptFile> {
+    pub fn open(interpreter: &mut Interpreter, name: &Value) -> Option<ScriptFile> {
         let path = interpreter.path(name)?;
         let size = interpreter.disk.real.size(&interpreter.disk.follow(&path));
         if size.is_some_and(|size| size > MAX_BYTES) {

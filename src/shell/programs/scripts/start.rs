@@ -1,6 +1,6 @@
 //! Decides whether a command starts a script, and which file of this folder reads it.
 
-use super::{just, make, node, questions, shell_file};
+use super::{just, make, node, powershell_file, questions, shell_file};
 use crate::model::{EffectKind, Hazard};
 use crate::shell::interpreter::{Context, Ran};
 use crate::shell::programs::invocation::Invocation;
@@ -70,6 +70,8 @@ fn reader_for(name: &str, program: &Value) -> Option<Reader> {
         "just" => just::read,
         "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" => shell_file::read_operand,
         "source" | "." => shell_file::read_sourced,
+        "pwsh" | "powershell" => powershell_file::read_operand,
+        _ if powershell_file::is_named_as_one(program) => powershell_file::read_executed,
         _ if program.text.contains('/') && !program.unknown => shell_file::read_executed,
         _ => return None,
     })

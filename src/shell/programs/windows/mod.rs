@@ -14,20 +14,20 @@ pub use command_line::split_arguments;
 use super::row::Program;
 
 pub const PROGRAMS: &[Program] = &[
-    Program::opaque(&["pwsh", "powershell", "pwsh-preview"])
+    Program::opaque(&["pwsh", "powershell", "PowerShell", "pwsh-preview"])
         .code(shells::powershell)
         .example(
             "pwsh -NoProfile -c 'ri -r src'",
             &["run Remove-Item -Recurse src", "delete tree src"],
         ),
-    Program::opaque(&["cmd"]).code(shells::cmd).example(
+    Program::opaque(&["cmd", "CMD"]).code(shells::cmd).example(
         "cmd //c 'rd /s /q src'",
         &["run rd /s /q src", "delete tree src"],
     ),
     Program::opaque(&["wsl"])
         .code(shells::wsl)
         .example("wsl -d Ubuntu rm a.txt", &["run rm a.txt", "delete a.txt"]),
-    Program::transparent(&["robocopy"])
+    Program::transparent(&["robocopy", "Robocopy"])
         .code(robocopy::robocopy)
         .example(
             "robocopy src new /E",

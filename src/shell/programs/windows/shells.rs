@@ -45,7 +45,7 @@ pub fn powershell(call: &mut Invocation) {
     let mut words = call.words;
     let mut dir = None;
     // Without an option, `pwsh` takes a file and Windows PowerShell a command.
-    let mut takes = if call.name == "powershell" {
+    let mut takes = if call.name.eq_ignore_ascii_case("powershell") {
         Takes::Command
     } else {
         Takes::File
