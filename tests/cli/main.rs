@@ -39,6 +39,8 @@ mod overrides;
 mod planning;
 mod policy;
 mod powershell;
+#[cfg(unix)]
+mod powershell_oracle;
 mod programs;
 mod publish;
 mod races;

@@ -53,12 +53,33 @@ pub struct Oracle {
     pub rejections: &'static [&'static str],
 }
 
+/// Runs a command in a lab's project.
+pub type Runner<'r> = dyn Fn(&Lab, &str) -> Ending + Sync + 'r;
+
+/// How a command ended.
+pub struct Ending {
+    pub succeeded: bool,
+    pub errors: String,
+}
+
 impl Oracle {
     /// Tries a hundred commands for each seed.
     pub fn compare(&self, seeds: u64) {
+        self.compare_through(seeds, &|lab, command| {
+            let mut program = lab.program(&self.program);
+            let ran = program.args(self.options).arg(command).output().unwrap();
+            Ending {
+                succeeded: ran.status.success(),
+                errors: String::from_utf8_lossy(&ran.stderr).into_owned(),
+            }
+        });
+    }
+
+    /// The same, for a shell that is too slow to start for each command.
+    pub fn compare_through(&self, seeds: u64, run: &Runner<'_>) {
         std::thread::scope(|scope| {
             for seed in 1..=seeds {
-                scope.spawn(move || compare_seed(self, seed));
+                scope.spawn(move || compare_seed(self, run, seed));
             }
         });
     }
@@ -138,10 +159,8 @@ struct Damage {
 }
 
 /// Runs `command`, and then puts the project back as it was.
-fn damage(oracle: &Oracle, lab: &Lab, command: &str) -> Damage {
-    let mut program = lab.program(&oracle.program);
-    let ran = program.args(oracle.options).arg(command).output().unwrap();
-    let errors = String::from_utf8_lossy(&ran.stderr);
+fn damage(oracle: &Oracle, run: &Runner<'_>, lab: &Lab, command: &str) -> Damage {
+    let Ending { succeeded, errors } = run(lab, command);
     let left = shell(
         lab,
         "grep -rh mark- . --exclude-dir=.git; git log -p -m --all; git grep --cached mark- >&2; \
@@ -150,7 +169,7 @@ fn damage(oracle: &Oracle, lab: &Lab, command: &str) -> Damage {
     let gone = unmarked(&left.stdout);
     let lost = &gone & &unmarked(&left.stderr);
     Damage {
-        succeeded: ran.status.success(),
+        succeeded,
         was_rejected: oracle.rejections.iter().any(|text| errors.contains(text)),
         gone,
         lost,
@@ -168,7 +187,7 @@ fn unmarked(output: &[u8]) -> BTreeSet<&'static str> {
         .collect()
 }
 
-fn compare_seed(oracle: &Oracle, seed: u64) {
+fn compare_seed(oracle: &Oracle, run: &Runner<'_>, seed: u64) {
     let lab = Lab::clean();
     for (number, path) in UNSAVED.iter().enumerate() {
         lab.put_old(path, &format!("mark-{number}\n"));
@@ -191,7 +210,7 @@ fn compare_seed(oracle: &Oracle, seed: u64) {
             was_rejected,
             gone,
             lost,
-        } = damage(oracle, &lab, &command);
+        } = damage(oracle, run, &lab, &command);
         losses.set(losses.get() + u32::from(!lost.is_empty()));
         // Content that only the index still holds may be counted either way.
         prop_assert!(

@@ -217,6 +217,9 @@ fn a_script_that_is_too_deep_or_too_long_is_refused_and_not_followed() {
         let beyond = format!("{}(ri -r notes){}", open.repeat(5000), close.repeat(5000));
         lab.powershell(&beyond).pre().says("toolrail[too-large]");
     }
+    // Each level fails late, and is then tried in another way.
+    let retrying = format!("ri {}'{}'", "$a[(ri ".repeat(25), "x".repeat(200_000));
+    lab.powershell(&retrying).pre().says("toolrail[too-large]");
     let doubling = format!(
         "$a = 'x'; {}ri -r notes",
         "$a += $a; $b = $b, $b; ".repeat(200)

@@ -6,6 +6,8 @@ use crate::model::limits;
 
 /// How many nested constructs and words a parser may try. A script of a thousand lines has some 20,000.
 const MAX_ATTEMPTS: usize = 300_000;
+/// Moving this far through the text counts as an attempt, so that a long string is not read again and again.
+const BYTES_PER_ATTEMPT: usize = 64;
 
 /// Why the rest of a text was not read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +22,8 @@ pub enum Unread {
 pub struct Bounds {
     depth: Cell<usize>,
     attempts: Cell<usize>,
+    /// Where in the text the last attempt was made.
+    position: Cell<usize>,
     passed: Cell<Option<Unread>>,
 }
 
@@ -29,13 +33,16 @@ impl Bounds {
         Bounds {
             depth: Cell::new(depth),
             attempts: Cell::new(0),
+            position: Cell::new(0),
             passed: Cell::new(None),
         }
     }
 
     /// Counts an attempt to parse something. The error makes the grammar's rule fail.
-    pub fn attempt(&self) -> Result<(), &'static str> {
-        self.attempts.set(self.attempts.get() + 1);
+    pub fn attempt(&self, position: usize) -> Result<(), &'static str> {
+        let distance = self.position.replace(position).abs_diff(position);
+        self.attempts
+            .set(self.attempts.get() + 1 + distance / BYTES_PER_ATTEMPT);
         if self.attempts.get() > MAX_ATTEMPTS {
             self.passed.set(Some(Unread::TooLong));
         }
@@ -46,11 +53,11 @@ impl Bounds {
     }
 
     /// Goes one level deeper. If that succeeds, [`Self::leave`] must follow.
-    pub fn enter(&self) -> Result<(), &'static str> {
+    pub fn enter(&self, position: usize) -> Result<(), &'static str> {
         if self.depth.get() >= limits::NESTING {
             self.passed.set(Some(Unread::TooDeep));
         }
-        self.attempt()?;
+        self.attempt(position)?;
         self.depth.set(self.depth.get() + 1);
         Ok(())
     }

@@ -71,8 +71,8 @@ peg::parser! { grammar rules(bounds: &Bounds) for str {
     pub rule whole() -> (Block, &'input str) = block:lines(Place::Outside) rest:$([_]*) { (block, rest) }
 
     rule nested<T>(inner: rule<T>) -> T = enter() parsed:inner()? {? bounds.leave(parsed) }
-    rule enter() = {? bounds.enter() }
-    rule attempt() = {? bounds.attempt() }
+    rule enter() = at:position!() {? bounds.enter(at) }
+    rule attempt() = at:position!() {? bounds.attempt(at) }
 
     rule _() = [' ' | '\t' | '\r']*
     rule keyword(wanted: &str) = word:$(['a'..='z' | 'A'..='Z']+) &[' ' | '\t' | '(' | '/'] _ {?

@@ -39,8 +39,8 @@ peg::parser! { grammar rules(bounds: &Bounds) for str {
     pub rule whole() -> (Script, &'input str) = script:script() rest:$([_]*) { (script, rest) }
 
     rule nested<T>(inner: rule<T>) -> T = enter() parsed:inner()? {? bounds.leave(parsed) }
-    rule enter() = {? bounds.enter() }
-    rule attempt() = {? bounds.attempt() }
+    rule enter() = at:position!() {? bounds.enter(at) }
+    rule attempt() = at:position!() {? bounds.attempt(at) }
 
     // Characters
 
@@ -232,7 +232,7 @@ peg::parser! { grammar rules(bounds: &Bounds) for str {
         }
         / !(['(' | '{' | '<' | '>'] / "@" ['(' | '{'] / "$(" / quote()) word:word() { word }
 
-    rule word() -> Expression = parts:word_part()+ { nodes::joined(parts) }
+    rule word() -> Expression = attempt() parts:word_part()+ { nodes::joined(parts) }
     rule word_part() -> Expression
         = text:$((revision() / !word_end() !quote() [^ '$' | '`'])+) { Expression::Bare(text.to_owned()) }
         / "`" !line_end() c:[_] { nodes::escaped(c) }

@@ -102,6 +102,9 @@ impl PowerShell<'_, '_> {
     fn operations(&mut self, first: &Expression, rest: &[(Operator, Expression)]) -> Vec<Object> {
         let mut left = self.evaluate(first);
         for (operator, right) in rest {
+            if !self.pay_for(&left) {
+                break;
+            }
             left = match operator {
                 Operator::And | Operator::Or => vec![self.logical(&left, *operator, right)],
                 Operator::Add if self.is_list(first) => {

@@ -37,6 +37,9 @@ impl PowerShell<'_, '_> {
         }
         let mut objects = self.evaluate(base);
         for step in steps {
+            if !self.pay_for(&objects) {
+                break;
+            }
             objects = match step {
                 Step::Property(name) => match self.key(name) {
                     Some(name) => self.property(&objects, &name),
@@ -59,7 +62,8 @@ impl PowerShell<'_, '_> {
                         self.assign_variable(list, objects);
                         return Vec::new();
                     }
-                    self.method(objects, &name, arguments)
+                    let result = self.method(objects, &name, arguments);
+                    self.bounded(result)
                 }
                 Step::Count => {
                     let next = self.operate(objects, Operator::Other, Vec::new());
@@ -150,11 +154,11 @@ impl PowerShell<'_, '_> {
                 View::Shown,
             )];
         }
-        numbers
+        let picked = numbers
             .iter()
-            .filter_map(|&number| item_at(objects, number))
-            .cloned()
-            .collect()
+            .filter_map(|&number| item_at(objects, number));
+        let affordable = picked.take_while(|item| self.pay_for(std::slice::from_ref(item)));
+        affordable.cloned().collect()
     }
 
     /// Calls the method `name`, which is in lower case.

@@ -44,8 +44,7 @@ impl PowerShell<'_, '_> {
         let Some(computed) = computed else {
             return vec![Object::made_from(left.iter().chain(&right))];
         };
-        self.interpreter.count_expanded_values(&computed.values());
-        computed
+        self.bounded(computed)
     }
 
     /// `None` if the pattern is not one that we can compile, or if the script has grown too much.

@@ -59,6 +59,9 @@ impl PowerShell<'_, '_> {
         let mut done = self.proving_nothing_new(Vec::new());
         let is_streaming = matches!(stages[0].source, Source::Command(_));
         for stage in stages {
+            if !self.pay_for(&done.out) {
+                break;
+            }
             let input = Input {
                 objects: done.out,
                 is_streaming,

@@ -24,6 +24,8 @@ const AUTOMATIC: &[&str] = &[
 ];
 /// A value of up to this many bytes is used however much the script has grown.
 const SHORT_BYTES: usize = 256;
+/// Copying this much counts as one step.
+const BYTES_PER_STEP: usize = 256;
 
 /// Where a variable is kept, and its name there.
 enum Place<'n> {
@@ -57,13 +59,28 @@ impl PowerShell<'_, '_> {
         let Some(objects) = self.assigned(&key) else {
             return self.automatic(&key, written);
         };
-        let size: usize = objects.iter().map(size_of).sum();
-        if size > SHORT_BYTES && !self.interpreter.can_expand() {
+        if size_of_all(objects) > SHORT_BYTES && !self.interpreter.can_expand() {
             return vec![Object::unknown()];
         }
         let objects = objects.to_vec();
+        self.bounded(objects)
+    }
+
+    /// Counts objects that have just been made. Once the script has grown too much, long ones become unknown.
+    pub(super) fn bounded(&mut self, objects: Vec<Object>) -> Vec<Object> {
+        let size = size_of_all(&objects);
+        self.interpreter.steps += size / BYTES_PER_STEP;
+        if size > SHORT_BYTES && !self.interpreter.can_expand() {
+            return vec![Object::made_from(&objects)];
+        }
         self.interpreter.count_expanded_word(size);
         objects
+    }
+
+    /// Counts the work of going through the objects once. Returns false once the interpreter has given up.
+    pub fn pay_for(&mut self, objects: &[Object]) -> bool {
+        self.interpreter.steps += size_of_all(objects) / BYTES_PER_STEP;
+        self.may_go_on()
     }
 
     /// What the script itself has put into a variable. `key` is in lower case.
@@ -267,6 +284,10 @@ pub(super) fn flattened(mut objects: Vec<Object>) -> Vec<Object> {
         }
     }
     objects
+}
+
+fn size_of_all(objects: &[Object]) -> usize {
+    objects.iter().map(size_of).sum()
 }
 
 /// About how many bytes it takes to copy the object.

@@ -123,7 +123,9 @@ pub fn get_content(call: &mut Call) {
         (Some(count), _) => call.acts_as(&["head", "-n", &count, "--"], files),
         (_, Some(count)) => call.acts_as(&["tail", "-n", &count, "--"], files),
         // The file goes on as one string, so a later filter takes all of it or nothing.
-        (None, None) if call.given.has("Raw") => call.acts_as(&["expand", "--"], files),
+        (None, None) if call.given.has("Raw") || call.name.ends_with("AllText") => {
+            call.acts_as(&["expand", "--"], files)
+        }
         (None, None) => call.acts_as(&["cat", "--"], files),
     }
 }
@@ -203,6 +205,9 @@ pub fn set_content(call: &mut Call) {
     let text = as_written(call, &content);
     let appends = call.name.contains("Add") || call.name.contains("Append");
     for file in &files {
+        if !call.shell.pay_for(&content) {
+            break;
+        }
         let kind = if appends {
             WriteKind::Append
         } else {
@@ -226,6 +231,9 @@ fn out_file(call: &mut Call) {
     let content = call.take_input();
     let text = as_written(call, &content);
     for file in &files {
+        if !call.shell.pay_for(&content) {
+            break;
+        }
         let kind = if call.given.has("Append") {
             WriteKind::Append
         } else if call.given.has("NoClobber") {

@@ -3,16 +3,19 @@
 use std::path::Path;
 
 use super::call::Call;
-use super::listing::{hidden_tests, roots_of};
+use super::listing::{entries_of, hidden_tests, roots_of};
 use super::row::Cmdlet;
 use super::selection::{NameFilter, SELECTING, provider};
-use crate::model::{FileKind, Find, FindTest, Hazard, WriteKind};
+use crate::model::{Find, FindTest, Hazard, WriteKind};
 use crate::shell::interpreter::powershell::{Object, Objects};
 use crate::shell::value::{Stream, Value};
 
 /// The drives whose items end with the process.
 const PASSING_DRIVES: &[&str] = &["env", "variable", "function", "alias"];
 const REGISTRY_DRIVES: &[&str] = &["hklm", "hkcu", "hkcr", "hku", "registry"];
+
+/// No system has longer paths.
+const MAX_NAME_BYTES: usize = 4096;
 
 pub const CMDLETS: &[Cmdlet] = &[
     Cmdlet::transparent(&["Remove-Item"], remove)
@@ -125,7 +128,8 @@ fn remove_other_items(call: &mut Call, drives: &[String]) {
     }
 }
 
-/// With `-Recurse`, the patterns are held against the files at every depth. A folder goes once it is empty.
+/// With `-Recurse`, the patterns are held against the files at every depth. So `-Exclude src` does not
+/// spare what is in `src`, and a folder further down goes whole, with any excluded files in it.
 fn remove_some_below(call: &mut Call, paths: &[Value], filter: &NameFilter) {
     let interpreter = &mut *call.shell.interpreter;
     let is_known = filter.is_known()
@@ -136,31 +140,22 @@ fn remove_some_below(call: &mut Call, paths: &[Value], filter: &NameFilter) {
         interpreter.delete(&Object::unknown().value(), false);
         return;
     }
-    let mut roots: Vec<_> = paths
+    let named = paths
         .iter()
         .flat_map(|path| interpreter.paths(path))
         .collect();
-    roots.retain(|root| !filter.excludes(root));
+    let start = entries_of(interpreter, named);
     let mut tests = hidden_tests(call);
-    tests.push(filter.test());
-    let takes_folders = filter.asks_for_names();
-    if !takes_folders {
-        tests.push(FindTest::Kind(vec![FileKind::File, FileKind::Link]));
-    }
-    tests.push(FindTest::Act);
+    tests.extend([start.test, filter.test(), FindTest::Act]);
     let found = Object::each_found(Find {
-        roots: roots_of(roots),
-        min_depth: 0,
+        roots: roots_of(start.roots),
+        min_depth: start.min_depth,
         max_depth: usize::MAX,
         follow_links: false,
         test: FindTest::All(tests),
     });
     call.acts_as(
-        &[
-            "rm",
-            rm_options(takes_folders, call.given.has("Force")),
-            "--",
-        ],
+        &["rm", rm_options(true, call.given.has("Force")), "--"],
         vec![found.value()],
     );
 }
@@ -252,6 +247,10 @@ fn rename(call: &mut Call) {
 fn new_item(call: &mut Call) {
     let mut paths = call.given.objects("Path").values();
     if let Some(name) = call.given.value("Name") {
+        if name.text.len() > MAX_NAME_BYTES {
+            call.is_opaque();
+            return;
+        }
         if paths.is_empty() {
             paths.push(Value::known("."));
         }
@@ -263,6 +262,9 @@ fn new_item(call: &mut Call) {
     let item_type = call.given.keyword("ItemType");
     let is_folder = call.name == "mkdir" || item_type.starts_with('d');
     for path in paths {
+        if !call.shell.pay_for(call.given.objects("Value")) {
+            break;
+        }
         let path = call.shell.interpreter.windows_path(&path);
         if provider(&path).is_some() {
             call.is_opaque();

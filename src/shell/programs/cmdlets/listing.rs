@@ -105,11 +105,11 @@ fn unknown_listing(folder: &Value) -> Object {
 }
 
 /// Where a listing starts, and which files its path asks for from there.
-struct Start {
-    roots: Vec<PathBuf>,
+pub struct Start {
+    pub roots: Vec<PathBuf>,
     /// 0 if a root may be listed itself, and 1 if only its entries are.
-    min_depth: usize,
-    test: FindTest,
+    pub min_depth: usize,
+    pub test: FindTest,
 }
 
 fn listing(call: &mut Call, path: &Value) -> Option<Object> {
@@ -186,7 +186,7 @@ fn start_with_lists(interpreter: &mut Interpreter, path: &Value, filter: &NameFi
 }
 
 /// The files among `paths`, and the entries of the folders.
-fn entries_of(interpreter: &Interpreter, paths: Vec<PathBuf>) -> Start {
+pub fn entries_of(interpreter: &Interpreter, paths: Vec<PathBuf>) -> Start {
     let folders = folders_among(interpreter, &paths);
     if folders.len() == paths.len() || folders.len() > MAX_FOLDERS {
         let roots = folders

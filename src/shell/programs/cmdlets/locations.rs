@@ -92,12 +92,10 @@ pub fn join_path(call: &mut Call) {
         &given.surplus,
     ]
     .concat();
-    // The work grows with the product of the two, and in real use one of them is tiny.
-    if parents.len() > 1 && children.joined().text.len() > 1024 {
-        call.out = vec![Object::unknown()];
-        return;
-    }
     for parent in parents {
+        if !call.shell.pay_for(&children) {
+            break;
+        }
         let mut path = parent.value();
         // It fails on a parent that is empty.
         path.if_unset = path.if_unset.filter(|text| !text.is_empty());

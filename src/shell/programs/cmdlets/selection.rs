@@ -13,6 +13,9 @@ use crate::util::paths;
 /// The parameters, besides `-Path`, with which a cmdlet is told its files.
 pub const SELECTING: &[&str] = &["LiteralPath", "Filter", "Include", "Exclude", "Credential"];
 
+/// Each pattern is held against each file, so a longer list counts as unknown.
+const MAX_PATTERNS: usize = 64;
+
 /// The patterns for the names of the files that a cmdlet takes, in lower case.
 pub struct NameFilter {
     /// A name must match one pattern of each list: that of `-Filter`, and that of `-Include`.
@@ -42,7 +45,9 @@ impl NameFilter {
     }
 
     fn patterns(&mut self, objects: &[Object]) -> Vec<String> {
-        self.is_incomplete |= objects.iter().any(Object::is_unknown);
+        self.is_incomplete |=
+            objects.len() > MAX_PATTERNS || objects.iter().any(Object::is_unknown);
+        let objects = &objects[..objects.len().min(MAX_PATTERNS)];
         objects
             .values()
             .iter()
@@ -54,16 +59,11 @@ impl NameFilter {
         self.wanted.is_empty() && self.unwanted.is_empty()
     }
 
-    /// Whether it asks for certain names, and does not only leave some out.
-    pub fn asks_for_names(&self) -> bool {
-        !self.wanted.is_empty()
-    }
-
     pub fn is_known(&self) -> bool {
         !self.is_incomplete
     }
 
-    pub fn excludes(&self, path: &Path) -> bool {
+    fn excludes(&self, path: &Path) -> bool {
         matches_any(&self.unwanted, path)
     }
 
