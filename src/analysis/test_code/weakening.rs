@@ -106,7 +106,9 @@ impl<'t> Comparison<'t> {
         let mut removed = Vec::new();
         for file in &self.files {
             for test in &file.before.tests {
-                if !titles.take(test.title) && !(is_all_kept && is_absorbed(test, &file.after)) {
+                let is_still_there =
+                    titles.take(test.title) || (is_all_kept && is_absorbed(test, &file.after));
+                if !is_still_there {
                     removed.push(Weakening {
                         path: file.path,
                         kind: WeakeningKind::RemovedTest,
