@@ -1,5 +1,12 @@
 #!/bin/sh
-# Builds the executable that we ship, and prints its path.
+# Builds the executables that we ship, and prints their paths.
+#
+#   scripts/build-release.sh                          for this machine
+#   scripts/build-release.sh all                      for Linux (x86-64, arm64), macOS (arm64) and Windows
+#   scripts/build-release.sh --profile dev TARGET...  unoptimised, for some of Rust's targets
+#
+# Another machine's target needs a linker: mingw-w64 for Windows, and for the others
+# `pip install cargo-zigbuild ziglang`.
 #
 # A hook is over in a few milliseconds, so loading shared libraries would be a large part of its time. On
 # Linux it is therefore linked statically, at a fixed address. TOOLRAIL_DYNAMIC=1 opts out.
@@ -10,11 +17,16 @@ cd -- "$(dirname -- "$0")/.."
 host=$(rustc -vV | sed -n 's/^host: //p')
 target_dir=${CARGO_TARGET_DIR:-target}
 
+fail() {
+    echo "build-release.sh: $1" >&2
+    exit 1
+}
+
 links_statically() {
     [ -z "${TOOLRAIL_DYNAMIC-}" ] || return 1
-    case $host in
+    case $1 in
     *-linux-musl) return 0 ;;
-    *-linux-gnu) ;;
+    *-linux-gnu) [ "$1" = "$host" ] || return 1 ;;
     *) return 1 ;;
     esac
     # The compiler prints the bare name of a library that it cannot find.
@@ -23,10 +35,55 @@ links_statically() {
     return 1
 }
 
-if links_statically; then
-    export RUSTFLAGS="${RUSTFLAGS-} -C target-feature=+crt-static -C relocation-model=static"
+add_standard_library() {
+    [ ! -d "$(rustc --print target-libdir --target "$1")" ] || return 0
+    # With this variable set, cargo builds it from source.
+    [ -n "${CARGO_UNSTABLE_BUILD_STD-}" ] || rustup target add "$1" >&2
+}
+
+build() {
+    target=$1
+    subcommand=build
+    case $target in
+    "$host") ;;
+    x86_64-pc-windows-gnu)
+        command -v x86_64-w64-mingw32-gcc >/dev/null || fail "$target needs mingw-w64"
+        ;;
+    *)
+        command -v cargo-zigbuild >/dev/null || fail "$target needs: pip install cargo-zigbuild ziglang"
+        subcommand=zigbuild
+        ;;
+    esac
+    add_standard_library "$target"
+    flags=${RUSTFLAGS-}
+    if links_statically "$target"; then
+        flags="$flags -C target-feature=+crt-static -C relocation-model=static"
+    fi
+    # With --target, the flags do not reach build scripts and macros, which cannot be linked that way.
+    RUSTFLAGS=$flags cargo "$subcommand" --profile "$profile" --locked --target "$target" \
+        --target-dir "$target_dir" >&2
+
+    folder=$profile
+    [ "$profile" != dev ] || folder=debug
+    name=toolrail
+    case $target in *-windows-*) name=toolrail.exe ;; esac
+    printf '%s/%s\n' "$(cd -- "$target_dir/$target/$folder" && pwd -P)" "$name"
+}
+
+profile=release
+if [ "${1-}" = --profile ]; then
+    [ $# -ge 2 ] || fail "--profile needs a name, such as dev"
+    profile=$2
+    shift 2
 fi
-# With --target, the flags do not reach build scripts and macros, which cannot be linked that way.
-cargo build --release --locked --target "$host" --target-dir "$target_dir" >&2
-cd -- "$target_dir/$host/release"
-printf '%s/toolrail\n' "$(pwd -P)"
+if [ $# = 0 ]; then
+    set -- "$host"
+elif [ "$*" = all ]; then
+    # Only a machine's own glibc can be linked statically.
+    linux=x86_64-unknown-linux-musl
+    [ "$host" != x86_64-unknown-linux-gnu ] || linux=$host
+    set -- "$linux" aarch64-unknown-linux-musl aarch64-apple-darwin x86_64-pc-windows-gnu
+fi
+for target; do
+    build "$target"
+done

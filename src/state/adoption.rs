@@ -5,7 +5,7 @@
 //! holds facts about this disk which nobody could have known beforehand. While the seal fits, git
 //! need not be asked again.
 
-use std::fs::{self, Metadata};
+use std::fs;
 #[cfg(unix)]
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -63,12 +63,12 @@ fn current_seal(dir: &Path) -> String {
     let mut facts = String::new();
     for path in [dir, &dir.join(DATABASE_FILE)] {
         if let Ok(metadata) = fs::symlink_metadata(path) {
-            facts += &format!("{} {:?} ", inode(&metadata), metadata.created().ok());
+            facts += &format!("{} {:?} ", files::inode(&metadata), metadata.created().ok());
         }
     }
     if let Some(Ok(index)) = trust::index_for(dir).map(fs::metadata) {
         let modified = index.modified().ok();
-        facts += &format!("{} {} {modified:?}", inode(&index), index.len());
+        facts += &format!("{} {} {modified:?}", files::inode(&index), index.len());
     }
     format!("{:016x}\n", hash::stable(facts))
 }
@@ -83,7 +83,7 @@ fn check_entries(project: &Path, dir: &Path, depth: usize) -> Result<(), String>
             "is a symbolic link"
         } else if !kind.is_dir() && !kind.is_file() {
             "is not a regular file"
-        } else if entry.depth() < depth && entry.metadata().is_ok_and(|it| !is_users(&it)) {
+        } else if entry.depth() < depth && entry.metadata().is_ok_and(|it| !files::is_users(&it)) {
             "belongs to another user"
         } else {
             continue;
@@ -111,25 +111,4 @@ fn was_made_here(dir: &Path) -> bool {
 fn was_made_here(dir: &Path) -> bool {
     let mut entries = fs::read_dir(dir).into_iter().flatten().flatten();
     entries.all(|entry| entry.file_name() == ".gitignore" || entry.file_name() == "documents")
-}
-
-#[cfg(unix)]
-fn is_users(metadata: &Metadata) -> bool {
-    // SAFETY: `geteuid` takes no argument and cannot fail.
-    metadata.uid() == unsafe { libc::geteuid() }
-}
-
-#[cfg(not(unix))]
-fn is_users(_: &Metadata) -> bool {
-    true
-}
-
-#[cfg(unix)]
-fn inode(metadata: &Metadata) -> u64 {
-    metadata.ino()
-}
-
-#[cfg(not(unix))]
-fn inode(_: &Metadata) -> u64 {
-    0
 }

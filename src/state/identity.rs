@@ -3,7 +3,7 @@
 //! A state folder is named after its project's path. It also holds an [`Identity`], which tells the
 //! project's folder by what a rename keeps and a copy does not. No ordinary call reads it.
 
-use std::fs::{self, Metadata};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -44,7 +44,7 @@ impl FolderId {
             return None;
         }
         Some(FolderId {
-            device: device(&metadata),
+            device: files::device(&metadata),
             inode: files::inode(&metadata),
             born,
         })
@@ -103,14 +103,4 @@ pub fn find_left_behind(parent: &Path, project: &Path) -> Option<PathBuf> {
 /// The earliest path that the project of the state in `state_dir` is known to have had.
 pub fn first_project_path(state_dir: &Path) -> Option<PathBuf> {
     Some(Identity::read(state_dir)?.first_path)
-}
-
-#[cfg(unix)]
-fn device(metadata: &Metadata) -> u64 {
-    std::os::unix::fs::MetadataExt::dev(metadata)
-}
-
-#[cfg(not(unix))]
-fn device(_: &Metadata) -> u64 {
-    0
 }

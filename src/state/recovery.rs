@@ -26,7 +26,8 @@ impl State {
 
     /// Notes a gap. If the database is corrupt, it also moves that aside and returns its new path.
     pub fn recover(location: &Location, fault: &Fault, now: Time) -> Option<PathBuf> {
-        let gap = files::open_private(&location.dir.join(GAP_FILE)).ok()?;
+        // Windows cannot lock a file that is open only for appending.
+        let gap = files::open_private_to_update(&location.dir.join(GAP_FILE)).ok()?;
         gap.set_modified(now.into()).ok()?;
         // Of several hooks that find the damage, only the first may move the file.
         gap.lock().ok()?;

@@ -49,7 +49,7 @@ impl Workspace {
         if self.link_to_documents().is_some() || self.kind(path) != Some(FileKind::File) {
             return false;
         }
-        if let Ok(file) = File::open(path) {
+        if let Ok(file) = File::options().write(true).open(path) {
             // If this fails, the document is only pruned sooner.
             file.set_modified(SystemTime::now()).ok();
         }

@@ -1,14 +1,19 @@
 //! File operations that differ by platform, or that must not hang or be left half done.
 //!
 //! A path in a project may be anything, such as a FIFO that blocks whoever opens it. Read files through
-//! [`read_start`] or [`open_regular`], which refuse those.
+//! [`read_start`] or [`open_regular`], which refuse those. What differs by system is in `files/`.
 
-use std::fs::{self, DirBuilder, File, FileType, Metadata, OpenOptions};
+#[cfg_attr(unix, path = "files/unix.rs")]
+#[cfg_attr(windows, path = "files/windows.rs")]
+mod system;
+
+use std::fs::{self, File, FileType, Metadata, OpenOptions};
 use std::io::{self, Read, Write};
-#[cfg(unix)]
-use std::os::unix::fs::{DirBuilderExt, FileTypeExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+pub use self::system::{
+    allow_replacing, changed, device, inode, is_users, link, mode, path_from_bytes, set_mode,
+};
 use crate::model::FileKind;
 use crate::util::Time;
 
@@ -23,8 +28,7 @@ pub fn kind_of(file_type: FileType) -> FileKind {
     if file_type.is_symlink() {
         return FileKind::Link;
     }
-    #[cfg(unix)]
-    if file_type.is_block_device() {
+    if system::is_block_device(file_type) {
         return FileKind::BlockDevice;
     }
     FileKind::Special
@@ -41,11 +45,8 @@ pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
     if !metadata.is_file() {
         return Err(io::Error::other("not a regular file"));
     }
-    let mut options = OpenOptions::new();
     // The file may have been swapped for a FIFO since the check.
-    #[cfg(unix)]
-    options.custom_flags(libc::O_NONBLOCK);
-    Ok((options.read(true).open(path)?, metadata))
+    Ok((system::open_options().read(true).open(path)?, metadata))
 }
 
 /// Up to `max` bytes from the start of a regular file, and its metadata.
@@ -70,28 +71,17 @@ pub(super) fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// Makes a folder, and any that lead to it, for its owner alone.
 pub fn create_private_dir(dir: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    builder.mode(0o700);
-    builder.recursive(true).create(dir)
+    system::private_dir_builder().recursive(true).create(dir)
 }
 
 /// Opens a file for appending, for its owner alone if it is new.
 pub fn open_private(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    options.mode(0o600).custom_flags(libc::O_NONBLOCK);
-    options.create(true).append(true).open(path)
+    system::open_options().create(true).append(true).open(path)
 }
 
 /// Opens a file to read and write it, for its owner alone if it is new.
 pub fn open_private_to_update(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    options
-        .mode(0o600)
-        .custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW);
-    options
+    system::open_options_for_no_link()
         .create(true)
         .truncate(false)
         .read(true)
@@ -112,83 +102,6 @@ pub fn create_ignored_dir(dir: &Path) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
         Err(error) => Err(error),
     }
-}
-
-/// The file's permission bits.
-#[cfg(unix)]
-pub fn mode(metadata: &Metadata) -> u32 {
-    metadata.permissions().mode() & 0o7777
-}
-
-/// Windows has no permission bits, so every file counts as an ordinary one.
-#[cfg(windows)]
-pub fn mode(_: &Metadata) -> u32 {
-    0o644
-}
-
-/// Sets the file's permission bits.
-#[cfg(unix)]
-pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    fs::set_permissions(path, fs::Permissions::from_mode(mode))
-}
-
-/// Does nothing, since Windows has no permission bits.
-#[cfg(windows)]
-pub fn set_mode(_: &Path, _: u32) -> io::Result<()> {
-    Ok(())
-}
-
-/// Makes a symbolic link at `path` that leads to `target`.
-#[cfg(unix)]
-pub fn link(target: &Path, path: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, path)
-}
-
-/// Makes a symbolic link at `path` that leads to `target`.
-#[cfg(windows)]
-pub fn link(target: &Path, path: &Path) -> io::Result<()> {
-    std::os::windows::fs::symlink_file(target, path)
-}
-
-/// A path that another program printed, which need not be UTF-8.
-#[cfg(unix)]
-pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    use std::os::unix::ffi::OsStrExt;
-
-    std::ffi::OsStr::from_bytes(bytes).into()
-}
-
-/// A path that another program printed. Git's slashes are turned round, since records are found by
-/// a path's text.
-#[cfg(windows)]
-pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(bytes).replace('/', "\\").into()
-}
-
-/// When the file's content, mode or name last changed. No program can set this time.
-#[cfg(unix)]
-pub fn changed(metadata: &Metadata) -> Time {
-    use std::os::unix::fs::MetadataExt;
-    Time(metadata.ctime().saturating_mul(1_000_000) + metadata.ctime_nsec() / 1000)
-}
-
-/// The standard library does not give the time of the last change here, so the later of the other two
-/// stands in for it.
-#[cfg(windows)]
-pub fn changed(metadata: &Metadata) -> Time {
-    modified(metadata).max(metadata.created().map(Time::from).unwrap_or_default())
-}
-
-/// The number by which the file system knows the file, whatever its name.
-#[cfg(unix)]
-pub fn inode(metadata: &Metadata) -> u64 {
-    std::os::unix::fs::MetadataExt::ino(metadata)
-}
-
-/// The standard library gives no such number here.
-#[cfg(windows)]
-pub fn inode(_: &Metadata) -> u64 {
-    0
 }
 
 /// Stores a path as text, or as bytes if it is not UTF-8. For `#[serde(with = …)]`.

@@ -4,48 +4,48 @@
 //! statically linked program. So it is called only when it will find its answer in a variable.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The home directory.
 pub fn home() -> Option<PathBuf> {
-    if !can_find_dir("HOME") {
-        return None;
-    }
-    dirs::home_dir()
+    find_dir("HOME", "USERPROFILE", dirs::home_dir)
 }
 
 /// The folder for temporary files, if the environment names one.
 pub fn temp_dir() -> Option<PathBuf> {
-    let variable = if cfg!(windows) { "TEMP" } else { "TMPDIR" };
-    let dir = PathBuf::from(env::var_os(variable)?);
-    dir.is_absolute().then_some(dir)
+    named_dir(if cfg!(windows) { "TEMP" } else { "TMPDIR" })
 }
 
 /// Where the user's own policy belongs. The file need not exist.
 pub fn policy_file() -> Option<PathBuf> {
-    if !can_find_dir("XDG_CONFIG_HOME") {
-        return None;
-    }
-    Some(dirs::config_dir()?.join("toolrail/config.toml"))
+    let base = find_dir("XDG_CONFIG_HOME", "APPDATA", dirs::config_dir)?;
+    Some(base.join("toolrail").join("config.toml"))
 }
 
 /// Where our state belongs. The folder need not exist.
 pub fn state_dir() -> Option<PathBuf> {
-    if !can_find_dir("XDG_STATE_HOME") {
+    let lookup = || dirs::state_dir().or_else(dirs::data_local_dir);
+    Some(find_dir("XDG_STATE_HOME", "LOCALAPPDATA", lookup)?.join("toolrail"))
+}
+
+/// The folder that `lookup` finds, if it can safely be asked. Each system has a variable for it.
+fn find_dir(
+    linux_variable: &str,
+    windows_variable: &str,
+    lookup: fn() -> Option<PathBuf>,
+) -> Option<PathBuf> {
+    if cfg!(windows) {
+        // `dirs` would ask the system and pass over the variable, which the hosts follow.
+        return named_dir(windows_variable).or_else(lookup);
+    }
+    let is_named_on_linux = cfg!(target_os = "linux") && named_dir(linux_variable).is_some();
+    if named_dir("HOME").is_none() && !is_named_on_linux {
         return None;
     }
-    let base = dirs::state_dir().or_else(dirs::data_local_dir)?;
-    Some(base.join("toolrail"))
+    lookup()
 }
 
-/// Whether `dirs` can safely be asked for the folder that `linux_variable` names on Linux.
-fn can_find_dir(linux_variable: &str) -> bool {
-    if cfg!(windows) || names_dir("HOME") {
-        return true;
-    }
-    cfg!(target_os = "linux") && names_dir(linux_variable)
-}
-
-fn names_dir(variable: &str) -> bool {
-    env::var_os(variable).is_some_and(|dir| Path::new(&dir).is_absolute())
+fn named_dir(variable: &str) -> Option<PathBuf> {
+    let dir = PathBuf::from(env::var_os(variable)?);
+    dir.is_absolute().then_some(dir)
 }

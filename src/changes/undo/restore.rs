@@ -297,6 +297,7 @@ fn write_file(path: &Path, content: &[u8], mode: u32, workspace: &Workspace) -> 
         .tempfile_in(folder)?;
     file.write_all(content)?;
     files::set_mode(file.path(), mode)?;
+    files::allow_replacing(path);
     file.persist(path)?;
     Ok(())
 }

@@ -22,18 +22,30 @@ pub fn for_entry(entry: &Entry, file: &Path, project: &Path) -> Option<Command> 
     if trust::origin(project, &dunce::canonicalize(file).ok()?) == Origin::User {
         return Some(in_shell(entry));
     }
-    let mut command = Command::new(known_executable(&entry.program()?, project)?);
-    command.arg(entry.hook()?.subcommand());
-    let words = shlex::split(&entry.command)?;
-    command.args(words.iter().skip_while(|word| *word != "--host"));
-    Some(command)
+    let program = known_executable(&entry.program()?, project)?;
+    without_shell(&program, entry)
 }
 
 /// The command for an entry that no repository can have chosen.
 pub fn in_shell(entry: &Entry) -> Command {
+    if cfg!(windows)
+        && let Some(program) = entry.program().and_then(|it| expand_home(&it))
+        && let Some(command) = without_shell(&program, entry)
+    {
+        // Windows has no one shell that all hosts use, and none that every user has for a shared entry.
+        return command;
+    }
     let mut command = Command::new("/bin/sh");
     command.args(["-c", &entry.command]);
     command
+}
+
+fn without_shell(program: &Path, entry: &Entry) -> Option<Command> {
+    let mut command = Command::new(program);
+    command.arg(entry.hook()?.subcommand());
+    let words = shlex::split(&entry.command)?;
+    command.args(words.iter().skip_while(|word| *word != "--host"));
+    Some(command)
 }
 
 /// The path by which to start `program`, if it is this executable, its copy, or the toolrail on the user's `PATH`.

@@ -3,11 +3,13 @@
 //! A line is `toolrail pre-tool-use --host NAME`, perhaps with `--via SOURCE`, and perhaps behind a
 //! guard that checks that the executable exists. Entries carry no other mark, so [`parse`] alone
 //! decides which of the user's hooks are ours to replace or remove.
+//!
+//! On Windows a host may give the line to Git Bash, PowerShell or cmd, so there it must suit all three.
 
 use std::path::{Path, PathBuf};
 
 use crate::model::{Hook, HookSource};
-use crate::util::text;
+use crate::util::{Platform, text};
 
 pub const PROGRAM_NAME: &str = "toolrail";
 
@@ -49,7 +51,8 @@ impl Executable {
         if !name.starts_with(PROGRAM_NAME) {
             return None;
         }
-        Some(Executable::At(path.to_str()?.to_owned()))
+        path.to_str()?;
+        Some(Executable::At(Platform::HOST.with_slashes(path).into()))
     }
 
     pub(super) fn program(&self) -> &str {
@@ -61,7 +64,7 @@ impl Executable {
 
     /// The bare command, which needs no shell.
     pub(super) fn command(&self, hook: Hook, options: HookOptions) -> String {
-        let program = text::shell_word(self.program());
+        let program = program_word(self.program(), Platform::HOST);
         let options = options.words().join(" ");
         format!("{program} {} {options}", hook.subcommand())
     }
@@ -76,10 +79,33 @@ impl Executable {
     ) -> String {
         let command = self.command(hook, options);
         match self {
+            // The three shells share no way to write a check.
+            Executable::At(_) if Platform::HOST == Platform::Windows => command,
             Executable::At(path) => format!("{}{THEN_RUN}{command}", exists_guard(path, exit_code)),
             Executable::OnPath => format!("{ON_PATH_GUARD}{THEN_RUN}{command}"),
         }
     }
+}
+
+/// The path of a program as the first word of a line.
+///
+/// PowerShell takes a line that starts with a quote for a string. So on Windows only the names that
+/// need it are quoted: `C:/Users/"Ada Lovelace"/toolrail.exe`.
+fn program_word(path: &str, platform: Platform) -> String {
+    // Double quotes do not keep these from being expanded, and then only Git Bash can be served.
+    if platform != Platform::Windows || path.contains(['$', '`']) {
+        return text::shell_word(path).into_owned();
+    }
+    let names: Vec<String> = path.split('/').map(quoted_if_needed).collect();
+    names.join("/")
+}
+
+fn quoted_if_needed(name: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || matches!(c, '.' | '_' | '-' | ':');
+    if name.chars().all(is_plain) {
+        return name.to_owned();
+    }
+    format!("\"{name}\"")
 }
 
 fn exists_guard(path: &str, exit_code: u8) -> String {
@@ -111,7 +137,7 @@ pub fn parse(line: &str) -> Option<HookCommand> {
 
     let name = Path::new(program).file_name()?.to_str()?;
     let runs_toolrail = match options {
-        [] => name == PROGRAM_NAME,
+        [] => name.trim_end_matches(".exe") == PROGRAM_NAME,
         // Our flag is evidence enough that a name such as `toolrail-1.2` is a renamed toolrail.
         [flag, _host_name] => flag == "--host" && name.starts_with(PROGRAM_NAME),
         _ => false,
@@ -129,4 +155,23 @@ pub fn parse(line: &str) -> Option<HookCommand> {
         hook,
         source,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_path_is_quoted_by_the_name_and_read_back() {
+        for (path, word) in [
+            ("C:/bin/toolrail.exe", "C:/bin/toolrail.exe"),
+            ("C:/Zoë O'Hara/toolrail.exe", r#"C:/"Zoë O'Hara"/toolrail.exe"#),
+            ("D:/R&D (old)/toolrail.exe", r#"D:/"R&D (old)"/toolrail.exe"#),
+            ("C:/$dev/toolrail.exe", "'C:/$dev/toolrail.exe'"),
+        ] {
+            assert_eq!(program_word(path, Platform::Windows), word);
+            let command = parse(&format!("{word} stop")).unwrap();
+            assert_eq!(command.program, Path::new(path));
+        }
+    }
 }
