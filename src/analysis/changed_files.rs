@@ -68,14 +68,10 @@ fn holds_sources(cx: &Context, path: &Path, is_nested_folder: bool) -> bool {
     let Some(repository) = workspace.repository(&workspace.project.root) else {
         return is_nested_folder;
     };
-    let Some(name) = path
-        .strip_prefix(&repository.top)
-        .ok()
-        .and_then(Path::to_str)
-    else {
+    let Some(name) = repository.name_of(path) else {
         return is_nested_folder;
     };
-    let name = format!(":(literal){name}");
+    let name = format!(":(literal){}", name.display());
     repository.tracks_name(&name) || (is_nested_folder && repository.is_untracked_name(&name))
 }
 

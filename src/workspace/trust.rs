@@ -82,8 +82,7 @@ pub fn origin(project: &Path, path: &Path) -> Origin {
 fn ask_git(project: &Path, top: &Path, path: &Path) -> Option<Origin> {
     let workspace = Workspace::at(project);
     let git = workspace.repository(top)?;
-    let name = path.strip_prefix(top).ok()?.to_str()?;
-    let name = name.replace(std::path::MAIN_SEPARATOR, "/");
+    let name = git.name_of(path)?.into_string().ok()?;
     let tracked = ["ls-files", "--cached", &format!(":(literal,icase){name}")];
     if !git.listed(top, &tracked.map(String::from)).is_empty() {
         return Some(Origin::Repository);

@@ -1,4 +1,5 @@
 //! Holds what toolrail predicts for generated commands against what bash really destroys.
+#![cfg(unix)]
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

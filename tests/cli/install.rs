@@ -1,4 +1,5 @@
 //! `install`, `uninstall` and `doctor`.
+#![cfg(unix)]
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};

@@ -1,4 +1,5 @@
 //! Hooks name the executable in a place that lasts, wherever `install` was run from.
+#![cfg(unix)]
 
 use std::fs;
 use std::os::unix::fs::symlink;

@@ -1,4 +1,5 @@
 //! The Claude Code plugin: its files, its script, and what `doctor` and `self-protection` make of it.
+#![cfg(unix)]
 
 use std::fs;
 use std::os::unix::fs::symlink;

@@ -1,4 +1,5 @@
 //! `install --user`, several installations side by side, and what `install` says at its end.
+#![cfg(unix)]
 
 use std::fs;
 use std::path::Path;

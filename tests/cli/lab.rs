@@ -66,7 +66,7 @@ impl Lab {
     pub fn clean() -> Lab {
         let scratch = tempfile::tempdir().unwrap();
         let root = dunce::canonicalize(scratch.path()).unwrap();
-        let (home, project) = (root.join("home"), root.join("home/app"));
+        let (home, project) = (root.join("home"), root.join("home").join("app"));
         let lab = Lab {
             root,
             home,
@@ -113,7 +113,9 @@ impl Lab {
     /// A file from yesterday.
     pub fn put_old(&self, path: &str, text: &str) {
         self.put(path, text);
-        fs::File::open(self.path(path))
+        fs::File::options()
+            .write(true)
+            .open(self.path(path))
             .unwrap()
             .set_modified(SystemTime::now() - Duration::from_hours(24))
             .unwrap();
@@ -140,6 +142,17 @@ impl Lab {
         command
             .env("HOME", &self.home)
             .env("TMPDIR", self.root.join("tmp"));
+        if cfg!(windows) {
+            command
+                .env("USERPROFILE", &self.home)
+                .env("APPDATA", self.home.join(".config"))
+                .env("LOCALAPPDATA", self.home.join(".local").join("state"))
+                .env("TEMP", self.root.join("tmp"))
+                .env("TMP", self.root.join("tmp"))
+                .env("SystemRoot", std::env::var_os("SystemRoot").unwrap())
+                // Git for Windows comes set to convert line endings.
+                .env("GIT_CONFIG_NOSYSTEM", "1");
+        }
         for role in ["AUTHOR", "COMMITTER"] {
             command
                 .env(format!("GIT_{role}_NAME"), "user")

@@ -11,6 +11,12 @@ fn ignores_case(lab: &Lab) -> bool {
     lab.path("readme.MD").exists()
 }
 
+/// Some drivers take a rename to another case for no change, so it goes by way of a third name.
+fn respell(lab: &Lab, from: &str, to: &str) {
+    fs::rename(lab.path(from), lab.path("moving")).unwrap();
+    fs::rename(lab.path("moving"), lab.path(to)).unwrap();
+}
+
 /// The rule objects where the disk ignores case, and nothing does elsewhere.
 #[track_caller]
 fn assert_objects_if_same_file(lab: &Lab, answer: Answer, rule: &str) {
@@ -47,10 +53,26 @@ fn unsaved_work_is_found_under_any_spelling() {
 #[test]
 fn a_folder_that_git_knows_under_another_spelling_keeps_its_protection() {
     let lab = Lab::new();
-    fs::rename(lab.path("src"), lab.path("moving")).unwrap();
-    fs::rename(lab.path("moving"), lab.path("Src")).unwrap();
+    respell(&lab, "src", "Src");
     let answer = lab.bash("rm Src/wip.py").pre();
     answer.denies("unsaved-work").says("Src/wip.py");
+}
+
+#[test]
+fn undo_stages_a_file_under_the_spelling_that_git_knows() {
+    let lab = Lab::new();
+    lab.git("add src/wip.py");
+    if ignores_case(&lab) {
+        respell(&lab, "src", "Src");
+    }
+    let index = lab.git("ls-files --stage");
+    let reset = || drop(lab.git("reset --hard"));
+    lab.bash("./reset.sh")
+        .during(reset)
+        .run()
+        .notes("lost-work");
+    lab.cli(&["undo"]).exits(0);
+    assert_eq!(lab.git("ls-files --stage"), index);
 }
 
 #[test]
@@ -63,11 +85,8 @@ fn respelling_a_name_loses_nothing() {
     ] {
         lab.bash(command).pre().silent();
     }
-    let respell = || {
-        fs::rename(lab.path("notes"), lab.path("moving")).unwrap();
-        fs::rename(lab.path("moving"), lab.path("Notes")).unwrap();
-    };
-    lab.bash("./tidy.sh").during(respell).run().silent();
+    let tidy = || respell(&lab, "notes", "Notes");
+    lab.bash("./tidy.sh").during(tidy).run().silent();
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! Drives the real binary in throw-away projects. Commands given to the hooks are never run.
 
+// Some helpers serve only the tests that need Unix.
+#![cfg_attr(not(unix), allow(dead_code, unused_imports))]
+
 mod answers;
 mod asked;
 mod catalog;

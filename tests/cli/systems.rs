@@ -62,6 +62,7 @@ fn windows_has_its_own_catastrophes() {
         "cd /d && rm -rf *",
         "rm -rf ../../..",
         "mv /c/Windows /c/old",
+        r"'C:\Program Files\Git\usr\bin\RM.EXE' -rf /c/Windows",
         "dd if=boot.img of=//./PhysicalDrive0",
     ];
     let cases = commands.map(|command| (bash(command), "deny catastrophe"));
@@ -126,7 +127,7 @@ fn macos_has_its_own_catastrophes() {
         ON_MACOS,
         &[
             (bash("rm -rf /users/ME"), denied),
-            (bash("rm -rf ~/Library"), denied),
+            (bash("RM -rf ~/Library"), denied),
             (bash("sudo rm -rf /System/Volumes/Data/Users/me"), denied),
             (bash("rm -rf /Volumes/*"), denied),
             (bash("sudo chmod -R 777 /opt/homebrew"), denied),
@@ -157,6 +158,7 @@ fn linux_takes_other_systems_spellings_for_plain_names() {
         "/home/me/app",
         &[
             (write("Vendor/a.go"), "pass"),
+            (bash("RM -rf /"), "pass"),
             (bash("rm -rf /mnt/c/Users/me"), "deny catastrophe"),
         ],
     );

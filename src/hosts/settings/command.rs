@@ -90,7 +90,7 @@ impl Executable {
 /// The path of a program as the first word of a line.
 ///
 /// PowerShell takes a line that starts with a quote for a string. So on Windows only the names that
-/// need it are quoted: `C:/Users/"Ada Lovelace"/toolrail.exe`.
+/// need it are quoted: `C:/"Program Files"/toolrail.exe`.
 fn program_word(path: &str, platform: Platform) -> String {
     // Double quotes do not keep these from being expanded, and then only Git Bash can be served.
     if platform != Platform::Windows || path.contains(['$', '`']) {
@@ -165,8 +165,11 @@ mod tests {
     fn a_windows_path_is_quoted_by_the_name_and_read_back() {
         for (path, word) in [
             ("C:/bin/toolrail.exe", "C:/bin/toolrail.exe"),
-            ("C:/Zoë O'Hara/toolrail.exe", r#"C:/"Zoë O'Hara"/toolrail.exe"#),
-            ("D:/R&D (old)/toolrail.exe", r#"D:/"R&D (old)"/toolrail.exe"#),
+            ("C:/l'été 2/toolrail.exe", r#"C:/"l'été 2"/toolrail.exe"#),
+            (
+                "D:/R&D (old)/toolrail.exe",
+                r#"D:/"R&D (old)"/toolrail.exe"#,
+            ),
             ("C:/$dev/toolrail.exe", "'C:/$dev/toolrail.exe'"),
         ] {
             assert_eq!(program_word(path, Platform::Windows), word);

@@ -4,6 +4,7 @@ use super::builtins::only_works_on_files;
 use super::families::{plain_name, row_named, without_gnu_prefix};
 use super::invocation::{Invocation, describe};
 use super::row::Program;
+use super::spelling::usual_name;
 use super::{
     credential_stores, databases, declared, formatters, irreversible, launchers, publishing, roles,
     scripts, unlisted,
@@ -20,6 +21,9 @@ pub fn invoke(
     stdin: Stream,
 ) -> Ran {
     let mut run = describe(interpreter, program, words);
+    if let Some(usual_name) = usual_name(interpreter, &run.program) {
+        run.program = usual_name;
+    }
     let name = plain_name(&run.program).to_owned();
     let is_script = is_projects_own(program);
     let row = row_named(&name).filter(|row| !(is_script && row.nature == Nature::Builtin));
@@ -65,10 +69,10 @@ pub fn read_as(interpreter: &mut Interpreter, index: usize, words: &[Value], std
 /// Whether the path is not one where programs are installed. `scripts/test` and `./install` then
 /// share only their names with the programs that we know.
 fn is_projects_own(program: &Value) -> bool {
-    let Some((folder, _name)) = program.text.rsplit_once('/') else {
+    let Some((folder, _name)) = program.text.rsplit_once(['/', '\\']) else {
         return false;
     };
-    !folder.ends_with("bin") || matches!(folder, "bin" | "./bin")
+    !folder.ends_with("bin") || matches!(folder, "bin" | "./bin" | r".\bin")
 }
 
 /// Whether the only argument asks the program about itself, which then does nothing else.

@@ -51,6 +51,7 @@ mod row;
 mod script_text;
 mod scripts;
 pub mod search_filters;
+mod spelling;
 mod system;
 pub mod testing;
 #[cfg(test)]

@@ -97,7 +97,7 @@ impl Repository<'_> {
     /// The layout hash of a file as `commit` holds it.
     pub fn committed_hash(&self, commit: &str, path: &Path) -> Option<LayoutHash> {
         let mut object = OsString::from(format!("{commit}:"));
-        object.push(path.strip_prefix(&self.top).ok()?);
+        object.push(self.name_of(path)?);
         let args = [OsStr::new("cat-file"), OsStr::new("blob"), &object];
         let content = self.ask(&self.top, args).ok()?;
         Some(LayoutHash::of(path, &content))

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::repository::Repository;
 use crate::util::Time;
+use crate::util::paths;
 use crate::workspace::{files, refs};
 
 /// The mode that git gives a submodule.
@@ -279,7 +280,7 @@ impl Repository<'_> {
             return self.blob_contents(&[blob]).pop()?;
         }
         let mut path_option = OsString::from("--path=");
-        path_option.push(path.strip_prefix(&self.top).ok()?);
+        path_option.push(self.name_of(path)?);
         let args = [
             "cat-file".into(),
             "--filters".into(),
@@ -297,7 +298,7 @@ impl Repository<'_> {
 
     /// Puts `blob` in the index at `path`, or takes `path` out of the index.
     pub fn set_index_entry(&self, path: &Path, blob: Option<&Blob>) -> bool {
-        let Ok(name) = path.strip_prefix(&self.top) else {
+        let Some(name) = self.name_in_index(path) else {
             return false;
         };
         let mut args: Vec<OsString> = vec!["update-index".into()];
@@ -311,9 +312,23 @@ impl Repository<'_> {
                 entry,
             ]);
         } else {
-            args.extend(["--force-remove".into(), "--".into(), name.into()]);
+            args.extend(["--force-remove".into(), "--".into(), name]);
         }
         self.ask_with_input(args, &[]).is_ok()
+    }
+
+    /// The index may spell the name otherwise than the disk does, and must not get it a second time.
+    fn name_in_index(&self, path: &Path) -> Option<OsString> {
+        let name = self.name_of(path)?;
+        if !self.workspace.ignores_case(path) {
+            return Some(name);
+        }
+        let pathspec = format!(":(literal,icase){}", name.display());
+        let listed = self.ask_for_paths(&["ls-files", "-z", "--", &pathspec]);
+        match listed.iter().find(|it| paths::equal_but_for_case(it, path)) {
+            Some(known) => self.name_of(known),
+            None => Some(name),
+        }
     }
 
     pub(super) fn path_of(&self, name: &[u8]) -> PathBuf {

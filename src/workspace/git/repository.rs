@@ -1,6 +1,7 @@
 //! The handle on one git work tree, to which the other files of this folder add questions.
 
 use std::cell::Cell;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use crate::workspace::machine::Workspace;
@@ -57,6 +58,12 @@ impl<'w> Repository<'w> {
     pub(super) fn tracked_path(&self, name: &[u8]) -> PathBuf {
         let inside = files::path_from_bytes(name);
         self.workspace.stored_path(&self.top, &inside)
+    }
+
+    /// What git calls the file at `path`: its way from the top, with forward slashes on every system.
+    pub fn name_of(&self, path: &Path) -> Option<OsString> {
+        let names: Vec<&OsStr> = path.strip_prefix(&self.top).ok()?.iter().collect();
+        Some(names.join(OsStr::new("/")))
     }
 
     /// Tells the user of a problem, which continues a sentence that starts with "git".
