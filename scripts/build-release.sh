@@ -4,6 +4,7 @@
 #   scripts/build-release.sh                          for this machine
 #   scripts/build-release.sh all                      for Linux (x86-64, arm64), macOS (arm64) and Windows
 #   scripts/build-release.sh --profile dev TARGET...  unoptimised, for some of Rust's targets
+#   scripts/build-release.sh --wheels DIR TARGET...   through maturin, which also writes wheels to DIR
 #
 # Another machine's target needs a linker: mingw-w64 for Windows, and for the others
 # `pip install cargo-zigbuild ziglang`.
@@ -41,6 +42,18 @@ add_standard_library() {
     [ -n "${CARGO_UNSTABLE_BUILD_STD-}" ] || rustup target add "$1" >&2
 }
 
+# maturin runs cargo with the same options, so what either has compiled serves the other.
+compile() {
+    if [ -z "$wheels" ]; then
+        RUSTFLAGS=$flags cargo "$subcommand" "$@"
+        return
+    fi
+    [ "$subcommand" = build ] || set -- --zig "$@"
+    # A static executable needs no C library, so a wheel that is built with musl suits glibc too.
+    case $target in *-linux-musl) set -- --compatibility musllinux_1_1 manylinux2014 "$@" ;; esac
+    RUSTFLAGS=$flags maturin build --out "$wheels" "$@"
+}
+
 build() {
     target=$1
     subcommand=build
@@ -60,8 +73,7 @@ build() {
         flags="$flags -C target-feature=+crt-static -C relocation-model=static"
     fi
     # With --target, the flags do not reach build scripts and macros, which cannot be linked that way.
-    RUSTFLAGS=$flags cargo "$subcommand" --profile "$profile" --locked --target "$target" \
-        --target-dir "$target_dir" >&2
+    compile --profile "$profile" --locked --target "$target" --target-dir "$target_dir" >&2
 
     folder=$profile
     [ "$profile" != dev ] || folder=debug
@@ -71,11 +83,15 @@ build() {
 }
 
 profile=release
-if [ "${1-}" = --profile ]; then
-    [ $# -ge 2 ] || fail "--profile needs a name, such as dev"
-    profile=$2
+wheels=
+while :; do
+    case ${1-} in
+    --profile) profile=${2:?--profile needs a name, such as dev} ;;
+    --wheels) wheels=${2:?--wheels needs a folder} ;;
+    *) break ;;
+    esac
     shift 2
-fi
+done
 if [ $# = 0 ]; then
     set -- "$host"
 elif [ "$*" = all ]; then
