@@ -3,9 +3,13 @@
 //! Each test asks that disk whether it ignores case, and expects accordingly. To see the other half on
 //! Linux, point `TMPDIR` at an exFAT mount, as `.ci/systems` does.
 
-use std::fs;
+use std::time::Duration;
+use std::{fs, thread};
 
 use crate::lab::{Answer, Lab};
+
+/// For a second, FUSE shows a file as it was under every spelling but the one that changed it.
+const FUSE_CACHE_LIFE: Duration = Duration::from_secs(2);
 
 fn ignores_case(lab: &Lab) -> bool {
     lab.path("readme.MD").exists()
@@ -59,20 +63,27 @@ fn a_folder_that_git_knows_under_another_spelling_keeps_its_protection() {
 }
 
 #[test]
-fn undo_stages_a_file_under_the_spelling_that_git_knows() {
+fn undo_restores_a_file_that_git_knows_under_another_spelling() {
     let lab = Lab::new();
     lab.git("add src/wip.py");
     if ignores_case(&lab) {
         respell(&lab, "src", "Src");
     }
-    let index = lab.git("ls-files --stage");
-    let reset = || drop(lab.git("reset --hard"));
+    let (names, work) = (lab.git("ls-files"), lab.text("src/wip.py"));
+    let reset = || {
+        lab.git("reset --hard");
+        if ignores_case(&lab) {
+            thread::sleep(FUSE_CACHE_LIFE);
+        }
+    };
     lab.bash("./reset.sh")
         .during(reset)
         .run()
         .notes("lost-work");
     lab.cli(&["undo"]).exits(0);
-    assert_eq!(lab.git("ls-files --stage"), index);
+    assert_eq!(lab.git("ls-files"), names);
+    let stored = if ignores_case(&lab) { "Src" } else { "src" };
+    assert_eq!(lab.text(&format!("{stored}/wip.py")), work);
 }
 
 #[test]
