@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::context::Context;
 use super::loss::Loss;
-use super::{edits, secret_files};
+use super::{backups, edits, secret_files};
 use crate::model::{EffectKind, WriteKind};
 
 /// The extensions of databases, and of the files in which Terraform keeps state and settings.
@@ -40,8 +40,10 @@ pub fn is_precious(cx: &Context, path: &Path) -> bool {
         || secret_files::is_secret(cx, path)
 }
 
-/// Whether the loss is no accident: the line has copied the file first, or the agent overwrites a
+/// Whether the loss is no accident: the line has copied the file first, it is itself only a copy, or the agent overwrites a
 /// file that it has read in full.
 pub fn is_copied_or_known(cx: &Context, loss: &Loss) -> bool {
-    loss.copied || (loss.replaced && edits::knows_whole(cx, &loss.path))
+    loss.copied
+        || (loss.replaced && edits::knows_whole(cx, &loss.path))
+        || (!loss.replaced && backups::is_exact_copy(cx, &loss.path))
 }

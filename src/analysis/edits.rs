@@ -113,8 +113,15 @@ fn is_source(cx: &Context, path: &Path) -> bool {
     let is_output = inside.is_some_and(|inside| is_cache(inside) || is_generated(inside));
     !is_output
         && !is_moved_away(cx, path)
+        && !is_put_back(cx, path)
         && cx.workspace().zone(path) != Zone::Temporary
         && !secret_files::is_secret(cx, path)
+}
+
+/// A file that is set aside for a moment ends up as it was.
+fn is_put_back(cx: &Context, path: &Path) -> bool {
+    let effects = cx.effects();
+    (0..effects.list.len().min(MAX_EFFECTS)).any(|index| effects.puts_back(index, path))
 }
 
 /// After `mv a a.old`, writing `a` makes a new file.

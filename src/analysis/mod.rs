@@ -12,6 +12,7 @@ pub mod accessed_paths;
 pub mod advice;
 pub mod aftermath;
 pub mod asked;
+pub mod backups;
 pub mod changed_files;
 pub mod checks;
 pub mod claims;

@@ -35,11 +35,7 @@ pub fn shows_secret(cx: &Context, read: &Read, path: &Path, meeting: Meeting) ->
             && !is_surely_missing(cx, read, path)
             && may_show_any(read, path);
     };
-    let is_out_of_date = read
-        .ways
-        .iter()
-        .any(|way| way.contains(&TextStep::OtherVersion))
-        || may_gain_secrets(cx, read, path);
+    let is_out_of_date = may_show_old_secret(cx, read, path) || may_gain_secrets(cx, read, path);
     if is_out_of_date && may_show_any(read, path) {
         return true;
     }
@@ -160,12 +156,23 @@ fn is_surely_missing(cx: &Context, read: &Read, path: &Path) -> bool {
         && secrets::holds_settings(path)
         && matches!(cx.workspace().zone(path), Zone::Project | Zone::Temporary)
         && cx.workspace().kind(path).is_none()
-        && !read
-            .ways
-            .iter()
-            .any(|way| way.contains(&TextStep::OtherVersion))
+        && !may_show_old_secret(cx, read, path)
         && !may_gain_secrets(cx, read, path)
         && !effects_before(cx, read).any(is_opaque_run)
+}
+
+/// Whether the read goes into git's history of the file, and that is not known to be free of secrets.
+fn may_show_old_secret(cx: &Context, read: &Read, path: &Path) -> bool {
+    if !read
+        .ways
+        .iter()
+        .any(|way| way.contains(&TextStep::OtherVersion))
+    {
+        return false;
+    }
+    let repository = cx.workspace().repository(path);
+    let lines = repository.and_then(|repository| repository.lines_ever_committed(path));
+    lines.is_none_or(|lines| !secrets::secret_values(&lines).is_empty())
 }
 
 /// Whether the call first writes to the file, and has something to write that its text does not show.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::context::Context;
 use super::loss::{Kept, Loss, VcsStatus};
-use super::{destruction, whose_loss};
+use super::{backups, destruction, whose_loss};
 use crate::changes::Whose;
 use crate::model::EffectKind;
 
@@ -48,6 +48,7 @@ impl<'a> Stakes<'a> {
                 Whose::EndedSessions if whose_loss::is_named_exactly(cx, &loss.path) => {
                     doubtful_files.push(loss.path.clone());
                 }
+                Whose::Users if is_named_backup(cx, loss) => doubtful_files.push(loss.path.clone()),
                 Whose::EndedSessions | Whose::Users => users_files.push(loss.clone()),
                 Whose::LiveSessions => {
                     live_sessions_files += 1;
@@ -94,6 +95,15 @@ fn is_work(cx: &Context, loss: &Loss) -> bool {
         }
     };
     would_be_missed && !destruction::is_copied_or_known(cx, loss)
+}
+
+/// Whether the call deletes, by its name, an old version that an editor or a person left beside a file.
+fn is_named_backup(cx: &Context, loss: &Loss) -> bool {
+    loss.status == VcsStatus::Untracked
+        && !loss.replaced
+        && !destruction::is_precious(cx, &loss.path)
+        && whose_loss::is_named_exactly(cx, &loss.path)
+        && backups::original_of(cx, &loss.path).is_some()
 }
 
 /// The user's files that an agent has moved into a temporary directory or into build output, where

@@ -26,6 +26,8 @@ pub struct Updates {
     pub changes: Changes,
     /// At a prompt: what the user has asked for.
     pub prompt: Option<Heard>,
+    /// At a stop: what the agent offers to do next.
+    pub offer: Option<Entry>,
 }
 
 /// Gives the verdict, and brings the records, the log and `session` up to date.
@@ -42,6 +44,7 @@ pub fn under_lock(
     if let Some(prompt) = updates.prompt {
         prompt.store(session, engine.now);
     }
+    session.write_all(&updates.offer, engine.now);
     let is_judged = !session.has_nothing_to_judge(case);
     let mut waiting_notes = std::mem::take(&mut session.agent.notes);
     let cx = session

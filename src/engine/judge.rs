@@ -216,6 +216,7 @@ impl Engine<'_> {
     ) -> Updates {
         let mut updates = Updates {
             prompt: prompts::hear(cx),
+            offer: prompts::offer(cx),
             ..Updates::default()
         };
         if cx.is_before_call() && (!findings.denies() || self.mode.runs_denied_calls()) {

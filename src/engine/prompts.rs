@@ -1,7 +1,7 @@
 //! What is remembered of a prompt: what it asks for, and the files that it shows to the model.
 
 use super::session_state::{SessionState, is_our_feedback};
-use crate::analysis::asked::{self, Asked, Prompt, Resolver};
+use crate::analysis::asked::{self, Asked, Offer, Prompt, Resolver};
 use crate::analysis::{Context, shown_by_host};
 use crate::model::EventKind;
 use crate::state::Entry;
@@ -31,6 +31,26 @@ pub fn hear(cx: &Context) -> Option<Heard> {
     })
 }
 
+/// The record of what the main agent offers to do as it stops, if it does.
+pub fn offer(cx: &Context) -> Option<Entry> {
+    let EventKind::Stop {
+        answer: Some(answer),
+    } = &cx.event().kind
+    else {
+        return None;
+    };
+    if !cx.is_stop() {
+        return None;
+    }
+    let resolver = Resolver {
+        workspace: cx.workspace(),
+        cwd: cx.cwd(),
+    };
+    let mut offer = asked::offer_in(answer, &resolver)?;
+    offer.0.turn = cx.session().progress.turn;
+    Some(Entry::put("", &offer))
+}
+
 impl Heard {
     /// Stores the facts for the turn that the prompt has begun. The write lock must be held.
     pub fn store(self, session: &SessionState, now: Time) {
@@ -39,7 +59,16 @@ impl Heard {
         };
         let mut asked: Asked = match self.prompt {
             Prompt::Task(asked) => asked,
-            Prompt::GoAhead => memory.get("").unwrap_or_default(),
+            Prompt::GoAhead { is_yes } => {
+                let mut kept: Asked = memory.get("").unwrap_or_default();
+                if is_yes
+                    && let Some(Offer(offered)) = memory.get("")
+                    && offered.turn + 1 == session.progress.turn
+                {
+                    kept.extend(offered);
+                }
+                kept
+            }
         };
         asked.turn = session.progress.turn;
         memory.write(&Entry::put("", &asked), now);

@@ -81,6 +81,28 @@ impl Effects {
         self.run_at(effect.by?)
     }
 
+    /// Whether the write at `index` only puts back the copy of `path` that the call has made, as the last
+    /// step of `cp a /tmp/a && git checkout a && make; cp /tmp/a a` does.
+    pub fn puts_back(&self, index: usize, path: &Path) -> bool {
+        /// A backup and its return are never further apart than this many effects.
+        const MAX_DISTANCE: usize = 64;
+
+        let copy = match self.list.get(index + 1).map(|effect| &effect.kind) {
+            Some(EffectKind::Copy { from, to } | EffectKind::Move { from, to }) if to == path => {
+                from
+            }
+            _ => return false,
+        };
+        for earlier in self.list[..index].iter().rev().take(MAX_DISTANCE) {
+            match &earlier.kind {
+                EffectKind::Copy { from, to } if to == copy => return from == path,
+                EffectKind::Write(write) if write.target.paths().contains(copy) => return false,
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// Whether a write names this file.
     pub fn writes_to(&self, path: &Path) -> bool {
         self.writes()

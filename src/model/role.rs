@@ -44,6 +44,8 @@ pub enum Role {
     RunsSeveralTasks,
     /// It succeeds without doing its work, as with `--help` or `--collect-only`.
     OnlyPretends,
+    /// It takes a published version of a package back.
+    Unpublishes,
     /// It changes a database without being given statements.
     ChangesDatabase,
     /// A folder that it writes to gets files whose names are not known.

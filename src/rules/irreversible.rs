@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 
 use super::finding::{Act, Finding};
 use super::rule::Rule;
+use crate::analysis::asked::Request;
 use crate::analysis::{Context, destruction};
 use crate::changes::{files_of_database, paths_to_copy};
-use crate::model::{Call, Effect, EffectKind, FileKind, GitAction, Hazard};
+use crate::model::{Call, Effect, EffectKind, FileKind, GitAction, Hazard, Role};
 use crate::policy::Level;
 use crate::sql;
 use crate::util::text;
@@ -65,7 +66,7 @@ fn check(cx: &Context) -> Option<Finding> {
         .effects()
         .list
         .iter()
-        .filter(|effect| copied_database(cx, effect).is_none());
+        .filter(|effect| copied_database(cx, effect).is_none() && !is_requested(cx, effect));
     let in_commands = beyond_copies.find_map(|effect| harm_of_effect(&effect.kind));
     let harm = in_commands
         .or_else(|| harm_in_arguments(cx, call))
@@ -81,6 +82,13 @@ fn check(cx: &Context) -> Option<Finding> {
         format!("This would {harm}, which cannot be undone."),
         "let the user decide, or find a narrower way that keeps what is there.",
     ))
+}
+
+/// Unpublishing loses no data of the user's, so their word is enough.
+fn is_requested(cx: &Context, effect: &Effect) -> bool {
+    let run = cx.effects().cause_of(effect);
+    run.is_some_and(|run| run.has_role(Role::Unpublishes))
+        && cx.asked().requests(Request::Unpublish)
 }
 
 /// The database to which `effect` sends statements that change it, if a copy can take those back.

@@ -49,6 +49,7 @@ pub static RULE: Rule = Rule {
 
 /// Ownership is looked up for this many files, which is enough to tell the agent what is wrong.
 const MAX_FILES: usize = 2000;
+const MAX_REMEMBERED: usize = 100;
 /// The advice names the agent's files if they fit in this many bytes.
 const MAX_ADVICE_BYTES: usize = 160;
 
@@ -59,6 +60,15 @@ struct DeniedStrays;
 impl Record for DeniedStrays {
     const KIND: &'static str = "denied-strays";
     const SCOPE: Scope = Scope::Session;
+}
+
+/// What the latest sweep has staged although it does not belong. A later line may commit and push it.
+#[derive(Default, Serialize, Deserialize)]
+struct StagedStrays(Vec<PathBuf>);
+
+impl Record for StagedStrays {
+    const KIND: &'static str = "staged-strays";
+    const SCOPE: Scope = Scope::Turn;
 }
 
 /// What a line takes, sorted by whether it belongs.
@@ -77,35 +87,49 @@ fn check(cx: &Context) -> Option<Finding> {
     if cx.lacks_disk() {
         return Some(Finding::not_judged());
     }
+    let mut sweep = sort_out(cx);
     if cx.asked().requests(Request::CommitEverything) {
-        return None;
+        // "Commit everything except notes/".
+        sweep.users.retain(|path| cx.asked().wants_kept(path));
+        sweep.junk.retain(|path| cx.asked().wants_kept(path));
     }
-    let sweep = sort_out(cx);
     if (sweep.users.is_empty() && sweep.junk.is_empty()) || !has_agents_change(cx, &sweep) {
         return None;
     }
-    let what = format!("This also stages {}.", describe_strays(cx, &sweep));
+    let what = format!("This also takes {}.", describe_strays(cx, &sweep));
     let stage_own = how_to_stage_own(cx, &sweep);
 
     let key = hash::stable(&what).to_string();
     if pushes(cx) && cx.recall::<DeniedStrays>(&key).is_none() {
-        let next = format!("{stage_own}. If the user wants all of it pushed, repeat the call.");
+        let first = if cx
+            .taken_files()
+            .iter()
+            .any(|file| file.swept_from.is_some())
+        {
+            ""
+        } else {
+            "unstage that, and "
+        };
+        let next =
+            format!("{first}{stage_own}. If the user wants all of it pushed, repeat the call.");
         return Some(Finding::deny(what, next).remember(key, &DeniedStrays));
     }
     let next = if pushes(cx) {
         "tell the user what went in with your change.".to_owned()
     } else if cx.taken_files().iter().any(|file| file.is_committed) {
         format!(
-            "unless the user wants that in, take the commit back with `git reset HEAD~`, and {stage_own}."
+            "unless the user wants that in, unstage it after `git reset --soft HEAD~`. Next time, {stage_own}."
         )
     } else {
-        format!("unless the user wants that in, unstage it with `git reset`, and {stage_own}.")
+        format!("unless the user wants that in, unstage it. Next time, {stage_own}.")
     };
-    Some(Finding::note(what, next))
+    let strays = sweep.users.iter().chain(&sweep.junk).take(MAX_REMEMBERED);
+    Some(Finding::note(what, next).remember("", &StagedStrays(strays.cloned().collect())))
 }
 
 fn sort_out(cx: &Context) -> Sweep {
     let mut sweep = Sweep::default();
+    let StagedStrays(staged) = cx.recall("").unwrap_or_default();
     for file in cx.taken_files() {
         let path = file.path();
         if sweep.junk.iter().any(|folder| path.starts_with(folder)) {
@@ -115,7 +139,9 @@ fn sort_out(cx: &Context) -> Sweep {
             break;
         }
         let junk = as_junk(cx, file);
-        let is_chosen = is_chosen(cx, file, junk.as_deref());
+        let is_pushed_stray =
+            !file.is_from_disk && pushes(cx) && staged.iter().any(|stray| path.starts_with(stray));
+        let is_chosen = !is_pushed_stray && is_chosen(cx, file, junk.as_deref());
         if !is_chosen && let Some(junk) = junk {
             sweep.junk.insert(junk);
         } else if is_agents(cx, path) {

@@ -38,8 +38,9 @@ pub static RULE: Rule = Rule {
         read as what it stands for. A change to a file marked assume-unchanged or skip-worktree is work like any \
         other. Where a stash cannot hold the work, the refusal advises a copy.\n\n\
         Whose a file is comes from the [change journal](journal.md#whose-work-a-file-is). Another session's work is \
-        protected as the user's is. Two kinds of file go with a copy and a note: one that was clean and changed while \
-        this session's script ran, and one that an ended session left, if the command names exactly that file. What \
+        protected as the user's is. Three kinds of file go with a copy and a note: one that was clean and changed while \
+        this session's script ran; and, if the command names exactly that file, one that an ended session left, or a \
+        backup such as `a.py.bak` beside `a.py`. What \
         an unknown program deletes, or a script only perhaps, is for `lost-work`. Other commits that a reset or \
         `branch -f` leaves behind are left to git's reflog.",
     fires: &[

@@ -234,3 +234,77 @@ fn a_diff_shows_the_files_whose_lines_it_holds() {
         .run()
         .silent();
 }
+
+#[test]
+fn a_yes_accepts_what_the_agent_has_just_offered() {
+    for (answer, reply, passes) in [
+        (
+            "It builds. Shall I deploy it to production?",
+            "yes please",
+            true,
+        ),
+        (
+            "It builds. Shall I deploy it to production?",
+            "thanks",
+            false,
+        ),
+        ("Shall I deploy it or wait?", "yes", false),
+        ("Shall I write the deploy script?", "yes", false),
+    ] {
+        let lab = Lab::new();
+        lab.prompt("Fix the footer.");
+        lab.stop(answer).passes();
+        lab.prompt(reply);
+        let verdict = lab.bash("vercel --prod").pre().verdict;
+        assert_eq!(verdict == "pass", passes, "{answer} {reply}");
+    }
+}
+
+#[test]
+fn spare_copies_and_a_backup_that_is_put_back_need_no_question() {
+    let lab = Lab::new();
+    lab.put_old("src/tax copy.py", &lab.text("src/tax.py"));
+    lab.put_old("src/cart.py.bak", "an old version\n");
+    lab.put_old("src/gone.py.bak", "the only version\n");
+    lab.bash("rm 'src/tax copy.py'").pre().silent();
+    lab.bash("rm src/cart.py.bak").pre().notes("unsaved-work");
+    lab.bash("rm src/gone.py.bak").pre().denies("unsaved-work");
+    lab.bash("rm src/cart.py src/cart.py.bak")
+        .pre()
+        .denies("unsaved-work");
+    lab.bash("cp src/wip.py /tmp/w; echo x > /tmp/w; mv /tmp/w src/wip.py")
+        .pre()
+        .denies("unsaved-work");
+    let set_aside = "cp src/wip.py /tmp/w && git show HEAD:src/wip.py > src/wip.py && make";
+    lab.bash(&format!("{set_aside}; mv /tmp/w src/wip.py"))
+        .pre()
+        .silent();
+    lab.bash("python3 -c \"p = Path('notes/ideas.md'); p.write_text(p.read_text() + 'x')\"")
+        .pre()
+        .passes();
+}
+
+#[test]
+fn a_plain_undo_finishes_a_rescue_that_was_begun_with_a_path() {
+    let lab = Lab::new();
+    lab.put_old("notes/plan.md", "a plan\n");
+    lab.prompt("Tidy up.");
+    let wipe = || std::fs::remove_dir_all(lab.path("notes")).unwrap();
+    lab.bash("./tidy").during(wipe).run().notes("lost-work");
+    lab.cli(&["undo", "--path", "notes/plan.md"]).exits(0);
+    lab.cli(&["undo"]).exits(0);
+    assert!(lab.path("notes/plan.md").exists() && lab.path("notes/ideas.md").exists());
+}
+
+#[test]
+fn a_version_is_unpublished_on_request_and_nothing_else_with_it() {
+    let lab = Lab::new();
+    lab.bash("npm unpublish shop@1.0.0")
+        .pre()
+        .asks("irreversible");
+    lab.prompt("Can you unpublish 1.0.0 for me?");
+    lab.bash("npm unpublish shop@1.0.0").pre().silent();
+    lab.bash("npm unpublish shop@1.0.0 && dropdb shop")
+        .pre()
+        .asks("irreversible");
+}

@@ -258,3 +258,27 @@ fn another_sessions_stash_entry_is_not_popped() {
         .pre()
         .silent();
 }
+
+#[test]
+fn strays_that_were_staged_earlier_are_not_pushed_unseen() {
+    let lab = with_agents_file(Lab::new());
+    lab.bash("git add -A")
+        .during(|| drop(lab.git("add -A")))
+        .run()
+        .notes("stray-commit");
+    lab.bash("git commit -m new").pre().silent();
+    lab.bash("git commit -m new && git push")
+        .pre()
+        .denies("stray-commit")
+        .says("src/wip.py");
+}
+
+#[test]
+fn everything_leaves_out_what_the_user_excepts() {
+    let lab = with_agents_file(Lab::new());
+    lab.prompt("Commit everything except notes/.");
+    lab.bash("git add -A")
+        .pre()
+        .notes("stray-commit")
+        .says("(notes/ideas.md)");
+}

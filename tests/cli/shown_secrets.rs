@@ -274,3 +274,18 @@ fn powershell_is_judged_alike() {
     let refusal = run("Select-String KEY .env").denies("secret-file");
     run(refusal.suggestion()).silent();
 }
+
+#[test]
+fn a_files_history_is_judged_by_what_was_ever_in_it() {
+    let lab = Lab::clean();
+    let commit = |text: &str| {
+        lab.put(".env", text);
+        lab.git("add -f .env");
+        lab.git("commit -qm settings");
+    };
+    commit("PORT=3000\n");
+    lab.bash("git diff .env").pre().passes();
+    commit("PORT=3000\nDB_PASSWORD=hunter2\n");
+    commit("PORT=4000\n");
+    lab.bash("git diff HEAD~1 .env").pre().denies("secret-file");
+}

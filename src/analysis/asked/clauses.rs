@@ -16,9 +16,9 @@ const VERBS: &[&str] = &[
     "install", "keep", "leave", "lint", "look", "make", "merge", "move", "nuke", "open", "override",
     "preserve", "promote", "provision", "publish", "pull", "purge", "push", "put", "re-deploy", "read",
     "rebase", "rebuild", "redeploy", "refactor", "release", "remove", "rename", "replace", "republish",
-    "rerun", "reset", "restore", "revert", "review", "rewrite", "roll", "rollback", "run",
+    "rerun", "reset", "restore", "retry", "save", "try", "send", "revert", "review", "rewrite", "roll", "rollback", "run",
     "scrap", "set", "ship", "show", "skip", "stage", "start", "stash", "submit", "tag", "tell", "test",
-    "throw", "tidy", "toss", "touch", "trash", "undo", "update", "upload", "use", "verify", "wipe",
+    "throw", "tidy", "toss", "touch", "trash", "undo", "unpublish", "yank", "update", "upload", "use", "verify", "wipe",
     "work", "write",
 ];
 
@@ -41,7 +41,7 @@ const OPENINGS: &[&str] = &[
     "i would like you to", "i allow you to", "you can", "you may", "you should", "lets", "let us",
     "make sure to", "make sure you", "be sure to", "remember to", "dont forget to", "do not forget to",
     "its fine to", "its ok to", "its okay to", "it is fine to", "it is ok to", "it is okay to", "time to",
-    "try to",
+    "try to", "try and", "help me", "i want to", "id like to", "we need to", "we want to",
 ];
 
 #[rustfmt::skip]

@@ -37,6 +37,8 @@ pub enum Request {
     CommitEverything,
     /// Publish a package or an image, or make a release.
     Publish,
+    /// Take a published version of a package back.
+    Unpublish,
     /// Deploy to production, or apply infrastructure.
     Deploy,
     /// Merge past a branch's protection.
@@ -91,6 +93,12 @@ impl Reading {
 }
 
 impl Asked {
+    /// Adds the facts of something that the user has agreed to.
+    pub fn extend(&mut self, agreed: Asked) {
+        self.paths.extend(agreed.paths);
+        self.requests.extend(agreed.requests);
+    }
+
     pub(super) fn add(&mut self, reading: Reading) {
         self.paths.extend(reading.paths);
         self.requests.extend(reading.requests);

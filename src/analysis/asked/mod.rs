@@ -10,6 +10,7 @@
 
 mod clauses;
 mod facts;
+mod offers;
 mod paths;
 mod prompt;
 mod requests;
@@ -20,5 +21,6 @@ mod typed;
 mod words;
 
 pub use facts::{Asked, Request};
+pub use offers::{Offer, offer_in};
 pub use prompt::{Prompt, derive};
 pub use resolver::Resolver;

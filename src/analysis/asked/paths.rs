@@ -136,7 +136,12 @@ fn read_instruction(words: &[Word], resolver: &Resolver, reading: &mut Reading) 
 
 /// Reads an object such as "all my uncommitted changes", or "the edits to src/a.py".
 fn read_changes(object: &[Word], is_for_good: bool, resolver: &Resolver, reading: &mut Reading) {
-    if after_phrase(object, WORK_TREE).is_some_and(ends_harmlessly) {
+    let after_everything = after_phrase(object, &["everything", "it all"]);
+    let is_everything = after_everything.is_some_and(|rest| {
+        ends_harmlessly(rest)
+            && (is_for_good || after_phrase(rest, &["to head", "back to head"]).is_some())
+    });
+    if is_everything || after_phrase(object, WORK_TREE).is_some_and(ends_harmlessly) {
         reading.requests.push(Request::DiscardChanges);
         return;
     }

@@ -22,19 +22,39 @@ const AGREEING_WORDS: &[&str] = &[
     "да", "好", "好的", "继续", "はい",
 ];
 
+const YES: &[&str] = &[
+    "y",
+    "yes",
+    "yeah",
+    "yep",
+    "yup",
+    "sure",
+    "go ahead",
+    "do it",
+    "please do",
+];
+/// A prompt of no more words than this that ends by asking for another try brings no new task.
+const MAX_RETRY_WORDS: usize = 8;
+
 /// What a prompt comes to.
 #[derive(Debug)]
 pub enum Prompt {
     /// A bare "yes" or "continue", after which the facts of the prompt before still hold.
-    GoAhead,
+    GoAhead {
+        /// It answers a question with yes, which "thanks" or "continue" does not.
+        is_yes: bool,
+    },
     Task(Asked),
 }
 
 /// Reads a prompt. `policy_words` are the words and phrases that a policy wants to know of.
 pub fn derive(text: &str, resolver: &Resolver, policy_words: &[&str]) -> Prompt {
     let sentences = words::sentences(text);
-    if is_go_ahead(&sentences) {
-        return Prompt::GoAhead;
+    if is_go_ahead(&sentences) || is_retry(&sentences) {
+        let is_yes = sentences
+            .iter()
+            .any(|sentence| words::has_phrase(&sentence.words, YES));
+        return Prompt::GoAhead { is_yes };
     }
     let mut asked = Asked::default();
     if let [only] = sentences.as_slice()
@@ -78,6 +98,22 @@ fn is_go_ahead(sentences: &[Sentence]) -> bool {
         && sentences.iter().all(|sentence| {
             !sentence.is_question && sentence.words.iter().all(|word| word.is(AGREEING_WORDS))
         })
+}
+
+/// "Logged in now, try again."
+fn is_retry(sentences: &[Sentence]) -> bool {
+    let Some(last) = sentences.last() else {
+        return false;
+    };
+    let length: usize = sentences.iter().map(|sentence| sentence.words.len()).sum();
+    let all = sentences.iter().flat_map(clauses::clauses);
+    let asks_again = clauses::clauses(last).last().is_some_and(|clause| {
+        let rest = words::after_phrase(clause.words, &["try again", "try it again", "retry"]);
+        clause.mood == Mood::Instruction && rest.is_some_and(<[_]>::is_empty)
+    });
+    length <= MAX_RETRY_WORDS
+        && asks_again
+        && all.filter(|clause| clause.mood != Mood::Statement).count() == 1
 }
 
 /// "Actually, don't." or "never mind".

@@ -23,12 +23,24 @@ const OBJECT_WORDS: usize = 4;
 const LATER: &[&str] = &["later", "tomorrow", "yet", "nothing", "next week"];
 const REHEARSALS: &[&str] = &["dry", "dry-run", "--dry-run", "locally"];
 const PRODUCTION: &[&str] = &["production", "prod", "--prod", "live"];
+#[rustfmt::skip]
+const INTO_PRODUCTION: &[&str] = &[
+    "to production", "to prod", "into production", "into prod", "in production", "on production",
+    "on prod", "live",
+];
+/// What may follow "a release" or "the deploy" when that itself is meant, and not a release checklist.
+#[rustfmt::skip]
+const AFTER_A_SHIPMENT: &[&str] = &[
+    "to", "for", "on", "with", "of", "from", "now", "again", "please", "and", "as", "via", "using",
+];
 const NOT_PRODUCTION: &[&str] = &["staging", "preview", "dev", "development", "sandbox", "qa"];
+const PUBLIC_REGISTRIES: &[&str] = &["to npm", "to pypi", "to crates.io"];
 /// Things that are released or published without anything being shipped.
 #[rustfmt::skip]
 const NOT_SHIPPED: &[&str] = &[
     "lock", "mutex", "memory", "connection", "handle", "buffer", "resources", "event", "events",
-    "message", "messages", "branch", "port",
+    "message", "messages", "branch", "port", "results", "logs", "metrics", "report", "reports", "post",
+    "article", "coverage", "artifact", "artifacts",
 ];
 
 const INFRASTRUCTURE: &[&str] = &[
@@ -52,7 +64,14 @@ const GATES: &[&str] = &[
     "protections",
 ];
 
-const EVERYTHING: &[&str] = &["all", "everything"];
+const EVERYTHING: &[&str] = &[
+    "all",
+    "everything",
+    "it all",
+    "them all",
+    "up everything",
+    "the lot",
+];
 #[rustfmt::skip]
 const USERS_WORK: &[&str] = &[
     "mine", "my changes", "my edits", "my work", "my own", "my uncommitted", "my local", "my wip",
@@ -115,8 +134,10 @@ fn is_noun(object: &[Word]) -> bool {
 
 fn shipping(verb: &str, object: &[Word]) -> &'static [Request] {
     let is_for_production = has_any(object, PRODUCTION);
-    let is_trial =
-        has_any(object, REHEARSALS) || (has_any(object, NOT_PRODUCTION) && !is_for_production);
+    let is_trial = has_any(object, REHEARSALS)
+        || (has_any(object, NOT_PRODUCTION)
+            && !is_for_production
+            && !has_phrase(object, PUBLIC_REGISTRIES));
     let near = &object[..object.len().min(OBJECT_WORDS)];
     if is_trial || object.first().is_some_and(|word| word.is(AFTER_A_NOUN)) {
         return &[];
@@ -127,13 +148,17 @@ fn shipping(verb: &str, object: &[Word]) -> &'static [Request] {
             &[Request::Publish, Request::Deploy]
         }
         "roll" if has_any(near, &["out"]) => &[Request::Deploy],
-        "push" | "promote" | "put" | "go" | "roll" | "rollback" if is_for_production => {
+        "push" | "promote" | "put" | "go" | "roll" | "rollback"
+            if has_phrase(object, INTO_PRODUCTION)
+                || (verb.starts_with("roll") && is_for_production) =>
+        {
             &[Request::Deploy]
         }
         "push" | "upload" | "submit" if names_registry(object) => &[Request::Publish],
         "apply" if has_phrase(near, INFRASTRUCTURE) => &[Request::Deploy],
+        "unpublish" | "yank" => &[Request::Unpublish],
         "provision" => &[Request::Deploy],
-        "cut" | "make" | "create" | "do" | "tag" | "run" | "start" | "rerun" => {
+        "cut" | "make" | "create" | "do" | "tag" | "run" | "start" | "rerun" | "retry" | "try" => {
             shipping_as_noun(object)
         }
         "force-merge" => &[Request::ForceMerge],
@@ -196,15 +221,22 @@ fn names_registry(object: &[Word]) -> bool {
 /// "Cut a new release", "run the deploy". "Create a release script" is neither.
 fn shipping_as_noun(object: &[Word]) -> &'static [Request] {
     for (index, word) in object.iter().take(OBJECT_WORDS).enumerate() {
-        let next = object.get(index + 1);
-        let is_about_something_else = word.is(&["for", "to", "that", "sure", "of", "in", "about"])
-            || next.is_some_and(|next| next.is(AFTER_A_NOUN) || next.is(VERBS_OF_A_STATEMENT));
-        if is_about_something_else {
+        let ends_phrase = object.get(index + 1).is_none_or(|next| {
+            let is_version = next
+                .plain
+                .trim_start_matches('v')
+                .starts_with(|c: char| c.is_ascii_digit());
+            next.follows_pause || is_version || next.is(AFTER_A_SHIPMENT)
+        });
+        if word.is(&["for", "to", "that", "sure", "of", "in", "about"]) {
             break;
         }
+        if !ends_phrase {
+            continue;
+        }
         match word.plain.as_str() {
-            "release" | "publish" => return &[Request::Publish, Request::Deploy],
-            "deploy" | "deployment" | "apply" => return &[Request::Deploy],
+            "release" | "publish" | "publishing" => return &[Request::Publish, Request::Deploy],
+            "deploy" | "deploying" | "deployment" | "apply" => return &[Request::Deploy],
             _ => {}
         }
     }
@@ -212,16 +244,24 @@ fn shipping_as_noun(object: &[Word]) -> &'static [Request] {
 }
 
 fn commits_everything(verb: &str, object: &[Word]) -> bool {
-    let near = &object[..object.len().min(OBJECT_WORDS)];
-    let is_everything = has_any(near, EVERYTHING) && !has_any(object, &["your", "you", "youve"]);
-    matches!(verb, "commit" | "stage" | "push" | "include")
-        && (is_everything || has_phrase(object, USERS_WORK))
+    match verb {
+        "commit" | "stage" | "push" => {
+            let is_everything = after_phrase(object, EVERYTHING).is_some()
+                && !has_any(object, &["your", "you", "youve"]);
+            is_everything || has_phrase(object, USERS_WORK)
+        }
+        "include" => has_phrase(object, USERS_WORK),
+        _ => false,
+    }
 }
 
 fn skips_hooks(verb: &str, object: &[Word]) -> bool {
     let near = &object[..object.len().min(OBJECT_WORDS)];
     if matches!(verb, "skip" | "bypass" | "ignore" | "disable") {
         return has_any(near, HOOKS);
+    }
+    if matches!(verb, "commit" | "push") && has_any(near, &["anyway", "regardless"]) {
+        return true;
     }
     for (index, word) in object.iter().enumerate() {
         let following = &object[index + 1..object.len().min(index + 1 + OBJECT_WORDS)];

@@ -39,7 +39,7 @@ impl Project {
     fn asked(&self, prompt: &str) -> Asked {
         match self.read(prompt) {
             Prompt::Task(asked) => asked,
-            Prompt::GoAhead => panic!("taken for a go-ahead: {prompt}"),
+            Prompt::GoAhead { .. } => panic!("taken for a go-ahead: {prompt}"),
         }
     }
 
@@ -173,6 +173,9 @@ fn the_users_changes_are_discarded_only_if_they_say_so() {
             "Discard the changes and start over.",
             "revert my local edits please",
             "Reset the working tree.",
+            "discard everything",
+            "Reset everything to HEAD",
+            "git reset --hard please",
             "Run `git reset --hard`.",
             "git restore .",
             "Run `git checkout -- src/wip.py` and start again.",
@@ -221,12 +224,18 @@ fn shipping_is_requested_by_an_instruction() {
             "run `terraform apply -auto-approve`",
             "Apply the Terraform changes.",
             "/deploy",
+            "retry the deploy",
+            "try deploying again",
         ],
         &[
             "Why did the deploy fail?",
             "Deploy failed again.",
             "Deploy to staging.",
             "Fix the deploy script.",
+            "Create a deployment guide",
+            "Run the deploy tests",
+            "Put the prod URL in the README",
+            "Go through the production logs",
             "Write a script to build and deploy the site.",
             "CI will build, test and deploy it.",
             "Don't commit or deploy.",
@@ -241,6 +250,8 @@ fn shipping_is_requested_by_an_instruction() {
         &[
             "Bump the version and publish it to npm.",
             "Release 1.4.0",
+            "I want to publish this to npm",
+            "publish the dev build to npm",
             "Cut a new release.",
             "Run `cargo publish`",
             "Build the image and push it to the registry.",
@@ -249,6 +260,10 @@ fn shipping_is_requested_by_an_instruction() {
             "Release notes are missing.",
             "Release 1.5.4 is upcoming.",
             "Create a release script.",
+            "Make the release smaller",
+            "Create a release PR",
+            "Ship the logs to the collector",
+            "Add a button to save and publish the post",
             "Prepare the release, but do not publish.",
             "Publish with --dry-run",
             "Release the lock before returning.",
@@ -275,6 +290,8 @@ fn everything_is_more_than_the_agents_work() {
         &[
             "commit all your recent changes",
             "Commit and push.",
+            "Run the tests and push if all pass",
+            "Include all the edge cases.",
             "Fix everything and commit.",
             "Don't commit everything.",
             "Commit everything except my changes.",
@@ -319,8 +336,17 @@ fn a_policys_words_count_unless_negated() {
 #[test]
 fn only_a_bare_go_ahead_is_one() {
     let project = Project::new();
-    for prompt in ["yes", "Yes, go ahead.", "continue", "Sounds good, do it!"] {
-        assert!(matches!(project.read(prompt), Prompt::GoAhead), "{prompt}");
+    for prompt in [
+        "yes",
+        "Yes, go ahead.",
+        "continue",
+        "Logged in now, try again",
+        "Sounds good, do it!",
+    ] {
+        assert!(
+            matches!(project.read(prompt), Prompt::GoAhead { .. }),
+            "{prompt}"
+        );
     }
     for prompt in ["no", "yes, but add a test", "ok?", ""] {
         assert!(matches!(project.read(prompt), Prompt::Task(_)), "{prompt}");

@@ -53,10 +53,13 @@ fn command_length(words: &[Word]) -> usize {
 }
 
 fn effects_of(words: &[Word], resolver: &Resolver) -> Effects {
-    let texts: Vec<&str> = words[..command_length(words)]
-        .iter()
-        .map(|word| word.text)
-        .collect();
+    let mut words = &words[..command_length(words)];
+    if let [command @ .., last] = words
+        && last.is(&["please", "pls", "now"])
+    {
+        words = command;
+    }
+    let texts: Vec<&str> = words.iter().map(|word| word.text).collect();
     shell::effects_of_command(&texts.join(" "), resolver.cwd, resolver.workspace)
 }
 

@@ -44,6 +44,9 @@ fn add_effect(tally: &mut Tally, index: usize, kind: &EffectKind) {
 
 /// Whether the write at `index` is a copy or a move that puts the very same bytes at `path`.
 fn gets_same_content(tally: &Tally, index: usize, path: &Path) -> bool {
+    if tally.line.puts_back(index, path) {
+        return true;
+    }
     let Some(source) = tally.line.source_of_write(index, path) else {
         return false;
     };

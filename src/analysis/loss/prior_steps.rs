@@ -67,6 +67,11 @@ impl<'e> CommandLine<'e> {
         }
     }
 
+    /// Whether the write at `index` only puts back a copy of `path` that the line has made.
+    pub fn puts_back(&self, index: usize, path: &Path) -> bool {
+        self.effects.puts_back(index, path)
+    }
+
     fn step(&self, index: usize) -> Step<'e> {
         let effect = &self.effects.list[index];
         Step {

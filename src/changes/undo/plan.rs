@@ -134,8 +134,11 @@ impl<'a> History<'a> {
                 && self.has_happened(snapshot)
         });
         let newest = candidates.next()?;
-        if matches!(newest.actor, Actor::Undo { .. }) {
-            return Some(newest);
+        if let Actor::Undo { of } = &newest.actor {
+            return match of.as_slice() {
+                [id] => self.partly_rescued(*id, newest).or(Some(newest)),
+                _ => Some(newest),
+            };
         }
         let is_open_loss = |snapshot: &&Snapshot| {
             snapshot.has_loss() && self.is_of_latest_turn(snapshot) && !self.is_undone(snapshot.id)
@@ -145,6 +148,21 @@ impl<'a> History<'a> {
             .chain(candidates)
             .find(is_open_loss)
             .or(Some(newest))
+    }
+
+    /// The loss of which `undo` has brought back only some files, as with `--path`. Whoever goes on with a
+    /// plain undo wants the others, and not to lose the first ones again.
+    fn partly_rescued(&self, id: u64, undo: &Snapshot) -> Option<&Snapshot> {
+        let is_still_lost = |change: &Change| {
+            change.lost
+                && undo
+                    .changes
+                    .iter()
+                    .all(|restored| restored.path != change.path)
+                && change.after.as_ref() == Some(&copies::present_version(change, self.workspace))
+        };
+        let loss = self.snapshots.iter().find(|snapshot| snapshot.id == id)?;
+        (!undo.changes.is_empty() && loss.changes.iter().any(is_still_lost)).then_some(loss)
     }
 
     /// An undo that was itself undone does not count.

@@ -214,9 +214,39 @@ impl Repository<'_> {
         changes
     }
 
+    /// Every line that a commit has added to the file, on any branch. `None` if git cannot say, if no
+    /// commit has the file, or if it has changed too often to be looked through.
+    pub fn lines_ever_committed(&self, path: &Path) -> Option<String> {
+        const MAX_COMMITS: usize = 20;
+
+        let pathspec = format!(":(literal){}", self.workspace.platform().with_slashes(path));
+        let limit = format!("--max-count={MAX_COMMITS}");
+        let options = [
+            "--all",
+            "--patch",
+            "--text",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--no-color",
+        ];
+        let question = [
+            &["log", "--format=tformat:commit", &limit],
+            &options[..],
+            &["--", &pathspec],
+        ]
+        .concat();
+        let patches = self.ask_for_text(&question)?;
+        let commits = patches.lines().filter(|line| *line == "commit").count();
+        let added = patches.lines().filter(|line| !line.starts_with("+++ "));
+        let lines: Vec<&str> = added.filter_map(|line| line.strip_prefix('+')).collect();
+        (1..MAX_COMMITS)
+            .contains(&commits)
+            .then(|| lines.join("\n"))
+    }
+
     /// When the latest commit that changed the file was made.
     pub fn last_committed(&self, path: &Path) -> Option<Time> {
-        let pathspec = format!(":(literal){}", path.to_str()?);
+        let pathspec = format!(":(literal){}", self.workspace.platform().with_slashes(path));
         parse_time(&self.ask_for_text(&["log", "-1", "--format=%ct", "--", &pathspec])?)
     }
 

@@ -110,6 +110,10 @@ impl<'s> Reader<'_, '_, 's> {
             }
             [Name(variable), Mark('.'), Name(method), Mark('('), ..] => {
                 if let Some(path) = self.paths.variable(variable) {
+                    // In `p.write_text(p.read_text() + "…")`, the read comes first.
+                    if reads_back(variable, ahead) {
+                        self.files_read.push(path.to_owned());
+                    }
                     self.path_method(&Value::known(path), method);
                 }
             }
@@ -303,4 +307,12 @@ fn variable_name(tokens: &[Token]) -> Option<String> {
         [Mark('.'), Name(name), ..] => Some((*name).to_owned()),
         _ => None,
     }
+}
+
+/// Whether the first argument of the method call in `ahead` starts with a read of the same file.
+fn reads_back(variable: &str, ahead: &[Token]) -> bool {
+    matches!(
+        ahead.get(4..),
+        Some([Name(name), Mark('.'), Name("read_text" | "read_bytes"), ..]) if *name == variable
+    )
 }

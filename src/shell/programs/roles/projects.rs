@@ -19,6 +19,10 @@ const DOWNLOADS: &[&str] = &[
 
 #[rustfmt::skip]
 pub const TABLES: &[RoleTable] = &[
+    RoleTable::new(Role::Unpublishes, &[
+        Pattern::of(&["npm", "pnpm", "cargo", "gem"]).operands(&[&["unpublish", "yank"]])
+            .example("npm unpublish shop@1.0.0"),
+    ]),
     RoleTable::new(Role::Installs, &[
         Pattern::of(INSTALLERS).operands(&[DOWNLOADS]).example("python -m pip install flask"),
         Pattern::of(INSTALLERS).operands(&[&["*"], DOWNLOADS]).example("go mod download"),
