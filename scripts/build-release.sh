@@ -72,6 +72,8 @@ build() {
     if links_statically "$target"; then
         flags="$flags -C target-feature=+crt-static -C relocation-model=static"
     fi
+    # A standard library that is built from source lacks musl's start-up files, and the linker has its own.
+    case $target in *-linux-musl) flags="$flags${CARGO_UNSTABLE_BUILD_STD:+ -C link-self-contained=no}" ;; esac
     # With --target, the flags do not reach build scripts and macros, which cannot be linked that way.
     compile --profile "$profile" --locked --target "$target" --target-dir "$target_dir" >&2
 

@@ -245,6 +245,8 @@ impl Scanner<'_, '_> {
             } else {
                 Version::of_blob(git_before.committed.clone())
             };
+            // `git rm --cached` leaves the file alone, so the file's times do not tell when it ran.
+            let has_left_index = index.as_ref().is_some_and(|index| index.after.is_none());
             self.found.differences.push(Difference {
                 change: Change {
                     after: Some(record.version.clone()),
@@ -253,7 +255,11 @@ impl Scanner<'_, '_> {
                 },
                 committed: git_before.committed,
                 is_clean: false,
-                first_stamp: stamp.filter(|_| !is_untouched),
+                first_stamp: if is_untouched || has_left_index {
+                    None
+                } else {
+                    stamp
+                },
             });
         }
         record.git = Some(git_now);
