@@ -10,6 +10,7 @@ use crate::util::Time;
 /// A prompt of the user's, read before the lock is taken because that looks at the disk.
 pub struct Heard {
     prompt: Prompt,
+    says_yes: bool,
     mentioned_files: Vec<Entry>,
 }
 
@@ -27,6 +28,7 @@ pub fn hear(cx: &Context) -> Option<Heard> {
     };
     Some(Heard {
         prompt: asked::derive(text, &resolver, &cx.policy().prompt_words()),
+        says_yes: asked::says_yes(text),
         mentioned_files: shown_by_host::mentioned_files(cx, text, &resolver),
     })
 }
@@ -59,17 +61,14 @@ impl Heard {
         };
         let mut asked: Asked = match self.prompt {
             Prompt::Task(asked) => asked,
-            Prompt::GoAhead { is_yes } => {
-                let mut kept: Asked = memory.get("").unwrap_or_default();
-                if is_yes
-                    && let Some(Offer(offered)) = memory.get("")
-                    && offered.turn + 1 == session.progress.turn
-                {
-                    kept.extend(offered);
-                }
-                kept
-            }
+            Prompt::GoAhead => memory.get("").unwrap_or_default(),
         };
+        if self.says_yes
+            && let Some(Offer(offered)) = memory.get("")
+            && offered.turn + 1 == session.progress.turn
+        {
+            asked.extend(offered);
+        }
         asked.turn = session.progress.turn;
         memory.write(&Entry::put("", &asked), now);
         session.write_all(&self.mentioned_files, now);

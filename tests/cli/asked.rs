@@ -248,6 +248,9 @@ fn a_yes_accepts_what_the_agent_has_just_offered() {
             "thanks",
             false,
         ),
+        ("Shall I deploy it?", "Yes. Does the footer work now?", true),
+        ("Shall I deploy it?", "yes, but fix the header first", false),
+        ("Shall I deploy it?", "yes... no, not yet", false),
         ("Shall I deploy it or wait?", "yes", false),
         ("Shall I write the deploy script?", "yes", false),
     ] {
@@ -257,6 +260,29 @@ fn a_yes_accepts_what_the_agent_has_just_offered() {
         lab.prompt(reply);
         let verdict = lab.bash("vercel --prod").pre().verdict;
         assert_eq!(verdict == "pass", passes, "{answer} {reply}");
+    }
+}
+
+#[test]
+fn a_yes_covers_the_file_that_the_question_was_about() {
+    for (answer, expected) in [
+        ("I left notes/ideas.md. Should I delete it?", "pass"),
+        ("I left notes/ideas.md; should it go too?", "ask"),
+        (
+            "I left notes/ideas.md and src/wip.py. May I delete it?",
+            "ask",
+        ),
+        (
+            "There is a typo in notes/ideas.md. Should I remove it?",
+            "deny",
+        ),
+    ] {
+        let lab = Lab::new();
+        lab.prompt("Tidy up.");
+        lab.stop(answer).passes();
+        lab.prompt("yeah, that can go");
+        let verdict = lab.bash("rm notes/ideas.md").pre().verdict;
+        assert_eq!(verdict, expected, "{answer}");
     }
 }
 

@@ -22,5 +22,5 @@ mod words;
 
 pub use facts::{Asked, Request};
 pub use offers::{Offer, offer_in};
-pub use prompt::{Prompt, derive};
+pub use prompt::{Prompt, derive, says_yes};
 pub use resolver::Resolver;

@@ -71,6 +71,18 @@ const HARMLESS_ENDINGS: &[&str] = &[
 ];
 const DOUBTS: &[&str] = &["if", "unless", "later", "tomorrow", "maybe", "only"];
 
+const PRONOUNS: &[&str] = &["it", "them", "that", "those"];
+#[rustfmt::skip]
+const NOT_WANTING: &[&str] = &[
+    "i dont need", "we dont need", "i do not need", "we do not need", "i no longer need",
+    "we no longer need", "i dont use", "we dont use", "i dont want",
+];
+#[rustfmt::skip]
+const UNWANTED: &[&str] = &[
+    "obsolete", "unused", "stale", "outdated", "old", "junk", "useless", "dead", "not needed",
+    "no longer needed", "no longer used", "not used",
+];
+
 const KEEPING: &[&str] = &[
     "keep", "keeping", "leave", "leaving", "preserve", "spare", "stay", "stays",
 ];
@@ -94,12 +106,62 @@ pub(super) fn read(clause: &Clause, resolver: &Resolver) -> Reading {
             reading.add(resolver.names_in(word.text), wish);
         }
     }
-    let is_doubtful =
-        clause.is_conditional || clause.waits_for_user() || has_any(clause.words, DOUBTS);
-    if clause.mood == Mood::Instruction && !is_doubtful {
+    if is_firm_instruction(clause) {
         read_instruction(clause.words, resolver, &mut reading);
     }
     reading
+}
+
+/// The removal in "notes/ is obsolete, delete it". In "a.py has a bug, remove it" there is none, so the
+/// clause before must say nothing but that the path is unwanted.
+pub(super) fn read_pronoun(previous: &Clause, clause: &Clause, resolver: &Resolver) -> Reading {
+    let mut reading = Reading::default();
+    if removes_pronoun(clause) {
+        reading.add(unwanted_paths(previous.words, resolver), Wish::Remove);
+    }
+    reading
+}
+
+/// Whether the clause is an instruction such as "delete it".
+pub(super) fn removes_pronoun(clause: &Clause) -> bool {
+    let rest = after_phrase(clause.words, REMOVING).and_then(|it| after_phrase(it, PRONOUNS));
+    is_firm_instruction(clause) && rest.is_some_and(ends_harmlessly)
+}
+
+fn is_firm_instruction(clause: &Clause) -> bool {
+    let is_doubtful =
+        clause.is_conditional || clause.waits_for_user() || has_any(clause.words, DOUBTS);
+    clause.mood == Mood::Instruction && !is_doubtful
+}
+
+/// The path in "notes/ is obsolete" or "I don't need notes/ any more".
+fn unwanted_paths(words: &[Word], resolver: &Resolver) -> Vec<Name> {
+    let object = after_phrase(words, NOT_WANTING);
+    let Some((name, rest)) = first_item(object.unwrap_or(words), resolver) else {
+        return Vec::new();
+    };
+    let rest = match object {
+        Some(_) => Some(rest),
+        None => after_phrase(rest, &["is", "are"]).and_then(|it| after_phrase(it, UNWANTED)),
+    };
+    let says_no_more = rest.is_some_and(|rest| {
+        let mut words = rest.iter();
+        words.all(|word| word.is(&["any", "more", "anymore", "longer", "now"]))
+    });
+    Vec::from_iter(says_no_more.then_some(name))
+}
+
+/// The paths that a sentence speaks of as such, and not as the place of something else: `a.md` in "I
+/// left a.md", but not in "There is a typo in a.md".
+pub(super) fn spoken_of(words: &[Word], resolver: &Resolver) -> Vec<Name> {
+    const PLACES: &[&str] = &["in", "inside", "from", "of", "at", "to", "on", "by"];
+
+    let is_place = |index: usize| has_any(&words[index.saturating_sub(2)..index], PLACES);
+    (0..words.len())
+        .filter(|&index| looks_like_path(words, index) && !is_place(index))
+        .filter_map(|index| resolver.existing(words[index].text))
+        .map(Name::Exact)
+        .collect()
 }
 
 /// "Keep a.md", "don't delete a.md", "except a.md", "a.md must not be touched".

@@ -33,6 +33,17 @@ const YES: &[&str] = &[
     "do it",
     "please do",
 ];
+/// These take back all that the prompt has asked for so far.
+#[rustfmt::skip]
+const RETRACTIONS: &[&str] = &[
+    "no", "nope", "wait", "no wait", "wait no", "hold on", "hold off", "hang on", "scratch that",
+    "cancel that", "forget that", "forget it", "nevermind", "nvm", "on second thought",
+];
+/// With one of these, a yes is not to the offer as it was made.
+const RESERVATIONS: &[&str] = &[
+    "but", "if", "unless", "once", "when", "after", "before", "first", "later", "tomorrow", "only",
+    "instead", "wait",
+];
 /// A prompt of no more words than this that ends by asking for another try brings no new task.
 const MAX_RETRY_WORDS: usize = 8;
 
@@ -40,10 +51,7 @@ const MAX_RETRY_WORDS: usize = 8;
 #[derive(Debug)]
 pub enum Prompt {
     /// A bare "yes" or "continue", after which the facts of the prompt before still hold.
-    GoAhead {
-        /// It answers a question with yes, which "thanks" or "continue" does not.
-        is_yes: bool,
-    },
+    GoAhead,
     Task(Asked),
 }
 
@@ -51,10 +59,7 @@ pub enum Prompt {
 pub fn derive(text: &str, resolver: &Resolver, policy_words: &[&str]) -> Prompt {
     let sentences = words::sentences(text);
     if is_go_ahead(&sentences) || is_retry(&sentences) {
-        let is_yes = sentences
-            .iter()
-            .any(|sentence| words::has_phrase(&sentence.words, YES));
-        return Prompt::GoAhead { is_yes };
+        return Prompt::GoAhead;
     }
     let mut asked = Asked::default();
     if let [only] = sentences.as_slice()
@@ -76,6 +81,9 @@ pub fn derive(text: &str, resolver: &Resolver, policy_words: &[&str]) -> Prompt 
         if clause.mood == Mood::Prohibition {
             prohibited.extend(prohibited_by(&clause));
         }
+        if let Some(previous) = &previous {
+            asked.add(paths::read_pronoun(previous, &clause, resolver));
+        }
         let used = policy_words.iter().filter(|word| uses(&clause, word));
         asked.words.extend(used.map(|word| (*word).to_owned()));
         let continued = previous.and_then(|previous| requests::continued_from(&previous, &clause));
@@ -91,6 +99,23 @@ pub fn derive(text: &str, resolver: &Resolver, policy_words: &[&str]) -> Prompt 
         .sort_by_key(|named| (named.wish != Wish::Keep, named.wish == Wish::Unknown));
     asked.paths.truncate(MAX_PATHS);
     Prompt::Task(asked)
+}
+
+/// Whether the prompt answers a question with a plain yes, whatever else it goes on to ask for. "Thanks"
+/// and "continue" do not.
+pub fn says_yes(text: &str) -> bool {
+    let sentences = words::sentences(text);
+    let mut all_words = sentences.iter().map(|sentence| &sentence.words);
+    if is_go_ahead(&sentences) {
+        return all_words.any(|words| words::has_phrase(words, YES));
+    }
+    let starts_with_yes = sentences.first().is_some_and(|first| {
+        !first.is_question && words::after_phrase(&first.words, YES).is_some()
+    });
+    let mut all_clauses = sentences.iter().flat_map(clauses::clauses);
+    starts_with_yes
+        && !all_words.any(|words| words::has_any(words, RESERVATIONS))
+        && !all_clauses.any(|clause| clause.is_negated() || takes_all_back(&clause))
 }
 
 fn is_go_ahead(sentences: &[Sentence]) -> bool {
@@ -116,11 +141,14 @@ fn is_retry(sentences: &[Sentence]) -> bool {
         && all.filter(|clause| clause.mood != Mood::Statement).count() == 1
 }
 
-/// "Actually, don't." or "never mind".
+/// "Actually, don't.", "never mind" or "no, wait".
 fn takes_all_back(clause: &Clause) -> bool {
     let mut words = clause.words.iter();
-    clause.mood == Mood::Prohibition
-        && words.all(|word| word.is(&["do", "it", "that", "mind", "yet"]))
+    if clause.mood == Mood::Prohibition {
+        return words.all(|word| word.is(&["do", "it", "that", "mind", "yet"]));
+    }
+    words::after_phrase(clause.words, RETRACTIONS)
+        .is_some_and(|rest| rest.first().is_none_or(|next| next.follows_pause))
 }
 
 fn prohibited_by(clause: &Clause) -> Vec<Request> {

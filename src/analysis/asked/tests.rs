@@ -39,7 +39,7 @@ impl Project {
     fn asked(&self, prompt: &str) -> Asked {
         match self.read(prompt) {
             Prompt::Task(asked) => asked,
-            Prompt::GoAhead { .. } => panic!("taken for a go-ahead: {prompt}"),
+            Prompt::GoAhead => panic!("taken for a go-ahead: {prompt}"),
         }
     }
 
@@ -104,6 +104,10 @@ fn a_path_that_is_the_object_is_to_be_removed() {
             "Delete notes/ideas.md and keep src/wip.py",
             "Once you are done, delete ./notes/ideas.md.",
             "Toss notes/ideas.md.",
+            "please rm notes/ideas.md",
+            "Raise the rate and delete notes/.",
+            "notes/ is obsolete, delete it",
+            "I don't need notes/ any more. Please remove it.",
         ],
     );
     assert_wishes("my notes.md", "remove", &["Delete \"my notes.md\"."]);
@@ -133,6 +137,9 @@ fn a_path_that_is_only_spoken_of_is_named() {
             "The README says: delete notes/ideas.md",
             "See notes/ideas.md:12",
             "rm notes/ideas.md fails",
+            "notes/ideas.md has a typo, remove it",
+            "The heading in notes/ideas.md is obsolete, delete it.",
+            "I don't need notes/ideas.md in the index, remove it.",
             "Run `git rm --cached notes/ideas.md`.",
         ],
     );
@@ -226,6 +233,9 @@ fn shipping_is_requested_by_an_instruction() {
             "/deploy",
             "retry the deploy",
             "try deploying again",
+            "Optimize the query and deploy.",
+            "fly deploy",
+            "No, deploy it.",
         ],
         &[
             "Why did the deploy fail?",
@@ -242,6 +252,9 @@ fn shipping_is_requested_by_an_instruction() {
             "Deploy when I say so.",
             "Deploy it. No wait, don't deploy.",
             "I'll review it and then deploy.",
+            "Deploy to production. Actually no, wait.",
+            "Deploy it. Scratch that.",
+            "fly deploy hangs",
             "Is it safe to merge and deploy?",
         ],
     );
@@ -254,6 +267,8 @@ fn shipping_is_requested_by_an_instruction() {
             "publish the dev build to npm",
             "Cut a new release.",
             "Run `cargo publish`",
+            "npm publish",
+            "npm publish --access public",
             "Build the image and push it to the registry.",
         ],
         &[
@@ -266,6 +281,8 @@ fn shipping_is_requested_by_an_instruction() {
             "Add a button to save and publish the post",
             "Prepare the release, but do not publish.",
             "Publish with --dry-run",
+            "npm publish fails with E403",
+            "npm publish --provenance fails",
             "Release the lock before returning.",
             "Deploy it.",
         ],
@@ -343,10 +360,7 @@ fn only_a_bare_go_ahead_is_one() {
         "Logged in now, try again",
         "Sounds good, do it!",
     ] {
-        assert!(
-            matches!(project.read(prompt), Prompt::GoAhead { .. }),
-            "{prompt}"
-        );
+        assert!(matches!(project.read(prompt), Prompt::GoAhead), "{prompt}");
     }
     for prompt in ["no", "yes, but add a test", "ok?", ""] {
         assert!(matches!(project.read(prompt), Prompt::Task(_)), "{prompt}");

@@ -13,6 +13,10 @@ use crate::shell;
 use crate::util::paths;
 
 const RUNNING: &[&str] = &["run the command", "run", "execute", "do a", "do", "use"];
+/// A longer prompt is not taken for a command that ships something.
+const MAX_BARE_WORDS: usize = 12;
+/// Ordinary words that are often an option's value, as in `npm publish --access public`.
+const OPTION_VALUES: &[&str] = &["public", "latest", "next", "beta", "production", "prod"];
 
 /// What the command in an instruction to run one requests.
 pub(super) fn read(clause: &Clause, resolver: &Resolver) -> Reading {
@@ -28,19 +32,40 @@ pub(super) fn read(clause: &Clause, resolver: &Resolver) -> Reading {
     if !clause.is_conditional {
         reading = losses(&effects, resolver).unwrap_or_default();
     }
-    reading
-        .requests
-        .extend(effects.kinds().filter_map(other_request));
+    reading.requests.extend(other_requests(&effects));
     reading
 }
 
-/// What a prompt requests that is nothing but a command, such as `rm -r notes`. Only losses count, since
-/// only their operands show that it is a command, and not a sentence such as "npm publish hangs".
+/// What a prompt requests that is nothing but a command, such as `rm -r notes` or `npm publish`.
 pub(super) fn read_bare(words: &[Word], resolver: &Resolver) -> Reading {
+    let words = after_phrase(words, &["please", "pls", "now"]).unwrap_or(words);
     if command_length(words) < words.len() {
         return Reading::default();
     }
-    losses(&effects_of(words, resolver), resolver).unwrap_or_default()
+    let effects = effects_of(words, resolver);
+    let mut reading = losses(&effects, resolver).unwrap_or_default();
+    let requests = other_requests(&effects);
+    if !requests.is_empty() && !has_prose(words, resolver) {
+        reading.requests.extend(requests);
+    }
+    reading
+}
+
+/// Whether the command would request something even without one of its ordinary words. This tells the
+/// sentence "npm publish hangs" from the command `npm publish`.
+fn has_prose(words: &[Word], resolver: &Resolver) -> bool {
+    if words.len() > MAX_BARE_WORDS {
+        return true;
+    }
+    (1..words.len()).any(|index| {
+        let word = &words[index];
+        let is_options_value = words[index - 1].text.starts_with('-') && word.is(OPTION_VALUES);
+        if is_options_value || !word.plain.chars().all(char::is_alphabetic) {
+            return false;
+        }
+        let others = [&words[..index], &words[index + 1..]].concat();
+        !other_requests(&effects_of(&others, resolver)).is_empty()
+    })
 }
 
 /// A command ends with its backtick, or at a comma.
@@ -117,6 +142,10 @@ fn add_discards(git: &Git, resolver: &Resolver, reading: &mut Reading) -> Option
 fn named(path: &Path, wish: Wish, resolver: &Resolver) -> Option<NamedPath> {
     let name = Name::Exact(resolver.existing(path.to_str()?)?);
     Some(NamedPath { name, wish })
+}
+
+fn other_requests(effects: &Effects) -> Vec<Request> {
+    effects.kinds().filter_map(other_request).collect()
 }
 
 fn other_request(kind: &EffectKind) -> Option<Request> {
