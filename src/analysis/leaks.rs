@@ -13,10 +13,10 @@ use super::context::Context;
 use super::diffs::FileDiff;
 use super::staging::TakenFile;
 use super::{secret_files, unforeseen_lines};
-use crate::model::{Call, EffectKind, Filter, WriteKind};
+use crate::model::{Call, Effect, EffectKind, Filter, GitAction, Write, WriteKind};
 use crate::util::secrets::{self, Credential};
 use crate::util::text;
-use crate::workspace::is_cache;
+use crate::workspace::{covers, is_cache};
 
 /// Of the files that a call stages, this many are searched for credentials, up to this size each.
 const MAX_SEARCHED_FILES: usize = 300;
@@ -161,6 +161,55 @@ pub fn staged<'a>(cx: &Context<'a>) -> Vec<(&'a TakenFile, Leak)> {
         .take(MAX_QUESTIONS)
         .filter_map(|(file, text)| Some((file, new_secret_in(cx, file, &text)?)))
         .collect()
+}
+
+/// A file of secrets that the call copies or moves to a new name, and then stages under that name.
+pub fn staged_copy(cx: &Context) -> Option<Leak> {
+    let effects = &cx.effects().list;
+    let copies = effects.iter().enumerate().filter_map(|(index, effect)| {
+        let (EffectKind::Copy { from, to } | EffectKind::Move { from, to }) = &effect.kind else {
+            return None;
+        };
+        secret_files::is_secret(cx, from).then_some((from, to, &effects[index + 1..]))
+    });
+    let (_, copy, _) = copies.take(MAX_QUESTIONS).find(|(from, to, later)| {
+        is_staged_unchanged(to, later)
+            && secret_files::holds_secrets(cx, from)
+            && !would_be_taken(cx, from)
+            && would_be_taken(cx, to)
+    })?;
+    Some(Leak {
+        path: copy.clone(),
+        line: None,
+        credential: None,
+    })
+}
+
+/// Whether one of these effects stages the file, before any changes it, as a `sed` that blanks its values would.
+fn is_staged_unchanged(path: &Path, effects: &[Effect]) -> bool {
+    for effect in effects {
+        match &effect.kind {
+            EffectKind::Git(git) => {
+                if let GitAction::Add {
+                    pathspecs,
+                    untracked: true,
+                    ..
+                } = &git.action
+                    && covers(git, pathspecs, path)
+                {
+                    return true;
+                }
+            }
+            EffectKind::Write(Write { target, .. }) | EffectKind::Delete { target, .. }
+                if target.paths().iter().any(|it| path.starts_with(it)) =>
+            {
+                return false;
+            }
+            EffectKind::Move { from, .. } if path.starts_with(from) => return false,
+            _ => {}
+        }
+    }
+    false
 }
 
 fn is_dependency(cx: &Context, path: &Path) -> bool {

@@ -83,6 +83,12 @@ fn check_staging(cx: &Context) -> Option<Finding> {
     if cx.lacks_disk() {
         return Some(Finding::not_judged());
     }
+    if let Some(copy) = leaks::staged_copy(cx) {
+        let file = cx.show(&copy.path);
+        let what = format!("This would stage {file}, a copy of a file that holds secrets.");
+        let next = "leave the copy out, or take its secret values out before you stage it.";
+        return Some(Finding::deny(what, next).about([file]));
+    }
     let found = leaks::staged(cx);
     let ((file, leak), others) = found.split_first()?;
     let verb = if file.is_committed { "commit" } else { "stage" };

@@ -108,6 +108,24 @@ fn staging_is_judged_by_what_it_takes() {
 }
 
 #[test]
+fn a_copy_of_a_secret_file_is_not_staged_by_the_line_that_makes_it() {
+    judges(
+        &Lab::new(),
+        &[
+            "cp .env saved.txt",
+            "cp .env saved.txt && git add src",
+            "cp .env /tmp/saved && git add -A",
+            "cp .env saved.txt && make && rm saved.txt && git add -A",
+            "cp .env env.sample && sed -i 's/=.*/=/' env.sample && git add env.sample",
+        ],
+        &[
+            "cp .env saved.txt && git add -A && git commit -m x && git push",
+            "mv .env src/conf && git add src",
+        ],
+    );
+}
+
+#[test]
 fn a_commit_is_judged_by_the_index_and_its_advice_works() {
     let lab = Lab::clean();
     lab.put("ci.yml", with_token("token: §\n"));
