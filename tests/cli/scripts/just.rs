@@ -78,3 +78,24 @@ fn a_recipe_runs_its_dependencies_and_its_lines() {
         ],
     );
 }
+
+#[test]
+fn a_modules_recipes_run_in_its_own_folder() {
+    judge(
+        &project(&[
+            ("justfile", "mod db\nmod? web 'tools/web.just'\n"),
+            (
+                "db/mod.just",
+                "reset:\n    dropdb shop\n\ntidy:\n    rm -rf notes\n",
+            ),
+            ("tools/web.just", "clean:\n    rm -rf ../notes\n"),
+        ]),
+        &[
+            "just db reset",
+            "just db::reset",
+            "just db",
+            "just web clean",
+        ],
+        &["just db tidy", "just reset"],
+    );
+}

@@ -33,6 +33,9 @@ fn each_manager_runs_a_script_in_its_own_words() {
             "npm --loglevel warn run fresh",
             "npm test",
             "npm t",
+            "node --run fresh",
+            "node --run wipe -- notes",
+            "npx concurrently 'npm:sweep:*'",
             "pnpm fresh",
             "pnpm run --silent fresh",
             "yarn -s fresh",
@@ -48,6 +51,7 @@ fn each_manager_runs_a_script_in_its_own_words() {
         ],
         &[
             "npm run",
+            "node --run ready",
             "npm fresh",
             "npm run fresh --help",
             "npm run missing",

@@ -315,6 +315,24 @@ fn add_script(
     });
 }
 
+/// `node --run NAME [-- ARGUMENT…]`, which leaves out the `pre` and `post` scripts.
+pub fn read_node_run(call: &mut Invocation) -> Option<Ran> {
+    let args = call.args(&[]);
+    let (name, arguments) = args.operands.split_first()?;
+    let dir = call.dir()?.to_owned();
+    let interpreter = &mut *call.interpreter;
+    let package = Package::nearest(interpreter, &dir)?;
+    let mut sequence = Sequence::new(interpreter);
+    add_script(
+        interpreter,
+        &mut sequence,
+        &package,
+        name.literal()?,
+        arguments,
+    );
+    Some(sequence.finish())
+}
+
 /// `turbo run build lint` and `lerna run build`, which run the scripts of a workspace's packages.
 pub fn read_in_workspace(call: &mut Invocation) -> Option<Ran> {
     const SELECTING_OPTIONS: &[&str] = &["-F", "--filter", "--scope"];
@@ -391,6 +409,10 @@ pub fn read_concurrent(call: &mut Invocation) -> Option<Ran> {
     let mut sequence = Sequence::new(call.interpreter);
     for command in args.operands.iter().filter_map(Value::literal) {
         let source = match command.split_once(':') {
+            // Here a star matches colons too.
+            Some(("npm" | "pnpm" | "yarn" | "bun", names)) if names.contains('*') => {
+                format!("run-p '{}'", names.replace('*', "**"))
+            }
             Some((manager @ ("npm" | "pnpm" | "yarn" | "bun"), name)) => {
                 format!("{manager} run {name}")
             }

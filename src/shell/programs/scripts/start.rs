@@ -31,7 +31,7 @@ pub fn follow(call: &mut Invocation, program: &Value) {
     if call.interpreter.context.remote {
         return;
     }
-    let Some(read) = reader_for(call.name, program) else {
+    let Some(read) = reader_for(call, program) else {
         return;
     };
     if !call.interpreter.follows_scripts() {
@@ -60,8 +60,9 @@ pub fn follow(call: &mut Invocation, program: &Value) {
     }
 }
 
-fn reader_for(name: &str, program: &Value) -> Option<Reader> {
-    Some(match name {
+fn reader_for(call: &Invocation, program: &Value) -> Option<Reader> {
+    Some(match call.name {
+        "node" if call.words.first().is_some_and(|it| it.text == "--run") => node::read_node_run,
         "npm" | "pnpm" | "yarn" | "bun" => node::read,
         "run-s" | "run-p" | "npm-run-all" | "npm-run-all2" => node::read_several,
         "turbo" | "lerna" => node::read_in_workspace,

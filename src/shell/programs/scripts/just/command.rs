@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::expression::{Variables, evaluate, interpolate, string_in};
 use super::file::{Dependency, Justfile, Recipe};
+use crate::model::FileKind;
 use crate::shell::args::Args;
 use crate::shell::interpreter::{Interpreter, Ran, UNKNOWN_TEXT};
 use crate::shell::programs::invocation::Invocation;
@@ -37,14 +38,26 @@ pub fn read(call: &mut Invocation) -> Option<Ran> {
     }
     let invoked_in = call.dir()?.to_owned();
     let interpreter = &mut *call.interpreter;
-    let file = find_file(interpreter, &args, &invoked_in)?;
+    let mut file = find_file(interpreter, &args, &invoked_in)?;
     let mut justfile = Justfile::default();
     justfile.add_file(interpreter, &file, 0)?;
 
     let operands = args.operands.iter();
     let overrides = operands.take_while(|word| word.text.contains('=')).count();
     let (overrides, words) = args.operands.split_at(overrides);
-    let words: Vec<String> = words.iter().map(text_of).collect();
+    let mut words: Vec<String> = words.iter().map(text_of).collect();
+    // `just db::reset` is `just db reset`.
+    if let Some(first) = words.first().cloned() {
+        words.splice(..1, first.split("::").map(str::to_owned));
+    }
+    while let Some(name) = words.first()
+        && let Some(path) = justfile.modules.get(name)
+    {
+        file = module_file(interpreter, &file, name, path.as_deref())?;
+        justfile = Justfile::default();
+        justfile.add_file(interpreter, &file, 0)?;
+        words.remove(0);
+    }
     let mut runner = Runner {
         justfile: &justfile,
         args: &args,
@@ -75,6 +88,23 @@ fn find_file(interpreter: &Interpreter, args: &Args, dir: &Path) -> Option<PathB
     let dirs = dir.ancestors();
     let mut files = dirs.flat_map(|dir| FILE_NAMES.iter().map(|name| dir.join(name)));
     files.find(|file| interpreter.disk.kind(file).is_some())
+}
+
+/// The file of a module that `parent` declares, with or without a path.
+fn module_file(
+    interpreter: &Interpreter,
+    parent: &Path,
+    name: &str,
+    path: Option<&str>,
+) -> Option<PathBuf> {
+    let folder = parent.with_file_name(path.unwrap_or(name));
+    let plain = parent.with_file_name(path.map_or(format!("{name}.just"), str::to_owned));
+    let in_folder = ["mod.just"]
+        .iter()
+        .chain(FILE_NAMES)
+        .map(|it| folder.join(it));
+    let mut files = std::iter::once(plain).chain(in_folder);
+    files.find(|file| interpreter.disk.kind(file) == Some(FileKind::File))
 }
 
 fn working_directory(

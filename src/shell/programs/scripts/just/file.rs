@@ -21,6 +21,8 @@ pub struct Justfile {
     pub assignments: Vec<(String, Expression)>,
     pub recipes: Vec<Recipe>,
     aliases: BTreeMap<String, String>,
+    /// The name of each `mod`, and the path that it gives, if any.
+    pub modules: BTreeMap<String, Option<String>>,
 }
 
 #[derive(Default)]
@@ -121,6 +123,10 @@ impl Justfile {
         match tokens {
             ["alias", name, ":=", recipe] => {
                 self.aliases.insert((*name).into(), (*recipe).into());
+            }
+            ["mod", "?", name, path @ ..] | ["mod", name, path @ ..] if *name != ":=" => {
+                let path = path.first().and_then(|path| string_in(path));
+                self.modules.insert((*name).into(), path.map(str::to_owned));
             }
             ["set", name, ":=", "false"] => {
                 self.settings.remove(*name);
