@@ -3,6 +3,7 @@
 //! These are `DROP` of something that holds data, `TRUNCATE`, and a `DELETE` or an `UPDATE` that
 //! spares no row. A change that picks its rows is ordinary work, however many it may turn out to touch.
 
+use std::collections::HashSet;
 use std::iter;
 
 use super::script::Script;
@@ -28,14 +29,37 @@ const MAX_CONDITION_DEPTH: usize = 16;
 pub fn destroys(text: &str) -> Option<&'static str> {
     let statements = Script::read(text).statements;
     let is_rolled_back = is_rolled_back(&statements);
+    let temporary: HashSet<&str> = statements
+        .iter()
+        .filter_map(|it| temporary_table(it))
+        .collect();
     statements
         .iter()
+        .filter(|statement| !only_table_in(statement).is_some_and(|name| temporary.contains(name)))
         .find_map(|statement| match statement.as_slice() {
             [verb, .., body] if verb.is("do") && body.text.starts_with('$') => {
                 loss_in_block(body.text)
             }
             _ => loss_in_statement(statement, is_rolled_back),
         })
+}
+
+/// The name in `CREATE TEMP TABLE name`. Such a table ends with the connection anyway.
+fn temporary_table<'t>(statement: &[Token<'t>]) -> Option<&'t str> {
+    let [verb, kind, object, name, ..] = statement else {
+        return None;
+    };
+    (verb.is("create") && kind.is_any(&["temp", "temporary"]) && object.is("table"))
+        .then_some(name.text)
+}
+
+/// The name in `DROP TABLE name`, `TRUNCATE name` or `DELETE FROM name`.
+fn only_table_in<'t>(statement: &[Token<'t>]) -> Option<&'t str> {
+    let (name, before) = statement.split_last()?;
+    let mut words = before.iter();
+    words
+        .all(|word| word.is_any(&["drop", "truncate", "delete", "table", "from"]))
+        .then_some(name.text)
 }
 
 /// Whether the statements are one transaction that ends by undoing itself.
@@ -196,6 +220,7 @@ mod tests {
             "select 1\\G truncate t",
             "use app\nGO\nTRUNCATE TABLE t\nGO",
             "alter table t drop column a",
+            "create temp table t (a int); drop table users, t",
             "alter table t add b int, drop a",
             "delete from t where 1=1",
             "update t set a = 1",
@@ -237,6 +262,7 @@ mod tests {
             "create trigger x after update on t for each row set new.a = 1",
             "select * from t for update; update statistics t",
             "begin; delete from t; rollback",
+            "create temp table t (a int); truncate t; drop table t",
             "\\d+ drop table",
             "",
         ] {

@@ -169,6 +169,8 @@ fn what_cannot_be_undone_is_asked_about() {
         &[
             "ps aux | grep vite | awk '{print $2}' | xargs kill",
             "sqlite3 :memory: 'drop table t'",
+            "npx wrangler d1 execute db --local --command 'DROP TABLE t'",
+            "cypher-shell 'MATCH (n:Draft) DETACH DELETE n'",
             "terraform destroy -help",
             "psql -c '-- DROP TABLE t\nSELECT 1'",
             "echo 'DROP TABLE t' > drop.sql",

@@ -1,7 +1,7 @@
 //! Database clients, and the statements that they are given.
 //!
-//! A client's SQL becomes an [`EffectKind::Sql`], and rules decide what it does. MongoDB and Redis
-//! have languages of their own, so their few destructive commands are recognised here.
+//! A client's SQL becomes an [`EffectKind::Sql`], and rules decide what it does. MongoDB, Neo4j and
+//! Redis have languages of their own, so their few destructive commands are recognised here.
 
 use std::path::Path;
 
@@ -45,6 +45,10 @@ pub const PROGRAMS: &[Program] = &[
     Program::opaque(&["mongo", "mongosh"])
         .code(mongo)
         .example("mongosh --eval 'db.users.drop()'", &["irreversible"]),
+    Program::opaque(&["cypher-shell"]).code(cypher).example(
+        "cypher-shell 'MATCH (n) DETACH DELETE n'",
+        &["irreversible"],
+    ),
     Program::opaque(&["redis-cli", "valkey-cli"])
         .code(redis)
         .example("redis-cli <<< FLUSHALL", &["irreversible"]),
@@ -214,6 +218,10 @@ pub fn recognize(call: &mut Invocation) {
     let Some(client) = CLIENT_SUBCOMMANDS.iter().find(|client| client.matches(run)) else {
         return;
     };
+    // With `--local`, Wrangler works on a development copy of its own.
+    if run.program == "wrangler" && call.words.iter().any(|word| word.text == "--local") {
+        return;
+    }
     let given = client.statements(call.words);
     let statements = Statements {
         given: given.iter().collect(),
@@ -361,6 +369,26 @@ fn mongo(call: &mut Invocation) {
 /// The parts of a script that are not between quotes.
 fn outside_strings(script: &str) -> impl Iterator<Item = &str> {
     script.split(['"', '\'']).step_by(2)
+}
+
+/// Recognises the usual way to empty a graph, whatever the node is called.
+fn cypher(call: &mut Invocation) {
+    let arguments = call.words.iter().map(|word| word.text.as_str());
+    let mut statements = arguments
+        .chain([call.stdin.text.as_str()])
+        .flat_map(|text| text.split(';'));
+    if statements.any(deletes_every_node) {
+        let hazard = Hazard::Irreversible("drop or empty a database");
+        call.interpreter.emit(EffectKind::Hazard(hazard));
+    }
+}
+
+fn deletes_every_node(statement: &str) -> bool {
+    let packed: String = statement.to_lowercase().split_whitespace().collect();
+    let parts = packed
+        .strip_prefix("match(")
+        .and_then(|rest| rest.split_once(")detachdelete"));
+    parts.is_some_and(|(matched, deleted)| matched == deleted)
 }
 
 /// Reads the commands on standard input. Those among the arguments are in `irreversible/`.
