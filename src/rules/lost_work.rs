@@ -153,6 +153,12 @@ impl<'r> Loss<'r> {
     }
 
     fn warning(&self, cx: &Context) -> String {
+        let (files, id) = (self.files(cx), self.report.snapshot.id);
+        if self.report.asked {
+            return format!(
+                "unsaved work in {files} is gone, as you agreed; `toolrail undo {id}` brings it back"
+            );
+        }
         let call = text::excerpt(&self.report.snapshot.reason, 60);
         let when = if self.is_surely_the_calls() {
             "in"
@@ -160,9 +166,7 @@ impl<'r> Loss<'r> {
             "after"
         };
         format!(
-            "unsaved work in {} was lost {when} `{call}`; `toolrail undo {}` brings it back",
-            self.files(cx),
-            self.report.snapshot.id
+            "unsaved work in {files} was lost {when} `{call}`; `toolrail undo {id}` brings it back"
         )
     }
 }

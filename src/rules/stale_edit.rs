@@ -8,6 +8,7 @@ use super::rule::Rule;
 use super::scene::{Scene, Step};
 use crate::analysis::Context;
 use crate::analysis::edits::{self, Edit};
+use crate::model::EffectKind;
 use crate::util::text;
 
 pub static RULE: Rule = Rule {
@@ -57,7 +58,7 @@ fn check_edit(cx: &Context, edit: &Edit) -> Option<Finding> {
         return None;
     }
     let by_another = edits::is_anothers_change(cx, edit.path, seen, &edit.content);
-    if !by_another && anchors_still_match(edit) {
+    if !by_another && (anchors_still_match(edit) || is_replaced_by_file(cx, edit)) {
         return None;
     }
     // While state was failing, the agent may have read the file again without our noting it.
@@ -74,6 +75,13 @@ fn check_edit(cx: &Context, edit: &Edit) -> Option<Finding> {
     };
     let next = "read it again, then make your change to what is there now.";
     Some(Finding::against_edit(cx, edit, what, next.into()))
+}
+
+/// `mv a.c.bak a.c` takes the agent's own change back, and relies on no memory of the file.
+fn is_replaced_by_file(cx: &Context, edit: &Edit) -> bool {
+    cx.effects().kinds().any(|kind| {
+        matches!(kind, EffectKind::Copy { to, .. } | EffectKind::Move { to, .. } if to == edit.path)
+    })
 }
 
 /// Whether the edit changes only a part of the file, and all the text that it looks for is there.

@@ -192,6 +192,21 @@ fn the_agents_own_command_outdates_only_an_overwrite() {
 }
 
 #[test]
+fn putting_a_backup_back_needs_no_new_read() {
+    let lab = Lab::new();
+    lab.read("src/tax.py").run().silent();
+    lab.bash("cp src/tax.py src/tax.py.bak && ./try")
+        .during(|| {
+            lab.put("src/tax.py.bak", lab.text("src/tax.py"));
+            lab.put("src/tax.py", "RATE = 0\n");
+        })
+        .run()
+        .silent();
+    let answer = lab.bash("mv src/tax.py.bak src/tax.py").pre();
+    assert!(!answer.text.contains("stale-edit"), "{}", answer.text);
+}
+
+#[test]
 fn the_shell_gets_a_note_unless_it_is_a_way_round() {
     let lab = Lab::new();
     lab.bash("sed -i s/19/20/ src/tax.py")
