@@ -50,6 +50,7 @@ def write_page(binary: Path, folder: Path) -> Path:
     payloads = session("looping", ["ls", *["make test"] * 5]) + session(MARKUP, [f"cat .env # {MARKUP}", "pwd"])
     for number in range(120):
         payloads += session(f"quiet-{number}", ["git status"])
+    (folder / ".env").write_text("DB_PASSWORD=swordfish\n")
     (folder / "payloads.jsonl").write_text("\n".join(map(json.dumps, payloads)))
     subprocess.run([binary, "report", "payloads.jsonl"], cwd=folder, env={"HOME": str(folder)}, check=True)
     return folder / "toolrail-report.html"
