@@ -4,9 +4,10 @@
 
 use std::env;
 use std::fs;
-use std::io::{self, Seek, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use super::machine::Workspace;
@@ -57,26 +58,26 @@ fn is_executable(file: &Path) -> bool {
 /// What it wrote to standard error is returned only if it failed.
 pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<Output> {
     let deadline = Instant::now() + limit;
+    let stdin = if input.is_empty() {
+        Stdio::null()
+    } else {
+        Stdio::piped()
+    };
     let mut child = command
-        .stdin(as_stdin(input)?)
+        .stdin(stdin)
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()?;
-    let output = pipes::wait_with_output(&mut child, deadline);
-    if output.is_err() {
-        child.kill()?;
-        child.wait()?;
-    }
-    output
-}
-
-/// A file rather than a pipe, so that nobody has to feed the child while it runs.
-fn as_stdin(input: &[u8]) -> io::Result<Stdio> {
-    if input.is_empty() {
-        return Ok(Stdio::null());
-    }
-    let mut file = tempfile::tempfile()?;
-    file.write_all(input)?;
-    file.rewind()?;
-    Ok(file.into())
+    thread::scope(|scope| {
+        // A temporary file would need no thread, but a host's sandbox may leave nowhere to make one.
+        if let Some(mut stdin) = child.stdin.take() {
+            scope.spawn(move || stdin.write_all(input));
+        }
+        let output = pipes::wait_with_output(&mut child, deadline);
+        if output.is_err() {
+            child.kill()?;
+            child.wait()?;
+        }
+        output
+    })
 }

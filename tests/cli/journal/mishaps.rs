@@ -157,3 +157,13 @@ fn taking_back_an_undo_that_changed_nothing_changes_nothing() {
     lab.cli(&["undo"]).exits(0);
     assert_eq!(tree_of(&lab), before);
 }
+
+#[test]
+fn a_discarded_edit_is_seen_where_no_temporary_file_can_be_made() {
+    let lab = settled();
+    lab.user_writes("src/tax.py", "RATE = 19\nREDUCED = 7\n");
+    script(&lab, "git checkout src/tax.py")
+        .env("TMPDIR", "/no/such/folder")
+        .run()
+        .notes("lost-work");
+}
