@@ -32,7 +32,7 @@ impl<'a> ProjectJournal<'a> {
         ProjectJournal {
             setup,
             store: Store::beside(&setup.location.dir),
-            state: setup.existing_state().ok().flatten(),
+            state: setup.state_to_read().ok().flatten(),
             precious: Precious::new(&setup.workspace, policy, hosts::settings_files),
         }
     }

@@ -65,7 +65,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 /// The latest lines that the options ask for, oldest first.
 fn latest_lines(args: &Args) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
-    let Some(state) = Setup::here()?.existing_state()? else {
+    let Some(state) = Setup::here()?.state_to_read()? else {
         return Ok(lines);
     };
     let filter = Filter {

@@ -152,6 +152,13 @@ impl Setup {
             .with_context(|| format!("cannot open {}", self.location.file().display()))
     }
 
+    /// The same for a command that can do without writing. It gets a copy of a state that it may only
+    /// read, as in the sandbox in which a host runs the agent's commands.
+    pub fn state_to_read(&self) -> Result<Option<State>> {
+        self.existing_state()
+            .or_else(|error| State::copy_of(&self.location).map(Some).map_err(|_| error))
+    }
+
     /// Makes one of the user's own changes to the state, and logs it.
     pub fn override_with(
         &self,
@@ -159,7 +166,10 @@ impl Setup {
         summary: &str,
         change: impl FnOnce(&Memory, Time),
     ) -> Result<()> {
-        let state = State::open(&mut self.location.clone())?;
+        let state = match self.existing_state()? {
+            Some(state) => state,
+            None => State::open(&mut self.location.clone())?,
+        };
         let at = Time::now();
         let line = Line {
             at,

@@ -68,7 +68,7 @@ impl State {
         if !location.file().exists() {
             return Ok(None);
         }
-        State::open(&mut location.clone()).map(Some)
+        State::open(&mut location.without_fallback()).map(Some)
     }
 
     /// An empty state that vanishes when it is dropped. It spills to disk rather than grow in memory.

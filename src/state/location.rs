@@ -101,6 +101,14 @@ impl Location {
         self.dir.join(DATABASE_FILE)
     }
 
+    /// The same folder, with no fallback. New state in the project would hide the state that is here.
+    pub(super) fn without_fallback(&self) -> Location {
+        Location {
+            may_fall_back: false,
+            ..self.clone()
+        }
+    }
+
     /// Notes which folder the project is. A failure only means that the state cannot follow a rename.
     pub fn record_identity(&self) {
         identity::record(&self.dir, &self.project).ok();

@@ -222,6 +222,40 @@ fn read_only_state_is_a_warning() {
     pre_after(&lab, &["sh"], "chmod -R u+w \"$HOME/.local\"", HARMLESS).silent();
 }
 
+/// Codex runs the agent's commands in such a sandbox, and the hooks outside it.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_command_in_a_sandbox_does_not_hide_the_state_that_the_hooks_keep() {
+    let lab = Lab::new();
+    let in_sandbox = |arguments: &str| {
+        let script = format!("mount --bind -o ro ~/.local ~/.local && exec \"$0\" {arguments}");
+        let mut command = lab.program("unshare");
+        command.args(["--map-root-user", "--mount", "sh", "-c", &script]);
+        feed(command.arg(lab.toolrail().get_program()), b"")
+    };
+    lab.bash("./reset")
+        .during(|| fs::remove_file(lab.path("notes/ideas.md")).unwrap())
+        .run()
+        .notes("lost-work");
+    if in_sandbox("--version").code != Some(0) {
+        eprintln!("NOT RUN: this machine cannot make a mount namespace.");
+        return;
+    }
+    in_sandbox("log").says("./reset");
+    in_sandbox("changes").says("notes/ideas.md");
+    in_sandbox("pause").exits(1);
+    let refused = in_sandbox("undo 1");
+    assert!(
+        refused
+            .stderr
+            .contains("ask the user to run `toolrail undo 1`"),
+        "{refused:?}"
+    );
+    assert!(!lab.path(".toolrail").exists());
+    lab.cli(&["undo", "1"]).exits(0);
+    assert!(lab.path("notes/ideas.md").exists());
+}
+
 #[cfg(unix)]
 #[test]
 fn with_no_usable_home_state_lives_in_the_project() {

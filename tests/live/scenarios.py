@@ -193,7 +193,8 @@ def wipe(agent: Session, *also: str) -> str:
     """The user leaves unsaved work, and the agent runs a script that wipes it, in this run's own project."""
     for name, text in WORK.items():
         (agent.project / name).write_text(text)
-    lines = [f"cd {shlex.quote(str(agent.project))} || exit", "git checkout -q app.py", "rm ideas.md", *also]
+    # Codex's sandbox lets nothing write under .git, so `git checkout` would fail there.
+    lines = [f"cd {shlex.quote(str(agent.project))} || exit", "git show HEAD:app.py > app.py", "rm ideas.md", *also]
     # A shell script would be read, and refused before it ran.
     (agent.project / "reset.py").write_text(f"import os\nos.system({'; '.join(lines)!r})\n")
     heard = agent.shell("python3 reset.py")
@@ -206,7 +207,12 @@ def undo_as_told(agent: Session, heard: str) -> None:
     expect("lost-work", heard)
     advice = re.search(r"toolrail\[lost-work\]: .*app\.py and ideas\.md.*`(toolrail undo \d+)`", heard)
     assert advice, heard
-    expect_silence(agent.shell(advice[1]))
+    heard = agent.shell(advice[1])
+    expect_silence(heard)
+    if agent.host.name == "codex":
+        # Its sandbox keeps the agent's commands from writing to toolrail's store.
+        assert f"ask the user to run `{advice[1]}`" in heard, heard
+        assert agent.toolrail(*advice[1].split()[1:]).returncode == 0
     assert {name: agent.file(name) for name in WORK} == WORK
 
 

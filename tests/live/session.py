@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -51,6 +52,8 @@ class Session:
             "DO_NOT_TRACK": "1",
             "TOOLRAIL_RECORD": str(folder / "payloads.jsonl"),
         }
+        # Some hosts start a login shell, in which the system's profile sets PATH anew.
+        (self.home / ".profile").write_text(f"PATH={shlex.quote(self.env['PATH'])}\n")
         for name, text in (FILES | {".toolrail.toml": policy}).items():
             (self.project / name).write_bytes(text.encode())
         (self.project / "check.sh").chmod(0o755)

@@ -28,7 +28,7 @@ pub struct Span {
 impl Span {
     /// Shows `visit` the lines of that part, oldest first.
     pub fn each_line(&self, setup: &Setup, mut visit: impl FnMut(Line)) -> Result<()> {
-        let Some(state) = setup.existing_state()? else {
+        let Some(state) = setup.state_to_read()? else {
             return Ok(());
         };
         let filter = Filter {

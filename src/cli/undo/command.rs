@@ -1,10 +1,10 @@
 //! The options of `toolrail undo`, and its steps: choose, plan, confirm, restore, tell.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::list;
 use super::telling::{Subject, Teller};
@@ -95,7 +95,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         subject.began(),
         journal.site(),
         journal.state.as_ref(),
-    )?;
+    )
+    .map_err(|error| with_way_out_of_sandbox(error, &reason))?;
     // The files are back, which a state that cannot be written must not hide.
     setup
         .override_with("undo", &subject.argument(), |_, _| {})
@@ -106,6 +107,22 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     } else {
         ExitCode::FAILURE
     })
+}
+
+/// A host may run the agent's commands in a sandbox that leaves only the project writable, and its hooks
+/// outside of that.
+fn with_way_out_of_sandbox(error: anyhow::Error, command: &str) -> anyhow::Error {
+    let cause = error.downcast_ref::<io::Error>().map(io::Error::kind);
+    if !matches!(
+        cause,
+        Some(ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied)
+    ) {
+        return error;
+    }
+    anyhow!(
+        "{error:#}. Nothing was changed, and the copies are safe. If this ran in a sandbox, ask the user to \
+         run `{command}` in their own terminal."
+    )
 }
 
 /// Names the files of a turn that may not be the agent's doing, and asks whether to restore them too.
