@@ -72,6 +72,11 @@ build() {
     if links_statically "$target"; then
         flags="$flags -C target-feature=+crt-static -C relocation-model=static"
     fi
+    # Hooks start sooner with their code in one place. Flags of the user's own may choose a linker, such as
+    # mold, that cannot read this script.
+    if [ "$target" = x86_64-unknown-linux-gnu ] && [ "$profile" = release ] && [ -z "${RUSTFLAGS-}" ]; then
+        flags="$flags -C link-arg=-Wl,-T,scripts/hot-code.ld"
+    fi
     # A standard library that is built from source lacks musl's start-up files, and the linker has its own.
     case $target in *-linux-musl) flags="$flags${CARGO_UNSTABLE_BUILD_STD:+ -C link-self-contained=no}" ;; esac
     # With --target, the flags do not reach build scripts and macros, which cannot be linked that way.
