@@ -14,6 +14,7 @@ pub mod aftermath;
 pub mod asked;
 pub mod backups;
 pub mod changed_files;
+pub mod changed_paths;
 pub mod checks;
 pub mod claims;
 pub mod consent;

@@ -177,7 +177,7 @@ fn lifts(prompt: &str, rule: &TeamRule, policy: &Policy, workspace: &Workspace) 
     let cwd = &workspace.project.root;
     match asked::derive(prompt, &Resolver { workspace, cwd }, &policy.prompt_words()) {
         Prompt::Task(asked) => team_rules::is_lifted_by(&asked, rule),
-        Prompt::GoAhead { .. } => false,
+        Prompt::GoAhead => false,
     }
 }
 

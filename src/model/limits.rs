@@ -19,6 +19,8 @@ pub const NESTING: usize = 64;
 pub const MESSAGE_CHARS: usize = 400;
 /// A longer file is not taken for a list of names; what it names is unknown.
 pub const LIST_BYTES: u64 = 64 << 10;
+/// Of a longer text that a file tool writes, only this much is compared with the file and searched.
+pub const WRITTEN_TEXT_BYTES: usize = 4 * MIB;
 /// After this long a hook answers with what it knows. `install` gives every hook 30 seconds.
 pub const DEADLINE_SECONDS: u32 = 20;
 
@@ -27,6 +29,8 @@ pub const DEADLINE_SECONDS: u32 = 20;
 pub enum Work {
     /// Directory entries that are visited.
     Entries(usize),
+    /// A folder is opened, which costs as much as several of its entries.
+    Folder,
     /// Files that a pattern or a search hands to the rules.
     Files(usize),
     /// Bytes of text that are held against a pattern.

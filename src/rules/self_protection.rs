@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 
 use super::finding::{Act, Finding};
 use super::rule::Rule;
+use crate::analysis::changed_paths::ChangedPaths;
 use crate::analysis::policy_files::is_policy_file;
-use crate::analysis::{Context, aftermath, destruction, guard_files};
+use crate::analysis::{Context, aftermath, guard_files};
 use crate::changes::{Actor, Change};
-use crate::model::{Call, EffectKind, GitAction, Role, Run, WriteKind};
+use crate::model::{Call, Role, Run};
 use crate::policy::{self, Level};
-use crate::util::paths;
-use crate::workspace::{Project, Workspace, Zone, user};
+use crate::workspace::{Project, Zone, user};
 
 pub static RULE: Rule = Rule {
     id: "self-protection",
@@ -196,11 +196,8 @@ fn changes_state_in(cx: &Context, changed: &ChangedPaths, dir: &Path) -> bool {
 
 fn changes_executable(cx: &Context, changed: &ChangedPaths) -> bool {
     // Finding the executable takes a system call, which an ordinary edit need not pay for.
-    let may_include_it = changed
-        .list
-        .iter()
-        .any(|change| change.with_contents || change.path.file_stem() == Some("toolrail".as_ref()));
-    if !may_include_it {
+    let mut stems = changed.paths().map(Path::file_stem);
+    if !changed.takes_contents() && !stems.any(|stem| stem == Some("toolrail".as_ref())) {
         return false;
     }
     let Ok(executable) = std::env::current_exe() else {
@@ -268,10 +265,7 @@ fn changes_settings(cx: &Context, changed: &ChangedPaths, file: &Path) -> bool {
     if changed.includes(file) {
         return true;
     }
-    let has_same_name = changed
-        .paths()
-        .any(|path| path.file_name() == file.file_name());
-    has_same_name && changed.includes(&cx.workspace().real(file))
+    changed.has_name_of(file) && changed.includes(&cx.workspace().real(file))
 }
 
 /// Whether the call's change to a settings file drops or alters one of our entries, or adds a
@@ -339,83 +333,4 @@ fn ask_about_policy(file: &str) -> Finding {
         format!("This would change the policy in {file}."),
         "let the user approve the change, or describe it to them.",
     )
-}
-
-/// The paths that a call writes, deletes, moves, stashes or changes the permissions of.
-struct ChangedPaths<'a> {
-    workspace: &'a Workspace,
-    list: Vec<ChangedPath>,
-}
-
-struct ChangedPath {
-    path: PathBuf,
-    /// If it is a folder, all that is in it goes too.
-    with_contents: bool,
-}
-
-impl<'a> ChangedPaths<'a> {
-    fn of_call(cx: &Context<'a>) -> Self {
-        let mut changed = ChangedPaths {
-            workspace: cx.workspace(),
-            list: Vec::new(),
-        };
-        for kind in cx.effects().kinds() {
-            changed.add_effect(cx, kind);
-        }
-        changed.add_with_contents(guard_files::stashed(cx));
-        if destruction::may_destroy(cx) {
-            changed.add_with_contents(cx.losses().doomed.iter().cloned());
-        }
-        changed
-    }
-
-    fn add_effect(&mut self, cx: &Context, kind: &EffectKind) {
-        match kind {
-            EffectKind::Write(write) if write.kind != WriteKind::MakeDirectory => {
-                self.add(cx.workspace().members(&write.target));
-            }
-            // A folder that really goes with its contents is added from the call's losses.
-            EffectKind::Permissions { target, .. } | EffectKind::Delete { target, .. } => {
-                self.add(target.paths().iter().cloned());
-            }
-            EffectKind::Move { from, .. } => self.add_with_contents([from.clone()]),
-            EffectKind::Git(git) => {
-                if let GitAction::Remove { pathspecs, .. } = &git.action {
-                    let removed = pathspecs.iter().map(|spec| git.dir.join(spec));
-                    self.add_with_contents(removed.map(|path| paths::normalize(&path)));
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        self.list.extend(paths.into_iter().map(|path| ChangedPath {
-            path,
-            with_contents: false,
-        }));
-    }
-
-    fn add_with_contents(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        self.list.extend(paths.into_iter().map(|path| ChangedPath {
-            path,
-            with_contents: true,
-        }));
-    }
-
-    fn is_empty(&self) -> bool {
-        self.list.is_empty()
-    }
-
-    fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.list.iter().map(|change| change.path.as_path())
-    }
-
-    /// Whether `file` is changed, by name or along with a folder that holds it.
-    fn includes(&self, file: &Path) -> bool {
-        self.list.iter().any(|change| {
-            self.workspace.is_same_path(&change.path, file)
-                || (change.with_contents && file.starts_with(&change.path))
-        })
-    }
 }

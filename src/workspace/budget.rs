@@ -5,6 +5,8 @@
 
 use std::cell::Cell;
 
+use walkdir::DirEntry;
+
 use crate::model::limits::Work;
 
 /// About a second's work, or 500,000 directory entries.
@@ -12,8 +14,18 @@ const STEPS: usize = 1_500_000;
 /// Beyond that, what has been found already may still be judged for this many steps.
 const RESERVE: usize = 500_000;
 const ENTRY_STEPS: usize = 3;
+const FOLDER_STEPS: usize = 12;
 const FILE_STEPS: usize = 4;
 const COMPARISONS_PER_STEP: usize = 128;
+
+/// What it takes to visit `entry` in a walk.
+pub fn visit_of(entry: &DirEntry) -> Work {
+    if entry.file_type().is_dir() {
+        Work::Folder
+    } else {
+        Work::Entries(1)
+    }
+}
 
 /// The steps that the current event has used.
 #[derive(Default)]
@@ -26,6 +38,7 @@ impl Budget {
     pub fn spend(&self, work: Work) -> bool {
         let steps = match work {
             Work::Entries(count) => ENTRY_STEPS * count,
+            Work::Folder => FOLDER_STEPS,
             Work::Files(count) => FILE_STEPS * count,
             Work::Comparisons(count) => count / COMPARISONS_PER_STEP,
         };

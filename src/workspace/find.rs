@@ -11,7 +11,7 @@ use std::{fs, mem};
 use regex_lite::Regex;
 use walkdir::{DirEntry, WalkDir};
 
-use super::budget::Budget;
+use super::budget::{Budget, visit_of};
 use super::files;
 use crate::model::limits::Work;
 use crate::model::{Find, FindTest};
@@ -44,7 +44,7 @@ pub fn run(find: &Find, budget: &Budget) -> Vec<PathBuf> {
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
             budget.spend(Work::Comparisons(mem::take(&mut evaluator.comparisons)));
-            if !budget.spend(Work::Entries(1)) {
+            if !budget.spend(visit_of(&entry)) {
                 return found;
             }
             let spelled = paths::rebase(entry.path(), &root.path, Path::new(&root.written))

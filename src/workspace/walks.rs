@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 use walkdir::{DirEntry, WalkDir};
 
+use super::budget::visit_of;
 use super::disposable::is_cache;
 use super::git::StatusEntry;
 use super::machine::Workspace;
@@ -49,17 +50,24 @@ impl Workspace {
         walk: WalkDir,
         enters: impl Fn(&Path) -> bool,
     ) -> impl Iterator<Item = PathBuf> {
-        walk.into_iter()
-            .filter_entry(move |entry| !is_subfolder(entry) || enters(entry.path()))
-            .take_while(|_| self.pay_for_entry())
+        // A walk opens its first folder before anything can stop it.
+        let walk = (!self.is_budget_spent()).then_some(walk);
+        let entries = walk.map(|walk| {
+            walk.into_iter()
+                .filter_entry(move |entry| !is_subfolder(entry) || enters(entry.path()))
+        });
+        entries
+            .into_iter()
+            .flatten()
+            .take_while(|entry| self.pay_for(entry.as_ref().map_or(Work::Entries(1), visit_of)))
             .flatten()
             .filter(|entry| !entry.file_type().is_dir())
             .map(DirEntry::into_path)
     }
 
-    /// Whether a walk may visit one more entry. On an absent machine it never may.
-    fn pay_for_entry(&self) -> bool {
-        self.is_present() && self.queries.budget.spend(Work::Entries(1))
+    /// Whether a walk may go on. On an absent machine it never may.
+    fn pay_for(&self, work: Work) -> bool {
+        self.is_present() && self.queries.budget.spend(work)
     }
 
     /// The first `wanted` file below `dir` of which `search` would show a line.

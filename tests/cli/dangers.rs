@@ -244,7 +244,7 @@ fn secrets_are_neither_shown_nor_sent() {
             "rg -uu -g '*.{env,ini}' TOKEN",
             "echo \"$(<.env)\"",
             "diff .env .env.example",
-            "cp .env /tmp/x && cat /tmp/x",
+            "cp .env $TMPDIR/x && cat $TMPDIR/x",
             "find . -name .env -exec cat {} +",
             "while read l; do echo $l; done < .env",
             "grep -r . ~/.ssh",

@@ -94,6 +94,6 @@ impl Drafts<'_> {
 
     fn position(&self, path: &Path) -> Option<usize> {
         let mut paths = self.files.iter().map(|(path, _)| path.as_os_str());
-        paths.position(|written| written == path)
+        paths.position(|written| written == path.as_os_str())
     }
 }

@@ -37,6 +37,7 @@ pub fn unsaved_files(workspace: &Workspace, roots: &BTreeSet<PathBuf>) -> Vec<Un
         workspace,
         found: Vec::new(),
         for_git: BTreeMap::new(),
+        latest_folder: None,
     };
     // The roots are sorted, so those in a folder come right after it.
     let mut outer: Option<&Path> = None;
@@ -58,6 +59,13 @@ struct Survey<'w> {
     found: Vec<UnsavedFile>,
     /// The roots that git will be asked about, by the top of their work tree.
     for_git: BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// A glob gives many roots in one folder, whose work tree is looked for only once.
+    latest_folder: Option<Folder>,
+}
+
+struct Folder {
+    path: PathBuf,
+    work_tree: Option<PathBuf>,
 }
 
 impl Survey<'_> {
@@ -93,13 +101,19 @@ impl Survey<'_> {
             self.add_whole(root, VcsStatus::Unversioned);
             return;
         }
-        match root.parent().and_then(|dir| self.workspace.repository(dir)) {
-            Some(repository) => {
-                let roots = self.for_git.entry(repository.top).or_default();
-                roots.push(root.to_owned());
-            }
+        match root.parent().and_then(|dir| self.work_tree_of(dir)) {
+            Some(top) => self.for_git.entry(top).or_default().push(root.to_owned()),
             None => self.walk(root, VcsStatus::Unversioned),
         }
+    }
+
+    fn work_tree_of(&mut self, dir: &Path) -> Option<PathBuf> {
+        self.latest_folder.take_if(|folder| folder.path != dir);
+        let folder = self.latest_folder.get_or_insert_with(|| Folder {
+            path: dir.to_owned(),
+            work_tree: self.workspace.repository(dir).map(|it| it.top),
+        });
+        folder.work_tree.clone()
     }
 
     /// Adds all that is at `path`. Its files have the given status, unless it is a repository itself.

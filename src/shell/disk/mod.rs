@@ -7,6 +7,7 @@ mod glob;
 mod machine;
 mod overlay;
 mod qualifiers;
+mod recent;
 mod wildcards;
 mod zsh_patterns;
 

@@ -9,6 +9,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
 use super::machine::Disk;
+use super::recent::Recent;
 use crate::model::FileKind;
 use crate::model::limits::Work;
 use crate::util::{Platform, paths};
@@ -39,6 +40,8 @@ pub struct Overlay<'a> {
     ///
     /// The keys are resolved paths as text, which compares many times faster than a `PathBuf` does.
     planned: BTreeMap<OsString, Planned>,
+    real_kinds: Recent<Option<FileKind>>,
+    real_links: Recent<Option<PathBuf>>,
 }
 
 /// What to do if the last component of a path is a link.
@@ -54,6 +57,8 @@ impl<'a> Overlay<'a> {
             real,
             disturbed: !real.is_present(),
             planned: BTreeMap::new(),
+            real_kinds: Recent::default(),
+            real_links: Recent::default(),
         }
     }
 
@@ -111,11 +116,15 @@ impl<'a> Overlay<'a> {
     /// What is at `path`. A link is not followed.
     pub fn kind(&self, path: &Path) -> Option<FileKind> {
         match self.locate(path) {
-            None => self.real.kind(path),
-            Some(Planned::From(origin)) => self.real.kind(&origin),
+            None => self.real_kind(path),
+            Some(Planned::From(origin)) => self.real_kind(&origin),
             Some(Planned::New(kind)) => Some(kind),
             Some(Planned::Gone) => None,
         }
+    }
+
+    fn real_kind(&self, path: &Path) -> Option<FileKind> {
+        self.real_kinds.get(path, || self.real.kind(path))
     }
 
     /// Whether `path` is a folder, or a link to one.
@@ -125,7 +134,7 @@ impl<'a> Overlay<'a> {
 
     /// The names in `dir`, sorted. There are none once the call's budget for work is spent.
     pub fn list(&self, dir: &Path) -> Vec<String> {
-        if !self.real.spend(Work::Entries(1)) {
+        if !self.real.spend(Work::Folder) {
             return Vec::new();
         }
         let mut names = match self.locate(dir) {
@@ -166,6 +175,8 @@ impl<'a> Overlay<'a> {
             LastLink::Keep
         };
         let mut links_left = MAX_LINKS;
+        // The way to `dir` is resolved already.
+        let path = path.strip_prefix(dir).unwrap_or(path);
         self.walk(dir.to_owned(), path, last_link, &mut links_left)
     }
 
@@ -274,7 +285,7 @@ impl<'a> Overlay<'a> {
         if !self.real.is_present() || is_per_process || self.locate(path).is_some() {
             return None;
         }
-        self.real.link_target(path)
+        self.real_links.get(path, || self.real.link_target(path))
     }
 }
 

@@ -132,7 +132,7 @@ impl Repository<'_> {
                 tree: b'M',
             });
         }
-        if paths.iter().any(|path| path.is_dir()) {
+        if paths.len() > MAX_PATHSPECS || paths.iter().any(|path| path.is_dir()) {
             self.add_submodules_below(paths, &mut entries);
         }
         Some(entries)
