@@ -408,8 +408,7 @@ fn response_with_text(text: &str, call: &Call, json: &Object) -> Value {
     let Some(field) = text_field(&call.action) else {
         return text.into();
     };
-    let mut response = json.input("tool_response");
-    response.insert(field.into(), text.into());
+    let mut response = json.object("tool_response").values_with(field, text.into());
     // The new text stands for all of the old one, so the other ways to that are removed.
     response.retain(|key, _| !key.starts_with("persistedOutput"));
     if let Some(stderr) = response.get_mut("stderr") {

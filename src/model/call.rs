@@ -3,6 +3,7 @@
 //! Hosts name their tools and arguments differently. A [`Call`] keeps both as they were sent, and adds an
 //! [`Action`], which says the same thing in the same way for every host.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -39,7 +40,7 @@ pub struct Call {
 
 impl Call {
     /// What a file tool would leave in the one file that it changes, where its arguments tell.
-    pub fn content_after(&self, before: &str) -> Option<String> {
+    pub fn content_after(&self, before: &str) -> Option<Cow<'_, str>> {
         let Action::Edit(edits) = &self.action else {
             return None;
         };
@@ -47,12 +48,12 @@ impl Call {
             return None;
         };
         match &edit.change {
-            EditKind::Whole { key: Some(key) } => self.text_argument(key).map(str::to_owned),
+            EditKind::Whole { key: Some(key) } => self.text_argument(key).map(Cow::Borrowed),
             EditKind::Anchored { anchors } if anchors.len() == 1 => {
                 let new = NEW_TEXT_KEYS
                     .iter()
                     .find_map(|key| self.text_argument(key))?;
-                Some(before.replace(&anchors[0], new))
+                Some(before.replace(&anchors[0], new).into())
             }
             _ => None,
         }

@@ -8,7 +8,9 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::call::{Action, Call};
 use super::outcome::{Outcome, Status};
-use crate::util::hash;
+
+/// No label that makes a number volatile, such as `pid:`, lies further before it than this.
+const LOOK_BACK_BYTES: usize = MAX_GAP + MAX_WORD;
 
 /// Arguments that say nothing about what a call does.
 const INCIDENTAL_KEYS: &[&str] = &[
@@ -116,20 +118,25 @@ fn hash_value(hasher: &mut Xxh3Default, value: &Value) {
 impl Outcome {
     /// A hash of the text, without the numbers that differ in every run, and of whether the call failed.
     pub fn fingerprint(&self) -> u64 {
-        let mut stable = Vec::with_capacity(self.text.len() + 1);
+        let mut hasher = Xxh3Default::new();
+        let mut stable = Vec::new();
         let mut rest = self.text.as_bytes();
         while let Some(start) = rest.iter().position(u8::is_ascii_digit) {
             let (before, from_number) = rest.split_at(start);
             let (number, after) = from_number.split_at(number_length(from_number));
-            stable.extend_from_slice(before);
+            hasher.update(before);
+            // An output may have 64 MiB, so only its latest part is held.
+            stable.drain(..stable.len().saturating_sub(LOOK_BACK_BYTES));
+            stable.extend_from_slice(&before[before.len().saturating_sub(LOOK_BACK_BYTES)..]);
             if !is_volatile(&stable, number, after) {
+                hasher.update(number);
                 stable.extend_from_slice(number);
             }
             rest = after;
         }
-        stable.extend_from_slice(rest);
-        stable.push(u8::from(self.status == Status::Failed));
-        hash::stable(stable)
+        hasher.update(rest);
+        hasher.update(&[u8::from(self.status == Status::Failed)]);
+        hasher.digest()
     }
 }
 
@@ -186,6 +193,13 @@ fn count_letters<'t>(bytes: impl Iterator<Item = &'t u8>) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_result_has_the_hash_that_earlier_releases_stored() {
+        let lines = "test_7 passed\n".repeat(100);
+        let stored = crate::util::hash::stable(format!("{lines}pid:  in s\0"));
+        assert_eq!(result(&format!("{lines}pid: 41 in 1.5s")), stored);
+    }
 
     fn result(text: &str) -> u64 {
         let outcome = Outcome {

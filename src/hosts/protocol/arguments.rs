@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::file_url;
 use crate::model::{
     Action, Dialect, EditKind, FileEdit, Input, Lines, PosixShell, Shell, TextChange, Timeout,
-    patch,
+    limits, patch,
 };
 use crate::util::text;
 
@@ -264,7 +264,7 @@ impl Arguments<'_> {
         }
         Some(TextChange::Replace {
             old: old.unwrap_or_default().to_owned(),
-            new: new.unwrap_or_default().to_owned(),
+            new: start_of(new.unwrap_or_default()).to_owned(),
             everywhere: EVERYWHERE_KEYS.iter().any(|key| self.flag(key))
                 || self.count("expected_replacements") > Some(1),
         })
@@ -286,7 +286,11 @@ impl Arguments<'_> {
         let mut texts = CONTENT_KEYS
             .iter()
             .filter_map(|key| self.get(key)?.as_str());
-        Some(TextChange::Whole(texts.next()?.to_owned()))
+        let text = texts.next()?;
+        if text.len() > limits::WRITTEN_TEXT_BYTES {
+            return Some(TextChange::Partly(start_of(text).to_owned()));
+        }
+        Some(TextChange::Whole(text.to_owned()))
     }
 
     /// A write of the whole file.
@@ -324,6 +328,10 @@ impl Arguments<'_> {
             _ => self.edit(),
         }
     }
+}
+
+fn start_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(limits::WRITTEN_TEXT_BYTES)]
 }
 
 /// Tools that use the network.

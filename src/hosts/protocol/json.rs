@@ -118,6 +118,16 @@ impl<'a> Object<'a> {
         arguments(raw)
     }
 
+    /// The fields as values, with `replacement` in place of any by its name, which is then not parsed.
+    pub fn values_with(&self, name: &str, replacement: Value) -> Input {
+        let others = self.fields.iter().filter(|(key, _)| *key != name);
+        let mut values: Input = others
+            .map(|(key, raw)| (key.clone(), value_of(raw)))
+            .collect();
+        values.insert(name.to_owned(), replacement);
+        values
+    }
+
     /// What the model reads of a result: a string, content blocks, or else the JSON itself.
     pub fn content(&self, key: &str) -> String {
         let Some(raw) = self.raw(key) else {
@@ -142,13 +152,13 @@ fn arguments(raw: &str) -> Input {
     if let Some(arguments) = parse(raw) {
         return arguments;
     }
-    // One argument that is too deep to parse must not hide the others, so it stays as text.
-    let mut arguments = Input::new();
-    for (key, field) in Object::of(raw).fields {
-        let value = parse(field.get()).unwrap_or_else(|| Value::from(field.get()));
-        arguments.insert(key, value);
-    }
-    arguments
+    let fields = Object::of(raw).fields.into_iter();
+    fields.map(|(key, field)| (key, value_of(field))).collect()
+}
+
+/// One field that is too deep to parse must not hide the others, so it stays as text.
+fn value_of(field: &RawValue) -> Value {
+    parse(field.get()).unwrap_or_else(|| Value::from(field.get()))
 }
 
 /// The JSON text of each item, or nothing if `raw` is no list.

@@ -15,6 +15,7 @@ mod suspects;
 mod tokens;
 mod values;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 pub use credentials::{Credential, credentials};
@@ -31,11 +32,13 @@ pub const MASK: &str = "[masked]";
 
 /// Replaces each of `secrets` by [`MASK`]. They may overlap, and come in any order.
 pub fn mask(text: &str, secrets: &[Range<usize>]) -> String {
-    let mut sorted = secrets.to_vec();
-    sorted.sort_unstable_by_key(|secret| secret.start);
+    let mut sorted = Cow::Borrowed(secrets);
+    if !secrets.is_sorted_by_key(|secret| secret.start) {
+        sorted.to_mut().sort_unstable_by_key(|secret| secret.start);
+    }
     let mut masked = String::with_capacity(text.len());
     let mut kept_from = 0;
-    for secret in sorted {
+    for secret in sorted.iter() {
         if masked.is_empty() || secret.start > kept_from {
             masked.extend([&text[kept_from..secret.start], MASK]);
         }
