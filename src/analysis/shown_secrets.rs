@@ -30,6 +30,9 @@ pub enum Meeting<'a> {
 
 /// Whether `read` would show or upload a secret from the secret file at `path`.
 pub fn shows_secret(cx: &Context, read: &Read, path: &Path, meeting: Meeting) -> bool {
+    if is_empty_patch(cx, read, path) {
+        return false;
+    }
     let Some(mut held) = secret_files::secret_text(cx, path) else {
         return meeting == Meeting::Named
             && !is_surely_missing(cx, read, path)
@@ -163,16 +166,30 @@ fn is_surely_missing(cx: &Context, read: &Read, path: &Path) -> bool {
 
 /// Whether the read goes into git's history of the file, and that is not known to be free of secrets.
 fn may_show_old_secret(cx: &Context, read: &Read, path: &Path) -> bool {
-    if !read
-        .ways
-        .iter()
-        .any(|way| way.contains(&TextStep::OtherVersion))
-    {
+    if !is_through_git(read) {
         return false;
     }
     let repository = cx.workspace().repository(path);
     let lines = repository.and_then(|repository| repository.lines_ever_committed(path));
+    // The version that is meant may lie where no branch leads, such as in an old stash entry.
+    let lines = lines.filter(|lines| !lines.is_empty());
     lines.is_none_or(|lines| !secrets::secret_values(&lines).is_empty())
+}
+
+/// Whether the read is git's patch of a file that git has never had, such as an ignored `.env`.
+fn is_empty_patch(cx: &Context, read: &Read, path: &Path) -> bool {
+    if !is_through_git(read) || read.view != View::Matches || !cx.effects().only_reads() {
+        return false;
+    }
+    cx.workspace().repository(path).is_some_and(|git| {
+        let committed = git.lines_ever_committed(path);
+        committed.is_some_and(|lines| lines.is_empty()) && git.content_in_index(path).is_none()
+    })
+}
+
+fn is_through_git(read: &Read) -> bool {
+    let mut ways = read.ways.iter();
+    ways.any(|way| way.contains(&TextStep::OtherVersion))
 }
 
 /// Whether the call first writes to the file, and has something to write that its text does not show.

@@ -289,3 +289,17 @@ fn a_files_history_is_judged_by_what_was_ever_in_it() {
     commit("PORT=4000\n");
     lab.bash("git diff HEAD~1 .env").pre().denies("secret-file");
 }
+
+#[test]
+fn git_shows_no_change_to_a_file_that_it_does_not_track() {
+    let lab = Lab::new();
+    lab.bash("git diff .env 2>&1").pre().silent();
+    lab.bash("git diff /dev/null .env")
+        .pre()
+        .denies("secret-file");
+    lab.bash("git add -fN .env && git diff .env")
+        .pre()
+        .denies("secret-file");
+    lab.git("add -fN .env");
+    lab.bash("git diff .env").pre().denies("secret-file");
+}

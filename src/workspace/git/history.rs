@@ -214,8 +214,8 @@ impl Repository<'_> {
         changes
     }
 
-    /// Every line that a commit has added to the file, on any branch. `None` if git cannot say, if no
-    /// commit has the file, or if it has changed too often to be looked through.
+    /// Every line that a commit has added to the file, on any branch. `None` if git cannot say, or if
+    /// the file has changed too often to be looked through.
     pub fn lines_ever_committed(&self, path: &Path) -> Option<String> {
         const MAX_COMMITS: usize = 20;
 
@@ -239,9 +239,7 @@ impl Repository<'_> {
         let commits = patches.lines().filter(|line| *line == "commit").count();
         let added = patches.lines().filter(|line| !line.starts_with("+++ "));
         let lines: Vec<&str> = added.filter_map(|line| line.strip_prefix('+')).collect();
-        (1..MAX_COMMITS)
-            .contains(&commits)
-            .then(|| lines.join("\n"))
+        (commits < MAX_COMMITS).then(|| lines.join("\n"))
     }
 
     /// When the latest commit that changed the file was made.

@@ -146,15 +146,15 @@ fn local_dir(call: &Invocation) -> Option<PathBuf> {
 }
 
 /// Reads lines that `file` has, or once had.
-fn read_history(call: &mut Invocation, file: &Value, view: View) -> Stream {
+fn read_history(call: &mut Invocation, file: &Value) -> Stream {
     let steps = [TextStep::OtherVersion];
     call.interpreter
-        .read_through(file, Lines::Some, view, None, &steps)
+        .read_through(file, Lines::Some, View::Shown, None, &steps)
 }
 
 fn blame(call: &mut Invocation, args: &Args) {
     if let Some(file) = args.operands.last() {
-        call.ran.out = read_history(call, file, View::Shown);
+        call.ran.out = read_history(call, file);
     }
 }
 
@@ -190,11 +190,33 @@ fn show_changed_lines(call: &mut Invocation, args: &Args) {
     if args.has(SUMMARY_OPTIONS) {
         return;
     }
+    let is_of_plain_files = args.has(&["--no-index"])
+        || args
+            .operands
+            .iter()
+            .any(|it| is_outside_work_tree(call, it));
+    let step = if is_of_plain_files {
+        TextStep::Unknown
+    } else {
+        TextStep::OtherVersion
+    };
+    let steps = [step];
     for file in &args.operands {
         if call.kind_of(file) == Some(FileKind::File) {
-            let lines = read_history(call, file, View::Matches);
+            let interpreter = &mut *call.interpreter;
+            let lines = interpreter.read_through(file, Lines::Some, View::Matches, None, &steps);
             call.ran.out.append(lines);
         }
+    }
+}
+
+/// Given such a path, `git diff` compares two files on the disk, as `diff` does.
+fn is_outside_work_tree(call: &Invocation, operand: &Value) -> bool {
+    let top = local_dir(call).and_then(|dir| call.interpreter.disk.real.work_tree(&dir));
+    match (top, call.interpreter.path(operand)) {
+        (Some(top), Some(path)) => !path.starts_with(top),
+        // An unknown operand is most likely a revision.
+        (top, _) => top.is_none(),
     }
 }
 
@@ -279,7 +301,7 @@ fn show(call: &mut Invocation, args: &Args) {
     let top = call.interpreter.disk.real.work_tree(&dir).unwrap_or(dir);
     if let Some((_revision, path)) = args.operand(0).split_once(':') {
         let file = Value::known(top.join(path).to_string_lossy());
-        call.ran.out = read_history(call, &file, View::Shown);
+        call.ran.out = read_history(call, &file);
     }
 }
 
