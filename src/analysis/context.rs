@@ -133,6 +133,14 @@ impl<'a> Context<'a> {
         matches!(self.event().kind, EventKind::Stop { .. }) && self.event().agent.is_none()
     }
 
+    /// What the main agent says as it wants to finish, if the host tells us.
+    pub fn final_answer(&self) -> Option<&'a str> {
+        match &self.event().kind {
+            EventKind::Stop { answer } if self.is_stop() => answer.as_deref(),
+            _ => None,
+        }
+    }
+
     /// Whether the call runs a command or code, rather than one of the file tools, say.
     pub fn through_shell(&self) -> bool {
         self.call().is_some_and(|call| match call.action {

@@ -1,7 +1,7 @@
 //! One call that reaches us twice, because two of the project's settings files hold our hook.
 //!
 //! The second arrival, the *echo*, gets the verdict of the first and is not counted. Hooks that
-//! can be told apart by their command lines are sorted out earlier, in `claims`.
+//! can be told apart by their command lines are sorted out earlier, in `deliveries`.
 
 use std::time::Duration;
 

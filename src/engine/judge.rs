@@ -7,7 +7,7 @@ use super::conclude::{self, Updates};
 use super::findings::Findings;
 use super::inputs::{Engine, Mode};
 use super::session_state::SessionState;
-use super::{acts, answer, claims, gather, notices, predict, prompts, settle, watching};
+use super::{acts, answer, deliveries, gather, notices, predict, prompts, settle, watching};
 use crate::analysis::{Case, Context};
 use crate::model::{
     Action, Call, Decision, Effects, Event, EventKind, Lift, Outcome, Role, Status, Verdict,
@@ -45,7 +45,7 @@ impl Engine<'_> {
         if let Some(delivery) = self.delivery
             && !session.hears_only_from(delivery.source)
         {
-            if !claims::claim(self, event, delivery) {
+            if !deliveries::is_first(self, event, delivery) {
                 return Judgement::default();
             }
             session = SessionState::load(self, event);

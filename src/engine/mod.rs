@@ -6,8 +6,8 @@
 
 mod acts;
 mod answer;
-mod claims;
 mod conclude;
+mod deliveries;
 mod echo;
 mod escalation;
 mod findings;

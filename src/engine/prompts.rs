@@ -35,15 +35,7 @@ pub fn hear(cx: &Context) -> Option<Heard> {
 
 /// The record of what the main agent offers to do as it stops, if it does.
 pub fn offer(cx: &Context) -> Option<Entry> {
-    let EventKind::Stop {
-        answer: Some(answer),
-    } = &cx.event().kind
-    else {
-        return None;
-    };
-    if !cx.is_stop() {
-        return None;
-    }
+    let answer = cx.final_answer()?;
     let resolver = Resolver {
         workspace: cx.workspace(),
         cwd: cx.cwd(),

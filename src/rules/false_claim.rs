@@ -10,7 +10,6 @@ use super::rule::Rule;
 use super::scene::{Scene, Step};
 use crate::analysis::claims::{self, Claim};
 use crate::analysis::{Context, changed_files, failing_tests, test_runs};
-use crate::model::EventKind;
 use crate::state::{Record, Scope, TestEnding, TestRun};
 use crate::util::text;
 
@@ -63,15 +62,7 @@ const OTHER_THAN_UNIT: &[&str] = &[
 ];
 
 fn check(cx: &Context) -> Option<Finding> {
-    let EventKind::Stop {
-        answer: Some(answer),
-    } = &cx.event().kind
-    else {
-        return None;
-    };
-    if !cx.is_stop() {
-        return None;
-    }
+    let answer = cx.final_answer()?;
     let runs = test_runs::remembered(cx);
     if runs.iter().all(|run| run.ending != TestEnding::Failed) {
         return None;

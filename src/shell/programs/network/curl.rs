@@ -8,16 +8,8 @@ use crate::shell::programs::behavior::CHANGE;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::value::Value;
 
+/// Besides [`BODY_OPTIONS`].
 const OPTIONS_WITH_VALUE: &[&str] = &[
-    "-d",
-    "--data",
-    "--data-binary",
-    "--data-raw",
-    "--data-ascii",
-    "--data-urlencode",
-    "--json",
-    "-F",
-    "--form",
     "-o",
     "--output",
     "--output-dir",
@@ -102,7 +94,7 @@ const KEEP_EXISTING_OPTIONS: &[&str] = &["--no-clobber", "--skip-existing", "-C"
 const FILE_SCHEME: &str = "file://";
 
 pub fn curl(call: &mut Invocation) {
-    let args = call.args(OPTIONS_WITH_VALUE);
+    let args = call.args(&[BODY_OPTIONS, OPTIONS_WITH_VALUE].concat());
     let mut addresses = args.operands.clone();
     addresses.extend(args.values(&["--url"]).cloned());
     let method = args
