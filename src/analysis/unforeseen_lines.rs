@@ -37,7 +37,7 @@ fn in_report(
     let written: Vec<&Change> = changes
         .clone()
         .filter(|change| change.changes_file() && !is_deletion(change))
-        .filter(|change| is_wanted(&change.path) && !was_shown(cx, change))
+        .filter(|change| !was_shown(cx, change) && is_wanted(&change.path))
         .take(MAX_FILES)
         .collect();
     if written.is_empty() {

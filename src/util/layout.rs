@@ -6,11 +6,14 @@
 use std::fmt;
 use std::path::Path;
 
+use memchr::memchr_iter;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
 
-use super::hash;
+use super::byte_set::ByteSet;
 use super::nesting::{self, Language};
 
+const WHITE_SPACE: ByteSet = ByteSet::of(b" \t\n\x0C\r");
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 /// A hash of a file's content that stays the same when the file is only reformatted.
@@ -36,7 +39,7 @@ impl LayoutHash {
     /// `unread` stands in for the part of a large file that is not in `content`. Otherwise it is 0.
     pub fn in_language(language: Option<Language>, content: &[u8], unread: u64) -> LayoutHash {
         let content = content.strip_prefix(BYTE_ORDER_MARK).unwrap_or(content);
-        let text = hash::stable(without_layout(content)) ^ unread;
+        let text = hash_without_layout(content) ^ unread;
         match language {
             Some(language) => LayoutHash::Nested {
                 text,
@@ -88,16 +91,34 @@ impl fmt::Display for LayoutHash {
     }
 }
 
-/// `content` without white space and trailing commas, and with double quotes for single ones.
-fn without_layout(content: &[u8]) -> Vec<u8> {
-    let mut plain = Vec::with_capacity(content.len());
-    for &byte in content.iter().filter(|byte| !byte.is_ascii_whitespace()) {
-        if matches!(byte, b')' | b']' | b'}') && plain.last() == Some(&b',') {
-            plain.pop();
-        }
-        plain.push(if byte == b'\'' { b'"' } else { byte });
+/// The hash of `content` without white space and trailing commas, and with double quotes for single ones.
+fn hash_without_layout(content: &[u8]) -> u64 {
+    let mut plain = without_white_space(content);
+    for byte in &mut plain {
+        *byte = if *byte == b'\'' { b'"' } else { *byte };
     }
-    plain
+    let mut hasher = Xxh3Default::new();
+    let mut start = 0;
+    for comma in memchr_iter(b',', &plain) {
+        if matches!(plain.get(comma + 1), Some(b')' | b']' | b'}')) {
+            hasher.update(&plain[start..comma]);
+            start = comma + 1;
+        }
+    }
+    hasher.update(&plain[start..]);
+    hasher.digest()
+}
+
+/// Every edit pays for this twice, so it takes no branch: white space is written, and then written over.
+fn without_white_space(content: &[u8]) -> Vec<u8> {
+    let mut kept = vec![0; content.len()];
+    let mut length = 0;
+    for &byte in content {
+        kept[length] = byte;
+        length += usize::from(!WHITE_SPACE.has(byte));
+    }
+    kept.truncate(length);
+    kept
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Helpers for text, time, paths, addresses and secrets. They know nothing of agents, and do no I/O.
 
+mod byte_set;
 pub mod glob;
 pub mod hash;
 mod layout;

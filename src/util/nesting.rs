@@ -5,15 +5,21 @@
 
 use std::path::Path;
 
+use memchr::memchr_iter;
 use xxhash_rust::xxh3::Xxh3Default;
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
+use super::byte_set::ByteSet;
 use super::paths;
 
 /// A larger YAML file is generated, and parsing it would hold up the call.
 const MAX_PARSED_BYTES: usize = 128 << 10;
 const TAB_WIDTH: usize = 8;
+/// What a formatter may add or take away.
+const LAYOUT: ByteSet = ByteSet::of(b" \t\n\x0C\r,");
+/// What starts a string or a comment in Python, or is a bracket.
+const PYTHON_MARKS: ByteSet = ByteSet::of(b"\"'#()[]{}");
 
 /// A kind of file in which indentation has meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,16 +101,14 @@ impl Outline {
     }
 
     fn pass(&mut self, line: &[u8]) {
-        self.position += line
-            .iter()
-            .filter(|&&byte| !byte.is_ascii_whitespace() && byte != b',')
-            .count();
+        self.position += line.iter().filter(|&&byte| !LAYOUT.has(byte)).count();
     }
 }
 
 fn lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
-    content
-        .split(|&byte| byte == b'\n')
+    let mut start = 0;
+    let ends = memchr_iter(b'\n', content).chain([content.len()]);
+    ends.map(move |end| &content[std::mem::replace(&mut start, end + 1)..end])
         .map(<[u8]>::trim_ascii_end)
         .filter(|line| !line.is_empty())
 }
@@ -181,7 +185,8 @@ impl Statement {
                 }
                 Some(_) => 1,
                 None if byte == b'#' => break,
-                None => self.read_code(rest),
+                None if PYTHON_MARKS.has(byte) => self.read_mark(rest),
+                None => self.read_plain(rest),
             };
             rest = rest.get(length..).unwrap_or_default();
         }
@@ -190,10 +195,19 @@ impl Statement {
         }
     }
 
-    /// Reads one byte or an opening quote, and returns its length.
-    fn read_code(&mut self, code: &[u8]) -> usize {
+    /// Reads up to the next quote, comment or bracket, and returns how far that is.
+    fn read_plain(&mut self, code: &[u8]) -> usize {
+        let length = code.iter().position(|&byte| PYTHON_MARKS.has(byte));
+        let plain = &code[..length.unwrap_or(code.len())];
+        if let Some(&last) = plain.iter().rfind(|byte| !matches!(byte, b' ' | b'\t')) {
+            self.last_byte = last;
+        }
+        plain.len()
+    }
+
+    /// Reads a bracket or an opening quote, and returns its length.
+    fn read_mark(&mut self, code: &[u8]) -> usize {
         match code[0] {
-            b' ' | b'\t' => return 1,
             b'(' | b'[' | b'{' => self.open_brackets += 1,
             b')' | b']' | b'}' => self.open_brackets = self.open_brackets.saturating_sub(1),
             b'"' | b'\'' => {
