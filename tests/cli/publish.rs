@@ -161,3 +161,14 @@ fn a_local_registry_in_the_packages_settings_is_seen() {
     );
     lab.bash("npm publish").pre().silent();
 }
+
+#[test]
+fn jib_publishes_only_where_it_is_set_up() {
+    let lab = Lab::new();
+    lab.bash("mvn compile jib:build").pre().silent();
+    lab.bash("mvn jib:build -Dimage=acme/shop")
+        .pre()
+        .asks("publish");
+    lab.put("pom.xml", "<artifactId>jib-maven-plugin</artifactId>");
+    lab.bash("mvn compile jib:build").pre().asks("publish");
+}

@@ -40,8 +40,22 @@ pub fn recognize(call: &mut Invocation) {
     {
         return;
     }
+    if is_jib_without_image(call) {
+        return;
+    }
     call.interpreter
         .emit(EffectKind::Hazard(Hazard::Publish(shipment)));
+}
+
+/// `mvn jib:build` has nowhere to push to unless an option or the project's `pom.xml` sets Jib up.
+fn is_jib_without_image(call: &Invocation) -> bool {
+    let words = || call.words.iter().map(|word| word.text.as_str());
+    if !words().any(|word| word == "jib:build") || words().any(|word| word.starts_with('-')) {
+        return false;
+    }
+    let disk = call.interpreter.disk.real;
+    let pom = call.dir().and_then(|dir| disk.script(&dir.join("pom.xml")));
+    !pom.is_some_and(|pom| pom.contains("jib"))
 }
 
 fn shipment_of(run: &Run) -> Option<Shipment> {
