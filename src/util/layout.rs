@@ -124,6 +124,7 @@ fn without_white_space(content: &[u8]) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::util::hash;
 
     fn hash(name: &str, content: &str) -> LayoutHash {
         LayoutHash::of(Path::new(name), content.as_bytes())
