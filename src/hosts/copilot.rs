@@ -254,7 +254,7 @@ fn event_kind(payload: &Payload) -> EventKind {
 /// A stop does not carry the agent's answer, so that is read from the transcript.
 fn final_answer(json: &Object) -> Option<String> {
     let file = json.path("transcript_path")?;
-    wait_until_written(&file);
+    wait_until_written(&file, json.text("timestamp"));
     // If the latest message is the user's, an answer before it belongs to another turn.
     transcript::find_latest(&file, |line| {
         let record = Object::of(line);
@@ -266,11 +266,18 @@ fn final_answer(json: &Object) -> Option<String> {
     })?
 }
 
-/// Copilot writes its transcript a moment late. It has caught up once it shows that a hook has started.
-fn wait_until_written(file: &Path) {
+/// Copilot writes its transcript a moment late. It has caught up once it shows that a hook has started,
+/// and not for an earlier stop than the one at `stopped_at`. Its times are in UTC, and so sort as text.
+fn wait_until_written(file: &Path, stopped_at: Option<String>) {
     for _ in 0..TRANSCRIPT_LOOKS {
-        let latest = transcript::find_latest(file, |line| Object::of(line).text("type"));
-        if latest.is_some_and(|kind| kind == "hook.start" || kind == "session.shutdown") {
+        let has_caught_up = transcript::find_latest(file, |line| {
+            let record = Object::of(line);
+            Some(match record.text("type")?.as_str() {
+                "hook.start" => record.text("timestamp") >= stopped_at,
+                kind => kind == "session.shutdown",
+            })
+        });
+        if has_caught_up == Some(true) {
             return;
         }
         thread::sleep(TRANSCRIPT_PAUSE);
